@@ -1,0 +1,131 @@
+import type { Pose, Vec3 } from "./pose.ts";
+import type { Scene } from "./world/scene.ts";
+
+// Metres, milliseconds and WebXR axes (+Y up, -Z forward). The ground is y = 0.
+
+export type Hand = "left" | "right";
+export const HANDS: readonly Hand[] = ["left", "right"];
+
+export interface Body {
+  head: Pose;
+  left?: Pose;
+  right?: Pose;
+}
+
+export type Outcome = { ok: true; entity: string } | { ok: false; reason: string };
+
+export interface EntityView {
+  id: string;
+  /** A kind from the scene, or that kind followed by "-stack". */
+  kind: string;
+  pose: Pose;
+  /** Where a hand can take hold, in world space. */
+  grips: Vec3[];
+  /** `grip` is an index into `grips`. */
+  holders: { peer: string; hand: Hand; grip: number }[];
+  fixed: boolean;
+  /** On a tool. */
+  attachment?: string;
+  /** On a stack: the kind of part that it gives. */
+  makes?: string;
+  /** On a part that is seated or fixed: its place in the plan. */
+  place?: string;
+  /** On a screw or nail that has been put in: the part that it is in. */
+  stuckIn?: string;
+}
+
+export interface PointView {
+  /** On the surface of the part, with -Z pointing into it. */
+  pose: Pose;
+  /** The kind of fastener that goes here. */
+  fastener: string;
+  next: "drill" | "insert" | "drive" | "done";
+}
+
+export interface PlaceView {
+  id: string;
+  kind: string;
+  pose: Pose;
+  /**
+   * `waiting` for the places that it needs; `open` to a part; `seated`, with a part held in it; `fixed`, with some
+   * of its points fastened; `done`.
+   */
+  state: "waiting" | "open" | "seated" | "fixed" | "done";
+  part?: string;
+  points: PointView[];
+}
+
+export interface HoleView {
+  part: string;
+  /** In world space, with -Z pointing into the part. */
+  pose: Pose;
+}
+
+/** A screw or nail that is in a part. It is an entity too, with the same id. */
+export interface FastenerView {
+  id: string;
+  part: string;
+  driven: boolean;
+  /** The part that it holds `part` to, once driven. */
+  onto?: string;
+}
+
+export interface AvatarView extends Body {
+  id: string;
+  name: string;
+}
+
+/** What this peer would draw now. It is valid until the next call on any peer; copy what you keep. */
+export interface View {
+  /** The other participants. */
+  avatars: AvatarView[];
+  entities: EntityView[];
+  places: PlaceView[];
+  holes: HoleView[];
+  fasteners: FastenerView[];
+  /** Counted in places. */
+  progress: { done: number; total: number };
+}
+
+/** Something that happened to this participant's hand without being asked for. */
+export interface Notice {
+  hand: Hand;
+  type: "seated" | "inserted" | "fixed" | "slipped" | "taken" | "refused";
+  /** A phrase to show, such as "drill a hole first". */
+  text: string;
+}
+
+export interface PeerEvents {
+  /** The peer's own loop, about sixty times a second, on real or virtual time. */
+  frame: (elapsedMs: number) => void;
+  notice: (notice: Notice) => void;
+  /** The room's scene has arrived, or another has replaced it. */
+  scene: (scene: Scene) => void;
+}
+
+export interface Peer {
+  readonly id: string;
+  /** Undefined until an invited peer has received it. */
+  readonly scene: Scene | undefined;
+  /** As last tracked. Until then, standing where the scene starts people. */
+  readonly body: Body;
+  /** Sets where this participant is now. A jump of any size is a teleport. */
+  track(body: Body): void;
+  /** Takes the nearest grip within reach of the hand. From a stack, that is a grip of a new part. */
+  grab(hand: Hand): Outcome;
+  release(hand: Hand): Outcome;
+  /** Works whatever the hand holds, as the trigger does. */
+  use(hand: Hand): Outcome;
+  /** Fits the next attachment to the tool in that hand. */
+  changeAttachment(hand: Hand): Outcome;
+  /** The grip that `grab` would go for now. */
+  withinReach(hand: Hand): { entity: string; grip: number } | undefined;
+  view(): View;
+  /** Equal on two peers exactly when their shared state is: parts, holders, fastenings, rest poses. */
+  digest(): string;
+  /** The room as a file. */
+  save(): Uint8Array;
+  /** Returns a function that stops the listening. */
+  on<Name extends keyof PeerEvents>(name: Name, listener: PeerEvents[Name]): () => void;
+  leave(): void;
+}

@@ -1,0 +1,23 @@
+/** Every ceiling in the product. Each is well above real use; past one comes a refusal that names it. */
+export const limits = {
+  /** Participants in a room. A full mesh costs each of them one upload for every other. */
+  peers: 64,
+  /** Parts taken from stacks in one room. The gazebo needs about a hundred. */
+  parts: 20_000,
+  /** Characters in a participant's name. */
+  nameLength: 40,
+  /** Fits one packet on any path, so a datagram is never fragmented. */
+  datagramBytes: 1_100,
+  /** From one link. A peer sends under a hundred of its own, and may relay for others. */
+  datagramsPerSecond: 2_000,
+  /** The shared document, and so a room file and the largest reliable message. */
+  roomBytes: 32 * 1024 * 1024,
+  /** How far from the origin anything may be. */
+  coordinateMetres: 10_000,
+  /** Places in a scene's plan, after repetition. */
+  places: 5_000,
+  /** Grips on one kind of part. */
+  grips: 4,
+  /** Characters in the name of a kind or a place. */
+  idLength: 64,
+} as const;

@@ -1,0 +1,20 @@
+import type { Doc } from "yjs";
+
+export interface TransportEvents {
+  /** Datagrams can now be sent to this peer. */
+  linked(peer: string): void;
+  unlinked(peer: string): void;
+  datagram(from: string, bytes: Uint8Array): void;
+  /** Something malformed arrived and was thrown away. `cause` is one of a fixed set of short phrases. */
+  dropped(cause: string): void;
+}
+
+/** All that a peer needs of a network: a document kept in step, and datagrams to each other peer. */
+export interface Transport {
+  /** `id` is this peer's id, eight hexadecimal digits. Other peers are named by theirs. */
+  open(id: string, doc: Doc, events: TransportEvents): void;
+  /** Unreliable and unordered. Without a link, or when the link is backed up, the datagram is dropped. */
+  send(to: string, bytes: Uint8Array): void;
+  /** What was sent just before, datagrams and document updates alike, still gets its chance to arrive. */
+  close(): void;
+}

@@ -1,0 +1,13 @@
+/** The distances, in metres, at which things happen. Input devices and bots aim by the same figures. */
+export const reach = {
+  /** From a hand to a grip that it can take. */
+  grip: 0.3,
+  /** From each held grip to where it would be in an open place, for the part to snap in. */
+  seat: 0.28,
+  /** From a hand to its grip, beyond which the grip slips or a seated part is pulled out. */
+  slip: 0.5,
+  /** From a held screw or nail to a fastening point, for it to go in. */
+  insert: 0.15,
+  /** From a tool's tip to the point that it works on. */
+  work: 0.22,
+} as const;

@@ -1,0 +1,85 @@
+import * as v from "valibot";
+import { limits } from "../limits.ts";
+
+export const SCENE_FORMAT = 1;
+export const ATTACHMENTS = ["drill", "screwdriver", "hammer"] as const;
+
+const id = v.pipe(v.string(), v.nonEmpty(), v.maxLength(limits.idLength));
+const metres = v.pipe(v.number(), v.minValue(-limits.coordinateMetres), v.maxValue(limits.coordinateMetres));
+const extent = v.pipe(metres, v.gtValue(0));
+const degrees = v.pipe(v.number(), v.finite());
+const vector = v.strictTuple([metres, metres, metres]);
+const size = v.strictTuple([extent, extent, extent]);
+const count = v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(limits.places));
+
+const placement = {
+  position: v.optional(vector, [0, 0, 0]),
+  rotation: v.optional(v.strictTuple([degrees, degrees, degrees]), [0, 0, 0]),
+};
+
+const shape = v.strictObject({
+  /** A cylinder or a cone stands along Y. A wedge is a box that narrows in Z toward its -X end. */
+  shape: v.optional(v.picklist(["box", "wedge", "cylinder", "cone"]), "box"),
+  size,
+  material: v.optional(v.picklist(["wood", "metal", "paint"]), "wood"),
+  colour: v.optional(v.pipe(v.string(), v.regex(/^#[0-9a-f]{6}$/i, "expected a colour such as #a0522d"))),
+  ...placement,
+});
+
+const kind = v.strictObject({
+  /** The box that it collides as, centred on its origin. */
+  size,
+  /** Without these it is drawn as a wooden box. */
+  shapes: v.optional(v.array(shape)),
+  grips: v.optional(v.pipe(v.array(vector), v.nonEmpty(), v.maxLength(limits.grips)), [[0, 0, 0]]),
+  weight: v.optional(v.picklist(["light", "heavy"]), "light"),
+  /** It fits its place either way round, turned about Y. */
+  reversible: v.optional(v.boolean(), false),
+  /** It points along -Z. */
+  fastener: v.optional(v.strictObject({ needsHole: v.boolean(), drivenBy: v.picklist(["screwdriver", "hammer"]) })),
+  tool: v.optional(
+    v.strictObject({ tip: vector, attachments: v.pipe(v.array(v.picklist(ATTACHMENTS)), v.nonEmpty()) }),
+  ),
+});
+
+const point = v.strictObject({
+  fastener: id,
+  position: vector,
+  /** The way that the fastener goes in. */
+  direction: vector,
+  /** The place that it fastens to; by default the first that this place needs. */
+  onto: v.optional(id),
+});
+
+const place = v.strictObject({
+  id,
+  kind: id,
+  ...placement,
+  needs: v.optional(v.array(id), []),
+  /** A place with none fixes its part as soon as it is seated. */
+  points: v.optional(v.array(point), []),
+  /** In the ids of a repeated place, `{i}` is the copy's number from 1, and `{i+1}` and `{i-1}` wrap round. */
+  repeat: v.optional(
+    v.union([
+      v.strictObject({ ring: count, centre: v.optional(vector, [0, 0, 0]) }),
+      v.strictObject({ row: count, step: vector }),
+    ]),
+  ),
+});
+
+export const sceneSchema = v.strictObject({
+  format: v.literal(SCENE_FORMAT),
+  name: id,
+  title: v.pipe(v.string(), v.nonEmpty()),
+  /** Where people start, facing -Z. */
+  start: vector,
+  kinds: v.record(id, kind),
+  /** A stack stands on `position`, and offers its next part on top. */
+  stacks: v.array(v.strictObject({ makes: id, size, ...placement })),
+  tools: v.array(v.strictObject({ kind: id, ...placement })),
+  /** Solid scenery, standing on `position`. */
+  props: v.optional(v.array(v.strictObject({ size, shapes: v.optional(v.array(shape)), ...placement })), []),
+  plan: v.array(place),
+});
+
+export type SceneFile = v.InferOutput<typeof sceneSchema>;
