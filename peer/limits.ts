@@ -12,6 +12,10 @@ export const limits = {
   datagramsPerSecond: 2_000,
   /** The shared document, and so a room file and the largest reliable message. */
   roomBytes: 32 * 1024 * 1024,
+  /** One frame to or from the signalling server. An offer takes about one kilobyte. */
+  signalBytes: 64 * 1024,
+  /** Rooms that one signalling socket may listen to. Ours listen to one. */
+  topicsPerSocket: 100,
   /** How far from the origin anything may be. */
   coordinateMetres: 10_000,
   /** Places in a scene's plan, after repetition. */

@@ -1,0 +1,40 @@
+import type SimplePeer from "simple-peer";
+
+/** A WebRTC implementation: in Node, the `@roamhq/wrtc` module. */
+export type Wrtc = NonNullable<SimplePeer.Options["wrtc"]>;
+
+export interface ConnectionSettings {
+  iceServers: RTCIceServer[];
+  wrtc: Wrtc | undefined;
+}
+
+export function simplePeerOptions(settings: ConnectionSettings, channel: RTCDataChannelInit): SimplePeer.Options {
+  return {
+    // Always given, because simple-peer's default names public STUN servers.
+    config: { iceServers: settings.iceServers },
+    wrtc: settings.wrtc,
+    // Negotiated, so that a channel added later cannot replace this one.
+    channelConfig: { ...channel, negotiated: true, id: 0 },
+    // Keeps messages apart, and text (our control words) distinct from bytes.
+    objectMode: true,
+  };
+}
+
+/** Control words. They travel as text, and everything else as bytes. */
+export const HEARTBEAT = ".";
+export const GOODBYE = "bye";
+
+/** One of the two connections of a link. */
+export interface Connection {
+  readonly peer: SimplePeer.Instance;
+  send(message: Uint8Array | string): void;
+}
+
+/** A channel can close at any moment and says so by an event, so a send that it refuses needs no handling. */
+export function sendOrDrop(peer: SimplePeer.Instance, message: Uint8Array | string, send = peer.send): void {
+  try {
+    send.call(peer, message);
+  } catch {
+    peer.destroy();
+  }
+}

@@ -1,0 +1,34 @@
+import SimplePeer from "simple-peer/simplepeer.min.js";
+import { limits } from "../limits.ts";
+import { type Connection, type ConnectionSettings, sendOrDrop, simplePeerOptions } from "./connection.ts";
+
+/** Whatever waits behind more than this would arrive stale. */
+const BACKLOG_BYTES = 16 * limits.datagramBytes;
+
+export interface DatagramConnectionOptions {
+  settings: ConnectionSettings;
+  offers: boolean;
+  onSignal(signal: SimplePeer.SignalData): void;
+  onDatagram(bytes: Uint8Array): void;
+  dropped(cause: string): void;
+}
+
+/** A connection of its own, because a large sync on a shared one delays poses by hundreds of milliseconds. */
+export function openDatagramConnection(options: DatagramConnectionOptions): Connection {
+  const peer = new SimplePeer({
+    ...simplePeerOptions(options.settings, { ordered: false, maxRetransmits: 0 }),
+    initiator: options.offers,
+  });
+  peer.on("signal", options.onSignal);
+  peer.on("data", (data: Uint8Array | string) => {
+    if (typeof data === "string") return;
+    if (data.length > limits.datagramBytes) options.dropped("oversized datagram");
+    else options.onDatagram(new Uint8Array(data));
+  });
+  return {
+    peer,
+    send(message) {
+      if (peer.connected && peer.bufferSize < BACKLOG_BYTES) sendOrDrop(peer, message);
+    },
+  };
+}

@@ -1,0 +1,116 @@
+import * as decoding from "lib0/decoding";
+import type SimplePeer from "simple-peer";
+import { Awareness } from "y-protocols/awareness";
+import { messageYjsSyncStep1, messageYjsSyncStep2, messageYjsUpdate } from "y-protocols/sync";
+import { Room, type SignalingConn, WebrtcConn, type WebrtcProvider } from "y-webrtc";
+import * as Y from "yjs";
+import { reassembler, splitIntoChunks } from "./chunks.ts";
+import { type Connection, type ConnectionSettings, sendOrDrop, simplePeerOptions } from "./connection.ts";
+
+/** y-webrtc's number for a Yjs sync message. Its other kinds serve awareness and BroadcastChannel. */
+const SYNC_MESSAGE = 0;
+/** A channel that is handed 16 MB more than it has sent closes. */
+const HIGH_WATER_BYTES = 1024 * 1024;
+const DRAIN_CHECK_MS = 10;
+
+export interface DocumentConnectionOptions {
+  remoteId: string;
+  offers: boolean;
+  onSignal(signal: SimplePeer.SignalData): void;
+  dropped(cause: string): void;
+}
+
+/**
+ * y-webrtc's room and connections, which keep the document in step, without its provider. The provider holds rooms and
+ * sockets in globals, offers from both sides at once, and leaves a BroadcastChannel open that stops Node from exiting.
+ */
+export class DocumentRoom extends Room {
+  constructor(doc: Y.Doc, settings: ConnectionSettings) {
+    const awareness = new Awareness(doc);
+    // With no state and no timer it sends nothing.
+    awareness.destroy();
+    const provider: Partial<WebrtcProvider> = {
+      doc,
+      awareness,
+      peerOpts: simplePeerOptions(settings, { ordered: true }),
+      // The mesh decides whom to link with, so y-webrtc must never announce.
+      maxConns: 0,
+      emit: () => {},
+    };
+    super(doc, provider as WebrtcProvider, "joinery", null);
+    // Removes the listener for unloading that the base class has just added to the window or the process.
+    this.destroy();
+  }
+
+  override connect(): void {
+    this.doc.on("update", this._docUpdateHandler);
+  }
+
+  override disconnect(): void {
+    this.doc.off("update", this._docUpdateHandler);
+  }
+
+  openConnection({ remoteId, offers, onSignal, dropped }: DocumentConnectionOptions): Connection {
+    const signalling: Partial<SignalingConn> = {
+      send: (frame: { data: { signal: SimplePeer.SignalData } }) => onSignal(frame.data.signal),
+    };
+    // y-webrtc removes a closed connection by this key, a moment later: it must not be the replacement's key too.
+    const key = `${remoteId} ${crypto.randomUUID()}`;
+    const connection = new WebrtcConn(signalling as SignalingConn, offers, key, this);
+    this.webrtcConns.set(key, connection);
+
+    const peer: SimplePeer.Instance = connection.peer;
+    const send = chunkedSender(peer);
+    peer.send = send;
+
+    const readers = peer.listeners("data");
+    const receive = reassembler((message) => {
+      if (!isSyncMessage(message)) return dropped("malformed document message");
+      for (const read of readers) read(message);
+    }, dropped);
+    peer.removeAllListeners("data");
+    peer.on("data", (data: Uint8Array | string) => {
+      if (typeof data !== "string") receive(data);
+    });
+    return { peer, send };
+  }
+}
+
+/** Sends in order, in chunks, and no faster than the channel drains. */
+function chunkedSender(peer: SimplePeer.Instance): Connection["send"] {
+  const sendOnChannel = peer.send;
+  const queue: (Uint8Array | string)[] = [];
+  let timer: ReturnType<typeof setTimeout> | undefined;
+
+  function drain(): void {
+    clearTimeout(timer);
+    while (peer.connected && peer.bufferSize < HIGH_WATER_BYTES) {
+      const next = queue.shift();
+      if (next === undefined) return;
+      sendOrDrop(peer, next, sendOnChannel);
+    }
+    if (peer.connected) timer = setTimeout(drain, DRAIN_CHECK_MS);
+  }
+
+  peer.on("connect", drain);
+  return (message) => {
+    queue.push(...(typeof message === "string" ? [message] : splitIntoChunks(message)));
+    drain();
+  };
+}
+
+/** Decodes the whole message, because Yjs would throw halfway through applying a damaged one. */
+function isSyncMessage(message: Uint8Array): boolean {
+  try {
+    const decoder = decoding.createDecoder(message);
+    if (decoding.readVarUint(decoder) !== SYNC_MESSAGE) return false;
+    const step = decoding.readVarUint(decoder);
+    const payload = decoding.readVarUint8Array(decoder);
+    if (step === messageYjsSyncStep1) Y.decodeStateVector(payload);
+    else if (step === messageYjsSyncStep2 || step === messageYjsUpdate) Y.decodeUpdate(payload);
+    else return false;
+    return true;
+  } catch {
+    return false;
+  }
+}

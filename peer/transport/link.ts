@@ -1,0 +1,90 @@
+// The lobby loads this file before anything else, so it imports nothing.
+
+/** Letters only, so a headset's keyboard stays on one page, and without i, l, o, q, u and v, which look like others. */
+const ALPHABET = "abcdefghjkmnprstwxyz";
+/** 69 bits. */
+const CODE_LETTERS = 16;
+const GENERATED_CODE = new RegExp(`^[${ALPHABET}]{${CODE_LETTERS}}$`);
+
+/** A link or code that cannot be used. The message is fit to show. */
+export class LinkError extends Error {
+  override name = "LinkError";
+}
+
+export interface RoomLink {
+  /** Normalised. Undefined when the link names no room, as the lobby's address does. */
+  code: string | undefined;
+  /** The scene to start the room with. An invitation has none. */
+  scene: string | undefined;
+  name: string | undefined;
+  /** The signalling server's WebSocket address, beside the page. */
+  signalling: string;
+}
+
+/** A fresh, unguessable code for a link. */
+export function newRoomCode(): string {
+  const unbiasedBelow = 256 - (256 % ALPHABET.length);
+  let letters = "";
+  while (letters.length < CODE_LETTERS) {
+    for (const byte of crypto.getRandomValues(new Uint8Array(CODE_LETTERS))) {
+      if (byte < unbiasedBelow) letters += ALPHABET.charAt(byte % ALPHABET.length);
+    }
+  }
+  return inGroups(letters.slice(0, CODE_LETTERS));
+}
+
+/** The one spelling of whatever was typed or pasted, a whole link included. Empty when that holds no code. */
+export function normaliseRoomCode(typed: string): string {
+  const fragmentAt = typed.indexOf("#");
+  if (fragmentAt < 0 && /^\s*https?:\/\//i.test(typed)) return "";
+  const bare = percentDecoded(typed.slice(fragmentAt + 1))
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s\p{Dash}#%]/gu, "");
+  return GENERATED_CODE.test(bare) ? inGroups(bare) : bare;
+}
+
+/** Reads `http://host:port/?scene=gazebo&name=Ada#code`. */
+export function parseLink(link: string): RoomLink {
+  const url = pageUrl(link);
+  const signalling = new URL("signalling", url);
+  signalling.protocol = url.protocol === "https:" ? "wss:" : "ws:";
+  return {
+    code: normaliseRoomCode(url.hash) || undefined,
+    scene: url.searchParams.get("scene")?.trim() || undefined,
+    name: url.searchParams.get("name")?.trim() || undefined,
+    signalling: signalling.href,
+  };
+}
+
+/** The link to send to a friend: the page at `pageLink`, without the sender's name or scene. */
+export function invitationLink(pageLink: string, code: string): string {
+  const url = pageUrl(pageLink);
+  url.search = "";
+  url.hash = requireRoomCode(code);
+  return url.href;
+}
+
+/** As `normaliseRoomCode`, but throws when there is no code. */
+export function requireRoomCode(typed: string): string {
+  const code = normaliseRoomCode(typed);
+  if (!code) throw new LinkError("The room code is missing. In a link, it is the part after the #.");
+  return code;
+}
+
+function pageUrl(link: string): URL {
+  if (/^\s*https?:\/\//i.test(link) && URL.canParse(link)) return new URL(link);
+  throw new LinkError(`"${link}" is not a link to a room. One looks like http://localhost:8080/#abcd-efgh-jkmn-prst`);
+}
+
+function inGroups(letters: string): string {
+  return letters.replace(/(.{4})(?=.)/g, "$1-");
+}
+
+function percentDecoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}

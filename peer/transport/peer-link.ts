@@ -1,0 +1,123 @@
+import type SimplePeer from "simple-peer";
+import { type Connection, type ConnectionSettings, GOODBYE, HEARTBEAT } from "./connection.ts";
+import { openDatagramConnection } from "./datagram-connection.ts";
+import type { DocumentRoom } from "./document-room.ts";
+
+export type ConnectionName = "document" | "datagrams";
+
+/** How long a connection may take to open, or stay silent. In ticks, so that our own stall is not held against it. */
+const PATIENCE_TICKS = 9;
+/** How long a goodbye waits for what is still on its way. */
+const LINGER_MS = 2_000;
+
+export interface PeerLinkOptions {
+  remoteId: string;
+  offers: boolean;
+  room: DocumentRoom;
+  settings: ConnectionSettings;
+  onSignal(connection: ConnectionName, signal: SimplePeer.SignalData): void;
+  onConnected(): void;
+  onDatagram(bytes: Uint8Array): void;
+  /** Called once. `left` is true when the other peer said goodbye. */
+  onClosed(left: boolean): void;
+  dropped(cause: string): void;
+}
+
+interface Watched extends Connection {
+  silentTicks: number;
+  heardGoodbye: boolean;
+}
+
+/** One attempt at the two connections to one other peer. They stand and fall together. */
+export class PeerLink {
+  state: "connecting" | "connected" | "closed" = "connecting";
+  readonly #options: PeerLinkOptions;
+  readonly #connections: Record<ConnectionName, Watched>;
+  #linger: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(options: PeerLinkOptions) {
+    this.#options = options;
+    const { remoteId, offers, room, settings, dropped } = options;
+    const document = room.openConnection({
+      remoteId,
+      offers,
+      dropped,
+      onSignal: (signal) => options.onSignal("document", signal),
+    });
+    const datagrams = openDatagramConnection({
+      settings,
+      offers,
+      dropped,
+      onSignal: (signal) => options.onSignal("datagrams", signal),
+      onDatagram: (bytes) => {
+        if (this.state === "connected") options.onDatagram(bytes);
+      },
+    });
+    this.#connections = { document: this.#watch(document), datagrams: this.#watch(datagrams) };
+  }
+
+  signal(connection: ConnectionName, signal: SimplePeer.SignalData): void {
+    try {
+      this.#connections[connection].peer.signal(signal);
+    } catch {
+      this.#options.dropped("malformed signal");
+    }
+  }
+
+  sendDatagram(bytes: Uint8Array): void {
+    this.#connections.datagrams.send(bytes);
+  }
+
+  tick(): void {
+    for (const connection of this.#both) {
+      if (++connection.silentTicks > PATIENCE_TICKS) this.close();
+      else if (connection.peer.connected) connection.send(HEARTBEAT);
+    }
+  }
+
+  /** The goodbye queues behind all that was sent, and the other side hangs up once it has read it. */
+  leave(): void {
+    if (!this.#connections.document.peer.connected) {
+      this.close();
+      return;
+    }
+    for (const connection of this.#both) connection.send(GOODBYE);
+    this.#closeSoon();
+  }
+
+  close(): void {
+    if (this.state === "closed") return;
+    this.state = "closed";
+    clearTimeout(this.#linger);
+    for (const { peer } of this.#both) peer.destroy();
+    this.#options.onClosed(this.#both.some((connection) => connection.heardGoodbye));
+  }
+
+  get #both(): Watched[] {
+    return Object.values(this.#connections);
+  }
+
+  #closeSoon(): void {
+    if (this.state !== "closed") this.#linger ??= setTimeout(() => this.close(), LINGER_MS);
+  }
+
+  #watch(connection: Connection): Watched {
+    const watched = { ...connection, silentTicks: 0, heardGoodbye: false };
+    connection.peer.on("error", () => this.close());
+    connection.peer.on("close", () => this.close());
+    connection.peer.on("connect", () => {
+      watched.silentTicks = 0;
+      if (this.state !== "connecting" || !this.#both.every(({ peer }) => peer.connected)) return;
+      this.state = "connected";
+      this.#options.onConnected();
+    });
+    connection.peer.on("data", (data: unknown) => {
+      watched.silentTicks = 0;
+      if (data !== GOODBYE) return;
+      watched.heardGoodbye = true;
+      if (this.#both.every(({ heardGoodbye }) => heardGoodbye)) this.close();
+      else if (watched === this.#connections.document) this.#closeSoon();
+    });
+    return watched;
+  }
+}
