@@ -1,0 +1,183 @@
+import { bytesToHex } from "@noble/hashes/utils.js";
+import type { Peer } from "../peer/api.ts";
+import { FRAME_MS, type Host } from "../peer/host.ts";
+import { limits } from "../peer/limits.ts";
+import { createPeer } from "../peer/peer.ts";
+import { seededRandom } from "../peer/random.ts";
+import { loadPhysics, type Physics } from "../peer/world/physics.ts";
+import type { Scene } from "../peer/world/scene.ts";
+import { type Network, type NetworkName, resolveNetwork } from "./networks.ts";
+import { loadScene } from "./scene-file.ts";
+import { SimulatedTransport, type Traffic } from "./simulated-transport.ts";
+import { Timeline } from "./timeline.ts";
+import { type Conditions, Wire } from "./wire.ts";
+
+export type { Traffic };
+
+export interface JoinOptions {
+  name?: string;
+  /** How far this peer's own clock is from the simulation's. */
+  clockOffsetMs?: number;
+  /** A file from `save()`. A damaged one throws an error that names the cause. */
+  saved?: Uint8Array;
+}
+
+/**
+ * Real peers on a simulated network and a virtual clock. A lost datagram is gone. A lost reliable message arrives a
+ * retransmission later, and holds up those behind it.
+ */
+export interface SimulatedRoom {
+  readonly now: number;
+  join(options?: JoinOptions): Peer;
+  advance(ms: number): void;
+  /** Sets both directions between two peers. */
+  setLink(a: Peer, b: Peer, network: Network | NetworkName | "down"): void;
+  /** The peer stops, and tells nobody. */
+  crash(peer: Peer): void;
+  /** Payload that the peer has sent so far, summed over its links. */
+  traffic(peer: Peer): { datagrams: Traffic; reliable: Traffic };
+}
+
+export interface SimulateOptions {
+  /** A built-in scene's name or the path of a scene file. */
+  scene: string;
+  seed?: number;
+  network?: Network | NetworkName;
+}
+
+export async function simulate(options: SimulateOptions): Promise<SimulatedRoom> {
+  return openSimulation(options);
+}
+
+/** As `simulate`, with the controls that only the lab and the tests use. */
+export async function openSimulation({ scene, seed = 1, network = "lan" }: SimulateOptions): Promise<Simulation> {
+  const conditions = resolveNetwork(network);
+  return new Simulation(await loadScene(scene), await loadPhysics(), seed, conditions);
+}
+
+interface Seat {
+  transport: SimulatedTransport;
+  /** To each other seat. */
+  wires: Map<Seat, Wire>;
+  isRunning: boolean;
+}
+
+export class Simulation implements SimulatedRoom {
+  private readonly timeline = new Timeline();
+  private readonly seats = new WeakMap<Peer, Seat>();
+  private readonly running = new Set<Seat>();
+  private readonly random: () => number;
+  private lineage: string;
+  private joined = 0;
+
+  constructor(
+    readonly scene: Scene,
+    private readonly physics: Physics,
+    seed: number,
+    private readonly conditions: Conditions,
+  ) {
+    this.lineage = String(seed);
+    this.random = seededRandom(`network ${seed}`);
+  }
+
+  get now(): number {
+    return this.timeline.now;
+  }
+
+  /** With `scene: null` the peer is invited, and gets the scene from the others. */
+  join(options: JoinOptions & { person?: string; scene?: Scene | null } = {}): Peer {
+    const { name = `Peer ${this.joined + 1}`, clockOffsetMs = 0, saved, person } = options;
+    if (!Number.isFinite(clockOffsetMs)) throw new RangeError(`clockOffsetMs must be a number, not ${clockOffsetMs}`);
+    if (this.running.size >= limits.peers) throw new RangeError(`the room is full: the limit is ${limits.peers} peers`);
+    // A file may come from a run with this seed, whose peers had the ids that this run would draw next.
+    const lineage = saved ? `${this.lineage} ${bytesToHex(saved.subarray(0, 40))}` : this.lineage;
+    const seat: Seat = { transport: new SimulatedTransport(() => this.stop(seat)), wires: new Map(), isRunning: true };
+    const peer = createPeer({
+      host: this.hostFor(seat, clockOffsetMs, seededRandom(`peer ${this.joined} ${lineage}`)),
+      transport: seat.transport,
+      physics: this.physics,
+      scene: options.scene === undefined && !saved ? this.scene : (options.scene ?? undefined),
+      name,
+      person,
+      saved,
+    });
+    this.lineage = lineage;
+    this.joined++;
+    this.seats.set(peer, seat);
+    for (const other of this.running) {
+      this.connect(seat, other);
+      this.connect(other, seat);
+    }
+    this.running.add(seat);
+    return peer;
+  }
+
+  advance(ms: number): void {
+    this.timeline.advance(ms);
+  }
+
+  setLink(a: Peer, b: Peer, network: Network | NetworkName | "down"): void {
+    this.setOneWay(a, b, network);
+    this.setOneWay(b, a, network);
+  }
+
+  setOneWay(from: Peer, to: Peer, network: Network | NetworkName | "down"): void {
+    const conditions = network === "down" ? network : resolveNetwork(network);
+    const wire = this.seatOf(from).wires.get(this.seatOf(to));
+    if (wire) wire.conditions = conditions;
+  }
+
+  crash(peer: Peer): void {
+    this.seatOf(peer).transport.close();
+  }
+
+  traffic(peer: Peer): { datagrams: Traffic; reliable: Traffic } {
+    return structuredClone(this.seatOf(peer).transport.sent);
+  }
+
+  /** The peer's end of the network, for tests that tamper with what it sends. */
+  transportOf(peer: Peer): SimulatedTransport {
+    return this.seatOf(peer).transport;
+  }
+
+  private seatOf(peer: Peer): Seat {
+    const seat = this.seats.get(peer);
+    if (!seat) throw new RangeError("that peer did not join this simulated room");
+    return seat;
+  }
+
+  private connect(from: Seat, to: Seat): void {
+    const wire = new Wire(this.timeline, this.random, this.conditions);
+    from.wires.set(to, wire);
+    // After the caller has had its chance to set the link.
+    this.timeline.at(this.now, () => to.isRunning && from.transport.link(to.transport, wire));
+  }
+
+  private stop(seat: Seat): void {
+    seat.isRunning = false;
+    this.running.delete(seat);
+    for (const other of this.running) {
+      other.transport.unlink(seat.transport);
+      seat.transport.unlink(other.transport);
+      other.wires.delete(seat);
+    }
+  }
+
+  private hostFor(seat: Seat, clockOffsetMs: number, random: () => number): Host {
+    return {
+      now: () => this.now + clockOffsetMs,
+      random,
+      loop: (frame) => {
+        const step = (): void => {
+          if (!seat.isRunning) return;
+          this.timeline.at(this.now + FRAME_MS, step);
+          frame();
+        };
+        this.timeline.at(this.now + random() * FRAME_MS, step);
+        return () => {
+          seat.isRunning = false;
+        };
+      },
+    };
+  }
+}

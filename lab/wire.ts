@@ -1,0 +1,67 @@
+import type { Network } from "./networks.ts";
+import type { Timeline } from "./timeline.ts";
+
+/** A sender notices a loss after about a round trip, and never sooner than this. */
+const LEAST_RETRANSMISSION_MS = 200;
+const SEGMENT_BYTES = 1_200;
+
+export type Conditions = Required<Network> | "down";
+
+/** One direction of a simulated link. */
+export class Wire {
+  private readonly backlog: { bytes: number; deliver(): void }[] = [];
+  private lastArrivalMs = 0;
+  private isRetrying = false;
+
+  constructor(
+    private readonly timeline: Timeline,
+    private readonly random: () => number,
+    public conditions: Conditions,
+  ) {}
+
+  /** A lost datagram is gone, and jitter can reorder the rest. */
+  sendDatagram(deliver: () => void): void {
+    const network = this.conditions;
+    if (network === "down" || this.random() < network.loss) return;
+    this.timeline.at(this.timeline.now + this.delayOn(network), deliver);
+    if (network.duplication > 0 && this.random() < network.duplication) {
+      this.timeline.at(this.timeline.now + this.delayOn(network), deliver);
+    }
+  }
+
+  /** A lost segment arrives a retransmission later, and holds up those behind it. */
+  sendReliable(bytes: number, deliver: () => void): void {
+    this.backlog.push({ bytes, deliver });
+    if (!this.isRetrying) this.drain();
+  }
+
+  /** Forgets reliable messages that had not set out, as a closed connection does. */
+  reset(): void {
+    this.backlog.length = 0;
+  }
+
+  private delayOn({ delayMs, jitterMs }: Required<Network>): number {
+    return Math.max(0, delayMs + jitterMs * (2 * this.random() - 1));
+  }
+
+  private drain(): void {
+    const network = this.conditions;
+    this.isRetrying = this.backlog.length > 0 && (network === "down" || network.loss === 1);
+    if (this.isRetrying || network === "down") {
+      if (this.isRetrying) this.timeline.at(this.timeline.now + LEAST_RETRANSMISSION_MS, () => this.drain());
+      return;
+    }
+    const retransmissionMs = Math.max(LEAST_RETRANSMISSION_MS, 2 * (network.delayMs + network.jitterMs));
+    for (const { bytes, deliver } of this.backlog.splice(0)) {
+      let mostLosses = 0;
+      for (let sent = 0; sent < bytes; sent += SEGMENT_BYTES) {
+        let losses = 0;
+        while (this.random() < network.loss) losses++;
+        mostLosses = Math.max(mostLosses, losses);
+      }
+      const arrivalMs = this.timeline.now + this.delayOn(network) + mostLosses * retransmissionMs;
+      this.lastArrivalMs = Math.max(this.lastArrivalMs, arrivalMs);
+      this.timeline.at(this.lastArrivalMs, deliver);
+    }
+  }
+}

@@ -1,0 +1,86 @@
+import type { Outcome, PointView } from "../api.ts";
+import { distance, toWorld, type Vec3 } from "../pose.ts";
+import { pointOnPart, type Seating } from "../world/assembly.ts";
+import { lodgingAt, seatingAt } from "../world/plan.ts";
+import { reach } from "../world/reach.ts";
+import { packPose } from "../world/records.ts";
+import type { Point } from "../world/scene.ts";
+import { isHeldBy } from "../world/world.ts";
+import type { Held } from "./hands.ts";
+import { refuse, type Site } from "./site.ts";
+
+interface Spot {
+  seating: Seating;
+  point: Point;
+  index: number;
+  next: PointView["next"];
+}
+
+/** The nearest fastening point on a seated or fixed part; one that wants work comes before any that is done. */
+function nearestSpot({ room: { world, places } }: Site, to: Vec3, within: number): Spot | undefined {
+  let best: Spot | undefined;
+  let bestScore = Number.POSITIVE_INFINITY;
+  for (const place of places) {
+    place.points.forEach(({ pose, next }, index) => {
+      const away = distance(pose.position, to);
+      const score = away + (next === "done" ? within : 0);
+      if (away > within || score >= bestScore || !world) return;
+      const seating = seatingAt(world, place.id);
+      const point = seating?.place.points[index];
+      if (!seating || !point) return;
+      best = { seating, point, index, next };
+      bestScore = score;
+    });
+  }
+  return best;
+}
+
+/** Puts a held screw or nail into the point that it is at. Undefined if it is at none. */
+export function insertIfNear(site: Site, { thing }: Held): Outcome | undefined {
+  const spot = nearestSpot(site, site.stage.solve(thing).position, reach.insert);
+  if (!spot) return undefined;
+  const { seating, point, next } = spot;
+  if (next === "drive" || next === "done") return refuse(`there is a ${point.fastener.name} here already`);
+  if (point.fastener !== thing.kind) return refuse(`this takes a ${point.fastener.name}`);
+  if (next === "drill") return refuse("drill a hole first");
+  const pose = packPose(pointOnPart(point, seating.flipped));
+  site.room.write({ type: "insert", fastener: thing.id, part: seating.part, pose });
+  return { ok: true, entity: thing.id };
+}
+
+export function use(site: Site, held: Held): Outcome {
+  const { kind, attachment } = held.thing;
+  if (kind.fastener) return insertIfNear(site, held) ?? refuse(`bring the ${kind.name} to a fastening point`);
+  if (!kind.tool) return refuse(`a ${kind.name} is not a tool`);
+  const { world, self } = site.room;
+  const spot = nearestSpot(site, toWorld(site.stage.solve(held.thing), kind.tool.tip), reach.work);
+  const part = spot && world?.things.get(spot.seating.part);
+  if (!world || !spot || !part) return refuse("bring the tip to a fastening point of a seated part");
+  const { seating, point, index, next } = spot;
+  const { name, fastener } = point.fastener;
+  if (next === "done") return refuse(`this ${name} is already driven`);
+  if (isHeldBy(part, self)) return refuse("needs a second person");
+
+  if (next === "drill") {
+    if (attachment !== "drill") return refuse("drill a hole first");
+    site.room.write({ type: "hole", part: part.id, pose: packPose(pointOnPart(point, seating.flipped)) });
+    return { ok: true, entity: part.id };
+  }
+  const lodging = lodgingAt(world, seating, point);
+  if (!lodging)
+    return refuse(
+      attachment === "drill" && !fastener?.needsHole ? `a ${name} needs no hole` : `put a ${name} in first`,
+    );
+  if (attachment !== fastener?.drivenBy) return refuse(`change to the ${fastener?.drivenBy}`);
+  const by = { fastener: lodging.fastener, point: index };
+  site.room.write({ type: "fasten", part: part.id, place: seating.place.id, flipped: seating.flipped, by });
+  return { ok: true, entity: lodging.fastener };
+}
+
+export function changeAttachment({ room }: Site, { thing: { id, kind, account, attachment } }: Held): Outcome {
+  const attachments = kind.tool?.attachments ?? [];
+  const next = attachment && attachments[(attachments.indexOf(attachment) + 1) % attachments.length];
+  if (!next) return refuse(`a ${kind.name} has no attachments`);
+  room.write({ type: "attach", entity: id, turn: (account.attach?.turn ?? 0) + 1, attachment: next });
+  return { ok: true, entity: id };
+}

@@ -1,0 +1,138 @@
+import { HANDS, type Hand, type Outcome } from "../api.ts";
+import { limits } from "../limits.ts";
+import { ORIGIN, type Pose, relativeTo, scale, UNTURNED, type Vec3 } from "../pose.ts";
+import { gripOf } from "../world/carry.ts";
+import { packPose, type Take, type WorldRecord } from "../world/records.ts";
+import type { Thing } from "../world/world.ts";
+import { nearestGrip } from "./nearest-grip.ts";
+import { letFall, refuse, type Site } from "./site.ts";
+
+/** O2: a take seen less than this long ago was a race, and it is lost. */
+const RACE_MS = 250;
+
+export interface Held {
+  take: Take;
+  thing: Thing;
+}
+
+/** What this participant's hands are gripping, kept in step with what the records say that they hold. */
+export class Hands {
+  private readonly gripping = new Map<Hand, Take>();
+  private readonly seenAtMs = new WeakMap<Take, number>();
+
+  constructor(private readonly site: Site) {}
+
+  held(hand: Hand): Held | undefined {
+    const take = this.gripping.get(hand);
+    const thing = take && this.site.room.world?.things.get(take.entity);
+    return take && thing?.holds.includes(take) ? { take, thing } : undefined;
+  }
+
+  noteTakes(batch: WorldRecord[]): void {
+    for (const record of batch) if (record.type === "take") this.seenAtMs.set(record, this.site.localNow());
+  }
+
+  grab(hand: Hand): Outcome {
+    const { room, motion } = this.site;
+    const handPose = motion.body[hand];
+    if (!room.world) return refuse("the room's scene has not arrived yet");
+    if (!handPose) return refuse("that hand is not tracked");
+    if (this.held(hand)) return refuse("that hand is full");
+    const target = nearestGrip(this.site, handPose.position);
+    if (!target) return refuse("nothing within reach");
+    const { grip, pose } = target;
+
+    if ("stack" in target) {
+      if (room.world.things.size >= limits.parts) return refuse(`the room is at its limit of ${limits.parts} parts`);
+      return room.together(() => {
+        const { id } = room.write({ type: "make", kind: target.stack.makes.name, pose: packPose(pose) });
+        return this.take(hand, id, grip, pose, handPose);
+      });
+    }
+    const { id, kind, stance, holds } = target.thing;
+    if (stance.type === "fixed") return refuse(`that ${kind.name} is fixed in place`);
+    if (stance.type === "lodged") return refuse(`that ${kind.name} has been put in`);
+    const rival = holds.find((take) => take.grip === grip && take.author !== room.self);
+    if (rival && this.site.localNow() - (this.seenAtMs.get(rival) ?? 0) < RACE_MS) {
+      return refuse("someone else got there first");
+    }
+    return this.take(hand, id, grip, pose, handPose);
+  }
+
+  release(hand: Hand, velocity?: Vec3): Outcome {
+    const held = this.held(hand);
+    if (!held) return refuse("that hand is empty");
+    this.letGo(held.take, velocity ?? this.site.motion.throwVelocity(hand, this.site.localNow()));
+    return { ok: true, entity: held.thing.id };
+  }
+
+  /** Answers what the records have done to each grip: lost it, fixed the part, or let it lapse. */
+  reconcile(): void {
+    for (const hand of HANDS) {
+      const take = this.gripping.get(hand);
+      if (!take || this.held(hand)) continue;
+      this.gripping.delete(hand);
+      const thing = this.site.room.world?.things.get(take.entity);
+      if (!thing) continue;
+      const winner = thing.account.takes[take.grip];
+      const { name } = thing.kind;
+      if (winner !== take) {
+        if (winner?.author !== take.author)
+          this.site.notify({ hand, type: "taken", text: `someone else has the ${name}` });
+      } else if (thing.stance.type === "fixed" || thing.stance.type === "lodged") {
+        this.letGo(take, ORIGIN);
+        const isFixed = thing.stance.type === "fixed";
+        this.site.notify({
+          hand,
+          type: isFixed ? "fixed" : "inserted",
+          text: `the ${name} is ${isFixed ? "fixed" : "in"}`,
+        });
+      } else {
+        // O5: someone stopped hearing us, but the hand never opened.
+        this.writeTake(hand, thing, take.grip, take.offset, take.endsSeating);
+      }
+    }
+  }
+
+  private take(hand: Hand, id: string, grip: number, pose: Pose, handPose: Pose): Outcome {
+    const thing = this.site.room.world?.things.get(id);
+    if (!thing) return refuse("the room's scene has changed");
+    const { kind, account, stance } = thing;
+    // Tools and fasteners have a business end, so they settle into the hand. Parts stay as they were picked up.
+    const settles = kind.tool ?? kind.fastener;
+    const offset = settles
+      ? { position: scale(gripOf(kind, grip), -1), orientation: UNTURNED }
+      : relativeTo(handPose, pose);
+    const seatTurn = account.seat?.turn ?? 0;
+    this.writeTake(hand, thing, grip, offset, stance.type === "seated" ? seatTurn - 1 : seatTurn);
+    return { ok: true, entity: id };
+  }
+
+  private writeTake(hand: Hand, { id, account }: Thing, grip: number, offset: Pose, endsSeating: number): void {
+    const turn = (account.takes[grip]?.turn ?? 0) + 1;
+    const pose = packPose(this.site.stage.poseOf(id));
+    const take = this.site.room.write({
+      type: "take",
+      entity: id,
+      grip,
+      turn,
+      hand,
+      offset: packPose(offset),
+      pose,
+      endsSeating,
+    });
+    if (take.type === "take") this.gripping.set(hand, take);
+  }
+
+  private letGo(take: Take, velocity: Vec3): void {
+    const { room, stage } = this.site;
+    const thing = room.world?.things.get(take.entity);
+    const pose = thing?.stance.type === "fixed" ? stage.solve(thing) : stage.poseOf(take.entity);
+    const isThrown = thing?.stance.type === "held" && !thing.kind.heavy;
+    this.gripping.delete(take.hand);
+    room.together(() => {
+      room.write({ type: "release", entity: take.entity, take: take.id, lapse: false, pose: packPose(pose) });
+      letFall(this.site, take.entity, pose, isThrown ? velocity : ORIGIN);
+    });
+  }
+}

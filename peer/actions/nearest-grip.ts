@@ -1,0 +1,39 @@
+import { distance, type Pose, toWorld, type Vec3 } from "../pose.ts";
+import { reach } from "../world/reach.ts";
+import type { Stack } from "../world/scene.ts";
+import type { Thing } from "../world/world.ts";
+import type { Site } from "./site.ts";
+
+/** Someone reaching for the free end of a part just lifted from its stack wants that part, not a new one. */
+const HELPING_BIAS = 0.15;
+
+export type GripTarget = ({ stack: Stack } | { thing: Thing }) & { grip: number; pose: Pose };
+
+const isMovable = ({ stance }: Thing): boolean => stance.type !== "fixed" && stance.type !== "lodged";
+
+/** The nearest grip that can be taken. Failing that, one that cannot, so that the refusal can say why. */
+export function nearestGrip({ room, stage }: Site, hand: Vec3): GripTarget | undefined {
+  let best: GripTarget | undefined;
+  let bestScore = Number.POSITIVE_INFINITY;
+  const consider = (
+    source: { stack: Stack } | { thing: Thing },
+    pose: Pose,
+    grips: Vec3[],
+    bias: (grip: number) => number,
+  ) => {
+    grips.forEach((local, grip) => {
+      const away = distance(hand, toWorld(pose, local));
+      if (away > reach.grip || away + bias(grip) >= bestScore) return;
+      bestScore = away + bias(grip);
+      best = { ...source, grip, pose };
+    });
+  };
+  for (const stack of room.world?.scene.stacks ?? []) consider({ stack }, stack.offered, stack.makes.grips, () => 0);
+  for (const thing of room.world?.things.values() ?? []) {
+    const isWanted = (grip: number): boolean =>
+      thing.holds.some((take) => take.author !== room.self) && thing.holds.every((take) => take.grip !== grip);
+    const bias = (grip: number): number => (!isMovable(thing) ? reach.grip : isWanted(grip) ? -HELPING_BIAS : 0.001);
+    consider({ thing }, stage.poseOf(thing.id), thing.kind.grips, bias);
+  }
+  return best;
+}

@@ -1,0 +1,57 @@
+import { lowestPoint, ORIGIN } from "../pose.ts";
+import { type Mesh, SILENCE_MS } from "../streams/mesh.ts";
+import { packPose, type Take } from "../world/records.ts";
+import type { Thing, World } from "../world/world.ts";
+import { letFall, type Site } from "./site.ts";
+
+const TRIM_CHECK_MS = 1_000;
+/** Each costs a run of the physics, so a collapse is spread over frames. */
+const FALLS_PER_FRAME = 4;
+
+/** The records that any peer writes when it sees the need, whoever caused it. */
+export class Upkeep {
+  private surveyed: World | undefined;
+  private loose: Thing[] = [];
+  /** Others' takes in force, each with the listening time at which it was first seen. */
+  private watched = new Map<Take, number>();
+  private sinceTrimCheckMs = 0;
+
+  constructor(
+    private readonly site: Site,
+    private readonly mesh: Mesh,
+  ) {}
+
+  frame(elapsedMs: number): void {
+    const { room } = this.site;
+    const lost = room.world?.assembly.lost ?? [];
+    if (lost.length > 0) room.write({ type: "undo", of: lost });
+    this.survey();
+    for (const [take, seenMs] of this.watched) this.lapseIfSilent(take, seenMs);
+    this.survey();
+    for (const thing of this.loose.slice(0, FALLS_PER_FRAME)) letFall(this.site, thing.id, thing.lastPose, ORIGIN);
+    this.sinceTrimCheckMs += elapsedMs;
+    if (this.sinceTrimCheckMs < TRIM_CHECK_MS) return;
+    this.sinceTrimCheckMs = 0;
+    room.trim();
+  }
+
+  private survey(): void {
+    const { world, self } = this.site.room;
+    if (world === this.surveyed) return;
+    this.surveyed = world;
+    const things = [...(world?.things.values() ?? [])];
+    const height = ({ lastPose, kind }: Thing): number => lowestPoint(lastPose, kind.size);
+    // The lowest falls first, so that those above land on where it ends.
+    this.loose = things.filter((thing) => thing.stance.type === "loose").sort((a, b) => height(a) - height(b));
+    const takes = things.flatMap((thing) => thing.holds).filter((take) => take.author !== self);
+    this.watched = new Map(takes.map((take) => [take, this.watched.get(take) ?? this.mesh.listenedMs]));
+  }
+
+  /** O5. */
+  private lapseIfSilent(take: Take, seenMs: number): void {
+    const lastWordMs = Math.max(seenMs, this.mesh.contacts.get(take.author)?.heardMs ?? seenMs);
+    if (this.mesh.listenedMs - lastWordMs < SILENCE_MS) return;
+    const pose = packPose(this.site.stage.poseOf(take.entity));
+    this.site.room.write({ type: "release", entity: take.entity, take: take.id, lapse: true, pose });
+  }
+}

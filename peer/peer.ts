@@ -1,0 +1,253 @@
+import { createNanoEvents } from "nanoevents";
+import * as Y from "yjs";
+import { changeAttachment, use } from "./actions/fastening.ts";
+import { Handling } from "./actions/handling.ts";
+import { Hands, type Held } from "./actions/hands.ts";
+import { nearestGrip } from "./actions/nearest-grip.ts";
+import { refuse, type Site } from "./actions/site.ts";
+import { Upkeep } from "./actions/upkeep.ts";
+import { type Body, HANDS, type Hand, type Outcome, type Peer, type PeerEvents, type View } from "./api.ts";
+import type { Host } from "./host.ts";
+import { limits } from "./limits.ts";
+import { peerIdOf, Repeater } from "./ownership/repeater.ts";
+import { add, ORIGIN, UNTURNED, type Vec3 } from "./pose.ts";
+import { RoomFileError, readRoomFile, writeRoomFile } from "./room-file.ts";
+import { Mesh } from "./streams/mesh.ts";
+import { checkedBody, OwnMotion } from "./streams/own-motion.ts";
+import { RoomClock } from "./time/room-clock.ts";
+import type { Transport } from "./transport/port.ts";
+import type { Physics } from "./world/physics.ts";
+import type { Take, WorldRecord } from "./world/records.ts";
+import { Room } from "./world/room.ts";
+import type { Scene } from "./world/scene.ts";
+import { Stage, type SupportedHand } from "./world/stage.ts";
+import { worldDigest } from "./world/world-digest.ts";
+
+export interface PeerOptions {
+  host: Host;
+  transport: Transport;
+  /** Until a promise resolves, what this peer drops is left for it or another peer to let fall. */
+  physics: Physics | Promise<Physics>;
+  name: string;
+  /** Stays the same across reloads, so that the new peer replaces the old avatar. */
+  person?: string;
+  /** Starts the room. Left out for an invitation. */
+  scene?: Scene;
+  /** A file from `save()`. */
+  saved?: Uint8Array;
+}
+
+/** Throws, before it touches the network, if the name is too long or the file is damaged. */
+export function createPeer(options: PeerOptions): Peer {
+  return new Participant(options);
+}
+
+class Participant implements Peer {
+  readonly id: string;
+  private readonly doc = new Y.Doc();
+  private readonly events = createNanoEvents<PeerEvents>();
+  private readonly localNow: () => number;
+  private readonly clock: RoomClock;
+  private readonly site: Site;
+  private readonly mesh: Mesh;
+  private readonly hands: Hands;
+  private readonly handling: Handling;
+  private readonly upkeep: Upkeep;
+  private readonly transport: Transport;
+  private readonly stopLoop: () => void;
+  private readonly standing: Vec3;
+  private shownScene: Scene | undefined;
+  private physics: Physics | undefined;
+  private lastFrameMs = 0;
+  private hasTracked = false;
+  private hasLeft = false;
+
+  constructor({ host, transport, physics, name, person, scene, saved }: PeerOptions) {
+    if ([...name].length > limits.nameLength) {
+      throw new RangeError(`the name is too long: the limit is ${limits.nameLength} characters`);
+    }
+    if (saved) Y.applyUpdate(this.doc, readRoomFile(saved));
+    do this.doc.clientID = Math.floor(host.random() * 2 ** 32);
+    while (this.doc.store.clients.has(this.doc.clientID));
+    this.id = peerIdOf(this.doc.clientID);
+    this.transport = transport;
+    this.standing = [3 * host.random() - 1.5, 0, host.random()];
+    const adopt = (loaded: Physics): void => {
+      this.physics = loaded;
+    };
+    if (physics instanceof Promise) void physics.then(adopt);
+    else adopt(physics);
+
+    const startMs = host.now();
+    const localNow = (): number => host.now() - startMs;
+    const dropped = (_cause: string): void => {};
+    this.localNow = localNow;
+    this.clock = new RoomClock(localNow);
+    const room = new Room(this.doc, this.id, this.clock, { changed: (batch) => this.show(batch), dropped });
+    const motion = new OwnMotion(standingAt(this.standing));
+    const stage = new Stage({
+      localNow,
+      roomNow: () => this.clock.now(),
+      handOf: (take) => this.handOf(take),
+      physics: () => this.physics,
+    });
+    this.site = {
+      room,
+      stage,
+      motion,
+      localNow,
+      physics: () => this.physics,
+      notify: (notice) => this.events.emit("notice", notice),
+    };
+    const repeater = new Repeater(this.doc, this.id);
+    this.mesh = new Mesh(
+      { self: this.id, transport, localNow, clock: this.clock, journal: room.journal, repeater, motion, dropped },
+      { name, person: person ?? this.id, presence: "here", hears: [] },
+    );
+    this.hands = new Hands(this.site);
+    this.handling = new Handling(this.site, this.hands);
+    this.upkeep = new Upkeep(this.site, this.mesh);
+
+    room.read();
+    if (saved && !room.world) throw new RoomFileError("the room file holds no scene that this Joinery can read");
+    if (scene) room.start(scene);
+    this.doc.on("update", (update: Uint8Array, _origin: unknown, _doc: Y.Doc, transaction: Y.Transaction) => {
+      repeater.note(update, transaction.local, localNow());
+      if (transaction.local) return this.mesh.send();
+      room.read(transaction);
+      this.hands.reconcile();
+    });
+    transport.open(this.id, this.doc, {
+      linked: (peer) => this.mesh.link(peer),
+      unlinked: (peer) => this.mesh.unlink(peer),
+      datagram: (from, bytes) => this.mesh.receive(from, bytes),
+      dropped,
+    });
+    this.stopLoop = host.loop(() => this.frame());
+  }
+
+  get scene(): Scene | undefined {
+    return this.site.room.world?.scene;
+  }
+
+  get body(): Body {
+    return this.site.motion.body;
+  }
+
+  track(body: Body): void {
+    const copy = checkedBody(body);
+    // A hand that loses tracking stays where it was, with what it holds.
+    for (const hand of HANDS) if (!copy[hand] && this.hands.held(hand)) copy[hand] = this.body[hand];
+    this.site.motion.track(copy, this.localNow());
+    this.hasTracked = true;
+  }
+
+  grab(hand: Hand): Outcome {
+    return this.act(hand, () => this.hands.grab(hand));
+  }
+
+  release(hand: Hand): Outcome {
+    return this.act(hand, () => this.hands.release(hand));
+  }
+
+  use(hand: Hand): Outcome {
+    return this.actOnHeld(hand, use);
+  }
+
+  changeAttachment(hand: Hand): Outcome {
+    return this.actOnHeld(hand, changeAttachment);
+  }
+
+  withinReach(hand: Hand): { entity: string; grip: number } | undefined {
+    const pose = this.body[hand];
+    const target = pose && nearestGrip(this.site, pose.position);
+    return target && { entity: "stack" in target ? target.stack.id : target.thing.id, grip: target.grip };
+  }
+
+  view(): View {
+    const { places } = this.site.room;
+    let done = 0;
+    for (const place of places) if (place.state === "done") done++;
+    const { entities, holes, fasteners } = this.site.stage.view();
+    return {
+      avatars: this.mesh.avatars(),
+      entities,
+      places,
+      holes,
+      fasteners,
+      progress: { done, total: places.length },
+    };
+  }
+
+  digest(): string {
+    return worldDigest(this.site.room.world);
+  }
+
+  save(): Uint8Array {
+    return writeRoomFile(this.doc);
+  }
+
+  on<Name extends keyof PeerEvents>(name: Name, listener: PeerEvents[Name]): () => void {
+    return this.events.on(name, listener);
+  }
+
+  leave(): void {
+    if (this.hasLeft) return;
+    for (const hand of HANDS) this.act(hand, () => this.hands.release(hand, ORIGIN));
+    this.hasLeft = true;
+    this.mesh.send(true);
+    this.stopLoop();
+    this.transport.close();
+  }
+
+  private act(hand: Hand, action: () => Outcome): Outcome {
+    if (!HANDS.includes(hand)) throw new RangeError(`a hand is "left" or "right", not ${JSON.stringify(hand)}`);
+    if (this.hasLeft) return refuse("this peer has left the room");
+    this.site.stage.commit();
+    const outcome = action();
+    this.hands.reconcile();
+    return outcome;
+  }
+
+  private actOnHeld(hand: Hand, action: (site: Site, held: Held) => Outcome): Outcome {
+    return this.act(hand, () => {
+      const held = this.hands.held(hand);
+      return held ? action(this.site, held) : refuse("that hand is empty");
+    });
+  }
+
+  private handOf(take: Take): SupportedHand {
+    if (take.author === this.id) return { pose: this.body[take.hand], phase: "live" };
+    return this.mesh.contacts.get(take.author)?.handFor(take, this.localNow()) ?? { pose: undefined, phase: "unseen" };
+  }
+
+  private show(batch: WorldRecord[]): void {
+    const { room, stage, motion } = this.site;
+    this.hands.noteTakes(batch);
+    if (!room.world) return;
+    stage.show(room.world);
+    const { scene } = room.world;
+    if (scene === this.shownScene) return;
+    this.shownScene = scene;
+    if (!this.hasTracked) motion.track(standingAt(add(scene.start, this.standing)), this.localNow());
+    this.events.emit("scene", scene);
+  }
+
+  private frame(): void {
+    const elapsedMs = this.localNow() - this.lastFrameMs;
+    this.lastFrameMs += elapsedMs;
+    this.clock.advance(elapsedMs);
+    this.mesh.listen(elapsedMs);
+    this.events.emit("frame", elapsedMs);
+    if (this.hasLeft) return;
+    this.site.stage.commit();
+    this.handling.frame(elapsedMs);
+    this.upkeep.frame(elapsedMs);
+    this.mesh.send();
+  }
+}
+
+function standingAt(feet: Vec3): Body {
+  const at = (offset: Vec3) => ({ position: add(feet, offset), orientation: UNTURNED });
+  return { head: at([0, 1.6, 0]), left: at([-0.22, 1.05, -0.25]), right: at([0.22, 1.05, -0.25]) };
+}

@@ -1,0 +1,43 @@
+import { sha256 } from "@noble/hashes/sha2.js";
+import { concatBytes, utf8ToBytes } from "@noble/hashes/utils.js";
+import * as Y from "yjs";
+import { limits } from "./limits.ts";
+import { ROOM_FORMAT } from "./world/room.ts";
+
+// A room file is the signature, one byte of format, the SHA-256 of the rest, and the document as one Yjs update.
+
+const SIGNATURE = utf8ToBytes("JOINERY");
+const CHECKSUM_AT = SIGNATURE.length + 1;
+const UPDATE_AT = CHECKSUM_AT + 32;
+
+export class RoomFileError extends Error {}
+
+const startsWith = (bytes: Uint8Array, start: Uint8Array): boolean => start.every((byte, at) => bytes[at] === byte);
+
+export function writeRoomFile(doc: Y.Doc): Uint8Array {
+  const update = Y.encodeStateAsUpdate(doc);
+  return concatBytes(SIGNATURE, Uint8Array.of(ROOM_FORMAT), sha256(update), update);
+}
+
+/** Returns the file's document as an update, or throws a `RoomFileError` before anything is opened. */
+export function readRoomFile(file: Uint8Array): Uint8Array {
+  if (file.length === 0) throw new RoomFileError("the room file is empty");
+  if (file.length > limits.roomBytes + UPDATE_AT) {
+    throw new RoomFileError(`the room file is too large: the limit is ${limits.roomBytes / 2 ** 20} MB`);
+  }
+  if (!startsWith(file, SIGNATURE)) throw new RoomFileError("this is not a Joinery room file, or its start is damaged");
+  const format = file[SIGNATURE.length] ?? 0;
+  if (format > ROOM_FORMAT) {
+    throw new RoomFileError(`the room file has format ${format}, which is newer than this Joinery: update to open it`);
+  }
+  const update = file.slice(UPDATE_AT);
+  if (format < 1 || !startsWith(file.subarray(CHECKSUM_AT), sha256(update))) {
+    throw new RoomFileError("the room file is damaged or cut short: its checksum does not match");
+  }
+  try {
+    Y.decodeUpdate(update);
+  } catch (cause) {
+    throw new RoomFileError("the room file is damaged: its document cannot be read", { cause });
+  }
+  return update;
+}

@@ -1,0 +1,120 @@
+import { compose, distance, IDENTITY, ORIGIN, type Pose, yaw } from "../pose.ts";
+import type { Ledger } from "./ledger.ts";
+import { earliestFirst, type RecordOf } from "./records.ts";
+import type { Kind, Place, Point, Scene } from "./scene.ts";
+
+/** A part in a place of the plan. */
+export interface Seating {
+  part: string;
+  place: Place;
+  flipped: boolean;
+}
+
+/** A screw or nail in a part. */
+export interface Lodging {
+  fastener: string;
+  part: string;
+  /** In the frame of the part. */
+  pose: Pose;
+  /** The point that it is driven at. */
+  driven?: Point;
+}
+
+/** What has been built, with every conflict settled the same way on every peer (W3). */
+export interface Assembly {
+  /** By place. */
+  fixed: Map<string, Seating>;
+  /** By fastener. */
+  lodged: Map<string, Lodging>;
+  /** These two are by part. */
+  lodgedIn: Map<string, Lodging[]>;
+  holesIn: Map<string, Pose[]>;
+  /** Fastenings and insertions that lost, to be undone so that they cannot come back into force. */
+  lost: string[];
+}
+
+const HALF_TURN: Pose = { position: ORIGIN, orientation: yaw(Math.PI) };
+const SAME_SPOT = 0.02;
+
+const flip = (flipped: boolean): Pose => (flipped ? HALF_TURN : IDENTITY);
+export const seatedPose = (place: Place, flipped: boolean): Pose => compose(place.pose, flip(flipped));
+export const pointOnPart = (point: Point, flipped: boolean): Pose => compose(flip(flipped), point.pose);
+export const sameSpot = (a: Pose, b: Pose): boolean => distance(a.position, b.position) < SAME_SPOT;
+
+type Fastening = RecordOf<"fasten">;
+
+export function assemble(scene: Scene, ledger: Ledger): Assembly {
+  const kindOf = (id: string): Kind | undefined => scene.kinds.get(ledger.parts.get(id)?.kind ?? "");
+  const assembly: Assembly = { fixed: new Map(), lodged: new Map(), lodgedIn: new Map(), holesIn: new Map(), lost: [] };
+  const lodge = (lodging: Lodging): void => {
+    assembly.lodged.set(lodging.fastener, lodging);
+    append(assembly.lodgedIn, lodging.part, lodging);
+  };
+
+  const fastenings = [...ledger.fastenings.values()]
+    .filter((each) => fitsPlan(each, scene, kindOf))
+    .sort(earliestFirst);
+  const claims = claimPlaces(fastenings, assembly.lost);
+  for (const place of scene.places.values()) {
+    const claim = claims.get(place.id) ?? [];
+    // A place is left empty when its part was fastened elsewhere first. What stood on it comes down.
+    if (!place.needs.every((need) => assembly.fixed.has(need))) {
+      assembly.lost.push(...claim.map((fastening) => fastening.id));
+      continue;
+    }
+    for (const { part, flipped, by } of claim) {
+      assembly.fixed.set(place.id, { part, place, flipped });
+      const driven = by && place.points[by.point];
+      if (by && driven) lodge({ fastener: by.fastener, part, pose: pointOnPart(driven, flipped), driven });
+    }
+  }
+
+  for (const { id, fastener, part, pose } of [...ledger.insertions.values()].sort(earliestFirst)) {
+    if (!kindOf(fastener)?.fastener || !kindOf(part) || kindOf(part)?.fastener) continue;
+    const occupant = assembly.lodgedIn.get(part)?.find((other) => sameSpot(other.pose, pose));
+    if (occupant?.fastener === fastener) continue;
+    if (occupant || assembly.lodged.has(fastener)) assembly.lost.push(id);
+    else lodge({ fastener, part, pose });
+  }
+
+  for (const { part, pose } of [...ledger.holes.values()].sort(earliestFirst)) {
+    const isNew = !assembly.holesIn.get(part)?.some((other) => sameSpot(other, pose));
+    if (isNew && kindOf(part)) append(assembly.holesIn, part, pose);
+  }
+  return assembly;
+}
+
+function fitsPlan({ part, place: id, by }: Fastening, scene: Scene, kindOf: (id: string) => Kind | undefined): boolean {
+  const place = scene.places.get(id);
+  if (!place || place.kind !== kindOf(part)) return false;
+  if (!by) return place.points.length === 0;
+  const point = place.points[by.point];
+  return point !== undefined && point.fastener === kindOf(by.fastener);
+}
+
+/** The earliest fastening wins its place, its part, its point and its fastener. */
+function claimPlaces(fastenings: Fastening[], lost: string[]): Map<string, Fastening[]> {
+  const claims = new Map<string, Fastening[]>();
+  const used = new Set<string>();
+  for (const fastening of fastenings) {
+    const { part, place, flipped, by } = fastening;
+    const rivals = claims.get(place);
+    const fits = rivals
+      ? rivals.every((rival) => rival.part === part && rival.flipped === flipped && rival.by?.point !== by?.point)
+      : !used.has(part);
+    if (!fits || (by && used.has(by.fastener))) {
+      lost.push(fastening.id);
+      continue;
+    }
+    append(claims, place, fastening);
+    used.add(part);
+    if (by) used.add(by.fastener);
+  }
+  return claims;
+}
+
+function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
+}

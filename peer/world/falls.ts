@@ -1,0 +1,100 @@
+import {
+  add,
+  addScaled,
+  cross,
+  distance,
+  flat,
+  invert,
+  length,
+  mixPoses,
+  multiply,
+  normalise,
+  ORIGIN,
+  type Pose,
+  rotate,
+  scale,
+  slerp,
+  subtract,
+  UNTURNED,
+  UP,
+  type Vec3,
+} from "../pose.ts";
+import { seatedPose } from "./assembly.ts";
+import { takeIds } from "./ledger.ts";
+import { FALL_STEP_MS, type Fall, type Physics } from "./physics.ts";
+import { reach } from "./reach.ts";
+import { type Fact, packPose, packVector, type Rest } from "./records.ts";
+import type { Solid } from "./scene.ts";
+import { footingOf, type Thing, type World } from "./world.ts";
+
+type Obstacle = Solid & { support?: [entity: string, footing: string] };
+
+/** A part let go in a place tumbles clear at this speed. Left to itself it would balance there, and look fastened. */
+const TUMBLE_SPEED = 1.3;
+
+function obstaclesTo(faller: Thing, world: World, admits: (thing: Thing) => boolean): Obstacle[] {
+  const obstacles: Obstacle[] = [...world.scene.stacks, ...world.scene.props];
+  for (const thing of world.things.values()) {
+    const footing = footingOf(thing);
+    if (!footing || thing.id === faller.id || !admits(thing)) continue;
+    const { stance } = thing;
+    const pose = stance.type === "fixed" ? seatedPose(stance.seating.place, stance.seating.flipped) : thing.lastPose;
+    obstacles.push({ pose, size: thing.kind.size, support: [thing.id, footing] });
+  }
+  return obstacles;
+}
+
+function runAhead(
+  physics: Physics,
+  world: World,
+  thing: Thing,
+  from: Pose,
+  velocity: Vec3,
+  at: number,
+): Fall<Obstacle> {
+  const { size } = thing.kind;
+  const isOlder = ({ stance }: Thing): boolean => stance.type !== "resting" || (stance.rest?.at ?? 0) <= at;
+  const place = [...world.scene.places.values()].find(
+    (each) => each.kind === thing.kind && distance(each.pose.position, from.position) < reach.seat,
+  );
+  if (!place) return physics.fall({ pose: from, size, velocity, spin: ORIGIN }, obstaclesTo(thing, world, isOlder));
+
+  const outward = flat(rotate([0, 0, 1], place.pose.orientation));
+  const away = scale(length(outward) > 0.1 ? normalise(outward) : [0, 0, 1], TUMBLE_SPEED);
+  return physics.fall(
+    { pose: from, size, velocity: addScaled(add(velocity, away), UP, TUMBLE_SPEED), spin: cross(UP, away) },
+    obstaclesTo(thing, world, (other) => other.stance.type !== "fixed" && isOlder(other)),
+  );
+}
+
+/** W5: runs the fall ahead, and says where it ends. */
+export function restFor(physics: Physics, world: World, thing: Thing, from: Pose, velocity: Vec3): Fact {
+  const { path, end, touching } = runAhead(physics, world, thing, from, velocity, Number.POSITIVE_INFINITY);
+  return {
+    type: "rest",
+    entity: thing.id,
+    ends: takeIds(thing.account),
+    round: (thing.account.rest?.round ?? 0) + 1,
+    on: touching.flatMap(({ support }) => (support ? [support] : [])),
+    from: packPose(from),
+    velocity: packVector(velocity),
+    to: packPose(end),
+    durationMs: Math.round((path.length - 1) * FALL_STEP_MS),
+  };
+}
+
+/** Plays a rest's fall here, bent as it goes so that it ends on the rest's pose even if the obstacles differ. */
+export function playFall(physics: Physics, world: World, thing: Thing, rest: Rest): (elapsedMs: number) => Pose {
+  const { path, end } = runAhead(physics, world, thing, rest.from, rest.velocity, rest.at);
+  const miss = subtract(rest.to.position, end.position);
+  const twist = multiply(rest.to.orientation, invert(end.orientation));
+  return (elapsedMs) => {
+    const step = elapsedMs / FALL_STEP_MS;
+    const pose = mixPoses(path[Math.floor(step)] ?? end, path[Math.floor(step) + 1] ?? end, step % 1);
+    const share = elapsedMs / rest.durationMs;
+    return {
+      position: addScaled(pose.position, miss, share),
+      orientation: multiply(slerp(UNTURNED, twist, share), pose.orientation),
+    };
+  };
+}

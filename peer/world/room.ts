@@ -1,0 +1,115 @@
+import * as v from "valibot";
+import type * as Y from "yjs";
+import type { PlaceView } from "../api.ts";
+import { Journal } from "../ownership/journal.ts";
+import type { RoomClock } from "../time/room-clock.ts";
+import { Ledger } from "./ledger.ts";
+import { surveyPlan } from "./plan.ts";
+import { compareText, type Fact, type WorldRecord } from "./records.ts";
+import { readScene, type Scene } from "./scene.ts";
+import { deriveWorld, type World } from "./world.ts";
+
+/** The version of the document's layout and records, stored with each scene and in each room file. */
+export const ROOM_FORMAT = 1;
+
+const storedSceneSchema = v.object({ format: v.number(), text: v.string() });
+
+export interface RoomEvents {
+  /** `batch` is empty when only a scene arrived. */
+  changed(batch: WorldRecord[]): void;
+  dropped(cause: string): void;
+}
+
+/** Everything that a room's document says: its scenes (W4), its records, and the world that they make. */
+export class Room {
+  readonly journal: Journal;
+  /** Undefined until the room has a scene. */
+  world: World | undefined;
+  places: PlaceView[] = [];
+  private readonly storedScenes: Y.Map<unknown>;
+  private readonly scenes = new Map<string, Scene | "unreadable">();
+  private readonly ledgers = new Map<string, Ledger>();
+
+  constructor(
+    private readonly doc: Y.Doc,
+    readonly self: string,
+    private readonly clock: RoomClock,
+    private readonly events: RoomEvents,
+  ) {
+    this.storedScenes = doc.getMap("scenes");
+    this.journal = new Journal(doc, self, { enacted: (batch) => this.enact(batch), dropped: events.dropped });
+  }
+
+  /** Takes in what a transaction from elsewhere changed, or with none, the whole document. */
+  read(transaction?: Y.Transaction): void {
+    const changed: ReadonlyMap<object, unknown> | undefined = transaction?.changed;
+    if (this.readScenes()) this.enact([]);
+    this.journal.read((log) => changed?.has(log) ?? true);
+  }
+
+  /** Two who start a room with one scene write the same value under one key, so neither write is missed. */
+  start(scene: Scene): void {
+    if (this.scenes.has(scene.hash)) return;
+    this.scenes.set(scene.hash, scene);
+    this.storedScenes.set(scene.hash, { format: ROOM_FORMAT, text: scene.text });
+    this.enact([]);
+  }
+
+  write(fact: Fact): WorldRecord {
+    if (!this.world) throw new Error("A record was written before the room had a scene");
+    return this.journal.write(fact, this.clock.now(), this.world.scene.hash);
+  }
+
+  /** Sends all that `writes` writes as one update, so that nobody sees a state in between. */
+  together<Result>(writes: () => Result): Result {
+    return this.doc.transact(writes);
+  }
+
+  trim(): void {
+    this.journal.trimIfWorthwhile((record) => this.ledgerOf(record.scene).matters(record));
+  }
+
+  private ledgerOf(hash: string): Ledger {
+    const ledger = this.ledgers.get(hash) ?? new Ledger();
+    this.ledgers.set(hash, ledger);
+    return ledger;
+  }
+
+  private readScenes(): boolean {
+    const unread = [...this.storedScenes].filter(([hash]) => !this.scenes.has(hash));
+    for (const [hash, stored] of unread) this.scenes.set(hash, this.readStoredScene(hash, stored) ?? "unreadable");
+    return unread.length > 0;
+  }
+
+  private readStoredScene(hash: string, stored: unknown): Scene | undefined {
+    try {
+      const { format, text } = v.parse(storedSceneSchema, stored);
+      if (format > ROOM_FORMAT) {
+        this.events.dropped("newer version");
+        return undefined;
+      }
+      const scene = readScene(JSON.parse(text));
+      if (scene.hash === hash) return scene;
+    } catch {
+      // Counted below, like a scene under the wrong hash.
+    }
+    this.events.dropped("malformed scene");
+    return undefined;
+  }
+
+  private enact(batch: WorldRecord[]): void {
+    for (const hash of new Set(batch.map((record) => record.scene))) {
+      this.ledgerOf(hash).enact(batch.filter((record) => record.scene === hash));
+    }
+    for (const { at } of batch) this.clock.raiseTo(at);
+    const scenes = [...this.scenes.values()].filter((scene) => scene !== "unreadable");
+    this.world = scenes.map((scene) => deriveWorld(scene, this.ledgerOf(scene.hash))).sort(mostBuiltFirst)[0];
+    this.places = this.world ? surveyPlan(this.world) : [];
+    this.events.changed(batch);
+  }
+}
+
+const mostBuiltFirst = (a: World, b: World): number =>
+  b.assembly.fixed.size - a.assembly.fixed.size ||
+  b.things.size - b.scene.tools.length - (a.things.size - a.scene.tools.length) ||
+  compareText(a.scene.hash, b.scene.hash);

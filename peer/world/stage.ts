@@ -1,0 +1,214 @@
+import type { EntityView, FastenerView, HoleView } from "../api.ts";
+import {
+  aboveGround,
+  addScaled,
+  angleBetween,
+  clamp,
+  compose,
+  invert,
+  length,
+  multiply,
+  type Pose,
+  type Quat,
+  slerp,
+  subtract,
+  toWorld,
+  UNTURNED,
+  type Vec3,
+} from "../pose.ts";
+import { seatedPose } from "./assembly.ts";
+import { poseInHand, solveHeld } from "./carry.ts";
+import { fastenerView, stackView, viewOf } from "./entity-views.ts";
+import { playFall } from "./falls.ts";
+import type { Physics } from "./physics.ts";
+import type { Rest, Take } from "./records.ts";
+import type { Thing, World } from "./world.ts";
+
+const GLIDE_MS_PER_METRE = 700;
+const SHORTEST_GLIDE_MS = 120;
+const LONGEST_GLIDE_MS = 600;
+
+/** A hand as an object may follow it (S2). `phase` changes when the pose may have jumped. */
+export interface SupportedHand {
+  pose: Pose | undefined;
+  phase: string;
+}
+
+export interface StageSources {
+  localNow(): number;
+  roomNow(): number;
+  handOf(take: Take): SupportedHand;
+  physics(): Physics | undefined;
+}
+
+interface Actor {
+  thing: Thing;
+  /** Names what moves the thing. When it changes, the thing glides from where it was shown. */
+  motive: string;
+  /** As of the last `commit`. */
+  pose: Pose;
+  glide?: { offset: Vec3; twist: Quat; startMs: number; durationMs: number };
+  fall?: { rest: Rest; at(elapsedMs: number): Pose };
+  view: EntityView;
+}
+
+/** Where each thing is shown from moment to moment. Looking at it changes nothing; only `show` and `commit` do. */
+export class Stage {
+  private world: World | undefined;
+  private actors = new Map<string, Actor>();
+  /** Only these cost anything in a frame. */
+  private readonly moving = new Set<Actor>();
+  private entities: EntityView[] = [];
+  private fasteners: FastenerView[] = [];
+  private holes: (HoleView & { onPart: Pose })[] = [];
+
+  constructor(private readonly sources: StageSources) {}
+
+  show(world: World): void {
+    const before = world.scene === this.world?.scene ? this.actors : new Map<string, Actor>();
+    this.world = world;
+    this.actors = new Map();
+    const wasMoving = new Set(this.moving);
+    this.moving.clear();
+    // A lodged fastener is placed by its part, so the parts go first.
+    const things = [...world.things.values()];
+    for (const thing of [...things.filter((each) => !isLodged(each)), ...things.filter(isLodged)]) {
+      const actor = before.get(thing.id) ?? this.newActor(thing);
+      actor.thing = thing;
+      this.actors.set(thing.id, actor);
+      const { stance } = thing;
+      const partMoves = stance.type === "lodged" && this.isMoving(stance.lodging.part);
+      if (partMoves || wasMoving.has(actor) || actor.motive !== this.motiveOf(thing) || !before.has(thing.id)) {
+        this.moving.add(actor);
+      }
+      actor.view = viewOf(thing, actor.view.pose, actor.view.grips);
+    }
+    this.commit();
+    this.entities = [
+      ...world.scene.stacks.map(stackView),
+      ...things.flatMap(({ id }) => this.actors.get(id)?.view ?? []),
+    ];
+    this.fasteners = [...world.assembly.lodged.values()].map((lodging) => fastenerView(lodging, world));
+    this.holes = [...world.assembly.holesIn].flatMap(([part, poses]) =>
+      poses.map((onPart) => ({ part, onPart, pose: compose(this.poseOf(part), onPart) })),
+    );
+  }
+
+  /** Moves on to the present: starts and ends glides and falls. */
+  commit(): void {
+    for (const actor of this.moving) {
+      this.startFall(actor);
+      const motive = this.motiveOf(actor.thing);
+      if (motive !== actor.motive) this.startGlide(actor);
+      actor.motive = motive;
+      const { glide } = actor;
+      if (glide && this.sources.localNow() >= glide.startMs + glide.durationMs) actor.glide = undefined;
+      actor.pose = this.shownPose(actor);
+      if (!this.hasSettled(actor)) continue;
+      this.moving.delete(actor);
+      actor.fall = undefined;
+      this.updateView(actor, actor.pose);
+    }
+  }
+
+  poseOf(id: string): Pose {
+    const actor = this.actors.get(id);
+    if (!actor) throw new Error(`No thing has the id ${id}`);
+    return this.moving.has(actor) ? this.shownPose(actor) : actor.pose;
+  }
+
+  /** Where the thing would be with no glide. */
+  solve(thing: Thing): Pose {
+    return aboveGround(this.targetOf(thing), thing.kind.size);
+  }
+
+  view(): { entities: EntityView[]; holes: HoleView[]; fasteners: FastenerView[] } {
+    for (const actor of this.moving) this.updateView(actor, this.shownPose(actor));
+    return { entities: this.entities, holes: this.holes, fasteners: this.fasteners };
+  }
+
+  private isMoving(id: string): boolean {
+    const actor = this.actors.get(id);
+    return actor !== undefined && this.moving.has(actor);
+  }
+
+  private updateView({ thing, view }: Actor, pose: Pose): void {
+    view.pose = pose;
+    view.grips = thing.kind.grips.map((grip) => toWorld(pose, grip));
+    if (!this.world?.assembly.holesIn.has(thing.id)) return;
+    for (const hole of this.holes) if (hole.part === thing.id) hole.pose = compose(pose, hole.onPart);
+  }
+
+  private newActor(thing: Thing): Actor {
+    const pose = this.solve(thing);
+    const view = { id: thing.id, kind: thing.kind.name, pose, grips: [], holders: [], fixed: false };
+    return { thing, motive: this.motiveOf(thing), pose, view };
+  }
+
+  private motiveOf({ stance, holds }: Thing): string {
+    if ("seating" in stance) return `${stance.seating.place.id} ${stance.seating.flipped}`;
+    if (stance.type === "lodged") return `${stance.lodging.part} ${Boolean(stance.lodging.driven)}`;
+    if (stance.type === "resting") return stance.rest?.id ?? "start";
+    return holds.map((take) => take.id + this.sources.handOf(take).phase).join();
+  }
+
+  private fallTimeOf({ stance }: Thing): { rest: Rest; elapsedMs: number } | undefined {
+    const rest = stance.type === "resting" ? stance.rest : undefined;
+    const elapsedMs = Math.max(0, this.sources.roomNow() - (rest?.at ?? 0));
+    return rest && elapsedMs < rest.durationMs ? { rest, elapsedMs } : undefined;
+  }
+
+  private startFall(actor: Actor): void {
+    const rest = this.fallTimeOf(actor.thing)?.rest;
+    const physics = this.sources.physics();
+    if (!rest || !physics || !this.world || actor.fall?.rest === rest) return;
+    actor.fall = { rest, at: playFall(physics, this.world, actor.thing, rest) };
+  }
+
+  private targetOf(thing: Thing): Pose {
+    const { stance } = thing;
+    if ("seating" in stance) return seatedPose(stance.seating.place, stance.seating.flipped);
+    if (stance.type === "held") return solveHeld(thing, (take) => poseInHand(take, this.sources.handOf(take).pose));
+    if (stance.type === "lodged") {
+      const { part, pose, driven } = stance.lodging;
+      // Driven, its head is flush with the surface; before that, only its tip is in.
+      const outward = thing.kind.size[2] * (driven ? -0.42 : 0.3);
+      return compose(compose(this.poseOf(part), pose), { position: [0, 0, outward], orientation: UNTURNED });
+    }
+    const falling = this.fallTimeOf(thing);
+    const fall = this.actors.get(thing.id)?.fall;
+    return falling && fall?.rest === falling.rest ? fall.at(falling.elapsedMs) : thing.lastPose;
+  }
+
+  private startGlide(actor: Actor): void {
+    const target = this.solve(actor.thing);
+    const offset = subtract(actor.pose.position, target.position);
+    const sweep = (angleBetween(actor.pose.orientation, target.orientation) * length(actor.thing.kind.size)) / 2;
+    actor.glide = {
+      offset,
+      twist: multiply(actor.pose.orientation, invert(target.orientation)),
+      startMs: this.sources.localNow(),
+      durationMs: clamp((length(offset) + sweep) * GLIDE_MS_PER_METRE, SHORTEST_GLIDE_MS, LONGEST_GLIDE_MS),
+    };
+  }
+
+  private shownPose(actor: Actor): Pose {
+    const { thing, glide } = actor;
+    if (actor.motive !== this.motiveOf(thing)) return actor.pose;
+    const target = this.solve(thing);
+    if (!glide) return target;
+    const share = clamp((this.sources.localNow() - glide.startMs) / glide.durationMs, 0, 1);
+    const left = 1 - share * share * (3 - 2 * share);
+    const position = addScaled(target.position, glide.offset, left);
+    const orientation = multiply(slerp(UNTURNED, glide.twist, left), target.orientation);
+    return aboveGround({ position, orientation }, thing.kind.size);
+  }
+
+  private hasSettled({ thing, glide }: Actor): boolean {
+    const { stance } = thing;
+    if (glide || stance.type === "held" || this.fallTimeOf(thing)) return false;
+    return stance.type !== "lodged" || !this.isMoving(stance.lodging.part);
+  }
+}
+
+const isLodged = (thing: Thing): boolean => thing.stance.type === "lodged";
