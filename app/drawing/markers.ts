@@ -1,0 +1,58 @@
+import type { PointView } from "../../peer/api.ts";
+import { add, clamp, distance, fromDegrees, type Vec3 } from "../../peer/pose.ts";
+import type { Step } from "../guide/next-step.ts";
+import { freeGrips, heldBy, pendingPoints, type Situation, seatsFor } from "../guide/situation.ts";
+import type { Brush } from "./brush.ts";
+import type { Tags } from "./text.ts";
+
+const GRIP = "#ffffff";
+const CHOSEN = "#ffe14d";
+const SEAT = "#8ff3ff";
+const POINT_COLOURS: Record<PointView["next"], string> = {
+  drill: "#ff8a3d",
+  insert: "#ffe14d",
+  drive: "#7dff8a",
+  done: GRIP,
+};
+const GRIPS_SHOWN_WITHIN = 4;
+const POINTING_DOWN = fromDegrees([180, 0, 0]);
+
+export interface Emphasis {
+  /** What the hands would act on now. */
+  chosen: Vec3[];
+  step: Step;
+  timeMs: number;
+}
+
+/** Rings on grips, on the points that want work and where a held part's grip should go; names on the stacks. */
+export function drawMarkers(brush: Brush, tags: Tags, situation: Situation, { chosen, step, timeMs }: Emphasis): void {
+  const { head } = situation.body;
+  const range = (position: Vec3): number => distance(position, head.position);
+  const ring = (position: Vec3, width: number, colour: string): void => {
+    const grown = width * clamp(range(position) / 2, 1, 2);
+    const pose = { position, orientation: head.orientation };
+    brush.draw({ shape: "ring", material: "marker", size: [grown, grown, grown], pose, colour });
+  };
+  const tagHeight = (position: Vec3): number => clamp(range(position) * 0.032, 0.03, 0.17);
+  const pulse = Math.sin(timeMs / 220);
+
+  for (const { position } of freeGrips(situation)) if (range(position) < GRIPS_SHOWN_WITHIN) ring(position, 0.07, GRIP);
+  for (const { entity } of heldBy(situation))
+    for (const { position } of seatsFor(situation, entity)) ring(position, 0.1, SEAT);
+  for (const position of chosen) ring(position, 0.15, CHOSEN);
+
+  for (const { point, key, work } of pendingPoints(situation)) {
+    const { position } = point.pose;
+    ring(position, 0.09 + pulse * 0.01, POINT_COLOURS[point.next]);
+    const height = tagHeight(position);
+    tags.show(key, work, add(position, [0, 0.09 + height, 0]), height);
+  }
+  for (const { id, makes, offered } of situation.scene.stacks) {
+    const position = add(offered.position, [0, makes.size[1] / 2 + 0.18, 0]);
+    tags.show(id, makes.name, position, tagHeight(position));
+  }
+  if (step.fetch && range(step.fetch) > 1.2) {
+    const pose = { position: add(step.fetch, [0, 0.62 + pulse * 0.04, 0]), orientation: POINTING_DOWN };
+    brush.draw({ shape: "cone", material: "marker", size: [0.15, 0.2, 0.15], pose, colour: CHOSEN });
+  }
+}

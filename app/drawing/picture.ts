@@ -1,0 +1,52 @@
+import type { Scene as World } from "three";
+import { fromDegrees, ORIGIN } from "../../peer/pose.ts";
+import type { Step } from "../guide/next-step.ts";
+import type { Situation } from "../guide/situation.ts";
+import type { Cues } from "../input/device.ts";
+import type { Stance } from "../input/stance.ts";
+import { colourOf } from "../room/colours.ts";
+import { drawAvatar, drawHands, drawLift, drawOwnArms } from "./avatars.ts";
+import { Brush } from "./brush.ts";
+import { drawMarkers } from "./markers.ts";
+import { Outline } from "./outline.ts";
+import { drawSite } from "./site.ts";
+import { Tags } from "./text.ts";
+
+const FACING_UP = fromDegrees([90, 0, 0]);
+
+/** All that changes in the garden, drawn afresh from the peer's view on every frame. */
+export class Picture {
+  readonly #brush: Brush;
+  readonly #tags: Tags;
+  readonly #outline: Outline;
+
+  constructor(
+    world: World,
+    private readonly stance: Stance,
+  ) {
+    this.#brush = new Brush(world);
+    this.#tags = new Tags(world);
+    this.#outline = new Outline(world);
+  }
+
+  draw(situation: Situation, step: Step, cues: Cues, timeMs: number): void {
+    const { scene, view, body, me } = situation;
+    const brush = this.#brush;
+    brush.clear();
+    drawSite(brush, scene, view);
+    this.#outline.draw(brush, scene, view);
+    for (const avatar of view.avatars) drawAvatar(brush, this.#tags, avatar, cues.eyes.position);
+    drawHands(brush, body, colourOf(me));
+    if (cues.showArms) drawOwnArms(brush, body, cues.eyes, colourOf(me));
+    drawLift(brush, [cues.eyes.position[0], this.stance.lift, cues.eyes.position[2]]);
+    drawMarkers(brush, this.#tags, { ...situation, body: { head: cues.eyes } }, { chosen: cues.chosen, step, timeMs });
+    if (cues.arc) this.#drawArc(cues.arc);
+    this.#tags.sweep();
+  }
+
+  #drawArc(arc: NonNullable<Cues["arc"]>): void {
+    for (const dot of arc) this.#brush.ball(dot, 0.03, "#8ff3ff", "marker");
+    const pose = { position: arc.at(-1) ?? ORIGIN, orientation: FACING_UP };
+    this.#brush.draw({ shape: "ring", material: "marker", size: [0.6, 0.6, 0.2], pose, colour: "#8ff3ff" });
+  }
+}

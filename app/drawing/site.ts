@@ -1,0 +1,102 @@
+import type { EntityView, View } from "../../peer/api.ts";
+import { compose, fromDegrees, type Pose, toWorld, type Vec3 } from "../../peer/pose.ts";
+import type { Attachment, Kind, Scene, Stack } from "../../peer/world/scene.ts";
+import { at, type Brush, type Piece } from "./brush.ts";
+
+const ALONG_Z = fromDegrees([-90, 0, 0]);
+const STEEL = "#c9d0d6";
+const DARK = "#2b2f34";
+
+const alongTool = (shape: Piece["shape"], width: number, from: number, to: number, colour: string): Piece => ({
+  shape,
+  material: "metal",
+  size: [width, from - to, width],
+  pose: { position: [0, 0, (from + to) / 2], orientation: ALONG_Z },
+  colour,
+});
+
+/** In a frame at the tool's tip. Each has its own outline and colour, to be told apart from across the site. */
+const ATTACHMENT_PIECES: Record<Attachment, Piece[]> = {
+  drill: [alongTool("cylinder", 0.04, 0.11, 0.075, DARK), alongTool("cone", 0.02, 0.08, -0.02, STEEL)],
+  screwdriver: [
+    alongTool("cylinder", 0.036, 0.11, 0.055, "#d8452f"),
+    alongTool("cylinder", 0.009, 0.06, 0.01, STEEL),
+    { shape: "box", material: "metal", size: [0.004, 0.018, 0.022], pose: at([0, 0, 0.005]), colour: STEEL },
+  ],
+  hammer: [alongTool("cylinder", 0.02, 0.11, 0.05, "#2f74d8"), alongTool("cylinder", 0.062, 0.055, 0, "#7d868f")],
+};
+
+/** Everything solid: scenery, stacks, parts, tools and holes. */
+export function drawSite(brush: Brush, scene: Scene, view: View): void {
+  for (const prop of scene.props) brush.drawAll(prop.shapes, prop.pose);
+  for (const stack of scene.stacks) drawStack(brush, stack);
+  for (const entity of view.entities) {
+    const kind = scene.kinds.get(entity.kind);
+    if (kind && !entity.makes) drawEntity(brush, kind, entity);
+  }
+  for (const hole of view.holes) {
+    const pose = compose(hole.pose, { position: [0, 0, 0], orientation: ALONG_Z });
+    brush.draw({ shape: "cylinder", material: "paint", size: [0.024, 0.004, 0.024], pose, colour: "#120c06" });
+  }
+}
+
+function drawEntity(brush: Brush, kind: Kind, { pose, attachment }: EntityView): void {
+  brush.drawAll(kind.shapes, pose);
+  const fitted = kind.tool?.attachments.find((name) => name === attachment);
+  if (kind.tool && fitted) brush.drawAll(ATTACHMENT_PIECES[fitted], compose(pose, at(kind.tool.tip)));
+}
+
+function drawStack(brush: Brush, stack: Stack): void {
+  const { size, makes } = stack;
+  const isTimber = makes.size[0] > 3 * Math.max(makes.size[1], makes.size[2]);
+  if (isTimber) drawPile(brush, stack);
+  else drawCrate(brush, stack.pose, size);
+  if (makes.fastener) drawHandful(brush, stack);
+  brush.drawAll(makes.shapes, stack.offered);
+}
+
+function drawPile(brush: Brush, { pose, size, makes }: Stack): void {
+  const fitting = (axis: 1 | 2): number => Math.min(10, Math.max(1, Math.floor(size[axis] / makes.size[axis] + 0.01)));
+  const [layers, abreast] = [fitting(1), fitting(2)];
+  for (let layer = 0; layer < layers; layer++) {
+    for (let row = 0; row < abreast; row++) {
+      const untidiness = Math.sin(layer * 5 + row * 2.4) * 0.04;
+      const position: Vec3 = [
+        untidiness,
+        ((layer + 0.5) / layers - 0.5) * size[1],
+        ((row + 0.5) / abreast - 0.5) * size[2],
+      ];
+      brush.drawAll(makes.shapes, compose(pose, { position, orientation: fromDegrees([0, (layer % 2) * 180, 0]) }));
+    }
+  }
+}
+
+function drawCrate(brush: Brush, pose: Pose, [width, height, depth]: Vec3): void {
+  const boards = Math.max(1, Math.round(height / 0.15));
+  const wood = { shape: "box", material: "wood" } as const;
+  const pieces: Piece[] = Array.from({ length: boards }, (_, board) => ({
+    ...wood,
+    size: [width - 0.02, height / boards, depth - 0.02],
+    pose: at([0, ((board + 0.5) / boards - 0.5) * height, 0]),
+    colour: board % 2 ? "#b8925f" : "#c49f6b",
+  }));
+  for (const x of [-1, 1]) {
+    for (const z of [-1, 1]) {
+      const corner = at([x * (width / 2 - 0.02), 0.005, z * (depth / 2 - 0.02)]);
+      pieces.push({ ...wood, size: [0.045, height + 0.01, 0.045], pose: corner, colour: "#8a673f" });
+    }
+  }
+  brush.drawAll(pieces, pose);
+}
+
+/** One screw is too small to say what a box holds, so more lie round it. */
+function drawHandful(brush: Brush, { pose, size, makes }: Stack): void {
+  for (let index = 0; index < 10; index++) {
+    const spot: Vec3 = [
+      Math.sin(index * 0.63) * size[0] * 0.28,
+      size[1] / 2 + 0.008,
+      Math.cos(index * 0.63) * size[2] * 0.28,
+    ];
+    brush.drawAll(makes.shapes, { position: toWorld(pose, spot), orientation: fromDegrees([0, index * 77, 0]) });
+  }
+}

@@ -1,0 +1,72 @@
+import type { Body, EntityView, Hand, PlaceView, PointView, View } from "../../peer/api.ts";
+import { toWorld, type Vec3 } from "../../peer/pose.ts";
+import type { Kind, Scene } from "../../peer/world/scene.ts";
+
+/** One frame of the room, as this participant sees it. The functions here only read it. */
+export interface Situation {
+  me: string;
+  body: Body;
+  scene: Scene;
+  view: View;
+}
+
+export interface Holding {
+  hand: Hand;
+  entity: EntityView;
+  kind: Kind;
+  /** Where the held grip is. */
+  grip: Vec3;
+}
+
+export function heldBy({ me, scene, view }: Situation): Holding[] {
+  return view.entities.flatMap((entity) =>
+    entity.holders.flatMap(({ peer, hand, grip: index }) => {
+      const kind = scene.kinds.get(entity.kind);
+      const grip = entity.grips[index];
+      return peer === me && kind && grip ? [{ hand, entity, kind, grip }] : [];
+    }),
+  );
+}
+
+export const carriersOf = (entity: EntityView): number => new Set(entity.holders.map(({ peer }) => peer)).size;
+
+/** The grips worth offering: free ones on what you do not hold already, and a tool in anyone else's hand. */
+export function freeGrips({ me, scene, view }: Situation): { entity: EntityView; index: number; position: Vec3 }[] {
+  return view.entities
+    .filter((entity) => !entity.fixed && !entity.stuckIn && !entity.holders.some(({ peer }) => peer === me))
+    .flatMap((entity) => entity.grips.map((position, index) => ({ entity, index, position })))
+    .filter(
+      ({ entity, index }) => scene.kinds.get(entity.kind)?.tool || !entity.holders.some(({ grip }) => grip === index),
+    );
+}
+
+/** Where the grips of a loose part would be in each open place that takes it. */
+export function seatsFor(
+  { scene, view }: Situation,
+  part: EntityView,
+): { place: PlaceView; index: number; position: Vec3 }[] {
+  const grips = part.place ? [] : (scene.kinds.get(part.kind)?.grips ?? []);
+  return view.places
+    .filter((place) => place.state === "open" && place.kind === part.kind)
+    .flatMap((place) => grips.map((grip, index) => ({ place, index, position: toWorld(place.pose, grip) })));
+}
+
+export interface PendingPoint {
+  key: string;
+  place: PlaceView;
+  point: PointView;
+  /** The attachment or the fastener that it wants next. */
+  work: string;
+}
+
+/** Fastening points that want work, first those on a part that someone is still holding up. */
+export function pendingPoints({ scene, view }: Situation): PendingPoint[] {
+  const inState = (state: PlaceView["state"]) => view.places.filter((place) => place.state === state);
+  return [...inState("seated"), ...inState("fixed")].flatMap((place) =>
+    place.points.flatMap((point, index) => {
+      const drivenBy = scene.kinds.get(point.fastener)?.fastener?.drivenBy;
+      const work = { drill: "drill", insert: point.fastener, drive: drivenBy, done: undefined }[point.next];
+      return work ? [{ key: `${place.id}/${index}`, place, point, work }] : [];
+    }),
+  );
+}

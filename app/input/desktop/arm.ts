@@ -1,0 +1,115 @@
+import type { Hand } from "../../../peer/api.ts";
+import {
+  aboutAxis,
+  add,
+  addScaled,
+  capLength,
+  clamp,
+  compose,
+  distance,
+  flat,
+  invert,
+  multiply,
+  type Pose,
+  type Quat,
+  rotate,
+  slerp,
+  stepToward,
+  subtract,
+  type Vec3,
+  yaw,
+} from "../../../peer/pose.ts";
+import { reach } from "../../../peer/world/reach.ts";
+import { carriersOf, type Holding } from "../../guide/situation.ts";
+import { headingAlong, type Stance, sideOf } from "../stance.ts";
+import type { Target } from "./targets.ts";
+
+const HAND_SPEED = 3.5;
+const LADEN_HAND_SPEED = 1.3;
+const TURN_SECONDS = 0.08;
+const CARRY_HEIGHT = 1;
+const CARRY_AHEAD = 0.7;
+/** How far a hand pulls on a part that someone else holds too: enough to lead them, well short of a slip. */
+const MOST_PULL = reach.slip * 0.4;
+
+const pointing = (direction: Vec3, heading: number): Quat => {
+  const isVertical = Math.abs(direction[1]) > 0.95;
+  const pitch = Math.asin(clamp(direction[1], -1, 1));
+  return multiply(yaw(isVertical ? heading : headingAlong(direction)), aboutAxis([1, 0, 0], pitch));
+};
+
+/** Whether the world decides where this hand is, so that the body has to stay by it. */
+export const isAnchored = ({ entity }: Holding): boolean => entity.place !== undefined || carriersOf(entity) > 1;
+
+/** One hand of someone who has no tracked hands. It rests in view, or travels to a target. */
+export class Arm {
+  pose: Pose;
+  /** Within a hair of the target that it was last sent to. */
+  arrived = false;
+  #floor: Pose;
+  /** From the feet, in the garden's axes, so that looking round does not swing a heavy part. */
+  #carryOffset: Vec3 | undefined;
+
+  constructor(
+    private readonly hand: Hand,
+    private readonly stance: Stance,
+  ) {
+    this.#floor = stance.pose;
+    this.pose = this.#resting(undefined);
+  }
+
+  move(holding: Holding | undefined, target: Target | undefined, seconds: number): void {
+    const floor = this.stance.pose;
+    const heavy = holding?.kind.heavy ?? false;
+    this.#carryOffset = heavy ? (this.#carryOffset ?? this.#offsetNow()) : undefined;
+    if (!target && !holding?.entity.place) this.#goWithBody(floor, heavy);
+    this.#floor = floor;
+
+    const goal = this.#goal(holding, target);
+    let position = stepToward(this.pose.position, goal.position, (heavy ? LADEN_HAND_SPEED : HAND_SPEED) * seconds);
+    if (holding && isAnchored(holding)) position = stepToward(holding.grip, position, MOST_PULL);
+    this.pose = {
+      position,
+      orientation: slerp(this.pose.orientation, goal.orientation, 1 - Math.exp(-seconds / TURN_SECONDS)),
+    };
+    this.arrived = target !== undefined && distance(position, goal.position) < 0.01;
+    if (this.arrived) this.pose = goal;
+  }
+
+  #offsetNow(): Vec3 {
+    const [x, , z] = capLength(flat(subtract(this.pose.position, this.stance.spot)), CARRY_AHEAD);
+    return [x, CARRY_HEIGHT, z];
+  }
+
+  #goWithBody(floor: Pose, heavy: boolean): void {
+    const fromFeet = subtract(this.pose.position, this.#floor.position);
+    const turn = multiply(floor.orientation, invert(this.#floor.orientation));
+    this.pose = heavy
+      ? { ...this.pose, position: add(floor.position, fromFeet) }
+      : { position: add(floor.position, rotate(fromFeet, turn)), orientation: multiply(turn, this.pose.orientation) };
+  }
+
+  #goal(holding: Holding | undefined, target: Target | undefined): Pose {
+    const { orientation } = this.pose;
+    if (holding?.entity.place) return { position: holding.grip, orientation };
+    if (target?.inward) {
+      const along = pointing(target.inward, this.stance.heading);
+      const tip = holding?.kind.tool?.tip;
+      const position = tip
+        ? subtract(target.position, rotate(tip, along))
+        : addScaled(target.position, target.inward, -0.05);
+      return { position, orientation: along };
+    }
+    if (target) return { position: target.position, orientation };
+    if (this.#carryOffset) return { position: add(this.stance.pose.position, this.#carryOffset), orientation };
+    return this.#resting(holding);
+  }
+
+  #resting(holding: Holding | undefined): Pose {
+    // A bulky part is held low and wide, where it does not hide what you are walking to.
+    const isBulky = holding !== undefined && Math.max(...holding.kind.size) > 0.28;
+    const side = sideOf(this.hand);
+    const position: Vec3 = isBulky ? [side * 0.48, 1.1, -0.75] : [side * 0.27, holding ? 1.27 : 1.18, -0.52];
+    return compose(this.stance.pose, { position, orientation: yaw(side * 0.15) });
+  }
+}

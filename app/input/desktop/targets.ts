@@ -1,0 +1,124 @@
+import { Box3, Ray, Vector3 } from "three";
+import type { Hand } from "../../../peer/api.ts";
+import {
+  addScaled,
+  distance,
+  dot,
+  FORWARD,
+  invert,
+  type Pose,
+  rotate,
+  subtract,
+  toLocal,
+  type Vec3,
+} from "../../../peer/pose.ts";
+import type { Solid } from "../../../peer/world/scene.ts";
+import { freeGrips, type Holding, pendingPoints, type Situation, seatsFor } from "../../guide/situation.ts";
+
+/** Something that a hand could go to. */
+export interface Target {
+  /** The same from frame to frame. */
+  key: string;
+  action: "take" | "seat" | "insert" | "work";
+  /** Undefined when both hands are full. */
+  hand: Hand | undefined;
+  position: Vec3;
+  /** The way into a fastening point. */
+  inward?: Vec3;
+  /** Aiming anywhere on these counts too. */
+  solids: Solid[];
+  /** How far the aim may miss `position`, in metres. */
+  slack: number;
+  /** What a click would do. */
+  label: string;
+}
+
+export function targetsIn(situation: Situation, held: Holding[]): Target[] {
+  return [
+    ...grips(situation, held),
+    ...held.flatMap((holding) => seats(situation, holding)),
+    ...points(situation, held),
+  ];
+}
+
+function grips(situation: Situation, held: Holding[]): Target[] {
+  const { scene } = situation;
+  return freeGrips(situation).map(({ entity, index, position }) => {
+    const stack = scene.stacks.find(({ id }) => id === entity.id);
+    const kind = stack?.makes ?? scene.kinds.get(entity.kind);
+    const preferred: Hand[] = kind?.tool ? ["right", "left"] : ["left", "right"];
+    const part = kind ? [{ pose: stack?.offered ?? entity.pose, size: kind.size }] : [];
+    return {
+      key: `take ${entity.id} ${index}`,
+      action: "take",
+      hand: preferred.find((hand) => !held.some((holding) => holding.hand === hand)),
+      position,
+      solids: stack ? [stack, ...part] : part,
+      slack: 0.22,
+      label: `Take ${kind?.heavy ? "this end of " : ""}the ${kind?.name ?? entity.kind}`,
+    };
+  });
+}
+
+function seats(situation: Situation, { hand, entity, kind }: Holding): Target[] {
+  const mine = entity.holders.find((holder) => holder.peer === situation.me && holder.hand === hand)?.grip;
+  return seatsFor(situation, entity)
+    .filter(({ index }) => kind.reversible || index === mine)
+    .map(({ place, index, position }) => ({
+      key: `seat ${entity.id} ${place.id} ${index}`,
+      action: "seat",
+      hand,
+      position,
+      solids: [{ pose: place.pose, size: kind.size }],
+      slack: 0.4,
+      label: kind.heavy ? "Bring your end here" : `Put the ${kind.name} here`,
+    }));
+}
+
+function points(situation: Situation, held: Holding[]): Target[] {
+  return pendingPoints(situation).flatMap(({ key, point }): Target[] => {
+    const spot = {
+      position: point.pose.position,
+      inward: rotate(FORWARD, point.pose.orientation),
+      solids: [],
+      slack: 0.3,
+    };
+    const fastener = held.find(({ kind }) => kind.name === point.fastener);
+    const tool = held.find(({ kind }) => kind.tool);
+    const insert = { key: `insert ${key}`, action: "insert", label: `Put the ${point.fastener} in` } as const;
+    if (fastener && (point.next === "insert" || !tool)) return [{ ...spot, ...insert, hand: fastener.hand }];
+    if (!tool) return [];
+    return [
+      { ...spot, key: `work ${key}`, action: "work", hand: tool.hand, label: `Use the ${tool.entity.attachment}` },
+    ];
+  });
+}
+
+/** How near a call between two targets goes to the one within reach, in radians. */
+const REACH_FAVOUR = 0.04;
+
+/** The target nearest to where `aim` points along its -Z, if any is near enough. */
+export function aimedAt(targets: Target[], aim: Pose, withinReach: (position: Vec3) => boolean): Target | undefined {
+  const direction = rotate(FORWARD, aim.orientation);
+  let best: { target: Target; score: number } | undefined;
+  for (const target of targets) {
+    const along = dot(subtract(target.position, aim.position), direction);
+    if (along <= 0) continue;
+    const miss = distance(target.position, addScaled(aim.position, direction, along));
+    if (miss > target.slack && !target.solids.some((solid) => hits(aim.position, direction, solid))) continue;
+    // With something in hand, the place for it is the likelier meaning.
+    const score =
+      Math.atan2(miss, along) * (target.action === "take" ? 1 : 0.5) +
+      (withinReach(target.position) ? 0 : REACH_FAVOUR);
+    if (!best || score < best.score) best = { target, score };
+  }
+  return best?.target;
+}
+
+function hits(origin: Vec3, direction: Vec3, { pose, size }: Solid): boolean {
+  const ray = new Ray(
+    new Vector3(...toLocal(pose, origin)),
+    new Vector3(...rotate(direction, invert(pose.orientation))),
+  );
+  return ray.intersectsBox(new Box3().setFromCenterAndSize(new Vector3(), new Vector3(...size)));
+}

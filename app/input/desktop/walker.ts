@@ -1,0 +1,102 @@
+import {
+  aboutAxis,
+  add,
+  capLength,
+  clamp,
+  flat,
+  length,
+  multiply,
+  type Pose,
+  subtract,
+  type Vec3,
+} from "../../../peer/pose.ts";
+import { EYE_HEIGHT, headingAlong, LIFT_MOST, LIFT_SPEED, type Stance } from "../stance.ts";
+import type { Intent } from "./keyboard-and-mouse.ts";
+
+/** What someone can get a hand to by stooping, leaning or stretching, from the spot where they stand. */
+const REACH = { across: 1.35, below: 0.15, above: 2.25 };
+const STANDING_OFF = 1.1;
+const WORK_HEIGHT = 1.15;
+/** From the eyes to a hand at full stretch. Others see the head lean in to make up the rest. */
+const STRETCH = 0.85;
+const KEY_TURN_SPEED = 1.8;
+const STEEPEST_LOOK = 1.45;
+const FACE_SECONDS = 0.3;
+
+/** The legs and eyes of someone at a desk. */
+export class Walker {
+  #pitch = -0.2;
+
+  constructor(private readonly stance: Stance) {}
+
+  get eyes(): Pose {
+    const { position, orientation } = this.stance.pose;
+    return {
+      position: add(position, [0, EYE_HEIGHT, 0]),
+      orientation: multiply(orientation, aboutAxis([1, 0, 0], this.#pitch)),
+    };
+  }
+
+  /** The head that others see. The camera itself stays steady. */
+  headReaching(hands: Vec3[]): Pose {
+    const { position, orientation } = this.eyes;
+    const [lean = [0, 0, 0]] = hands
+      .map((hand) => subtract(hand, position))
+      .map((toHand) => subtract(toHand, capLength(toHand, STRETCH)))
+      .sort((a, b) => length(b) - length(a));
+    return { position: add(position, [lean[0], Math.min(0, lean[1]), lean[2]]), orientation };
+  }
+
+  steer({ axes, look }: Intent, speed: number, seconds: number): void {
+    const { stance } = this;
+    stance.heading += look.left + axes.turnLeft * KEY_TURN_SPEED * seconds;
+    this.#pitch = clamp(
+      this.#pitch + look.up + axes.lookUp * KEY_TURN_SPEED * 0.6 * seconds,
+      -STEEPEST_LOOK,
+      STEEPEST_LOOK,
+    );
+    stance.walk([axes.right, 0, axes.back], stance.heading, speed * seconds);
+    stance.raise(axes.rise * LIFT_SPEED * seconds);
+  }
+
+  canReach(point: Vec3): boolean {
+    const height = point[1] - this.stance.lift;
+    return length(this.#across(point)) <= REACH.across && height >= -REACH.below && height <= REACH.above;
+  }
+
+  /** The height of the lift for working at `point`: the ground, wherever that will do. */
+  #liftFor(point: Vec3): number {
+    return point[1] <= REACH.above ? 0 : Math.min(LIFT_MOST, point[1] - WORK_HEIGHT);
+  }
+
+  /** Walks and rides the lift toward `point`, turning to face it. Returns whether there is further to go. */
+  approach(point: Vec3, speed: number, seconds: number): boolean {
+    const { stance } = this;
+    const across = this.#across(point);
+    const toGo = subtract(across, capLength(across, STANDING_OFF));
+    const toRise = this.#liftFor(point) - stance.lift;
+    if (length(toGo) < 0.01 && Math.abs(toRise) < 0.01) return false;
+    stance.shift(capLength(toGo, speed * seconds));
+    stance.raise(clamp(toRise, -2 * LIFT_SPEED * seconds, 2 * LIFT_SPEED * seconds));
+
+    const share = 1 - Math.exp(-seconds / FACE_SECONDS);
+    const turn = headingAlong(across) - stance.heading;
+    stance.heading += Math.atan2(Math.sin(turn), Math.cos(turn)) * share;
+    this.#pitch += (Math.atan2(point[1] - stance.lift - EYE_HEIGHT, length(across)) * 0.75 - this.#pitch) * share;
+    return true;
+  }
+
+  /** Keeps the body within reach of a grip that it cannot take along. Returns whether that moved it. */
+  stayBy(grip: Vec3): boolean {
+    const { stance } = this;
+    const across = this.#across(grip);
+    const excess = subtract(across, capLength(across, REACH.across));
+    stance.shift(excess);
+    stance.raise(clamp(stance.lift, grip[1] - REACH.above - 0.2, grip[1] + REACH.below) - stance.lift);
+    return length(excess) > 0.001;
+  }
+
+  #across(point: Vec3): Vec3 {
+    return flat(subtract(point, this.stance.spot));
+  }
+}

@@ -1,0 +1,71 @@
+import AFRAME, { type Entity, type Scene } from "aframe";
+import { type Object3D, PerspectiveCamera } from "three";
+import { IDENTITY, type Pose } from "../../peer/pose.ts";
+
+/** After a stall, a long step would fling the person across the garden. */
+const LONGEST_FRAME_MS = 100;
+
+const SETTINGS = {
+  embedded: "",
+  "loading-screen": "enabled: false",
+  "xr-mode-ui": "enabled: false",
+  "device-orientation-permission-ui": "enabled: false",
+  "keyboard-shortcuts": "enterVR: false",
+  light: "defaultLightsEnabled: false",
+  renderer: "antialias: true; alpha: false",
+};
+
+function place(object: Object3D, { position, orientation }: Pose): void {
+  object.position.fromArray(position);
+  object.quaternion.fromArray(orientation);
+}
+
+/** The A-Frame scene: a renderer, a frame loop, and a camera on a rig. */
+export class Stage {
+  private constructor(
+    readonly element: Scene,
+    readonly camera: PerspectiveCamera,
+    private readonly rig: Entity,
+    private readonly head: Entity,
+  ) {}
+
+  /** Resolves when drawing starts. */
+  static async open(container: HTMLElement): Promise<Stage> {
+    if (!document.createElement("canvas").getContext("webgl2")) throw new Error("this browser has no WebGL 2");
+    const scene = document.createElement("a-scene");
+    for (const [name, value] of Object.entries(SETTINGS)) Element.prototype.setAttribute.call(scene, name, value);
+    const rig = document.createElement("a-entity");
+    const head = document.createElement("a-entity");
+    head.setAttribute("camera", "fov: 68; near: 0.05; far: 450");
+    head.setAttribute("position", "0 1.6 6");
+    rig.append(head);
+    scene.append(rig);
+    await new Promise((resolve) => {
+      scene.addEventListener("renderstart", resolve);
+      container.append(scene);
+    });
+    // A key press would have the inspector fetch itself from a CDN.
+    scene.removeAttribute("inspector");
+    scene.renderer.shadowMap.enabled = true;
+    if (!(scene.camera instanceof PerspectiveCamera)) throw new Error("A-Frame made no perspective camera");
+    return new Stage(scene, scene.camera, rig, head);
+  }
+
+  get inHeadset(): boolean {
+    return this.element.renderer.xr.isPresenting;
+  }
+
+  /** Calls `frame` before each picture, at the window's rate or the headset's. */
+  onFrame(frame: (elapsedMs: number, timeMs: number) => void): void {
+    AFRAME.registerComponent("joinery-frame", {
+      tick: (timeMs: number, elapsedMs: number) => frame(Math.min(elapsedMs, LONGEST_FRAME_MS), timeMs),
+    });
+    this.rig.setAttribute("joinery-frame", "");
+  }
+
+  /** A headset moves the camera within the rig by itself, so then only its floor is placed. */
+  viewFrom(floor: Pose, eyes: Pose): void {
+    place(this.rig.object3D, this.inHeadset ? floor : eyes);
+    if (!this.inHeadset) place(this.head.object3D, IDENTITY);
+  }
+}

@@ -1,0 +1,14 @@
+import { defineConfig } from "vite";
+
+export default defineConfig({
+  root: "app",
+  publicDir: "../public",
+  // Relative, so that the page works under any sub-path.
+  base: "./",
+  build: {
+    outDir: "../dist/page",
+    emptyOutDir: true,
+    // A-Frame and Rapier are large, and load after the lobby.
+    chunkSizeWarningLimit: 5_000,
+  },
+});
