@@ -1,0 +1,46 @@
+import type { EntityView, Peer } from "../peer/api.ts";
+import { lowestPoint, type Pose } from "../peer/pose.ts";
+import type { Kind } from "../peer/world/scene.ts";
+
+const UNDER_GROUND = -0.001;
+const CLEAR_OF_GROUND = 0.02;
+const LIFTED_ALONE_MS = 1_000;
+
+/** Watches what one peer shows for things that must never be seen. */
+export class InvariantWatch {
+  private liftedSinceMs = new Map<string, number>();
+  /** A thing at rest keeps its pose object, so most need no second look. */
+  private readonly aboveGround = new WeakSet<Pose>();
+
+  constructor(private readonly peer: Peer) {}
+
+  /** Describes each violation in what the peer shows now. */
+  check(nowMs: number): string[] {
+    const found: string[] = [];
+    const lifted = new Map<string, number>();
+    const hands = new Set<string>();
+    for (const entity of this.peer.view().entities) {
+      const { id, holders, pose } = entity;
+      const kind = (holders.length > 0 || !this.aboveGround.has(pose)) && this.peer.scene?.kinds.get(entity.kind);
+      if (!kind) continue;
+      const lowest = lowestPoint(pose, kind.size);
+      if (!(lowest >= UNDER_GROUND)) found.push(`the ${kind.name} ${id} is under the ground, at ${lowest} m`);
+      else if (holders.length === 0) this.aboveGround.add(pose);
+      if (kind.tool && holders.length > 1) found.push(`the ${kind.name} is in two hands`);
+      for (const { peer, hand } of holders) {
+        if (hands.has(peer + hand)) found.push(`the ${hand} hand of ${peer} holds two things`);
+        hands.add(peer + hand);
+      }
+      if (!isCarriedAlone(entity, kind) || lowest < CLEAR_OF_GROUND) continue;
+      const sinceMs = this.liftedSinceMs.get(id) ?? nowMs;
+      lifted.set(id, sinceMs);
+      if (nowMs - sinceMs > LIFTED_ALONE_MS)
+        found.push(`one person has held the ${kind.name} ${id} clear of the ground`);
+    }
+    this.liftedSinceMs = lifted;
+    return found.map((what) => `${Math.round(nowMs)} ms, on ${this.peer.id}: ${what}`);
+  }
+}
+
+const isCarriedAlone = ({ holders, place }: EntityView, kind: Kind): boolean =>
+  kind.heavy && !place && new Set(holders.map(({ peer }) => peer)).size === 1;

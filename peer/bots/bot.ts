@@ -1,0 +1,81 @@
+import { HANDS, type Peer } from "../api.ts";
+import { seededRandom } from "../random.ts";
+import type { Scene } from "../world/scene.ts";
+import { Figure } from "./figure.ts";
+import { Holding } from "./holding.ts";
+import { getFastener, getTool, helpCarry, putInFastener, standBy, startPart, workTool } from "./jobs.ts";
+import { peopleOn, Sight } from "./sight.ts";
+import { Worker } from "./worker.ts";
+
+const THINK_MS = 110;
+/** A partner is followed more closely than anything else is watched. */
+const THINK_WHILE_CARRYING_MS = 40;
+const LONGEST_STEP_MS = 50;
+const OFFERING_RANGE = 1.8;
+
+/** The most pressing first. */
+const JOBS = [putInFastener, workTool, helpCarry, getTool, getFastener, startPart, standBy];
+
+/** Has the peer work on the scene's task with whoever else is there, using only a person's moves. */
+export function startBot(peer: Peer): { stop(): void } {
+  let bot: Bot | undefined;
+  const stopFrames = peer.on("frame", (elapsedMs) => {
+    if (peer.scene && peer.scene !== bot?.scene) bot = new Bot(peer, peer.scene);
+    bot?.frame(elapsedMs);
+  });
+  return {
+    stop: () => {
+      stopFrames();
+      bot?.putEverythingDown();
+      bot = undefined;
+    },
+  };
+}
+
+class Bot {
+  private readonly worker: Worker;
+  private readonly holding: Holding;
+  private sinceThoughtMs = 0;
+
+  constructor(
+    private readonly peer: Peer,
+    readonly scene: Scene,
+  ) {
+    this.worker = new Worker(peer, new Sight(peer.id, scene), new Figure(peer.body), seededRandom(peer.id));
+    this.holding = new Holding(this.worker);
+  }
+
+  frame(elapsedMs: number): void {
+    const { sight, figure } = this.worker;
+    const isCarrying = sight.mine.part && peopleOn(sight.mine.part.entity) > 1;
+    this.sinceThoughtMs += elapsedMs;
+    if (this.sinceThoughtMs >= (isCarrying ? THINK_WHILE_CARRYING_MS : THINK_MS)) {
+      sight.look(this.peer.view(), this.sinceThoughtMs);
+      this.sinceThoughtMs = 0;
+      this.think();
+    }
+    const body = figure.step(Math.min(elapsedMs, LONGEST_STEP_MS) / 1000);
+    if (body) this.peer.track(body);
+  }
+
+  putEverythingDown(): void {
+    for (const hand of HANDS) this.peer.release(hand);
+  }
+
+  private think(): void {
+    const { sight, figure } = this.worker;
+    figure.goal = undefined;
+    if (sight.isFinished) this.putEverythingDown();
+    else if (sight.mine.part) this.holding.act(sight.mine.part);
+    else this.holding.isOwnErrand = JOBS.find((job) => job(this.worker)) === startPart;
+    this.offerTool();
+  }
+
+  /** A bot that cannot use the tool, because it is the one holding the part, holds it out to whoever comes. */
+  private offerTool(): void {
+    const { sight, figure } = this.worker;
+    const { tool, part } = sight.mine;
+    const taker = sight.mates.find((mate) => !mate.holdsPart && this.worker.walkTo(mate.position) < OFFERING_RANGE);
+    figure.offering = tool && part?.entity.place && taker ? { hand: tool.hand, to: taker.position } : undefined;
+  }
+}

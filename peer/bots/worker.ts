@@ -1,0 +1,60 @@
+import { type EntityView, HANDS, type Hand, type Peer } from "../api.ts";
+import { distance, flat, length, subtract, type Vec3 } from "../pose.ts";
+import type { Figure } from "./figure.ts";
+import type { Sight } from "./sight.ts";
+
+const AT_GRIP = 0.05;
+/** A grip in someone's hand does not keep still. */
+const AT_HELD_GRIP = 0.1;
+/** A part that lies further than this from its stack is not worth the walk. */
+const STRAY_RANGE = 15;
+
+/** The small moves that a bot's jobs are made of, all through the calls that a person's input makes. */
+export class Worker {
+  constructor(
+    readonly peer: Peer,
+    readonly sight: Sight,
+    readonly figure: Figure,
+    readonly random: () => number,
+  ) {}
+
+  handAt(hand: Hand): Vec3 {
+    return (this.peer.body[hand] ?? this.peer.body.head).position;
+  }
+
+  walkTo(target: Vec3): number {
+    return length(flat(subtract(target, this.peer.body.head.position)));
+  }
+
+  /** Returns how far the hand still has to go. */
+  moveHand(hand: Hand, position: Vec3): number {
+    this.figure.goal = { hand, position };
+    return distance(this.handAt(hand), position);
+  }
+
+  /** Where to get a part of this kind: one lying about, or else its stack. */
+  sourceOf(kind: string): EntityView | undefined {
+    const { entities } = this.sight;
+    const stack = entities.find((entity) => entity.makes === kind);
+    const isStray = ({ kind: its, holders, fixed, stuckIn, pose }: EntityView): boolean =>
+      its === kind &&
+      holders.length === 0 &&
+      !fixed &&
+      !stuckIn &&
+      (!stack || distance(pose.position, stack.pose.position) < STRAY_RANGE);
+    return entities.find(isStray) ?? stack;
+  }
+
+  /** Goes for a grip, unless `wanted` others who are nearer are on their way. Returns whether it is going. */
+  fetch(entity: EntityView, grip: number, wanted = 1): boolean {
+    const position = entity.grips[grip];
+    if (!position || this.sight.goingTo(position, this.walkTo(position)) >= wanted) return false;
+    const { mine } = this.sight;
+    const full = [mine.tool?.hand, mine.fastener?.hand];
+    const hand = HANDS.findLast((each) => !full.includes(each)) ?? mine.fastener?.hand ?? "left";
+    if (full.includes(hand)) this.peer.release(hand);
+    const hasArrived = this.moveHand(hand, position) < (entity.holders.length > 0 ? AT_HELD_GRIP : AT_GRIP);
+    if (hasArrived && this.peer.withinReach(hand)?.entity === entity.id) this.peer.grab(hand);
+    return true;
+  }
+}
