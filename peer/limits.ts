@@ -16,6 +16,8 @@ export const limits = {
   signalBytes: 64 * 1024,
   /** Rooms that one signalling socket may listen to. Ours listen to one. */
   topicsPerSocket: 100,
+  /** Characters in the name that a room has on the signalling server. Ours have 32. */
+  topicLength: 256,
   /** How far from the origin anything may be. */
   coordinateMetres: 10_000,
   /** Places in a scene's plan, after repetition. */

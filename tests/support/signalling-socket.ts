@@ -1,0 +1,26 @@
+import { once } from "node:events";
+import { expect, onTestFinished } from "vitest";
+import { type ClientOptions, WebSocket } from "ws";
+
+/** A bare client of the signalling protocol, closed when the test ends. */
+export async function signallingSocket(url: string, options?: ClientOptions) {
+  const socket = new WebSocket(url, options);
+  const frames: Record<string, unknown>[] = [];
+  socket.on("message", (data) => frames.push(JSON.parse(data.toString())));
+  await once(socket, "open");
+  onTestFinished(() => socket.terminate());
+
+  const send = (frame: unknown) => socket.send(JSON.stringify(frame));
+  const ofType = (type: string) => frames.filter((frame) => frame.type === type);
+  return {
+    socket,
+    send,
+    ofType,
+    /** Resolves once the server has dealt with all that was sent, and all that it had sent here has arrived. */
+    async settled() {
+      const pongs = ofType("pong").length;
+      send({ type: "ping" });
+      await expect.poll(() => ofType("pong").length, { timeout: 30_000, interval: 5 }).toBe(pongs + 1);
+    },
+  };
+}
