@@ -1,7 +1,7 @@
 import { expect, onTestFinished } from "vitest";
 import { WebSocket } from "ws";
 import * as Y from "yjs";
-import { startServer } from "../../cli/server.ts";
+import { type ServerOptions, startServer } from "../../cli/server.ts";
 import { loadWrtc } from "../../lab/node-wrtc.ts";
 import { newRoomCode, parseLink } from "../../peer/transport/link.ts";
 import { createWebRtcTransport, type WebRtcOptions } from "../../peer/transport/webrtc.ts";
@@ -14,8 +14,8 @@ export const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 60_
 export type Member = ReturnType<Awaited<ReturnType<typeof transportRoom>>["join"]>;
 
 /** A server, and bare documents on real transports, all closed when the test ends. */
-export async function transportRoom() {
-  const server = await startServer();
+export async function transportRoom(serverOptions?: ServerOptions) {
+  const server = await startServer(serverOptions);
   onTestFinished(() => server.close());
   const code = newRoomCode();
   const { signalling } = parseLink(server.url);

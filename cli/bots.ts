@@ -1,0 +1,46 @@
+import { connect } from "../lab/connect.ts";
+import type { Peer } from "../peer/api.ts";
+import { startBot } from "../peer/bots/bot.ts";
+import { invitationLink, requireRoomCode } from "../peer/transport/link.ts";
+import { interrupted } from "./interrupted.ts";
+
+const REPORT_MS = 500;
+
+/** The bots stay until interrupted, even when the task is done: the room lasts only while someone is in it. */
+export async function bots(link: string, options: { count: number; certificate?: string }): Promise<void> {
+  const { count, certificate } = options;
+  const crew: { peer: Peer; bot: { stop(): void } }[] = [];
+
+  async function enlist(by: string, number: number): Promise<Peer> {
+    const peer = await connect(by, { name: `Bot ${number}`, certificate });
+    crew.push({ peer, bot: startBot(peer) });
+    console.log(`Bot ${number} has joined.`);
+    return peer;
+  }
+
+  try {
+    const first = await enlist(link, 1);
+    const invitation = invitationLink(link, requireRoomCode(link));
+    for (let number = 2; number <= count; number++) await enlist(invitation, number);
+    const stopped = interrupted();
+    console.log(`Join them at ${invitation}\nPress Ctrl-C to send them home.`);
+    const stopReporting = reportProgress(first);
+    await stopped;
+    stopReporting();
+  } finally {
+    for (const { peer, bot } of crew) {
+      bot.stop();
+      peer.leave();
+    }
+  }
+}
+
+function reportProgress(peer: Peer): () => void {
+  let reported = -1;
+  const timer = setInterval(() => {
+    const { done, total } = peer.view().progress;
+    if (done !== reported) console.log(`${done} of ${total} places built${done === total ? ": finished." : ""}`);
+    reported = done;
+  }, REPORT_MS);
+  return () => clearInterval(timer);
+}

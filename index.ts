@@ -1,0 +1,22 @@
+export { type ConnectOptions, connect } from "./lab/connect.ts";
+export type { Network, NetworkName } from "./lab/networks.ts";
+export { type SimulatedRoom, simulate, type Traffic } from "./lab/simulate.ts";
+export type {
+  AvatarView,
+  Body,
+  EntityView,
+  FastenerView,
+  Hand,
+  HoleView,
+  Notice,
+  Outcome,
+  Peer,
+  PeerEvents,
+  PlaceView,
+  PointView,
+  View,
+} from "./peer/api.ts";
+export { startBot } from "./peer/bots/bot.ts";
+export type { Pose, Quat, Vec3 } from "./peer/pose.ts";
+export { newRoomCode } from "./peer/transport/link.ts";
+export type { Scene } from "./peer/world/scene.ts";

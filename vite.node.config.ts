@@ -1,0 +1,15 @@
+import { defineConfig } from "vite";
+
+/** The library and the `joinery` command. Their dependencies stay outside the bundle. */
+export default defineConfig({
+  publicDir: false,
+  build: {
+    ssr: true,
+    target: "node20",
+    outDir: "dist/node",
+    rolldownOptions: {
+      input: { index: "index.ts", joinery: "cli/main.ts" },
+      output: { chunkFileNames: "chunks/[name].js" },
+    },
+  },
+});
