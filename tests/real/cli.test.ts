@@ -1,0 +1,128 @@
+// These run what `npm run build` made.
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { type ServerOptions, startServer } from "../../cli/server.ts";
+import { connect } from "../../lab/connect.ts";
+import { newRoomCode } from "../../peer/transport/link.ts";
+import { CHECKOUT, start, temporaryFolder } from "../support/programs.ts";
+
+const joinery = (...args: string[]) => start(process.execPath, ["dist/node/joinery.js", ...args]);
+
+async function room(options?: ServerOptions) {
+  const server = await startServer(options);
+  onTestFinished(() => server.close());
+  const code = newRoomCode();
+  return { server, starter: `${server.url}?scene=archway#${code}`, invitation: `${server.url}#${code}` };
+}
+
+async function enter(link: string, name?: string) {
+  const peer = await connect(link, { name });
+  onTestFinished(() => peer.leave());
+  return peer;
+}
+
+function keepCertificatesApart(): void {
+  vi.stubEnv("XDG_CONFIG_HOME", temporaryFolder());
+  onTestFinished(() => void vi.unstubAllEnvs());
+}
+
+async function expectRefusal(args: string[], message: RegExp): Promise<void> {
+  const { status, stdout, stderr } = await joinery(...args).ended;
+  expect({ status, stdout }).toEqual({ status: 1, stdout: "" });
+  expect(stderr).toMatch(message);
+  expect(stderr).not.toMatch(/^\s+at /m);
+}
+
+describe("serve", () => {
+  test("serves the built page, compressed, until interrupted", async () => {
+    const server = joinery("serve", "--port", "0");
+    const response = await fetch(await server.prints(/http:\/\/localhost:\d+\//));
+    expect(response.headers.get("content-encoding")).toMatch(/gzip|br/);
+    expect(await response.text()).toContain("<script");
+    expect(await server.interrupt()).toMatchObject({ status: 0, stderr: "" });
+  });
+
+  test("--lan prints an HTTPS address, and a QR code when the machine is on a network", async () => {
+    keepCertificatesApart();
+    const server = joinery("serve", "--port", "0", "--lan");
+    await server.prints(/https:\/\/localhost:\d+\/[\s\S]*(https:\/\/[\d.]+:\d+\/[\s\S]*[█▀▄]{20}|on no network)/);
+    expect(await server.interrupt()).toMatchObject({ status: 0, stderr: "" });
+  });
+
+  test("names a busy port", async () => {
+    const { port } = (await room()).server;
+    await expectRefusal(["serve", "--port", `${port}`], /already in use/);
+  });
+});
+
+describe("trial", () => {
+  test("--json prints only the result on stdout, and progress on stderr", async () => {
+    const { status, stdout, stderr } = await joinery("trial", "archway", "--network", "regional", "--json").ended;
+    expect(JSON.parse(stdout)).toMatchObject({ completed: true, converged: true, durationMs: expect.any(Number) });
+    expect(stderr).toMatch(/\b(\d+) of \1 places built/);
+    expect(status).toBe(0);
+  });
+
+  test("fails when the task is not finished, as by one bot alone", async () => {
+    const { status, stdout } = await joinery("trial", "archway", "--peers", "1").ended;
+    expect(stdout).toContain("Not finished");
+    expect(status).toBe(1);
+  });
+});
+
+describe("connect", () => {
+  test("starts a room or follows an invitation, over HTTPS too", async () => {
+    keepCertificatesApart();
+    const { starter, invitation } = await room({ lan: true });
+    const ada = await enter(starter.replace("?", "?name=Ada&"));
+    const guest = await enter(invitation, "Grace");
+    expect(guest.scene?.name).toBe("archway");
+    const seen = () => [ada, guest].flatMap((peer) => peer.view().avatars.map(({ name }) => name));
+    await expect.poll(seen, { timeout: 60_000 }).toEqual(["Grace", "Ada"]);
+    expect(guest.digest()).toBe(ada.digest());
+  });
+
+  test("lets the process exit by itself after leave()", async () => {
+    const { starter, invitation } = await room();
+    const script = `
+      import { connect } from "${pathToFileURL(join(CHECKOUT, "dist/node/index.js"))}";
+      const peers = [await connect("${starter}"), await connect("${invitation}")];
+      for (const peer of peers) peer.leave();`;
+    const { ended } = start(process.execPath, ["--input-type=module", "--eval", script]);
+    expect(await ended).toEqual({ status: 0, stdout: "", stderr: "" });
+  });
+});
+
+describe("bots", () => {
+  test("join a room, start building, and leave when interrupted", async () => {
+    const { starter, invitation } = await room();
+    const watcher = await enter(starter);
+    const bots = joinery("bots", invitation, "--count", "2");
+    const names = () => watcher.view().avatars.map(({ name }) => name);
+    await bots.prints(/[1-9] of \d+ places built/);
+    await expect.poll(() => names().sort(), { timeout: 60_000 }).toEqual(["Bot 1", "Bot 2"]);
+    expect(await bots.interrupt()).toMatchObject({ status: 0, stderr: "" });
+    await expect.poll(names, { timeout: 60_000 }).toEqual([]);
+  });
+
+  test("say when nobody is there, or the server is gone", async () => {
+    const { server, invitation } = await room();
+    await expectRefusal(["bots", invitation], /Nobody is here/);
+    await server.close();
+    await expectRefusal(["bots", invitation], /Cannot reach a Joinery server/);
+  });
+});
+
+test.each([
+  ["dance", /unknown command/],
+  ["serve --port http", /whole number from 0 to 65535/],
+  ["trial castle", /castle/],
+  ["trial archway --peers 0", /whole number from 1/],
+  ["trial archway --network moon", /transatlantic/],
+  ["bots nonsense", /not a link/],
+  ["bots http://localhost/", /room code is missing/],
+  ["bots http://localhost/?scene=castle#room", /castle/],
+])("`joinery %s` is refused with the cause", async (line, message) => {
+  await expectRefusal(line.split(" "), message);
+});
