@@ -28,7 +28,7 @@ const FACE = [
 const HARD_HAT = [blob([0.245, 0.19, 0.255], [0, 0.085, 0.04]), blob([0.28, 0.03, 0.34], [0, 0.06, 0.015])];
 const mitten = (hand: Hand): Piece[] => [
   blob([0.06, 0.085, 0.11], [0, -0.01, 0.025], GLOVE),
-  blob([0.03, 0.03, 0.065], [sideOf(hand) * -0.027, 0.022, 0.002], GLOVE),
+  blob([0.03, 0.03, 0.055], [sideOf(hand) * -0.028, 0.008, 0.02], GLOVE),
 ];
 const MITTENS = { left: mitten("left"), right: mitten("right") };
 

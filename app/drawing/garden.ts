@@ -121,7 +121,7 @@ function distance(brush: Brush, between: Between): void {
   for (let index = 0; index < 14; index++) {
     const angle = index * 0.45 + between(-0.15, 0.15);
     const size: Vec3 = [between(50, 70), between(10, 22), between(50, 70)];
-    brush.draw({ shape: "clump", material: "leaf", size, pose: at(around(angle, 88, 0)), colour: "#6b9c52" });
+    brush.draw({ shape: "ball", material: "paint", size, pose: at(around(angle, 88, 0)), colour: "#6b9c52" });
     const cloud = around(angle + between(0, 0.3), 150, between(32, 75));
     for (const puff of [-1, 0, 1]) {
       const width = puff === 0 ? between(17, 22) : between(11, 16);

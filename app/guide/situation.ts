@@ -33,7 +33,9 @@ export const carriersOf = (entity: EntityView): number => new Set(entity.holders
 /** The grips worth offering: free ones on what you do not hold already, and a tool in anyone else's hand. */
 export function freeGrips({ me, scene, view }: Situation): { entity: EntityView; index: number; position: Vec3 }[] {
   return view.entities
-    .filter((entity) => !entity.fixed && !entity.stuckIn && !entity.holders.some(({ peer }) => peer === me))
+    .filter(
+      (entity) => (entity.makes || !entity.fixed) && !entity.stuckIn && !entity.holders.some(({ peer }) => peer === me),
+    )
     .flatMap((entity) => entity.grips.map((position, index) => ({ entity, index, position })))
     .filter(
       ({ entity, index }) => scene.kinds.get(entity.kind)?.tool || !entity.holders.some(({ grip }) => grip === index),

@@ -12,7 +12,7 @@ const SETTINGS = {
   "device-orientation-permission-ui": "enabled: false",
   "keyboard-shortcuts": "enterVR: false",
   light: "defaultLightsEnabled: false",
-  renderer: "antialias: true; alpha: false",
+  renderer: "antialias: true; alpha: false; sortTransparentObjects: true",
 };
 
 function place(object: Object3D, { position, orientation }: Pose): void {

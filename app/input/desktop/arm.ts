@@ -109,7 +109,7 @@ export class Arm {
     // A bulky part is held low and wide, where it does not hide what you are walking to.
     const isBulky = holding !== undefined && Math.max(...holding.kind.size) > 0.28;
     const side = sideOf(this.hand);
-    const position: Vec3 = isBulky ? [side * 0.48, 1.1, -0.75] : [side * 0.27, holding ? 1.27 : 1.18, -0.52];
+    const position: Vec3 = isBulky ? [side * 0.48, 1.1, -0.75] : [side * 0.27, holding ? 1.24 : 1.14, -0.58];
     return compose(this.stance.pose, { position, orientation: yaw(side * 0.15) });
   }
 }

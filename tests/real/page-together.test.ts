@@ -1,0 +1,93 @@
+import type { Browser } from "playwright-core";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { type RunningServer, startServer } from "../../cli/server.ts";
+import { toWorld } from "../../peer/pose.ts";
+import { newRoomCode } from "../../peer/transport/link.ts";
+import { readScene } from "../../peer/world/scene.ts";
+import { builtInScenes } from "../../scenes/index.ts";
+import { launchBrowser, type Sight, Tab } from "../support/browser.ts";
+import { DesktopDriver } from "../support/browser-desktop.ts";
+import { type Driver, fasten, gripOf, inHand, must, placeIn } from "../support/browser-driver.ts";
+import { HeadsetDriver } from "../support/browser-headset.ts";
+
+const archway = readScene(builtInScenes.get("archway"));
+let browser: Browser;
+let server: RunningServer;
+
+beforeAll(async () => {
+  [browser, server] = await Promise.all([launchBrowser(), startServer()]);
+});
+afterAll(async () => {
+  await browser.close();
+  await server.close();
+});
+
+const hasPart = (id: string) => (sight: Sight) => placeIn(sight, id).part !== undefined;
+
+async function seatAlone(driver: Driver, id: string): Promise<void> {
+  const place = must(archway.places.get(id), id);
+  await driver.tab.until(`${id} is open`, (sight) => placeIn(sight, id).state === "open");
+  await driver.take("left", gripOf(`${place.kind.name}-stack`));
+  await driver.bring(place.pose.position, hasPart(id));
+}
+
+/** `keeper` is left holding the part in its place. */
+async function seatTogether(keeper: Driver, helper: Driver, id: string): Promise<void> {
+  const { kind, pose } = must(archway.places.get(id), id);
+  await keeper.take("left", gripOf(`${kind.name}-stack`, 0));
+  const part = must(inHand(await keeper.tab.look(), "left"), "part").id;
+  const farEnd = ({ view }: Sight) => view.entities.find((entity) => entity.id === part)?.grips[1];
+  await helper.tab.until("the new part shows", farEnd);
+  await helper.take("left", (sight) => must(farEnd(sight), "far end"));
+  await Promise.all(
+    [keeper, helper].map((driver, end) => driver.bring(toWorld(pose, must(kind.grips[end], "grip")), hasPart(id))),
+  );
+  await helper.letGo("left");
+}
+
+test("a desktop and a headset finish the archway, and someone who joins halfway sees the same", async () => {
+  const code = newRoomCode();
+  const open = () => Tab.open(browser, server.url);
+  const desktop = new DesktopDriver(await open());
+  await desktop.tab.page.goto(`${server.url}?scene=archway&name=Desk#${code}`);
+  await desktop.tab.inRoom();
+  const headset = await HeadsetDriver.enter(await open(), `${server.url}?name=Headset#${code}`);
+
+  await seatAlone(desktop, "foot-1");
+  await seatAlone(headset, "foot-2");
+  await seatTogether(desktop, headset, "post-1");
+  await fasten(headset, "post-1");
+  await seatTogether(headset, desktop, "post-2");
+  await fasten(desktop, "post-2");
+
+  const latecomer = await open();
+  await latecomer.page.goto(`${server.url}?name=Late#${code}`);
+  await latecomer.inRoom();
+  const tabs = [desktop.tab, headset.tab, latecomer];
+  const agreeOn = (done: number) =>
+    latecomer.until(`all agree, with ${done} places done`, async () => {
+      const sights = await Promise.all(tabs.map((tab) => tab.look()));
+      return sights.every(
+        ({ digest, view }) => digest === sights[0]?.digest && view.progress.done === done && view.avatars.length === 2,
+      );
+    });
+  await agreeOn(4);
+
+  await seatAlone(headset, "joiner-1");
+  await fasten(desktop, "joiner-1");
+  await seatAlone(desktop, "joiner-2");
+  await fasten(headset, "joiner-2");
+  await seatTogether(desktop, headset, "beam");
+  await fasten(headset, "beam", 0);
+  await fasten(desktop, "beam", 1);
+  await seatAlone(headset, "plank");
+  await fasten(desktop, "plank", 0);
+  await fasten(headset, "plank", 1);
+  await agreeOn(archway.places.size);
+
+  for (const { tab } of [desktop, headset])
+    expect((await tab.look()).floor.position[1], "on the lift").toBeGreaterThan(0.3);
+  expect(await headset.isPresenting()).toBe(true);
+  await expect.poll(() => latecomer.page.locator("#step").textContent()).toContain("finished");
+  expect(tabs.flatMap((tab) => tab.faults)).toEqual([]);
+}, 480_000);

@@ -1,0 +1,101 @@
+import type { Browser } from "playwright-core";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { type RunningServer, startServer } from "../../cli/server.ts";
+import { connect } from "../../lab/connect.ts";
+import type { EntityView } from "../../peer/api.ts";
+import { startBot } from "../../peer/bots/bot.ts";
+import { distance, toWorld, type Vec3 } from "../../peer/pose.ts";
+import { newRoomCode } from "../../peer/transport/link.ts";
+import { readScene } from "../../peer/world/scene.ts";
+import { builtInScenes } from "../../scenes/index.ts";
+import { launchBrowser, type Sight, Tab } from "../support/browser.ts";
+import { DesktopDriver } from "../support/browser-desktop.ts";
+import { advancePoint, inHand, must } from "../support/browser-driver.ts";
+
+const archway = readScene(builtInScenes.get("archway"));
+const WHOLE_TASK_MS = 420_000;
+let browser: Browser;
+let server: RunningServer;
+
+beforeAll(async () => {
+  [browser, server] = await Promise.all([launchBrowser(), startServer()]);
+});
+afterAll(async () => {
+  await browser.close();
+  await server.close();
+});
+
+/** Of the ends of the open places for a carried part, the nearest to the end that the page holds. */
+function nearestSeat({ me, view }: Sight, part: EntityView): Vec3 {
+  const mine = must(
+    part.grips[
+      must(
+        part.holders.find(({ peer }) => peer === me),
+        "hold",
+      ).grip
+    ],
+    "grip",
+  );
+  const seats = view.places
+    .filter(({ kind, state }) => kind === part.kind && state === "open")
+    .flatMap(({ pose }) => archway.kinds.get(part.kind)?.grips.map((grip) => toWorld(pose, grip)) ?? []);
+  return must(seats.toSorted((a, b) => distance(a, mine) - distance(b, mine))[0], "open place");
+}
+
+/** One move of someone who lets the bot choose the work: they take the other end, and fasten what it holds. */
+async function assist(person: DesktopDriver, sight: Sight): Promise<"carried" | "fastened" | undefined> {
+  const held = inHand(sight, "left");
+  if (held && !held.place && held.holders.length === 2) {
+    await person.bring(nearestSeat(sight, held), (later) => Boolean(inHand(later, "left")?.place));
+    return "carried";
+  }
+  if (held) {
+    await person.letGo("left");
+    return undefined;
+  }
+  const place = sight.view.places.find(({ state }) => state === "seated" || state === "fixed");
+  if (place) {
+    await advancePoint(
+      person,
+      place.id,
+      place.points.findIndex(({ next }) => next !== "done"),
+    );
+    return "fastened";
+  }
+  const dragged = sight.view.entities.find(
+    ({ kind, holders }) => archway.kinds.get(kind)?.heavy && holders.length === 1,
+  );
+  const freeEnd = dragged?.holders[0]?.grip === 0 ? 1 : 0;
+  if (dragged)
+    await person.take("left", ({ view }) =>
+      must(view.entities.find(({ id }) => id === dragged.id)?.grips[freeEnd], "free end"),
+    );
+  return undefined;
+}
+
+test("a Node bot and a browser finish the archway", { timeout: WHOLE_TASK_MS + 60_000 }, async () => {
+  const code = newRoomCode();
+  const tab = await Tab.open(browser, server.url);
+  await tab.page.goto(`${server.url}?scene=archway&name=Ada#${code}`);
+  await tab.inRoom();
+  const peer = await connect(`${server.url}#${code}`, { name: "Bot" });
+  const bot = startBot(peer);
+  onTestFinished(() => {
+    bot.stop();
+    peer.leave();
+  });
+
+  const person = new DesktopDriver(tab);
+  const moves = new Set<string | undefined>();
+  const isFinished = async (sight: Sight): Promise<boolean> => {
+    if (sight.view.progress.done === archway.places.size) return true;
+    moves.add(await assist(person, sight));
+    return false;
+  };
+  await tab.until("the archway is finished", isFinished, WHOLE_TASK_MS);
+  await tab.until("both agree", ({ digest }) => digest === peer.digest());
+
+  expect(peer.view().progress).toEqual({ done: 8, total: 8 });
+  expect([...moves]).toEqual(expect.arrayContaining(["carried", "fastened"]));
+  expect(tab.faults).toEqual([]);
+});

@@ -1,0 +1,84 @@
+import type { Hand, PointView } from "../../peer/api.ts";
+import { clamp, toLocal, type Vec3 } from "../../peer/pose.ts";
+import type { Sight, Tab } from "./browser.ts";
+import { type Driver, inHand, must } from "./browser-driver.ts";
+
+/** A guess at how far a drag turns the view. The driver looks again after each. */
+const PIXELS_PER_RADIAN = 240;
+
+/** Drives a page with mouse and keyboard events alone. */
+export class DesktopDriver implements Driver {
+  constructor(readonly tab: Tab) {}
+
+  async take(hand: Hand, grip: (sight: Sight) => Vec3): Promise<void> {
+    await this.click(grip);
+    await this.tab.until(`the ${hand} hand has hold`, (sight) => inHand(sight, hand));
+  }
+
+  async letGo(hand: Hand): Promise<void> {
+    await this.tab.page.keyboard.press(hand === "left" ? "q" : "e");
+    await this.tab.until(`the ${hand} hand is empty`, (sight) => !inHand(sight, hand));
+  }
+
+  async bring(spot: Vec3, done: (sight: Sight) => boolean): Promise<void> {
+    await this.pointAt(() => spot);
+    // Pointing is enough when the spot is within reach.
+    if (!done(await this.tab.look())) await this.#press();
+    await this.tab.until("what the left hand holds has arrived", done);
+  }
+
+  changeAttachment(): Promise<void> {
+    return this.tab.page.keyboard.press("t");
+  }
+
+  work(point: PointView): Promise<void> {
+    return this.click(() => point.pose.position);
+  }
+
+  async click(spot: (sight: Sight) => Vec3): Promise<void> {
+    // What a bot holds may have moved on while the view was turning.
+    await this.tab.until("the page offers something to click", async () => {
+      await this.pointAt(spot);
+      await this.tab.look();
+      return this.tab.page.locator("#aim").isVisible();
+    });
+    await this.#press();
+  }
+
+  /** Drags the view round until the spot is near its middle, clear of the panels, and puts the cursor on it. */
+  async pointAt(spot: (sight: Sight) => Vec3): Promise<void> {
+    const { page } = this.tab;
+    const { width, height } = must(page.viewportSize() ?? undefined, "viewport");
+    await this.tab.until("the cursor is on the spot", async (sight) => {
+      const { eyes, fov } = await this.#camera();
+      const [x, y, z] = toLocal(eyes, spot(sight));
+      const [right, up] = [Math.atan2(x, -z), Math.atan2(y, Math.hypot(x, z))];
+      if (Math.hypot(right, up) < 0.15) {
+        const focalLength = height / 2 / Math.tan((fov * Math.PI) / 360);
+        await page.mouse.move(width / 2 + (x / -z) * focalLength, height / 2 - (y / -z) * focalLength);
+        return true;
+      }
+      const drag = (radians: number, room: number): number => clamp(radians * PIXELS_PER_RADIAN, -room, room);
+      await page.mouse.move(width / 2, height / 2);
+      await page.mouse.down();
+      await page.mouse.move(width / 2 + drag(right, width / 2 - 1), height / 2 - drag(up, height / 2 - 1));
+      await page.mouse.up();
+      return false;
+    });
+  }
+
+  async #press(): Promise<void> {
+    await this.tab.page.mouse.down();
+    await this.tab.page.mouse.up();
+  }
+
+  #camera() {
+    return this.tab.page.evaluate(() => {
+      const camera = window.joinery?.stage.camera;
+      if (!camera) throw new Error("the page is not in a room");
+      const position = camera.getWorldPosition(camera.position.clone()).toArray();
+      const orientation = camera.getWorldQuaternion(camera.quaternion.clone()).toArray();
+      return { eyes: { position, orientation }, fov: camera.fov };
+    });
+  }
+}
