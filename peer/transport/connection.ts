@@ -17,6 +17,8 @@ export function simplePeerOptions(settings: ConnectionSettings, channel: RTCData
     channelConfig: { ...channel, negotiated: true, id: 0 },
     // Keeps messages apart, and text (our control words) distinct from bytes.
     objectMode: true,
+    // Unused when candidates trickle, but simple-peer never clears this timer, and it would keep Node running.
+    iceCompleteTimeout: 1,
   };
 }
 
@@ -30,8 +32,8 @@ export interface Connection {
   send(message: Uint8Array | string): void;
 }
 
-/** A channel can close at any moment and says so by an event, so a send that it refuses needs no handling. */
-export function sendOrDrop(peer: SimplePeer.Instance, message: Uint8Array | string, send = peer.send): void {
+/** A channel throws once it has begun to close, which can be before the event that says so. */
+export function sendOrHangUp(peer: SimplePeer.Instance, message: Uint8Array | string, send = peer.send): void {
   try {
     send.call(peer, message);
   } catch {

@@ -1,6 +1,6 @@
 import SimplePeer from "simple-peer/simplepeer.min.js";
 import { limits } from "../limits.ts";
-import { type Connection, type ConnectionSettings, sendOrDrop, simplePeerOptions } from "./connection.ts";
+import { type Connection, type ConnectionSettings, sendOrHangUp, simplePeerOptions } from "./connection.ts";
 
 /** Whatever waits behind more than this would arrive stale. */
 const BACKLOG_BYTES = 16 * limits.datagramBytes;
@@ -28,7 +28,7 @@ export function openDatagramConnection(options: DatagramConnectionOptions): Conn
   return {
     peer,
     send(message) {
-      if (peer.connected && peer.bufferSize < BACKLOG_BYTES) sendOrDrop(peer, message);
+      if (peer.connected && peer.bufferSize < BACKLOG_BYTES) sendOrHangUp(peer, message);
     },
   };
 }

@@ -5,7 +5,7 @@ import { messageYjsSyncStep1, messageYjsSyncStep2, messageYjsUpdate } from "y-pr
 import { Room, type SignalingConn, WebrtcConn, type WebrtcProvider } from "y-webrtc";
 import * as Y from "yjs";
 import { reassembler, splitIntoChunks } from "./chunks.ts";
-import { type Connection, type ConnectionSettings, sendOrDrop, simplePeerOptions } from "./connection.ts";
+import { type Connection, type ConnectionSettings, sendOrHangUp, simplePeerOptions } from "./connection.ts";
 
 /** y-webrtc's number for a Yjs sync message. Its other kinds serve awareness and BroadcastChannel. */
 const SYNC_MESSAGE = 0;
@@ -87,7 +87,7 @@ function chunkedSender(peer: SimplePeer.Instance): Connection["send"] {
     while (peer.connected && peer.bufferSize < HIGH_WATER_BYTES) {
       const next = queue.shift();
       if (next === undefined) return;
-      sendOrDrop(peer, next, sendOnChannel);
+      sendOrHangUp(peer, next, sendOnChannel);
     }
     if (peer.connected) timer = setTimeout(drain, DRAIN_CHECK_MS);
   }

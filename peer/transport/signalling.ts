@@ -49,7 +49,7 @@ export class SignallingClient {
   #silentTicks = 0;
   // The cipher is asynchronous, and these chains keep an offer ahead of its candidates.
   #sealing = Promise.resolve();
-  #unsealing = Promise.resolve();
+  #unsealing: Promise<unknown> = Promise.resolve();
 
   constructor(options: SignallingOptions) {
     this.#options = options;
@@ -94,8 +94,12 @@ export class SignallingClient {
     socket.addEventListener("message", ({ data }) => {
       if (this.#socket !== socket) return;
       this.#silentTicks = 0;
-      this.#unsealing = this.#unsealing.then(async () => {
-        const message = await this.#read(data).catch(() => this.#options.dropped("malformed signalling frame"));
+      const read = this.#unsealing
+        .then(() => this.#read(data))
+        .catch(() => this.#options.dropped("malformed signalling frame"));
+      this.#unsealing = read;
+      // Outside the chain, so that a listener which throws cannot block the frames that follow.
+      void read.then((message) => {
         if (message && this.#socket === socket) this.#options.onMessage(message);
       });
     });
