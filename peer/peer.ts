@@ -86,6 +86,7 @@ class Participant implements Peer {
     const room = new Room(this.doc, this.id, this.clock, { changed: (batch) => this.show(batch), dropped });
     const motion = new OwnMotion(standingAt(this.standing));
     const stage = new Stage({
+      self: this.id,
       localNow,
       roomNow: () => this.clock.now(),
       handOf: (take) => this.handOf(take),

@@ -8,7 +8,8 @@ import type { Worker } from "./worker.ts";
 
 const AT_POINT = 0.06;
 /** Someone who holds the tool or a screw and does nothing with it is worked around after these. */
-const IDLE_TOOL_MS = 20_000;
+const IDLE_TOOL_MS = 15_000;
+const WANDERING_TOOL_MS = 60_000;
 const IDLE_FASTENER_MS = 8_000;
 /** The tool is more use free than holding a part, so its holder leaves the next part to others for this long. */
 const TOOL_HOLDER_WAITS_MS = 3_000;
@@ -70,8 +71,10 @@ export function getTool(worker: Worker): boolean {
   if (points.length === 0 || (mine && points.some((point) => canWork(sight, mine.entity, point)))) return false;
   const tool = sight.entities.find((entity) => {
     if (!entity.attachment || !points.some((point) => canWork(sight, entity, point))) return false;
-    const isOffered = sight.holderOf(entity)?.holdsPart && sight.stalledMs > 2_000;
-    return entity.holders.length === 0 || (sight.chores.length > 0 && (isOffered || sight.stalledMs > IDLE_TOOL_MS));
+    const holder = sight.holderOf(entity);
+    const isOffered = holder?.holdsPart && sight.stalledMs > 2_000;
+    const isIdle = sight.unworkedMs > (holder && holder.stillMs > 3_000 ? IDLE_TOOL_MS : WANDERING_TOOL_MS);
+    return entity.holders.length === 0 || (sight.chores.length > 0 && (isOffered || isIdle));
   });
   if (tool && mine) worker.peer.release(mine.hand);
   return tool !== undefined && worker.fetch(tool, 0);
@@ -85,7 +88,7 @@ export function getFastener(worker: Worker): boolean {
   const kind = empty[0]?.fastener;
   if (!kind || mine?.kind.name === kind) return false;
   const isOnItsWay = (entity: EntityView): boolean =>
-    entity.kind === kind && sight.holderOf(entity)?.holdsPart === false && sight.stalledMs < IDLE_FASTENER_MS;
+    entity.kind === kind && sight.holderOf(entity)?.holdsPart === false && sight.unworkedMs < IDLE_FASTENER_MS;
   const lacking = empty.filter((point) => point.fastener === kind).length - sight.entities.filter(isOnItsWay).length;
   const source = lacking > 0 && worker.sourceOf(kind);
   if (!source) return false;
@@ -112,6 +115,7 @@ function hasRoomForAnother(sight: Sight): boolean {
   const needsFastening = (part: EntityView): boolean =>
     part.place !== undefined || (sight.openPlaces(part.kind)[0]?.points.length ?? 1) > 0;
   const underWay = sight.heldParts.filter(needsFastening);
+  if (sight.chores.length > 0 && sight.unworkedMs > IDLE_FASTENER_MS) return false;
   if (sight.mine.tool) return underWay.length === 0 && sight.stalledMs > TOOL_HOLDER_WAITS_MS;
   const hasFastener = sight.entities.some((entity) => entity.attachment && sight.holderOf(entity)?.holdsPart === false);
   return (

@@ -31,9 +31,12 @@ export class Sight {
   chores: PointView[] = [];
   mine: { part?: InHand; tool?: InHand; fastener?: InHand } = {};
   isFinished = false;
-  /** Since anything was built, or a tool or part changed hands. */
+  /** Since anything was built, or a tool changed hands. */
+  unworkedMs = 0;
+  /** Since either of those, or a part changing hands. */
   stalledMs = 0;
-  private situation = "";
+  private work = "";
+  private holding = "";
   private heldSinceMs = new Map<string, number>();
   private lastHands = new Map<string, Vec3[]>();
 
@@ -57,10 +60,14 @@ export class Sight {
     const tools = this.sortHeld(view.entities.filter((entity) => entity.holders.length > 0));
     this.watchMates(view, elapsedMs);
 
-    const holding = [...this.heldParts, ...tools].map(({ id, holders }) => id + holders.map(({ peer }) => peer));
-    const situation = [view.progress.done, ...this.chores.map(({ next }) => next), ...holding].join();
-    this.stalledMs = situation === this.situation ? this.stalledMs + elapsedMs : 0;
-    this.situation = situation;
+    const inHands = (held: EntityView[]): string =>
+      held.map(({ id, holders }) => id + holders.map(({ peer }) => peer)).join();
+    const work = [view.progress.done, ...this.chores.map(({ next }) => next), inHands(tools)].join();
+    const holding = inHands(this.heldParts);
+    this.unworkedMs = work === this.work ? this.unworkedMs + elapsedMs : 0;
+    this.stalledMs = holding === this.holding ? Math.min(this.unworkedMs, this.stalledMs + elapsedMs) : 0;
+    this.work = work;
+    this.holding = holding;
   }
 
   heldForMs(part: EntityView): number {

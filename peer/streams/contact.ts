@@ -76,8 +76,9 @@ export class Contact {
    * enacted here, since that event may be its release.
    */
   handFor(take: Take, nowMs: number): SupportedHand {
-    const event = this.motion.newest?.event ?? 0;
-    if (event >= take.seq && event <= this.enacted()) return { pose: this.bodyAt(nowMs)?.[take.hand], phase: "live" };
+    const { event = 0, cuts } = this.motion.newest ?? {};
+    if (event >= take.seq && event <= this.enacted())
+      return { pose: this.bodyAt(nowMs)?.[take.hand], phase: "live", cuts };
     if (this.frozen && this.frozen.event >= take.seq) return { pose: this.frozen.body[take.hand], phase: "frozen" };
     return { pose: undefined, phase: "unseen" };
   }

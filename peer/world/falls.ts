@@ -1,6 +1,7 @@
 import {
   add,
   addScaled,
+  compose,
   cross,
   distance,
   flat,
@@ -39,7 +40,9 @@ function obstaclesTo(faller: Thing, world: World, admits: (thing: Thing) => bool
     if (!footing || thing.id === faller.id || !admits(thing)) continue;
     const { stance } = thing;
     const pose = stance.type === "fixed" ? seatedPose(stance.seating.place, stance.seating.flipped) : thing.lastPose;
-    obstacles.push({ pose, size: thing.kind.size, support: [thing.id, footing] });
+    const support: Obstacle["support"] = [thing.id, footing];
+    for (const shape of thing.kind.shapes)
+      obstacles.push({ pose: compose(pose, shape.pose), size: shape.size, support });
   }
   return obstacles;
 }
@@ -75,7 +78,7 @@ export function restFor(physics: Physics, world: World, thing: Thing, from: Pose
     entity: thing.id,
     ends: takeIds(thing.account),
     round: (thing.account.rest?.round ?? 0) + 1,
-    on: touching.flatMap(({ support }) => (support ? [support] : [])),
+    on: [...new Set(touching.map(({ support }) => support))].filter((support) => support !== undefined),
     from: packPose(from),
     velocity: packVector(velocity),
     to: packPose(end),

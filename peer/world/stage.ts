@@ -22,7 +22,7 @@ import { fastenerView, stackView, viewOf } from "./entity-views.ts";
 import { playFall } from "./falls.ts";
 import type { Physics } from "./physics.ts";
 import type { Rest, Take } from "./records.ts";
-import type { Thing, World } from "./world.ts";
+import { isHeldBy, type Thing, type World } from "./world.ts";
 
 const GLIDE_MS_PER_METRE = 700;
 const SHORTEST_GLIDE_MS = 120;
@@ -32,9 +32,12 @@ const LONGEST_GLIDE_MS = 600;
 export interface SupportedHand {
   pose: Pose | undefined;
   phase: string;
+  /** Counts the hand's teleports. */
+  cuts?: number;
 }
 
 export interface StageSources {
+  self: string;
   localNow(): number;
   roomNow(): number;
   handOf(take: Take): SupportedHand;
@@ -45,8 +48,11 @@ interface Actor {
   thing: Thing;
   /** Names what moves the thing. When it changes, the thing glides from where it was shown. */
   motive: string;
-  /** As of the last `commit`. */
+  /** These two are as of the last `commit`. */
   pose: Pose;
+  cuts: number;
+  /** Set while it glides out of this participant's hand, which it does even if its new holder teleports (O3). */
+  isBeingLost: boolean;
   glide?: { offset: Vec3; twist: Quat; startMs: number; durationMs: number };
   fall?: { rest: Rest; at(elapsedMs: number): Pose };
   view: EntityView;
@@ -74,6 +80,8 @@ export class Stage {
     const things = [...world.things.values()];
     for (const thing of [...things.filter((each) => !isLodged(each)), ...things.filter(isLodged)]) {
       const actor = before.get(thing.id) ?? this.newActor(thing);
+      const { self } = this.sources;
+      actor.isBeingLost = !isHeldBy(thing, self) && (actor.isBeingLost || isHeldBy(actor.thing, self));
       actor.thing = thing;
       this.actors.set(thing.id, actor);
       const { stance } = thing;
@@ -98,11 +106,12 @@ export class Stage {
   commit(): void {
     for (const actor of this.moving) {
       this.startFall(actor);
-      const motive = this.motiveOf(actor.thing);
-      if (motive !== actor.motive) this.startGlide(actor);
-      actor.motive = motive;
+      if (this.needsGlide(actor)) this.startGlide(actor);
+      actor.motive = this.motiveOf(actor.thing);
+      actor.cuts = this.cutsOf(actor.thing);
       const { glide } = actor;
       if (glide && this.sources.localNow() >= glide.startMs + glide.durationMs) actor.glide = undefined;
+      actor.isBeingLost &&= actor.glide !== undefined;
       actor.pose = this.shownPose(actor);
       if (!this.hasSettled(actor)) continue;
       this.moving.delete(actor);
@@ -142,7 +151,7 @@ export class Stage {
   private newActor(thing: Thing): Actor {
     const pose = this.solve(thing);
     const view = { id: thing.id, kind: thing.kind.name, pose, grips: [], holders: [], fixed: false };
-    return { thing, motive: this.motiveOf(thing), pose, view };
+    return { thing, motive: this.motiveOf(thing), pose, cuts: 0, isBeingLost: false, view };
   }
 
   private motiveOf({ stance, holds }: Thing): string {
@@ -150,6 +159,14 @@ export class Stage {
     if (stance.type === "lodged") return `${stance.lodging.part} ${Boolean(stance.lodging.driven)}`;
     if (stance.type === "resting") return stance.rest?.id ?? "start";
     return holds.map((take) => take.id + this.sources.handOf(take).phase).join();
+  }
+
+  private cutsOf({ holds }: Thing): number {
+    return holds.reduce((sum, take) => sum + (this.sources.handOf(take).cuts ?? 0), 0);
+  }
+
+  private needsGlide({ thing, motive, cuts, isBeingLost }: Actor): boolean {
+    return motive !== this.motiveOf(thing) || (isBeingLost && cuts !== this.cutsOf(thing));
   }
 
   private fallTimeOf({ stance }: Thing): { rest: Rest; elapsedMs: number } | undefined {
@@ -194,7 +211,7 @@ export class Stage {
 
   private shownPose(actor: Actor): Pose {
     const { thing, glide } = actor;
-    if (actor.motive !== this.motiveOf(thing)) return actor.pose;
+    if (this.needsGlide(actor)) return actor.pose;
     const target = this.solve(thing);
     if (!glide) return target;
     const share = clamp((this.sources.localNow() - glide.startMs) / glide.durationMs, 0, 1);

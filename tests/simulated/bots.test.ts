@@ -1,0 +1,137 @@
+import { describe, expect, test } from "vitest";
+import { runTrial } from "../../lab/trial.ts";
+import { startBot } from "../../peer/bots/bot.ts";
+import { distance, flat } from "../../peer/pose.ts";
+import {
+  build,
+  entityOf,
+  fasten,
+  holdersOf,
+  placeOf,
+  put,
+  roomOf,
+  seat,
+  sweep,
+  take,
+  until,
+  watch,
+} from "../support/moves.ts";
+
+const FINISHED = { completed: true, converged: true, violations: [] };
+
+describe("trials", () => {
+  test.each([
+    [2, "transatlantic", 1],
+    [2, "poor", 2],
+    [3, "transatlantic", 3],
+    [3, "poor", 4],
+    [5, "transatlantic", 5],
+    [5, "poor", 6],
+  ])("%i bots finish the gazebo on %s (seed %i)", async (peers, network, seed) => {
+    expect(await runTrial({ scene: "gazebo", peers, network, seed })).toMatchObject(FINISHED);
+  });
+
+  test("the same seed gives the same run, and another seed another", async () => {
+    const run = (seed) => runTrial({ scene: "archway", peers: 3, network: "poor", seed });
+    const first = await run(7);
+    expect(await run(7)).toEqual(first);
+    expect((await run(8)).digest).not.toBe(first.digest);
+  });
+
+  test("one bot cannot finish", async () => {
+    const result = await runTrial({ scene: "archway", peers: 1 });
+    expect(result).toMatchObject({ completed: false, progress: { done: 2, total: 8 }, violations: [] });
+  });
+});
+
+describe("a bot", () => {
+  test("walks at a person's pace, with its hands at arm's length", async () => {
+    const { room, peers } = await roomOf(2);
+    peers.forEach(startBot);
+    let last = peers[0].body.head.position;
+    watch(room, 100_000, () => {
+      const { head, left, right } = peers[0].body;
+      expect(distance(flat(head.position), flat(last)) / 0.016).toBeLessThan(1.6);
+      for (const hand of [left, right]) expect(distance(hand.position, head.position)).toBeLessThan(1.15);
+      last = head.position;
+    });
+    expect(peers[0].view().progress.done).toBe(8);
+  });
+
+  test("is not held up by people who only watch", async () => {
+    const { room, peers } = await roomOf(4);
+    take(peers[3], "right", "tool");
+    peers.slice(0, 2).forEach(startBot);
+    until(room, () => peers[2].view().progress.done === 8, 200_000);
+    expect(holdersOf(peers[2], "tool")).not.toContain(peers[3].id);
+  });
+
+  test.each([0, 30_000])(
+    "takes the other end of a person's beam and follows them, %i ms into its own work",
+    async (headStartMs) => {
+      const {
+        room,
+        peers: [person, bot],
+      } = await roomOf(2);
+      startBot(bot);
+      room.advance(headStartMs);
+      const beam = take(person, "left", "beam-stack");
+      sweep(room, [[person, "left", [-0.75, 1, -1.9]]], 1_000);
+      until(room, () => holdersOf(person, beam).includes(bot.id), 20_000);
+      sweep(room, [[person, "left", [-6, 1, -6]]], 6_000);
+      room.advance(2_000);
+      expect(holdersOf(person, beam)).toHaveLength(2);
+      for (const [, height] of entityOf(person, beam).grips) expect(height).toBeGreaterThan(0.8);
+    },
+  );
+
+  test("fastens what a person holds", async () => {
+    const {
+      room,
+      peers: [person, bot],
+    } = await roomOf(2);
+    build(room, person, bot, ["foot-1", "foot-2"]);
+    const post = seat(room, person, bot, "post-1");
+    startBot(bot);
+    until(room, () => entityOf(person, post).fixed, 30_000);
+    expect(placeOf(person, "post-1").state).toBe("done");
+  });
+
+  test("hands over the tool, and holds a part while a person drills", async () => {
+    const {
+      room,
+      peers: [person, bot],
+    } = await roomOf(2);
+    build(room, person, bot, ["foot-1", "foot-2", "post-1", "post-2"]);
+    startBot(bot);
+    const seated = () => person.view().places.find(({ state }) => state === "seated");
+    until(room, seated, 30_000);
+    const { id, points } = structuredClone(seated());
+    expect(holdersOf(person, "tool")).toEqual([bot.id]);
+
+    const [x, , z] = bot.body.head.position;
+    person.track({ ...person.body, head: { ...person.body.head, position: [x + 1.5, 1.6, z] } });
+    room.advance(2_000);
+    expect(entityOf(person, "tool").pose.position[0] - x).toBeGreaterThan(0.4);
+    take(person, "right", "tool");
+    put(person, "right", [x + 1.2, 1, z]);
+    room.advance(30_000);
+    fasten(room, person, points[0]);
+    expect(placeOf(bot, id).state).toBe("done");
+  });
+
+  test("lets go and stands still when stopped", async () => {
+    const {
+      room,
+      peers: [person, peer],
+    } = await roomOf(2);
+    const bot = startBot(peer);
+    const held = () => person.view().entities.filter(({ holders }) => holders.length > 0);
+    until(room, () => held().length > 0);
+    bot.stop();
+    const { body } = peer;
+    room.advance(2_000);
+    expect(held()).toEqual([]);
+    expect(peer.body).toBe(body);
+  });
+});

@@ -1,0 +1,61 @@
+import { expect, test } from "vitest";
+import { simulate } from "../../lab/simulate.ts";
+import { build, expectAgreement, holdersOf, roomOf, take } from "../support/moves.ts";
+
+async function savedRoom() {
+  const {
+    room,
+    peers: [a, b],
+  } = await roomOf(2);
+  build(room, a, b, ["foot-1", "post-1"]);
+  return { room, a, b, saved: a.save() };
+}
+
+test("a saved room opens whole, with its own scene, and what was held is put down", async () => {
+  const { a, saved } = await savedRoom();
+  const room = await simulate({ scene: "gazebo" });
+  const opener = room.join({ saved });
+  expect(opener.digest()).toBe(a.digest());
+  expect(opener.view().progress).toEqual({ done: 2, total: 8 });
+  const friend = room.join();
+  room.advance(3_500);
+  expectAgreement(room, [opener, friend]);
+  expect(holdersOf(friend, "tool")).toEqual([]);
+});
+
+test("a file from a run with the same seed opens beside a peer that came first", async () => {
+  const { saved } = await savedRoom();
+  const {
+    room,
+    peers: [first],
+  } = await roomOf(1);
+  const opener = room.join({ saved });
+  room.advance(4_000);
+  take(first, "left", "plank-stack");
+  expectAgreement(room, [opener, first]);
+  expect(first.view().progress.done).toBe(2);
+  expect(holdersOf(opener, "tool")).toEqual([]);
+  expect(holdersOf(opener, "plank")).toEqual([first.id]);
+});
+
+test("an old file takes nothing away from the live room", async () => {
+  const { room, a, b, saved } = await savedRoom();
+  build(room, a, b, ["foot-2"]);
+  const opener = room.join({ saved });
+  expectAgreement(room, [a, b, opener]);
+  expect(opener.view().progress.done).toBe(3);
+});
+
+test("a damaged file is refused whole, with the cause", async () => {
+  const { room, a, saved } = await savedRoom();
+  const open = (file) => () => room.join({ saved: file });
+  expect(open(new Uint8Array())).toThrow("empty");
+  expect(open(new TextEncoder().encode("a shopping list"))).toThrow("not a Joinery room file");
+  expect(open(saved.with(7, 2))).toThrow("update to open it");
+  for (let at = 8; at < saved.length; at += 97) {
+    expect(open(saved.with(at, saved[at] ^ 1))).toThrow("damaged");
+    expect(open(saved.slice(0, at))).toThrow("cut short");
+  }
+  room.advance(1_000);
+  expect(a.view().avatars).toHaveLength(1);
+});

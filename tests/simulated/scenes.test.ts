@@ -1,0 +1,58 @@
+import { mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { builtInScene, loadScene } from "../../lab/scene-file.ts";
+import { simulate } from "../../lab/simulate.ts";
+import { runTrial } from "../../lab/trial.ts";
+import { readScene } from "../../peer/world/scene.ts";
+
+const archway = () => JSON.parse(builtInScene("archway").text);
+
+async function fileWith(text) {
+  const folder = await mkdtemp(join(tmpdir(), "joinery-"));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  await writeFile(join(folder, "scene.json"), text);
+  return join(folder, "scene.json");
+}
+
+test("the gazebo has six of each framing part and a roof", () => {
+  const counts = {};
+  for (const { kind } of builtInScene("gazebo").places.values()) counts[kind.name] = (counts[kind.name] ?? 0) + 1;
+  expect(counts).toEqual({ foot: 6, post: 6, joiner: 6, beam: 6, plank: 24 });
+  expect(builtInScene("gazebo").places.get("beam-6").needs).toEqual(["joiner-6", "joiner-1"]);
+});
+
+test.each([
+  ["a misspelt key", (scene) => Object.assign(scene.kinds.beam, { wieght: "heavy" }), "kinds.beam.wieght"],
+  ["a size of zero", (scene) => scene.kinds.foot.size.fill(0), "kinds.foot.size.0"],
+  ["an unknown kind", (scene) => Object.assign(scene.plan[0], { kind: "fot" }), 'unknown kind "fot"'],
+  ["an unknown place", (scene) => scene.plan[3].needs.push("roof"), 'unknown place "roof"'],
+  ["a cycle", (scene) => Object.assign(scene.plan[0], { needs: ["plank"] }), "cycle"],
+  ["a name used twice", (scene) => Object.assign(scene.plan[0], { id: "foot" }), 'two places are called "foot"'],
+  ["a heavy part with one grip", (scene) => scene.kinds.beam.grips.pop(), "a grip for each of two people"],
+  ["a newer format", (scene) => Object.assign(scene, { format: 2, novelty: true }), "update to open it"],
+])("%s is refused by name", (_mistake, spoil, message) => {
+  const scene = archway();
+  spoil(scene);
+  expect(() => readScene(scene)).toThrow(message);
+});
+
+test("a missing or broken scene file is named", async () => {
+  await expect(simulate({ scene: "gazeebo" })).rejects.toThrow('unknown scene "gazeebo": it is not one of gazebo');
+  await expect(loadScene(await fileWith("{"))).rejects.toThrow("scene.json");
+});
+
+test("bots finish a scene file in which every kind has another name", async () => {
+  const text = builtInScene("archway").text.replace(/"(foot|post|joiner|beam|plank|screw|nail)(?=["-])/g, '"other-$1');
+  expect(await runTrial({ scene: await fileWith(text), peers: 2 })).toMatchObject({ completed: true, converged: true });
+});
+
+test("no rule names a scene or its parts", async () => {
+  const sources = (await readdir("peer", { recursive: true })).filter((name) => name.endsWith(".ts"));
+  expect(sources.length).toBeGreaterThan(20);
+  for (const name of sources) {
+    const code = (await readFile(join("peer", name), "utf8")).replace(/\/\*[\s\S]*?\*\/|\/\/.*/g, "");
+    expect(code, name).not.toMatch(/gazebo|archway|"(foot|post|joiner|beam|plank|screw|nail)"/i);
+  }
+});
