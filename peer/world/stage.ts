@@ -81,6 +81,9 @@ export class Stage {
     for (const thing of [...things.filter((each) => !isLodged(each)), ...things.filter(isLodged)]) {
       const actor = before.get(thing.id) ?? this.newActor(thing);
       const { self } = this.sources;
+      // Our own hand may have moved since the last commit, and the glide must start from where it is now.
+      const { holds } = actor.thing;
+      if (holds.length > 0 && holds.every((take) => take.author === self)) actor.pose = this.shownPose(actor);
       actor.isBeingLost = !isHeldBy(thing, self) && (actor.isBeingLost || isHeldBy(actor.thing, self));
       actor.thing = thing;
       this.actors.set(thing.id, actor);
