@@ -1,5 +1,5 @@
 // Builds the page into dist/page, and the library and command into dist/node.
-import { execSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { chmod, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -10,8 +10,11 @@ const PAGE = "dist/page";
 const BROTLI = { params: { [constants.BROTLI_PARAM_QUALITY]: 6 } };
 
 // Everything goes to stderr, since `npm pack` runs this and its stdout is the tarball's name.
-const run = (command) =>
-  execSync(command, { stdio: ["ignore", 2, 2], env: { ...process.env, NODE_ENV: "production" } });
+function run(command) {
+  const env = { ...process.env, NODE_ENV: "production" };
+  const { status } = spawnSync(command, { shell: true, stdio: ["ignore", 2, 2], env });
+  if (status !== 0) process.exit(status ?? 1);
+}
 
 async function compress(path) {
   const bytes = await readFile(path);
