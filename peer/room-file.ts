@@ -30,7 +30,7 @@ export function readRoomFile(file: Uint8Array): Uint8Array {
   if (format > ROOM_FORMAT) {
     throw new RoomFileError(`the room file has format ${format}, which is newer than this Joinery: update to open it`);
   }
-  const update = file.slice(UPDATE_AT);
+  const update = new Uint8Array(file.subarray(UPDATE_AT));
   if (format < 1 || !startsWith(file.subarray(CHECKSUM_AT), sha256(update))) {
     throw new RoomFileError("the room file is damaged or cut short: its checksum does not match");
   }

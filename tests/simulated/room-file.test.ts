@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { expect, test } from "vitest";
 import { simulate } from "../../lab/simulate.ts";
 import { build, expectAgreement, holdersOf, roomOf, take } from "../support/moves.ts";
@@ -58,4 +59,15 @@ test("a damaged file is refused whole, with the cause", async () => {
   }
   room.advance(1_000);
   expect(a.view().avatars).toHaveLength(1);
+});
+
+test("a room file of format 1 opens whole", async () => {
+  const room = await simulate({ scene: "gazebo" });
+  const view = room.join({ saved: await readFile("tests/fixtures/room-format-1.joinery") }).view();
+  expect(view.progress).toEqual({ done: 6, total: 8 });
+  expect([view.entities.length, view.holes.length, view.fasteners.length]).toEqual([18, 4, 4]);
+  expect(view.entities.find(({ kind }) => kind === "tool")).toMatchObject({
+    attachment: "screwdriver",
+    pose: { position: [0.6452, expect.closeTo(0.04), 0.4554] },
+  });
 });

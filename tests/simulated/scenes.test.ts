@@ -56,3 +56,9 @@ test("no rule names a scene or its parts", async () => {
     expect(code, name).not.toMatch(/gazebo|archway|"(foot|post|joiner|beam|plank|screw|nail)"/i);
   }
 });
+
+test("a scene file of format 1 opens whole", async () => {
+  const scene = await loadScene("tests/fixtures/scene-format-1.json");
+  expect([scene.kinds.size, scene.stacks.length, scene.tools.length, scene.places.size]).toEqual([8, 7, 1, 8]);
+  expect(scene.places.get("post-2").pose.position).toEqual([0.9, 1.07, 0]);
+});
