@@ -1,7 +1,6 @@
 import { type AvatarView, type Body, HANDS, type Hand } from "../../peer/api.ts";
 import { add, addScaled, distance, mix, type Pose, rotate, toWorld, UP, type Vec3, yaw } from "../../peer/pose.ts";
 import { EYE_HEIGHT, headingOf, sideOf } from "../input/stance.ts";
-import { colourOf } from "../room/colours.ts";
 import { at, type Brush, type Piece } from "./brush.ts";
 import type { Tags } from "./text.ts";
 
@@ -26,15 +25,19 @@ const FACE = [
   ...[-0.042, 0.042].map((x) => blob([0.028, 0.04, 0.02], [x, 0, -0.066], "#22262b")),
 ];
 const HARD_HAT = [blob([0.245, 0.19, 0.255], [0, 0.085, 0.04]), blob([0.28, 0.03, 0.34], [0, 0.06, 0.015])];
+const SHIRT: Piece[] = [
+  blob([0.38, 0.24, 0.23], [0, -0.25, 0.07]),
+  { ...blob([0.33, 0.36, 0.22], [0, -0.44, 0.07]), shape: "cylinder" },
+];
+const HIPS = [blob([0.32, 0.26, 0.21], [0, -0.63, 0.07], TROUSERS)];
 const mitten = (hand: Hand): Piece[] => [
   blob([0.06, 0.085, 0.11], [0, -0.01, 0.025], GLOVE),
   blob([0.03, 0.03, 0.055], [sideOf(hand) * -0.028, 0.008, 0.02], GLOVE),
 ];
 const MITTENS = { left: mitten("left"), right: mitten("right") };
 
-export function drawAvatar(brush: Brush, tags: Tags, avatar: AvatarView, viewer: Vec3): void {
+export function drawAvatar(brush: Brush, tags: Tags, avatar: AvatarView, colour: string, viewer: Vec3): void {
   const { head } = avatar;
-  const colour = colourOf(avatar.id);
   const range = distance(head.position, viewer);
   drawHands(brush, avatar, colour);
   if (range < PERSONAL_SPACE) return;
@@ -43,9 +46,8 @@ export function drawAvatar(brush: Brush, tags: Tags, avatar: AvatarView, viewer:
   const chest: Pose = { position: head.position, orientation: yaw(headingOf(head.orientation)) };
   brush.drawAll(FACE, head);
   brush.drawAll(HARD_HAT, head, { colour });
-  brush.drawAll([blob([0.4, 0.3, 0.24], [0, -0.28, 0.07]), blob([0.36, 0.66, 0.25], [0, -0.47, 0.07])], chest, {
-    colour,
-  });
+  brush.drawAll(SHIRT, chest, { colour });
+  brush.drawAll(HIPS, chest);
   for (const hand of HANDS) {
     const side = sideOf(hand);
     const hip = toWorld(chest, [side * 0.075, -0.66, 0.07]);

@@ -27,7 +27,7 @@ import { woodGrain } from "./textures.ts";
 const unlit = { transparent: true, depthWrite: false, fog: false };
 const finishes = {
   wood: new MeshLambertMaterial({ map: woodGrain() }),
-  metal: new MeshPhongMaterial({ specular: "#555555", shininess: 40 }),
+  metal: new MeshPhongMaterial({ specular: "#555555", shininess: 30, emissive: "#20242a" }),
   paint: new MeshLambertMaterial(),
   leaf: new MeshLambertMaterial({ flatShading: true }),
   cloud: new MeshBasicMaterial({ fog: false }),

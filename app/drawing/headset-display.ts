@@ -2,9 +2,11 @@ import { Group, type Object3D, Quaternion } from "three";
 import { add, type Pose } from "../../peer/pose.ts";
 import type { Status } from "../guide/status.ts";
 import { HEADSET_CONTROLS } from "../input/controls.ts";
+import { at, Brush } from "./brush.ts";
 import { Board, fillRounded, font, INK, SLATE, wrap } from "./text.ts";
 
 const FOLLOW_MS = 220;
+const SIGN_HEIGHT = 1.5;
 const gaze = new Quaternion();
 
 function paintCaption(pen: CanvasRenderingContext2D, { step, message, progress, attachment }: Status): void {
@@ -40,16 +42,19 @@ function paintSign(pen: CanvasRenderingContext2D, { code, people }: Pick<Status,
 export class HeadsetDisplay {
   readonly #root = new Group();
   readonly #follower = new Group();
-  readonly #caption = new Board(0.72, [1024, 330], paintCaption);
-  readonly #sign = new Board(1.4, [1024, 800], paintSign);
+  readonly #caption = new Board(0.8, [1024, 330], paintCaption);
+  readonly #sign = new Board(1.8, [1024, 800], paintSign);
 
   constructor(parent: Object3D) {
     const caption = this.#caption.mesh;
-    caption.position.set(0, -0.4, -1);
+    caption.position.set(0, -0.46, -1);
     caption.rotation.x = -0.35;
     caption.material.depthTest = false;
     caption.renderOrder = 2;
     this.#sign.mesh.rotation.y = -0.95;
+    const legs = new Brush(this.#sign.mesh);
+    for (const x of [-0.75, 0.75]) legs.rod([x, -SIGN_HEIGHT, -0.05], [x, 0.6, -0.05], 0.08, "#8a673f");
+    legs.draw({ shape: "box", material: "wood", size: [1.88, 1.48, 0.02], pose: at([0, 0, -0.02]) });
     this.#root.add(this.#follower.add(caption), this.#sign.mesh);
     parent.add(this.#root);
   }
@@ -62,7 +67,7 @@ export class HeadsetDisplay {
     this.#root.visible = true;
     this.#caption.show(status);
     this.#sign.show({ code: status.code, people: status.people });
-    this.#sign.mesh.position.fromArray(add(start, [2.6, 1.45, -1.2]));
+    this.#sign.mesh.position.fromArray(add(start, [2.8, SIGN_HEIGHT, -1]));
     this.#follower.position.fromArray(head.position);
     this.#follower.quaternion.slerp(gaze.fromArray(head.orientation), 1 - Math.exp(-elapsedMs / FOLLOW_MS));
   }

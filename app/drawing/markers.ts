@@ -33,13 +33,16 @@ export function drawMarkers(brush: Brush, tags: Tags, situation: Situation, { ch
     const pose = { position, orientation: head.orientation };
     brush.draw({ shape: "ring", material: "marker", size: [grown, grown, grown], pose, colour });
   };
-  const tagHeight = (position: Vec3): number => clamp(range(position) * 0.032, 0.03, 0.17);
+  const tagHeight = (position: Vec3): number => clamp(range(position) * 0.036, 0.04, 0.22);
   const pulse = Math.sin(timeMs / 220);
+
+  for (const position of chosen) ring(position, 0.15, CHOSEN);
+  const { done, total } = situation.view.progress;
+  if (done === total) return;
 
   for (const { position } of freeGrips(situation)) if (range(position) < GRIPS_SHOWN_WITHIN) ring(position, 0.07, GRIP);
   for (const { entity } of heldBy(situation))
     for (const { position } of seatsFor(situation, entity)) ring(position, 0.1, SEAT);
-  for (const position of chosen) ring(position, 0.15, CHOSEN);
 
   for (const { point, key, work } of pendingPoints(situation)) {
     const { position } = point.pose;

@@ -35,9 +35,12 @@ export class Picture {
     brush.clear();
     drawSite(brush, scene, view);
     this.#outline.draw(brush, scene, view);
-    for (const avatar of view.avatars) drawAvatar(brush, this.#tags, avatar, cues.eyes.position);
-    drawHands(brush, body, colourOf(me));
-    if (cues.showArms) drawOwnArms(brush, body, cues.eyes, colourOf(me));
+    const everyone = [{ id: me }, ...view.avatars];
+    for (const avatar of view.avatars) {
+      drawAvatar(brush, this.#tags, avatar, colourOf(avatar.id, everyone), cues.eyes.position);
+    }
+    drawHands(brush, body, colourOf(me, everyone));
+    if (cues.showArms) drawOwnArms(brush, body, cues.eyes, colourOf(me, everyone));
     drawLift(brush, [cues.eyes.position[0], this.stance.lift, cues.eyes.position[2]]);
     drawMarkers(brush, this.#tags, { ...situation, body: { head: cues.eyes } }, { chosen: cues.chosen, step, timeMs });
     if (cues.arc) this.#drawArc(cues.arc);

@@ -18,8 +18,8 @@ export interface Step {
 
 /** The most useful thing that this participant could do now, in words. */
 export function nextStep(situation: Situation): Step {
-  const { scene, view } = situation;
-  if (view.progress.done === view.progress.total) return { text: `${scene.title}: finished. Well built!` };
+  const { view } = situation;
+  if (view.progress.done === view.progress.total) return { text: "It is finished. Well built!" };
   const held = heldBy(situation);
   const part = held.find(({ kind }) => !kind.tool && !kind.fastener);
   if (part) return { text: withPart(situation, part) };

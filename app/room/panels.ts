@@ -67,7 +67,7 @@ export class Panels {
     part("people").replaceChildren(
       ...people.map(({ id, name }, index) => {
         const item = make("li", { textContent: index === 0 ? `${name} (you)` : name });
-        item.style.background = colourOf(id);
+        item.style.background = colourOf(id, people);
         return item;
       }),
     );

@@ -42,7 +42,7 @@ function nearestSeat({ me, view }: Sight, part: EntityView): Vec3 {
   return must(seats.toSorted((a, b) => distance(a, mine) - distance(b, mine))[0], "open place");
 }
 
-/** One move of someone who lets the bot choose the work: they take the other end, and fasten what it holds. */
+/** One move of someone who lets the bot choose the work: they take the other end, then hold or fasten. */
 async function assist(person: DesktopDriver, sight: Sight): Promise<"carried" | "fastened" | undefined> {
   const held = inHand(sight, "left");
   if (held && !held.place && held.holders.length === 2) {
@@ -50,7 +50,8 @@ async function assist(person: DesktopDriver, sight: Sight): Promise<"carried" | 
     return "carried";
   }
   if (held) {
-    await person.letGo("left");
+    // The bot lets go of a seated part by itself unless the page has the tool. If both let go, it would fall.
+    if (!held.place || inHand(sight, "right")) await person.letGo("left");
     return undefined;
   }
   const place = sight.view.places.find(({ state }) => state === "seated" || state === "fixed");

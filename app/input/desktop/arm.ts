@@ -29,6 +29,7 @@ const LADEN_HAND_SPEED = 1.3;
 const TURN_SECONDS = 0.08;
 const CARRY_HEIGHT = 1;
 const CARRY_AHEAD = 0.7;
+const HANGING = aboutAxis([1, 0, 0], -1.2);
 /** How far a hand pulls on a part that someone else holds too: enough to lead them, well short of a slip. */
 const MOST_PULL = reach.slip * 0.4;
 
@@ -41,7 +42,7 @@ const pointing = (direction: Vec3, heading: number): Quat => {
 /** Whether the world decides where this hand is, so that the body has to stay by it. */
 export const isAnchored = ({ entity }: Holding): boolean => entity.place !== undefined || carriersOf(entity) > 1;
 
-/** One hand of someone who has no tracked hands. It rests in view, or travels to a target. */
+/** One hand of someone who has no tracked hands. It hangs, holds something in view, or travels to a target. */
 export class Arm {
   pose: Pose;
   /** Within a hair of the target that it was last sent to. */
@@ -100,16 +101,18 @@ export class Arm {
         : addScaled(target.position, target.inward, -0.05);
       return { position, orientation: along };
     }
-    if (target) return { position: target.position, orientation };
+    // A part keeps its angle to the hand, so the hand takes it as it will carry it.
+    if (target) return { position: target.position, orientation: holding ? orientation : yaw(this.stance.heading) };
     if (this.#carryOffset) return { position: add(this.stance.pose.position, this.#carryOffset), orientation };
     return this.#resting(holding);
   }
 
   #resting(holding: Holding | undefined): Pose {
-    // A bulky part is held low and wide, where it does not hide what you are walking to.
-    const isBulky = holding !== undefined && Math.max(...holding.kind.size) > 0.28;
     const side = sideOf(this.hand);
-    const position: Vec3 = isBulky ? [side * 0.48, 1.1, -0.75] : [side * 0.27, holding ? 1.24 : 1.14, -0.58];
+    if (!holding) return compose(this.stance.pose, { position: [side * 0.25, 0.78, -0.1], orientation: HANGING });
+    // A bulky part is held low and wide, where it does not hide what you are walking to.
+    const isBulky = Math.max(...holding.kind.size) > 0.28;
+    const position: Vec3 = isBulky ? [side * 0.48, 1.1, -0.75] : [side * 0.27, 1.26, -0.58];
     return compose(this.stance.pose, { position, orientation: yaw(side * 0.15) });
   }
 }

@@ -16,7 +16,7 @@ import type { Intent } from "./keyboard-and-mouse.ts";
 /** What someone can get a hand to by stooping, leaning or stretching, from the spot where they stand. */
 const REACH = { across: 1.35, below: 0.15, above: 2.25 };
 const STANDING_OFF = 1.1;
-const WORK_HEIGHT = 1.15;
+const WORK_HEIGHT = 0.9;
 /** From the eyes to a hand at full stretch. Others see the head lean in to make up the rest. */
 const STRETCH = 0.85;
 const KEY_TURN_SPEED = 1.8;
