@@ -26,6 +26,7 @@ export class Room {
   /** Undefined until the room has a scene. */
   world: World | undefined;
   places: PlaceView[] = [];
+  private isOpening = false;
   private readonly storedScenes: Y.Map<unknown>;
   private readonly scenes = new Map<string, Scene | "unreadable">();
   private readonly ledgers = new Map<string, Ledger>();
@@ -44,7 +45,9 @@ export class Room {
   read(transaction?: Y.Transaction): void {
     const changed: ReadonlyMap<object, unknown> | undefined = transaction?.changed;
     if (this.readScenes()) this.enact([]);
+    this.isOpening = !transaction;
     this.journal.read((log) => changed?.has(log) ?? true);
+    this.isOpening = false;
   }
 
   /** Two who start a room with one scene write the same value under one key, so neither write is missed. */
@@ -101,7 +104,10 @@ export class Room {
     for (const hash of new Set(batch.map((record) => record.scene))) {
       this.ledgerOf(hash).enact(batch.filter((record) => record.scene === hash));
     }
-    for (const { at } of batch) this.clock.raiseTo(at);
+    for (const record of batch) {
+      // A room opens with everything at rest, not replaying the last fall before it was saved.
+      this.clock.raiseTo(record.at + (this.isOpening && record.type === "rest" ? record.durationMs : 0));
+    }
     const scenes = [...this.scenes.values()].filter((scene) => scene !== "unreadable");
     this.world = scenes.map((scene) => deriveWorld(scene, this.ledgerOf(scene.hash))).sort(mostBuiltFirst)[0];
     this.places = this.world ? surveyPlan(this.world) : [];

@@ -245,7 +245,6 @@ describe("S5: the room clock", () => {
     put(a, "right", [5, 2, 5]);
     a.release("right");
     room.advance(3_000);
-    take(a, "right", "tool");
     const opener = (await openSimulation({ scene: "archway" })).join({ saved: a.save() });
     expect(positionOf(opener, plank)).toEqual(positionOf(a, plank));
   });
