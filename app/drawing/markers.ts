@@ -1,5 +1,5 @@
 import type { PointView } from "../../peer/api.ts";
-import { add, clamp, distance, fromDegrees, type Vec3 } from "../../peer/pose.ts";
+import { add, clamp, distance, fromDegrees, stepToward, type Vec3 } from "../../peer/pose.ts";
 import type { Step } from "../guide/next-step.ts";
 import { freeGrips, heldBy, pendingPoints, type Situation, seatsFor } from "../guide/situation.ts";
 import type { Brush } from "./brush.ts";
@@ -47,8 +47,9 @@ export function drawMarkers(brush: Brush, tags: Tags, situation: Situation, { ch
   for (const { point, key, work } of pendingPoints(situation)) {
     const { position } = point.pose;
     ring(position, 0.09 + pulse * 0.01, POINT_COLOURS[point.next]);
-    const height = tagHeight(position);
-    tags.show(key, work, add(position, [0, 0.09 + height, 0]), height);
+    // Brought toward the viewer, or the part itself would cut the word in half.
+    const clear = stepToward(position, head.position, Math.min(0.4, range(position) / 2));
+    tags.show(key, work, add(clear, [0, 0.06 + tagHeight(clear), 0]), tagHeight(clear));
   }
   for (const { id, makes, offered } of situation.scene.stacks) {
     const position = add(offered.position, [0, makes.size[1] / 2 + 0.18, 0]);

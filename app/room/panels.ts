@@ -62,8 +62,10 @@ export class Panels {
     Object.assign(element("progress", HTMLProgressElement), { max: progress.total, value: progress.done });
     setText(part("message"), message?.text ?? "");
     part("message").className = message?.tone ?? "";
-    setText(part("left-hand"), hands.left ? `Left: ${hands.left} (Q lets go)` : "");
-    setText(part("right-hand"), hands.right ? `Right: ${hands.right} (E lets go)` : "");
+    const holding = (side: string, thing: string | undefined, key: string): string =>
+      thing ? `${side}: ${thing} (${thing === status.attachment ? "T changes, " : ""}${key} lets go)` : "";
+    setText(part("left-hand"), holding("Left", hands.left, "Q"));
+    setText(part("right-hand"), holding("Right", hands.right, "E"));
     part("people").replaceChildren(
       ...people.map(({ id, name }, index) => {
         const item = make("li", { textContent: index === 0 ? `${name} (you)` : name });

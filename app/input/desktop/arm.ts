@@ -10,6 +10,7 @@ import {
   flat,
   invert,
   multiply,
+  ORIGIN,
   type Pose,
   type Quat,
   rotate,
@@ -47,7 +48,10 @@ export class Arm {
   pose: Pose;
   /** Within a hair of the target that it was last sent to. */
   arrived = false;
+  /** With nothing to hold or reach for. */
+  idle = true;
   #floor: Pose;
+  #lean: Vec3 = ORIGIN;
   /** From the feet, in the garden's axes, so that looking round does not swing a heavy part. */
   #carryOffset: Vec3 | undefined;
 
@@ -59,7 +63,10 @@ export class Arm {
     this.pose = this.#resting(undefined);
   }
 
-  move(holding: Holding | undefined, target: Target | undefined, seconds: number): void {
+  /** `lean` is how far the body has gone after the other hand. An idle hand goes with it. */
+  move(holding: Holding | undefined, target: Target | undefined, lean: Vec3, seconds: number): void {
+    this.idle = !holding && !target;
+    this.#lean = lean;
     const floor = this.stance.pose;
     const heavy = holding?.kind.heavy ?? false;
     this.#carryOffset = heavy ? (this.#carryOffset ?? this.#offsetNow()) : undefined;
@@ -109,7 +116,13 @@ export class Arm {
 
   #resting(holding: Holding | undefined): Pose {
     const side = sideOf(this.hand);
-    if (!holding) return compose(this.stance.pose, { position: [side * 0.25, 0.78, -0.1], orientation: HANGING });
+    if (!holding) {
+      const { position, orientation } = compose(this.stance.pose, {
+        position: [side * 0.25, 0.78, -0.1],
+        orientation: HANGING,
+      });
+      return { position: add(position, [this.#lean[0], this.#lean[1] / 2, this.#lean[2]]), orientation };
+    }
     // A bulky part is held low and wide, where it does not hide what you are walking to.
     const isBulky = Math.max(...holding.kind.size) > 0.28;
     const position: Vec3 = isBulky ? [side * 0.48, 1.1, -0.75] : [side * 0.27, 1.26, -0.58];

@@ -1,5 +1,15 @@
 import { HANDS, type Hand, type Peer } from "../../../peer/api.ts";
-import { FORWARD, multiply, normalise, type Pose, turnBetween } from "../../../peer/pose.ts";
+import {
+  add,
+  FORWARD,
+  multiply,
+  normalise,
+  ORIGIN,
+  type Pose,
+  stepToward,
+  turnBetween,
+  type Vec3,
+} from "../../../peer/pose.ts";
 import type { Messages } from "../../guide/messages.ts";
 import { type Holding, heldBy, type Situation } from "../../guide/situation.ts";
 import type { Cues, Device } from "../device.ts";
@@ -8,6 +18,8 @@ import { Arm, isAnchored } from "./arm.ts";
 import type { Command, Intent, KeyboardAndMouse, Pointer } from "./keyboard-and-mouse.ts";
 import { aimedAt, type Target, targetsIn } from "./targets.ts";
 import { Walker } from "./walker.ts";
+
+const LEAN_SPEED = 3;
 
 /** What a click set going: walk there if need be, then reach out and act. */
 interface Errand {
@@ -27,6 +39,7 @@ export class Desktop implements Device {
   aim: Aim | undefined;
   readonly #walker: Walker;
   readonly #arms: Record<Hand, Arm>;
+  #lean: Vec3 = ORIGIN;
   #errand: Errand | undefined;
   /** The seat that a heavy part's end waits at, so that you can look round for your partner. */
   #offeredSeat: string | undefined;
@@ -56,15 +69,22 @@ export class Desktop implements Device {
 
     for (const hand of HANDS) {
       const holding = held.find((candidate) => candidate.hand === hand);
-      this.#arms[hand].move(holding, reaching?.hand === hand ? reaching : undefined, seconds);
+      this.#arms[hand].move(holding, reaching?.hand === hand ? reaching : undefined, this.#lean, seconds);
     }
-    const [left, right] = [this.#arms.left.pose, this.#arms.right.pose];
-    this.peer.track({ head: this.#walker.headReaching([left.position, right.position]), left, right });
+    this.#track(seconds);
     if (errand?.hand && this.#arms[errand.hand].arrived) this.#finish(errand, errand.hand);
 
     this.aim = { pointer: intent.pointer, atCentre: this.input.aimsAtCentre, label: errand ? undefined : aimed?.label };
     const chosen = errand ?? aimed;
     return { eyes: this.#walker.eyes, chosen: chosen ? [chosen.position] : [], showArms: true };
+  }
+
+  #track(seconds: number): void {
+    const { left, right } = this.#arms;
+    const busy = [left, right].filter((arm) => !arm.idle).map((arm) => arm.pose.position);
+    this.#lean = stepToward(this.#lean, this.#walker.leanToward(busy), LEAN_SPEED * seconds);
+    const { position, orientation } = this.#walker.eyes;
+    this.peer.track({ head: { position: add(position, this.#lean), orientation }, left: left.pose, right: right.pose });
   }
 
   #aimedAt(targets: Target[], { x, y }: Pointer): Target | undefined {

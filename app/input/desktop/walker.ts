@@ -37,14 +37,14 @@ export class Walker {
     };
   }
 
-  /** The head that others see. The camera itself stays steady. */
-  headReaching(hands: Vec3[]): Pose {
-    const { position, orientation } = this.eyes;
+  /** How far others see the head move, to bring these hands within a stretch. The camera itself stays steady. */
+  leanToward(hands: Vec3[]): Vec3 {
+    const { position } = this.eyes;
     const [lean = [0, 0, 0]] = hands
       .map((hand) => subtract(hand, position))
       .map((toHand) => subtract(toHand, capLength(toHand, STRETCH)))
       .sort((a, b) => length(b) - length(a));
-    return { position: add(position, [lean[0], Math.min(0, lean[1]), lean[2]]), orientation };
+    return [lean[0], Math.min(0, lean[1]), lean[2]];
   }
 
   steer({ axes, look }: Intent, speed: number, seconds: number): void {
