@@ -29,7 +29,7 @@ export async function trial(scene: string, { peers, network, seed, json }: Trial
     console.log(result.converged ? "All peers agree." : "The peers disagree.");
     for (const violation of result.violations) console.log(`Violation: ${violation}`);
   }
-  if (!result.completed || !result.converged) process.exitCode = 1;
+  if (!result.completed || !result.converged || result.violations.length > 0) process.exitCode = 1;
 }
 
 function minutesAndSeconds(ms: number): string {

@@ -44,10 +44,12 @@ export class Room {
   /** Takes in what a transaction from elsewhere changed, or with none, the whole document. */
   read(transaction?: Y.Transaction): void {
     const changed: ReadonlyMap<object, unknown> | undefined = transaction?.changed;
-    if (this.readScenes()) this.enact([]);
+    // Records first, so that a joiner sees things where they are, not gliding there from where they began.
+    const hasNewScene = this.readScenes();
     this.isOpening = !transaction;
     this.journal.read((log) => changed?.has(log) ?? true);
     this.isOpening = false;
+    if (hasNewScene) this.enact([]);
   }
 
   /** Two who start a room with one scene write the same value under one key, so neither write is missed. */
