@@ -53,13 +53,20 @@ test("keys walk, turn and lift, and a refusal shows its reason", async () => {
 
 test("with the mouse captured, Space takes what the crosshair is on", async () => {
   const desktop = await atDesk();
-  await desktop.pointAt(gripOf("tool"));
+  // Once the mouse is captured the middle of the view aims, not the cursor.
+  await desktop.pointAt(gripOf("tool"), 0.04);
   await tab.page.keyboard.press("m");
   await tab.page.locator("#crosshair").waitFor();
   expect(await tab.page.evaluate(() => document.pointerLockElement?.tagName)).toBe("CANVAS");
   await tab.page.getByText("Take the tool").waitFor();
   await tab.page.keyboard.press("Space");
   expect((await tab.until("the tool is in hand", (sight) => inHand(sight, "right"))).kind).toBe("tool");
+  const facing = headingOf((await tab.look()).floor.orientation);
+  await tab.page.mouse.move(400, 180, { steps: 4 });
+  await tab.until(
+    "the mouse has turned the view",
+    ({ floor }) => Math.abs(headingOf(floor.orientation) - facing) > 0.1,
+  );
 });
 
 test("looking round does not move the hand that carries a heavy part", async () => {

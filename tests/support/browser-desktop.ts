@@ -46,14 +46,14 @@ export class DesktopDriver implements Driver {
   }
 
   /** Drags the view round until the spot is near its middle, clear of the panels, and puts the cursor on it. */
-  async pointAt(spot: (sight: Sight) => Vec3): Promise<void> {
+  async pointAt(spot: (sight: Sight) => Vec3, withinRadians = 0.15): Promise<void> {
     const { page } = this.tab;
     const { width, height } = must(page.viewportSize() ?? undefined, "viewport");
     await this.tab.until("the cursor is on the spot", async (sight) => {
       const { eyes, fov } = await this.#camera();
       const [x, y, z] = toLocal(eyes, spot(sight));
       const [right, up] = [Math.atan2(x, -z), Math.atan2(y, Math.hypot(x, z))];
-      if (Math.hypot(right, up) < 0.15) {
+      if (Math.hypot(right, up) < withinRadians) {
         const focalLength = height / 2 / Math.tan((fov * Math.PI) / 360);
         await page.mouse.move(width / 2 + (x / -z) * focalLength, height / 2 - (y / -z) * focalLength);
         return true;
