@@ -8,6 +8,7 @@ const LIFTED_ALONE_MS = 1_000;
 
 /** Watches what one peer shows for things that must never be seen. */
 export class InvariantWatch {
+  private entityCount = 0;
   private liftedSinceMs = new Map<string, number>();
   /** A thing at rest keeps its pose object, so most need no second look. */
   private readonly aboveGround = new WeakSet<Pose>();
@@ -19,7 +20,11 @@ export class InvariantWatch {
     const found: string[] = [];
     const lifted = new Map<string, number>();
     const hands = new Set<string>();
-    for (const entity of this.peer.view().entities) {
+    const { entities, avatars } = this.peer.view();
+    if (entities.length < this.entityCount) found.push("something has vanished");
+    this.entityCount = entities.length;
+    if (avatars.some(({ head }) => !head.position.every(Number.isFinite))) found.push("an avatar is nowhere");
+    for (const entity of entities) {
       const { id, holders, pose } = entity;
       const kind = (holders.length > 0 || !this.aboveGround.has(pose)) && this.peer.scene?.kinds.get(entity.kind);
       if (!kind) continue;

@@ -55,6 +55,18 @@ export async function openSimulation({ scene, seed = 1, network = "lan" }: Simul
   return new Simulation(await loadScene(scene), await loadPhysics(), seed, conditions);
 }
 
+/** As in the WebRTC transport. What was waiting to be sent is lost, and the next link starts with a sync. */
+const DEAD_LINK_MS = 9_000;
+
+interface LabJoinOptions extends JoinOptions {
+  person?: string;
+  /** With `null` the peer is invited, and gets the scene from the others. */
+  scene?: Scene | null;
+  /** How much faster its clock runs, as a fraction. */
+  clockDrift?: number;
+  invisible?: boolean;
+}
+
 interface Seat {
   transport: SimulatedTransport;
   /** To each other seat. */
@@ -84,30 +96,31 @@ export class Simulation implements SimulatedRoom {
     return this.timeline.now;
   }
 
-  /** With `scene: null` the peer is invited, and gets the scene from the others. */
-  join(options: JoinOptions & { person?: string; scene?: Scene | null } = {}): Peer {
-    const { name = `Peer ${this.joined + 1}`, clockOffsetMs = 0, saved, person } = options;
+  join(options: LabJoinOptions = {}): Peer {
+    const { name = `Peer ${this.joined + 1}`, clockOffsetMs = 0, clockDrift = 0, saved, person, invisible } = options;
     if (!Number.isFinite(clockOffsetMs)) throw new RangeError(`clockOffsetMs must be a number, not ${clockOffsetMs}`);
     if (this.running.size >= limits.peers) throw new RangeError(`the room is full: the limit is ${limits.peers} peers`);
     // A file may come from a run with this seed, whose peers had the ids that this run would draw next.
     const lineage = saved ? `${this.lineage} ${bytesToHex(saved.subarray(0, 40))}` : this.lineage;
     const seat: Seat = { transport: new SimulatedTransport(() => this.stop(seat)), wires: new Map(), isRunning: true };
     const peer = createPeer({
-      host: this.hostFor(seat, clockOffsetMs, seededRandom(`peer ${this.joined} ${lineage}`)),
+      host: this.hostFor(
+        seat,
+        () => this.now * (1 + clockDrift) + clockOffsetMs,
+        seededRandom(`peer ${this.joined} ${lineage}`),
+      ),
       transport: seat.transport,
       physics: this.physics,
       scene: options.scene === undefined && !saved ? this.scene : (options.scene ?? undefined),
       name,
       person,
+      invisible,
       saved,
     });
     this.lineage = lineage;
     this.joined++;
     this.seats.set(peer, seat);
-    for (const other of this.running) {
-      this.connect(seat, other);
-      this.connect(other, seat);
-    }
+    for (const other of this.running) this.connect(seat, other);
     this.running.add(seat);
     return peer;
   }
@@ -124,7 +137,12 @@ export class Simulation implements SimulatedRoom {
   setOneWay(from: Peer, to: Peer, network: Network | NetworkName | "down"): void {
     const conditions = network === "down" ? network : resolveNetwork(network);
     const wire = this.seatOf(from).wires.get(this.seatOf(to));
-    if (wire) wire.conditions = conditions;
+    if (!wire) return;
+    const wasDown = wire.conditions === "down";
+    wire.conditions = conditions;
+    if (wasDown === (conditions === "down")) return;
+    wire.downSinceMs = wasDown ? undefined : this.now;
+    this.timeline.at(this.now + (wasDown ? 0 : DEAD_LINK_MS), () => this.mend(this.seatOf(from), this.seatOf(to)));
   }
 
   crash(peer: Peer): void {
@@ -146,11 +164,28 @@ export class Simulation implements SimulatedRoom {
     return seat;
   }
 
-  private connect(from: Seat, to: Seat): void {
-    const wire = new Wire(this.timeline, this.random, this.conditions);
-    from.wires.set(to, wire);
+  private connect(a: Seat, b: Seat): void {
+    a.wires.set(b, new Wire(this.timeline, this.random, this.conditions));
+    b.wires.set(a, new Wire(this.timeline, this.random, this.conditions));
     // After the caller has had its chance to set the link.
-    this.timeline.at(this.now, () => to.isRunning && from.transport.link(to.transport, wire));
+    this.timeline.at(this.now, () => this.mend(a, b));
+  }
+
+  /** A link opens when both ways are up, and closes when either has been down too long. */
+  private mend(a: Seat, b: Seat): void {
+    const [out, back] = [a.wires.get(b), b.wires.get(a)];
+    if (!out || !back || !a.isRunning || !b.isRunning) return;
+    const downSinceMs = Math.min(
+      out.downSinceMs ?? Number.POSITIVE_INFINITY,
+      back.downSinceMs ?? Number.POSITIVE_INFINITY,
+    );
+    if (downSinceMs + DEAD_LINK_MS <= this.now) {
+      a.transport.unlink(b.transport);
+      b.transport.unlink(a.transport);
+    } else if (downSinceMs === Number.POSITIVE_INFINITY) {
+      a.transport.link(b.transport, out);
+      b.transport.link(a.transport, back);
+    }
   }
 
   private stop(seat: Seat): void {
@@ -163,9 +198,9 @@ export class Simulation implements SimulatedRoom {
     }
   }
 
-  private hostFor(seat: Seat, clockOffsetMs: number, random: () => number): Host {
+  private hostFor(seat: Seat, now: () => number, random: () => number): Host {
     return {
-      now: () => this.now + clockOffsetMs,
+      now,
       random,
       loop: (frame) => {
         const step = (): void => {

@@ -43,7 +43,7 @@ export class SimulatedTransport implements Transport {
   }
 
   link(far: SimulatedTransport, wire: Wire): void {
-    if (!this.end) return;
+    if (!this.end || this.routes.has(far.id)) return;
     const route = { far, wire };
     this.routes.set(far.id, route);
     this.end.events.linked(far.id);

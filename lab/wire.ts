@@ -9,6 +9,7 @@ export type Conditions = Required<Network> | "down";
 
 /** One direction of a simulated link. */
 export class Wire {
+  downSinceMs: number | undefined;
   private readonly backlog: { bytes: number; deliver(): void }[] = [];
   private lastArrivalMs = 0;
   private isRetrying = false;

@@ -73,6 +73,8 @@ export interface FastenerView {
 export interface AvatarView extends Body {
   id: string;
   name: string;
+  /** Their tab is hidden, or their headset is off. */
+  away: boolean;
 }
 
 /** What this peer would draw now. It is valid until the next call on any peer; copy what you keep. */
@@ -90,9 +92,25 @@ export interface View {
 /** Something that happened to this participant's hand without being asked for. */
 export interface Notice {
   hand: Hand;
-  type: "seated" | "inserted" | "fixed" | "slipped" | "taken" | "refused";
+  type: "seated" | "inserted" | "fixed" | "slipped" | "taken" | "refused" | "away";
   /** A phrase to show, such as "drill a hole first". */
   text: string;
+}
+
+export interface LinkView {
+  peer: string;
+  /** Once it has been heard. */
+  name?: string;
+  /** `relayed` goes through a third participant. `silent` is known to be in the room, but is not being heard. */
+  route: "direct" | "relayed" | "silent";
+  /** A keeper, which has no avatar. */
+  invisible: boolean;
+}
+
+export interface PeerStatus {
+  links: LinkView[];
+  /** How much has been thrown away, by cause. "newer version" means that this Joinery needs updating. */
+  dropped: Record<string, number>;
 }
 
 export interface PeerEvents {
@@ -101,6 +119,8 @@ export interface PeerEvents {
   notice: (notice: Notice) => void;
   /** The room's scene has arrived, or another has replaced it. */
   scene: (scene: Scene) => void;
+  /** What `save` would return has changed. */
+  change: () => void;
 }
 
 export interface Peer {
@@ -120,7 +140,10 @@ export interface Peer {
   changeAttachment(hand: Hand): Outcome;
   /** The grip that `grab` would go for now. */
   withinReach(hand: Hand): { entity: string; grip: number } | undefined;
+  /** Shows as away to the others. After ten seconds away, the hands let go. */
+  setAway(isAway: boolean): void;
   view(): View;
+  status(): PeerStatus;
   /** Equal on two peers exactly when their shared state is: parts, holders, fastenings, rest poses. */
   digest(): string;
   /** The room as a file. */

@@ -6,7 +6,16 @@ import { Hands, type Held } from "./actions/hands.ts";
 import { nearestGrip } from "./actions/nearest-grip.ts";
 import { refuse, type Site } from "./actions/site.ts";
 import { Upkeep } from "./actions/upkeep.ts";
-import { type Body, HANDS, type Hand, type Outcome, type Peer, type PeerEvents, type View } from "./api.ts";
+import {
+  type Body,
+  HANDS,
+  type Hand,
+  type Outcome,
+  type Peer,
+  type PeerEvents,
+  type PeerStatus,
+  type View,
+} from "./api.ts";
 import type { Host } from "./host.ts";
 import { limits } from "./limits.ts";
 import { peerIdOf, Repeater } from "./ownership/repeater.ts";
@@ -14,6 +23,7 @@ import { add, ORIGIN, UNTURNED, type Vec3 } from "./pose.ts";
 import { RoomFileError, readRoomFile, writeRoomFile } from "./room-file.ts";
 import { Mesh } from "./streams/mesh.ts";
 import { checkedBody, OwnMotion } from "./streams/own-motion.ts";
+import { avatarsOf, linksOf } from "./streams/roster.ts";
 import { RoomClock } from "./time/room-clock.ts";
 import type { Transport } from "./transport/port.ts";
 import type { Physics } from "./world/physics.ts";
@@ -35,7 +45,13 @@ export interface PeerOptions {
   scene?: Scene;
   /** A file from `save()`. */
   saved?: Uint8Array;
+  /** Has no avatar, as a keeper. */
+  invisible?: boolean;
+  /** Each change to the document, for storage that appends. `roomFileOf` makes a file of them again. */
+  onUpdate?(update: Uint8Array): void;
 }
+
+const AWAY_LETS_GO_MS = 10_000;
 
 /** Throws, before it touches the network, if the name is too long or the file is damaged. */
 export function createPeer(options: PeerOptions): Peer {
@@ -56,13 +72,15 @@ class Participant implements Peer {
   private readonly transport: Transport;
   private readonly stopLoop: () => void;
   private readonly standing: Vec3;
+  private readonly dropped: Record<string, number> = {};
+  private awaySinceMs: number | undefined;
   private shownScene: Scene | undefined;
   private physics: Physics | undefined;
   private lastFrameMs = 0;
   private hasTracked = false;
   private hasLeft = false;
 
-  constructor({ host, transport, physics, name, person, scene, saved }: PeerOptions) {
+  constructor({ host, transport, physics, name, person, scene, saved, invisible, onUpdate }: PeerOptions) {
     if ([...name].length > limits.nameLength) {
       throw new RangeError(`the name is too long: the limit is ${limits.nameLength} characters`);
     }
@@ -80,7 +98,9 @@ class Participant implements Peer {
 
     const startMs = host.now();
     const localNow = (): number => host.now() - startMs;
-    const dropped = (_cause: string): void => {};
+    const dropped = (cause: string): void => {
+      this.dropped[cause] = (this.dropped[cause] ?? 0) + 1;
+    };
     this.localNow = localNow;
     this.clock = new RoomClock(localNow);
     const room = new Room(this.doc, this.id, this.clock, { changed: (batch) => this.show(batch), dropped });
@@ -103,7 +123,7 @@ class Participant implements Peer {
     const repeater = new Repeater(this.doc, this.id);
     this.mesh = new Mesh(
       { self: this.id, transport, localNow, clock: this.clock, journal: room.journal, repeater, motion, dropped },
-      { name, person: person ?? this.id, presence: "here", hears: [] },
+      { name, person: person ?? this.id, presence: invisible ? "invisible" : "here", hears: [] },
     );
     this.hands = new Hands(this.site);
     this.handling = new Handling(this.site, this.hands);
@@ -111,13 +131,17 @@ class Participant implements Peer {
 
     room.read();
     if (saved && !room.world) throw new RoomFileError("the room file holds no scene that this Joinery can read");
-    if (scene) room.start(scene);
     this.doc.on("update", (update: Uint8Array, _origin: unknown, _doc: Y.Doc, transaction: Y.Transaction) => {
       repeater.note(update, transaction.local, localNow());
-      if (transaction.local) return this.mesh.send();
-      room.read(transaction);
-      this.hands.reconcile();
+      if (transaction.local) this.mesh.send();
+      else {
+        room.read(transaction);
+        this.hands.reconcile();
+      }
+      onUpdate?.(update);
+      this.events.emit("change");
     });
+    if (scene) room.start(scene);
     transport.open(this.id, this.doc, {
       linked: (peer) => this.mesh.link(peer),
       unlinked: (peer) => this.mesh.unlink(peer),
@@ -165,13 +189,23 @@ class Participant implements Peer {
     return target && { entity: "stack" in target ? target.stack.id : target.thing.id, grip: target.grip };
   }
 
+  setAway(isAway: boolean): void {
+    if (isAway === (this.awaySinceMs !== undefined)) return;
+    this.awaySinceMs = isAway ? this.localNow() : undefined;
+    this.mesh.setPresence(isAway ? "away" : "here");
+  }
+
+  status(): PeerStatus {
+    return { links: linksOf(this.mesh), dropped: { ...this.dropped } };
+  }
+
   view(): View {
     const { places } = this.site.room;
     let done = 0;
     for (const place of places) if (place.state === "done") done++;
     const { entities, holes, fasteners } = this.site.stage.view();
     return {
-      avatars: this.mesh.avatars(),
+      avatars: avatarsOf(this.mesh, this.localNow()),
       entities,
       places,
       holes,
@@ -234,6 +268,12 @@ class Participant implements Peer {
     this.events.emit("scene", scene);
   }
 
+  private letGoWhileAway(): void {
+    for (const hand of HANDS) {
+      if (this.hands.release(hand, ORIGIN).ok) this.site.notify({ hand, type: "away", text: "you let go while away" });
+    }
+  }
+
   private frame(): void {
     const elapsedMs = this.localNow() - this.lastFrameMs;
     this.lastFrameMs += elapsedMs;
@@ -242,6 +282,7 @@ class Participant implements Peer {
     this.events.emit("frame", elapsedMs);
     if (this.hasLeft) return;
     this.site.stage.commit();
+    if (this.localNow() - (this.awaySinceMs ?? Number.POSITIVE_INFINITY) >= AWAY_LETS_GO_MS) this.letGoWhileAway();
     this.handling.frame(elapsedMs);
     this.upkeep.frame(elapsedMs);
     this.mesh.send();

@@ -14,6 +14,19 @@ export class RoomFileError extends Error {}
 
 const startsWith = (bytes: Uint8Array, start: Uint8Array): boolean => start.every((byte, at) => bytes[at] === byte);
 
+/** One file of all that the updates say, without what has since been trimmed. */
+export function roomFileOf(updates: Uint8Array[]): Uint8Array {
+  const doc = new Y.Doc();
+  try {
+    doc.transact(() => {
+      for (const update of updates) Y.applyUpdate(doc, update);
+    });
+  } catch (cause) {
+    throw new RoomFileError("the stored room is damaged: its document cannot be read", { cause });
+  }
+  return writeRoomFile(doc);
+}
+
 export function writeRoomFile(doc: Y.Doc): Uint8Array {
   const update = Y.encodeStateAsUpdate(doc);
   return concatBytes(SIGNATURE, Uint8Array.of(ROOM_FORMAT), sha256(update), update);

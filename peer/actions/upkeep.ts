@@ -43,7 +43,10 @@ export class Upkeep {
     const height = ({ lastPose, kind }: Thing): number => lowestPoint(lastPose, kind.size);
     // The lowest falls first, so that those above land on where it ends.
     this.loose = things.filter((thing) => thing.stance.type === "loose").sort((a, b) => height(a) - height(b));
-    const takes = things.flatMap((thing) => thing.holds).filter((take) => take.author !== self);
+    const takes = things
+      .filter(({ holds }) => holds.length > 0)
+      .flatMap(({ holds }) => holds)
+      .filter((take) => take.author !== self);
     this.watched = new Map(takes.map((take) => [take, this.watched.get(take) ?? this.mesh.listenedMs]));
   }
 

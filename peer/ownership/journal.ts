@@ -24,7 +24,7 @@ export class Journal {
   /** The number of this peer's latest take or release (S1). */
   latestEvent = 0;
   private readonly gate = new CausalGate();
-  private readonly lastRead = new Map<string, unknown>();
+  private readonly lastRead = new Map<string, { index: number; stored: unknown }>();
   private own: { stored: unknown; record: WorldRecord }[] = [];
   private lastStamp: Stamp = {};
 
@@ -86,8 +86,9 @@ export class Journal {
 
   private append(stored: object, seq: number, records: WorldRecord[]): void {
     this.doc.transact(() => {
-      this.logOf(this.self).push([stored]);
-      this.lastRead.set(this.self, stored);
+      const log = this.logOf(this.self);
+      log.push([stored]);
+      this.lastRead.set(this.self, { index: log.length - 1, stored });
       this.gate.offer(this.self, { seq, saw: {}, isTrim: false, records });
       this.admit();
     });
@@ -99,11 +100,14 @@ export class Journal {
   }
 
   private readLog(author: string): void {
-    const log = this.logOf(author).toArray();
-    for (const stored of log.slice(log.lastIndexOf(this.lastRead.get(author)) + 1)) {
+    const log = this.logOf(author);
+    const last = this.lastRead.get(author);
+    // After a trim the log starts again, and the gate passes over what it has had before.
+    let index = last && log.get(last.index) === last.stored ? last.index + 1 : 0;
+    for (const stored of log.slice(index)) {
       const entry = this.readEntry(author, stored);
       if (entry) this.gate.offer(author, entry);
-      this.lastRead.set(author, stored);
+      this.lastRead.set(author, { index: index++, stored });
     }
   }
 

@@ -20,6 +20,8 @@ export class Contact {
   readonly clock = new ClockLink();
   card: Card | undefined;
   hasLeft = false;
+  /** Either way, through a third peer. */
+  isRelayed = false;
   /** These three are in listening time: see `Mesh`. */
   firstHeardMs = NEVER;
   heardMs = NEVER;

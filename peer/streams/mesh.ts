@@ -1,4 +1,3 @@
-import type { AvatarView } from "../api.ts";
 import { limits } from "../limits.ts";
 import type { Journal } from "../ownership/journal.ts";
 import type { Repeater } from "../ownership/repeater.ts";
@@ -12,6 +11,8 @@ import { chooseRelay, HEARING_MS } from "./routes.ts";
 /** O5: with no word for this long, a peer is taken to be gone. */
 export const SILENCE_MS = 3_000;
 const FORGET_MS = 60_000;
+/** Those who have gone are remembered for a while, so there are more contacts than peers. */
+const MOST_CONTACTS = 4 * limits.peers;
 const MOVING_INTERVAL_MS = 30;
 const HEARTBEAT_MS = 250;
 const TIMING_INTERVAL_MS = 500;
@@ -39,13 +40,19 @@ export class Mesh {
   listenedMs = 0;
   private cardVersion = 1;
   private readonly linked = new Set<string>();
+  private readonly arrivals = new Map<string, number>();
+  private arrivalsSinceMs = 0;
 
   constructor(
     private readonly parts: MeshParts,
     private card: Card,
   ) {}
 
-  changeCard(changes: Partial<Card>): void {
+  setPresence(presence: "here" | "away"): void {
+    if (this.card.presence !== "invisible") this.changeCard({ presence });
+  }
+
+  private changeCard(changes: Partial<Card>): void {
     this.card = { ...this.card, ...changes };
     this.cardVersion++;
   }
@@ -63,31 +70,13 @@ export class Mesh {
     return !contact.hasLeft && this.listenedMs - contact.heardMs < SILENCE_MS;
   }
 
-  avatars(): AvatarView[] {
-    const nowMs = this.parts.localNow();
-    const present = [...this.contacts.values()].filter((contact) => this.isPresent(contact));
-    // W1: a tab that reloads is a new peer with the old person id. Two that both keep talking are two people.
-    const isReplaced = (old: Contact): boolean =>
-      present.some(
-        (other) =>
-          other.card?.person === old.card?.person &&
-          other.firstHeardMs > old.heardMs - 200 &&
-          other.firstHeardMs > old.firstHeardMs,
-      );
-    return present.flatMap((contact) => {
-      const { id, card } = contact;
-      const body = card && card.presence !== "invisible" && !isReplaced(contact) && contact.bodyAt(nowMs);
-      return body ? [{ id, name: card.name, ...body }] : [];
-    });
-  }
-
   listen(elapsedMs: number): void {
     this.listenedMs += Math.min(elapsedMs, LONGEST_LISTENING_MS);
     let hearing = 0;
     let isSame = true;
     for (const contact of this.contacts.values()) {
       const silentMs = this.listenedMs - Math.max(contact.heardMs, contact.knownSinceMs);
-      if (silentMs > FORGET_MS && !this.linked.has(contact.id)) this.contacts.delete(contact.id);
+      if (silentMs > FORGET_MS && !this.isReachable(contact)) this.contacts.delete(contact.id);
       else if (this.hearsDirectly(contact)) isSame &&= this.card.hears[hearing++] === contact.id;
     }
     if (isSame && hearing === this.card.hears.length) return;
@@ -96,7 +85,7 @@ export class Mesh {
   }
 
   receive(from: string, bytes: Uint8Array): void {
-    const datagram = this.decode(bytes);
+    const datagram = this.isWithinRate(from) && this.decode(bytes);
     if (!datagram || datagram.origin === this.parts.self) return;
     if (datagram.destination && datagram.destination !== this.parts.self) {
       if (datagram.origin === from) this.parts.transport.send(datagram.destination, bytes);
@@ -121,13 +110,19 @@ export class Mesh {
   send(goodbye = false): void {
     const nowMs = this.parts.localNow();
     for (const contact of this.contacts.values()) {
-      if (contact.hasLeft) continue;
+      if (contact.hasLeft || !this.isReachable(contact)) continue;
       const owed = this.parts.repeater.owedTo(contact.id, contact.acknowledged.updatesThrough, nowMs);
       const isUrgent = goodbye || (owed.updates.length > 0 && this.isPresent(contact));
       if (isUrgent || nowMs - contact.sentMs >= this.intervalFor(contact, nowMs)) {
         this.route(contact, this.compose(contact, owed, goodbye), nowMs);
       }
     }
+  }
+
+  /** Linked to us, or heard by someone whom we hear. */
+  isReachable({ id }: Contact): boolean {
+    if (this.linked.has(id)) return true;
+    return [...this.contacts.values()].some((other) => this.hearsDirectly(other) && other.card?.hears.includes(id));
   }
 
   private hearsDirectly(contact: Contact): boolean {
@@ -137,9 +132,25 @@ export class Mesh {
   private contactFor(peer: string): Contact | undefined {
     const known = this.contacts.get(peer);
     if (known || peer === this.parts.self) return known;
+    if (this.contacts.size >= MOST_CONTACTS) {
+      this.parts.dropped("too many peers");
+      return undefined;
+    }
     const contact = new Contact(peer, this.listenedMs, () => this.parts.journal.enactedOf(peer));
     this.contacts.set(peer, contact);
     return contact;
+  }
+
+  private isWithinRate(link: string): boolean {
+    const nowMs = this.parts.localNow();
+    if (nowMs - this.arrivalsSinceMs >= 1_000) {
+      this.arrivals.clear();
+      this.arrivalsSinceMs = nowMs;
+    }
+    const count = (this.arrivals.get(link) ?? 0) + 1;
+    this.arrivals.set(link, count);
+    if (count > limits.datagramsPerSecond) this.parts.dropped("too many datagrams");
+    return count <= limits.datagramsPerSecond;
   }
 
   private decode(bytes: Uint8Array): Datagram | undefined {
@@ -210,6 +221,7 @@ export class Mesh {
   private route(contact: Contact, datagram: Datagram, nowMs: number): void {
     const { self, transport } = this.parts;
     const relay = chooseRelay(self, contact, this.contacts, this.listenedMs);
+    contact.isRelayed = relay !== undefined || !this.hearsDirectly(contact);
     if (relay) transport.send(relay.id, encodeDatagram({ ...datagram, destination: contact.id }));
     // The direct way is still tried now and then, or nobody would learn that it had come back.
     if (!relay || nowMs - contact.probedMs >= HEARTBEAT_MS) {

@@ -41,10 +41,16 @@ export const seatedPose = (place: Place, flipped: boolean): Pose => compose(plac
 export const pointOnPart = (point: Point, flipped: boolean): Pose => compose(flip(flipped), point.pose);
 export const sameSpot = (a: Pose, b: Pose): boolean => distance(a.position, b.position) < SAME_SPOT;
 
+/** Tools come only from the scene: a record cannot make one. */
+export function partKind(scene: Scene, name: string): Kind | undefined {
+  const kind = scene.kinds.get(name);
+  return kind?.tool ? undefined : kind;
+}
+
 type Fastening = RecordOf<"fasten">;
 
 export function assemble(scene: Scene, ledger: Ledger): Assembly {
-  const kindOf = (id: string): Kind | undefined => scene.kinds.get(ledger.parts.get(id)?.kind ?? "");
+  const kindOf = (id: string): Kind | undefined => partKind(scene, ledger.parts.get(id)?.kind ?? "");
   const assembly: Assembly = { fixed: new Map(), lodged: new Map(), lodgedIn: new Map(), holesIn: new Map(), lost: [] };
   const lodge = (lodging: Lodging): void => {
     assembly.lodged.set(lodging.fastener, lodging);

@@ -39,6 +39,8 @@ export class Ledger {
   readonly holes = new Map<string, RecordOf<"hole">>();
   readonly insertions = new Map<string, RecordOf<"insert">>();
   readonly fastenings = new Map<string, RecordOf<"fasten">>();
+  /** Goes up with each record that is not about one entity's account. */
+  structure = 0;
   private readonly accounts = new Map<string, Account>();
 
   account(entity: string): Account {
@@ -61,6 +63,7 @@ export class Ledger {
   }
 
   private enter(record: WorldRecord): void {
+    if (!("entity" in record)) this.structure++;
     if (record.type === "make") this.parts.set(record.id, record);
     else if (record.type === "hole") this.holes.set(record.id, record);
     else if (record.type === "insert") this.insertions.set(record.id, record);

@@ -12,7 +12,8 @@ import { deriveWorld, type World } from "./world.ts";
 /** The version of the document's layout and records, stored with each scene and in each room file. */
 export const ROOM_FORMAT = 1;
 
-const storedSceneSchema = v.object({ format: v.number(), text: v.string() });
+const storedSceneSchema = v.object({ format: v.literal(ROOM_FORMAT), text: v.string() });
+const newerSceneSchema = v.object({ format: v.pipe(v.number(), v.gtValue(ROOM_FORMAT)) });
 
 export interface RoomEvents {
   /** `batch` is empty when only a scene arrived. */
@@ -29,6 +30,8 @@ export class Room {
   private isOpening = false;
   private readonly storedScenes: Y.Map<unknown>;
   private readonly scenes = new Map<string, Scene | "unreadable">();
+  private readonly worlds = new Map<string, World>();
+  private mayHaveSuperseded = false;
   private readonly ledgers = new Map<string, Ledger>();
 
   constructor(
@@ -71,6 +74,8 @@ export class Room {
   }
 
   trim(): void {
+    if (!this.mayHaveSuperseded) return;
+    this.mayHaveSuperseded = false;
     this.journal.trimIfWorthwhile((record) => this.ledgerOf(record.scene).matters(record));
   }
 
@@ -87,13 +92,12 @@ export class Room {
   }
 
   private readStoredScene(hash: string, stored: unknown): Scene | undefined {
+    if (v.is(newerSceneSchema, stored)) {
+      this.events.dropped("newer version");
+      return undefined;
+    }
     try {
-      const { format, text } = v.parse(storedSceneSchema, stored);
-      if (format > ROOM_FORMAT) {
-        this.events.dropped("newer version");
-        return undefined;
-      }
-      const scene = readScene(JSON.parse(text));
+      const scene = readScene(JSON.parse(v.parse(storedSceneSchema, stored).text));
       if (scene.hash === hash) return scene;
     } catch {
       // Counted below, like a scene under the wrong hash.
@@ -110,9 +114,15 @@ export class Room {
       // A room opens with everything at rest, not replaying the last fall before it was saved.
       this.clock.raiseTo(record.at + (this.isOpening && record.type === "rest" ? record.durationMs : 0));
     }
-    const scenes = [...this.scenes.values()].filter((scene) => scene !== "unreadable");
-    this.world = scenes.map((scene) => deriveWorld(scene, this.ledgerOf(scene.hash))).sort(mostBuiltFirst)[0];
-    this.places = this.world ? surveyPlan(this.world) : [];
+    for (const [hash, scene] of this.scenes) {
+      if (scene !== "unreadable") this.worlds.set(hash, deriveWorld(scene, this.ledgerOf(hash), this.worlds.get(hash)));
+    }
+    const before = this.world;
+    const [world] = [...this.worlds.values()].sort(mostBuiltFirst);
+    this.world = world;
+    const isSamePlan = world?.assembly === before?.assembly && !world?.seated.size && !before?.seated.size;
+    if (world && !isSamePlan) this.places = surveyPlan(world);
+    this.mayHaveSuperseded ||= batch.length > 0;
     this.events.changed(batch);
   }
 }

@@ -113,6 +113,7 @@ export function readScene(json: unknown): Scene {
     kinds,
     stacks: file.stacks.map((stack) => {
       const makes = kindNamed(stack.makes, "a stack");
+      if (makes.tool) fail(`a stack makes "${makes.name}", which is a tool: list it under tools`);
       const offered = raise(poseOf(stack), stack.size[1] + makes.size[1] / 2 + OFFER_GAP);
       return { id: uniqueId(`${stack.makes}-stack`), makes, offered, ...standing(stack) };
     }),
@@ -200,7 +201,9 @@ function readPlaces(plan: PlaceFile[], kindNamed: KindNamed): Place[] {
         const orientation = turnBetween(FORWARD, normalise(point.direction));
         return { fastener, pose: { position: point.position, orientation }, onto };
       });
-      return { id, kind: kindNamed(place.kind, `the place "${id}"`), pose: poseOfCopy(place, copy), needs, points };
+      const kind = kindNamed(place.kind, `the place "${id}"`);
+      if (kind.tool || kind.fastener) fail(`the place "${id}" takes "${kind.name}", which is not a building part`);
+      return { id, kind, pose: poseOfCopy(place, copy), needs, points };
     });
   });
 }

@@ -61,44 +61,35 @@ interface Actor {
 /** Where each thing is shown from moment to moment. Looking at it changes nothing; only `show` and `commit` do. */
 export class Stage {
   private world: World | undefined;
-  private actors = new Map<string, Actor>();
+  private readonly actors = new Map<string, Actor>();
   /** Only these cost anything in a frame. */
   private readonly moving = new Set<Actor>();
-  private entities: EntityView[] = [];
+  private stacks: EntityView[] = [];
+  private entities: EntityView[] | undefined;
   private fasteners: FastenerView[] = [];
   private holes: (HoleView & { onPart: Pose })[] = [];
 
   constructor(private readonly sources: StageSources) {}
 
   show(world: World): void {
-    const before = world.scene === this.world?.scene ? this.actors : new Map<string, Actor>();
+    const before = this.world;
+    if (world.scene !== before?.scene) {
+      this.actors.clear();
+      this.moving.clear();
+      this.stacks = world.scene.stacks.map(stackView);
+    }
     this.world = world;
-    this.actors = new Map();
-    const wasMoving = new Set(this.moving);
-    this.moving.clear();
-    // A lodged fastener is placed by its part, so the parts go first.
-    const things = [...world.things.values()];
-    for (const thing of [...things.filter((each) => !isLodged(each)), ...things.filter(isLodged)]) {
-      const actor = before.get(thing.id) ?? this.newActor(thing);
-      const { self } = this.sources;
-      // Our own hand may have moved since the last commit, and the glide must start from where it is now.
-      const { holds } = actor.thing;
-      if (holds.length > 0 && holds.every((take) => take.author === self)) actor.pose = this.shownPose(actor);
-      actor.isBeingLost = !isHeldBy(thing, self) && (actor.isBeingLost || isHeldBy(actor.thing, self));
-      actor.thing = thing;
-      this.actors.set(thing.id, actor);
-      const { stance } = thing;
-      const partMoves = stance.type === "lodged" && this.isMoving(stance.lodging.part);
-      if (partMoves || wasMoving.has(actor) || actor.motive !== this.motiveOf(thing) || !before.has(thing.id)) {
-        this.moving.add(actor);
-      }
-      actor.view = viewOf(thing, actor.view.pose, actor.view.grips);
+    const lodged = [...world.assembly.lodged.keys()].flatMap((id) => world.things.get(id) ?? []);
+    for (const thing of world.things.values()) if (thing.stance.type !== "lodged") this.cast(thing);
+    // A lodged fastener is placed by its part, so it comes after the parts, here and in every frame.
+    for (const thing of lodged) {
+      const actor = this.cast(thing);
+      const partMoves = thing.stance.type === "lodged" && this.isMoving(thing.stance.lodging.part);
+      if (this.moving.delete(actor) || partMoves) this.moving.add(actor);
     }
     this.commit();
-    this.entities = [
-      ...world.scene.stacks.map(stackView),
-      ...things.flatMap(({ id }) => this.actors.get(id)?.view ?? []),
-    ];
+    this.entities = undefined;
+    if (world.assembly === before?.assembly) return;
     this.fasteners = [...world.assembly.lodged.values()].map((lodging) => fastenerView(lodging, world));
     this.holes = [...world.assembly.holesIn].flatMap(([part, poses]) =>
       poses.map((onPart) => ({ part, onPart, pose: compose(this.poseOf(part), onPart) })),
@@ -124,8 +115,7 @@ export class Stage {
   }
 
   poseOf(id: string): Pose {
-    const actor = this.actors.get(id);
-    if (!actor) throw new Error(`No thing has the id ${id}`);
+    const actor = this.actorOf(id);
     return this.moving.has(actor) ? this.shownPose(actor) : actor.pose;
   }
 
@@ -136,7 +126,31 @@ export class Stage {
 
   view(): { entities: EntityView[]; holes: HoleView[]; fasteners: FastenerView[] } {
     for (const actor of this.moving) this.updateView(actor, this.shownPose(actor));
+    this.entities ??= [...this.stacks, ...Array.from(this.world?.things.keys() ?? [], (id) => this.actorOf(id).view)];
     return { entities: this.entities, holes: this.holes, fasteners: this.fasteners };
+  }
+
+  private actorOf(id: string): Actor {
+    const actor = this.actors.get(id);
+    if (!actor) throw new Error(`No thing has the id ${id}`);
+    return actor;
+  }
+
+  /** Gives the thing's actor its latest state. */
+  private cast(thing: Thing): Actor {
+    const known = this.actors.get(thing.id);
+    if (known?.thing === thing) return known;
+    const actor = known ?? this.newActor(thing);
+    const { self } = this.sources;
+    // Our own hand may have moved since the last commit, and a glide must start from where it is now.
+    const { holds } = actor.thing;
+    if (holds.length > 0 && holds.every((take) => take.author === self)) actor.pose = this.shownPose(actor);
+    actor.isBeingLost = !isHeldBy(thing, self) && (actor.isBeingLost || isHeldBy(actor.thing, self));
+    actor.thing = thing;
+    actor.view = viewOf(thing, actor.view.pose, actor.view.grips);
+    this.actors.set(thing.id, actor);
+    if (!known || actor.motive !== this.motiveOf(thing)) this.moving.add(actor);
+    return actor;
   }
 
   private isMoving(id: string): boolean {
@@ -230,5 +244,3 @@ export class Stage {
     return stance.type !== "lodged" || !this.isMoving(stance.lodging.part);
   }
 }
-
-const isLodged = (thing: Thing): boolean => thing.stance.type === "lodged";

@@ -1,7 +1,7 @@
 import type { Pose } from "../pose.ts";
-import { type Assembly, assemble, type Lodging, type Seating } from "./assembly.ts";
+import { type Assembly, assemble, type Lodging, partKind, type Seating } from "./assembly.ts";
 import type { Account, Ledger } from "./ledger.ts";
-import { compareText, earliestFirst, type Rest, type Take } from "./records.ts";
+import { compareText, earliestFirst, type RecordOf, type Rest, type Take } from "./records.ts";
 import type { Attachment, Kind, Scene } from "./scene.ts";
 
 /** What decides where a thing is. */
@@ -37,33 +37,75 @@ export interface World {
   seated: ReadonlyMap<string, Seating>;
 }
 
-/** W2: the world as a pure function of the enacted records. Records that the scene cannot explain are passed over. */
-export function deriveWorld(scene: Scene, ledger: Ledger): World {
-  const assembly = assemble(scene, ledger);
-  const fixedParts = new Map([...assembly.fixed.values()].map((seating) => [seating.part, seating]));
-  const parts = [...ledger.parts.values()].flatMap(({ id, kind: name, pose }) => {
-    const kind = scene.kinds.get(name);
-    return kind && !kind.tool ? [{ id, kind, pose }] : [];
-  });
+/** What a derivation keeps, so that the next repeats none of it that still holds. */
+interface Workings {
+  structure: number;
+  /** Each thing as its own records leave it, before supports and seats are weighed. */
+  drafts: Draft[];
+  parts: number;
+}
+
+interface Draft {
+  id: string;
+  kind: Kind;
+  made: Pose;
+  built?: Stance;
+  thing?: Thing;
+}
+
+const workings = new WeakMap<World, Workings>();
+
+/**
+ * W2: the world as a pure function of the enacted records. Records that the scene cannot explain are passed over.
+ * `previous`, the last world of this ledger, changes nothing but the cost: a thing that is as it was is reused.
+ */
+export function deriveWorld(scene: Scene, ledger: Ledger, previous?: World): World {
+  const before = previous && workings.get(previous);
+  const isSameStructure = previous && before?.structure === ledger.structure;
+  const assembly = isSameStructure ? previous.assembly : assemble(scene, ledger);
+  const drafts = before?.drafts ?? scene.tools.map(({ id, kind, pose }): Draft => ({ id, kind, made: pose }));
+  if (!isSameStructure) {
+    addNewParts(drafts, scene, [...ledger.parts.values()].slice(before?.parts ?? 0));
+    markBuilt(drafts, assembly);
+  }
 
   const things = new Map<string, Thing>();
-  for (const { id, kind, pose } of [...scene.tools, ...parts].sort((a, b) => compareText(a.id, b.id))) {
-    const account = ledger.account(id);
-    const seating = fixedParts.get(id);
-    const lodging = assembly.lodged.get(id);
-    const holds = seating || lodging ? [] : takesInForce(account, kind);
-    let stance: Stance = { type: "loose" };
-    if (seating) stance = { type: "fixed", seating };
-    else if (lodging) stance = { type: "lodged", lodging };
-    else if (holds.length > 0) stance = { type: "held" };
-    else if (account.rest || (kind.tool && account.takes.length === 0))
-      stance = { type: "resting", rest: account.rest };
-    const attachments = kind.tool?.attachments;
-    const attachment = attachments?.find((each) => each === account.attach?.attachment) ?? attachments?.[0];
-    things.set(id, { id, kind, account, stance, holds, lastPose: lastPoseOf(account) ?? pose, attachment });
+  for (const draft of drafts) {
+    const account = ledger.account(draft.id);
+    if (draft.thing?.account !== account) draft.thing = thingOf(draft, account);
+    things.set(draft.id, draft.thing);
   }
   voidUnsupportedRests(things);
-  return { scene, things, assembly, seated: seatHeldParts(scene, things, assembly) };
+  const world = { scene, things, assembly, seated: seatHeldParts(scene, things, assembly) };
+  workings.set(world, { structure: ledger.structure, drafts, parts: ledger.parts.size });
+  return world;
+}
+
+function addNewParts(drafts: Draft[], scene: Scene, parts: RecordOf<"make">[]): void {
+  for (const { id, kind: name, pose } of parts) {
+    const kind = partKind(scene, name);
+    if (kind) drafts.push({ id, kind, made: pose });
+  }
+  drafts.sort((a, b) => compareText(a.id, b.id));
+}
+
+function markBuilt(drafts: Draft[], { fixed, lodged }: Assembly): void {
+  const fixedParts = new Map([...fixed.values()].map((seating) => [seating.part, seating]));
+  for (const draft of drafts) {
+    const [seating, lodging] = [fixedParts.get(draft.id), lodged.get(draft.id)];
+    if (seating || lodging || draft.built) draft.thing = undefined;
+    draft.built = seating ? { type: "fixed", seating } : lodging && { type: "lodged", lodging };
+  }
+}
+
+function thingOf({ id, kind, made, built }: Draft, account: Account): Thing {
+  const holds = built ? [] : takesInForce(account, kind);
+  const isResting = account.rest || (kind.tool && account.takes.length === 0);
+  const free: Stance = isResting ? { type: "resting", rest: account.rest } : { type: "loose" };
+  const stance = built ?? (holds.length > 0 ? { type: "held" } : free);
+  const attachments = kind.tool?.attachments;
+  const attachment = attachments?.find((each) => each === account.attach?.attachment) ?? attachments?.[0];
+  return { id, kind, account, stance, holds, lastPose: lastPoseOf(account) ?? made, attachment };
 }
 
 /** What a rest names of a thing that it lies on. Undefined if nothing can lie on the thing. */
@@ -98,7 +140,7 @@ function voidUnsupportedRests(things: Map<string, Thing>): void {
     changed = false;
     for (const thing of things.values()) {
       if (thing.stance.type !== "resting" || (thing.stance.rest?.on.every(holdsUp) ?? true)) continue;
-      thing.stance = { type: "loose" };
+      things.set(thing.id, { ...thing, stance: { type: "loose" } });
       changed = true;
     }
   }
@@ -112,7 +154,7 @@ export function claimedSeat({ account: { seat, takes }, stance }: Thing): Accoun
 
 function seatHeldParts(scene: Scene, things: Map<string, Thing>, { fixed }: Assembly): Map<string, Seating> {
   const seated = new Map<string, Seating>();
-  const seats = [...things.values()].flatMap((thing) => claimedSeat(thing) ?? []);
+  const seats = [...things.values()].map(claimedSeat).filter((seat) => seat !== undefined);
   for (const seat of seats.sort(earliestFirst)) {
     const thing = things.get(seat.entity);
     const place = scene.places.get(seat.place ?? "");
@@ -120,7 +162,7 @@ function seatHeldParts(scene: Scene, things: Map<string, Thing>, { fixed }: Asse
     if (!place.needs.every((need) => fixed.has(need))) continue;
     const seating = { part: thing.id, place, flipped: seat.flipped };
     seated.set(place.id, seating);
-    thing.stance = { type: "seated", seating };
+    things.set(thing.id, { ...thing, stance: { type: "seated", seating } });
   }
   return seated;
 }

@@ -1,0 +1,168 @@
+import type { Peer } from "../../peer/api.ts";
+import { startBot } from "../../peer/bots/bot.ts";
+import { FRAME_MS } from "../../peer/host.ts";
+import { InvariantWatch } from "../invariants.ts";
+import type { Network } from "../networks.ts";
+import { openSimulation, type Simulation } from "../simulate.ts";
+import { type Chance, chanceFrom } from "./chance.ts";
+import { faultsAtRest } from "./end-state.ts";
+import { startGrabber } from "./grabber.ts";
+
+const MOST_PEERS = 5;
+/** Bots that build nothing for this long on a sound network never will. */
+const GIVE_UP_MS = 180_000;
+const SETTLE_MS = 9_000;
+
+export interface FaultRun {
+  /** Empty if the seed passed. */
+  failures: string[];
+  /** What was done to the room, in order. */
+  history: string[];
+}
+
+interface Member {
+  peer: Peer;
+  role: "bot" | "grabber";
+  watch: InvariantWatch;
+  stop(): void;
+}
+
+/** From a seed, throws faults at working bots and random grabbers; then ends them, and demands a finished task. */
+export async function runFaults(seed: number, scene = "archway"): Promise<FaultRun> {
+  const storm = new Storm(
+    await openSimulation({ scene, seed, network: "transatlantic" }),
+    chanceFrom(`faults ${seed}`),
+  );
+  try {
+    storm.rage();
+    storm.recover();
+  } catch (error) {
+    storm.failures.push(`a peer threw ${error instanceof Error ? error.stack : error}`);
+  }
+  return { failures: storm.failures, history: storm.history };
+}
+
+class Storm {
+  readonly failures: string[] = [];
+  readonly history: string[] = [];
+  members: Member[] = [];
+
+  private readonly faults: Record<string, (a: Member, b: Member) => void> = {
+    join: () => this.join(this.chance.of(0.6) ? "bot" : "grabber"),
+    crash: (a) => this.remove(a, () => this.room.crash(a.peer)),
+    leave: (a) => this.remove(a, () => a.peer.leave()),
+    reload: (a) => {
+      const saved = a.peer.scene && a.peer.save();
+      if (this.remove(a, () => this.room.crash(a.peer))) this.join(a.role, saved);
+    },
+    partition: () => {
+      const side = new Set(this.members.filter(() => this.chance.of(0.5)));
+      this.eachPair((a, b) => side.has(a) !== side.has(b) && this.room.setLink(a.peer, b.peer, "down"));
+    },
+    cut: (a, b) => this.room.setLink(a.peer, b.peer, "down"),
+    "one-way cut": (a, b) => this.room.setOneWay(a.peer, b.peer, "down"),
+    worsen: (a, b) => this.room.setLink(a.peer, b.peer, this.badNetwork()),
+    heal: () => this.heal(),
+    away: (a) => a.peer.setAway(this.chance.of(0.6)),
+  };
+
+  constructor(
+    private readonly room: Simulation,
+    private readonly chance: Chance,
+  ) {}
+
+  /** Each seed draws its own mix of faults, so that some runs are all partitions and others all churn. */
+  rage(): void {
+    const { room, chance } = this;
+    for (const role of ["bot", "bot", chance.of(0.5) ? "bot" : "grabber"] as const) this.join(role);
+    if (chance.of(0.5)) this.join("bot");
+    const mix = Object.entries(this.faults).filter(() => chance.of(0.6));
+    const calmMs = chance.between(1_500, 12_000);
+    for (const endMs = chance.between(20_000, 70_000); room.now < endMs && this.failures.length === 0; ) {
+      this.run(chance.between(0, calmMs));
+      const a = chance.pick(this.members);
+      const b = chance.pick(this.members.filter((each) => each !== a)) ?? a;
+      const [name, fault] = chance.pick(mix) ?? [];
+      if (!a || !b || !fault) continue;
+      this.history.push(`${Math.round(room.now)} ms: ${name} (${a.peer.id}, ${b.peer.id})`);
+      fault(a, b);
+    }
+  }
+
+  recover(): void {
+    const { room } = this;
+    while (this.members.filter(({ role }) => role === "bot").length < 2)
+      this.join("bot", undefined, Number.POSITIVE_INFINITY);
+    this.heal();
+    for (const { peer } of this.members) peer.setAway(false);
+    // What a grabber alone knows must reach the others before it goes.
+    this.run(3_000);
+    const existing = new Set(this.members.flatMap(({ peer }) => peer.view().entities.map(({ id }) => id)));
+    this.run(2_000);
+    for (const member of this.members)
+      if (member.role === "grabber") this.remove(member, () => room.crash(member.peer));
+
+    const leastDone = (): number => Math.min(...this.members.map(({ peer }) => peer.view().progress.done));
+    for (let done = 0, builtAtMs = room.now; leastDone() < room.scene.places.size && this.failures.length === 0; ) {
+      this.run(500);
+      if (leastDone() > done) [done, builtAtMs] = [leastDone(), room.now];
+      if (room.now - builtAtMs > GIVE_UP_MS) this.failures.push(`the bots are stuck, with ${done} places done`);
+    }
+    if (this.failures.length > 0) return;
+    for (const { stop } of this.members) stop();
+    this.run(SETTLE_MS);
+
+    if (new Set(this.members.map(({ peer }) => peer.digest())).size > 1) this.failures.push("the peers disagree");
+    for (const { peer } of this.members) {
+      const { entities, avatars } = peer.view();
+      const missing = [...existing].filter((id) => !entities.some((entity) => entity.id === id));
+      if (missing.length > 0) this.failures.push(`${peer.id} has lost ${missing}`);
+      if (avatars.length !== this.members.length - 1) this.failures.push(`${peer.id} shows ${avatars.length} avatars`);
+      const dropped = Object.keys(peer.status().dropped);
+      if (dropped.length > 0) this.failures.push(`${peer.id} refused a sound peer's data: ${dropped}`);
+      this.failures.push(...faultsAtRest(peer));
+    }
+  }
+
+  private run(ms: number): void {
+    for (const endMs = this.room.now + ms; this.room.now < endMs && this.failures.length === 0; ) {
+      this.room.advance(FRAME_MS);
+      for (const { watch } of this.members) this.failures.push(...watch.check(this.room.now));
+    }
+  }
+
+  private join(role: Member["role"], saved?: Uint8Array, most = MOST_PEERS): void {
+    const { chance, room } = this;
+    if (this.members.length >= most) return;
+    const peer = room.join({
+      saved,
+      scene: this.members.some((member) => member.peer.scene) && chance.of(0.5) ? null : room.scene,
+      clockOffsetMs: chance.between(-1e7, 1e7),
+      clockDrift: chance.between(-0.001, 0.001),
+    });
+    const stop = role === "bot" ? startBot(peer).stop : startGrabber(peer, chance);
+    this.members.push({ peer, role, stop, watch: new InvariantWatch(peer) });
+  }
+
+  /** Someone with the scene always stays, or there would be no room left to judge. */
+  private remove(member: Member, how: () => void): boolean {
+    if (!this.members.some((other) => other !== member && other.peer.scene)) return false;
+    this.members = this.members.filter((other) => other !== member);
+    how();
+    return true;
+  }
+
+  private heal(): void {
+    this.eachPair((a, b) => this.room.setLink(a.peer, b.peer, "transatlantic"));
+  }
+
+  private eachPair(action: (a: Member, b: Member) => unknown): void {
+    for (const [index, a] of this.members.entries()) for (const b of this.members.slice(index + 1)) action(a, b);
+  }
+
+  private badNetwork(): Network {
+    const delayMs = this.chance.between(0, 400);
+    const share = (most: number): number => this.chance.between(0, most);
+    return { delayMs, jitterMs: share(delayMs), loss: share(0.4), duplication: share(0.3) };
+  }
+}

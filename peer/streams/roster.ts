@@ -1,0 +1,40 @@
+import type { AvatarView, LinkView } from "../api.ts";
+import type { Contact } from "./contact.ts";
+import type { Mesh } from "./mesh.ts";
+
+/** A tab's last datagrams may arrive this long after its replacement's first. */
+const STRAGGLER_MS = 200;
+
+/**
+ * W1: a tab that reloads is a new peer with the old person id. A duplicated tab has that id too, but then both keep
+ * talking, and both are shown.
+ */
+function isReplaced(old: Contact, mesh: Mesh): boolean {
+  const person = old.card?.person;
+  if (person === undefined) return false;
+  for (const other of mesh.contacts.values()) {
+    const isNewer = other.card?.person === person && other.firstHeardMs > old.firstHeardMs;
+    if (isNewer && old.heardMs < other.firstHeardMs + STRAGGLER_MS) return true;
+  }
+  return false;
+}
+
+export function avatarsOf(mesh: Mesh, nowMs: number): AvatarView[] {
+  const avatars: AvatarView[] = [];
+  for (const contact of mesh.contacts.values()) {
+    const { id, card } = contact;
+    if (!card || card.presence === "invisible" || !mesh.isPresent(contact) || isReplaced(contact, mesh)) continue;
+    const body = contact.bodyAt(nowMs);
+    if (body) avatars.push({ id, name: card.name, away: card.presence === "away", ...body });
+  }
+  return avatars;
+}
+
+export function linksOf(mesh: Mesh): LinkView[] {
+  return [...mesh.contacts.values()].flatMap((contact): LinkView[] => {
+    const isPresent = mesh.isPresent(contact);
+    if (contact.hasLeft || isReplaced(contact, mesh) || !(isPresent || mesh.isReachable(contact))) return [];
+    const route = !isPresent ? "silent" : contact.isRelayed ? "relayed" : "direct";
+    return [{ peer: contact.id, name: contact.card?.name, route, invisible: contact.card?.presence === "invisible" }];
+  });
+}
