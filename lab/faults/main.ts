@@ -1,0 +1,28 @@
+import { parseArgs } from "node:util";
+import { runFaults } from "./run.ts";
+
+const { values } = parseArgs({
+  options: {
+    seed: { type: "string", default: "1" },
+    count: { type: "string", default: "1" },
+    scene: { type: "string", default: "archway" },
+  },
+});
+const [first, count] = [Number(values.seed), Number(values.count)];
+if (!Number.isInteger(first) || !Number.isInteger(count) || count < 1) {
+  throw new RangeError("--seed and --count take whole numbers");
+}
+
+let failed = 0;
+for (let seed = first; seed < first + count; seed++) {
+  const { failures, history } = await runFaults(seed, values.scene);
+  if (failures.length > 0) {
+    failed++;
+    console.log(
+      [`Seed ${seed} failed. Repeat it with: npm run faults -- --seed ${seed}`, ...history, ...failures].join("\n  "),
+    );
+  }
+  if ((seed - first + 1) % 50 === 0) console.error(`${seed - first + 1} of ${count} seeds run`);
+}
+console.log(`${count - failed} passed, ${failed} failed`);
+process.exitCode = failed > 0 ? 1 : 0;

@@ -1,0 +1,9 @@
+import { expect, test } from "vitest";
+import { runFaults } from "../../lab/faults/run.ts";
+
+const SEEDS = Array.from({ length: 24 }, (_, index) => index + 1);
+
+test.each(SEEDS)("the fault simulator passes seed %i", async (seed) => {
+  const { failures, history } = await runFaults(seed);
+  expect(failures, `npm run faults -- --seed ${seed}\n${history.join("\n")}`).toEqual([]);
+});
