@@ -2,6 +2,7 @@ import type { Peer } from "../peer/api.ts";
 import { createPeer } from "../peer/peer.ts";
 import { parseLink, requireRoomCode } from "../peer/transport/link.ts";
 import { realHost } from "../peer/transport/real-host.ts";
+import { isUp } from "../peer/transport/status.ts";
 import { createWebRtcTransport, type TransportStatus, type WebRtcTransport } from "../peer/transport/webrtc.ts";
 import { loadPhysics } from "../peer/world/physics.ts";
 import { loadWrtc } from "./node-wrtc.ts";
@@ -55,7 +56,7 @@ function sceneArrival(peer: Peer, transport: WebRtcTransport): Promise<void> {
 }
 
 function whyNoScene({ server, links }: TransportStatus): string {
-  if (links.some(({ state }) => state === "connected")) return "Others are waiting here too, but nobody has a scene.";
+  if (links.some(({ state }) => isUp(state))) return "Others are waiting here too, but nobody has a scene.";
   if (links.length > 0)
     return "Someone is in this room, but no connection to them could be made. Check for a firewall.";
   if (server !== "reachable") return "The signalling server stopped answering.";

@@ -6,9 +6,7 @@ import { DocumentRoom } from "./document-room.ts";
 import { PeerLink } from "./peer-link.ts";
 import type { TransportEvents } from "./port.ts";
 import type { SignallingMessage } from "./signalling.ts";
-
-/** `failed` lasts through the retries, until one succeeds or the other peer is gone. */
-export type LinkState = "connecting" | "connected" | "failed";
+import { isUp, type LinkState } from "./status.ts";
 
 type Reply = (message: SignallingMessage) => void;
 
@@ -115,13 +113,13 @@ export class Mesh {
       },
       onConnected: () => {
         if (!isPresent()) return;
-        neighbour.state = "connected";
+        neighbour.state = "direct";
         events.linked(peer);
         onChange();
       },
       onClosed: (left) => {
         if (!isPresent()) return;
-        const wasConnected = neighbour.state === "connected";
+        const wasConnected = isUp(neighbour.state);
         neighbour.link = undefined;
         neighbour.state = wasConnected ? "connecting" : "failed";
         if (left) this.#neighbours.delete(peer);

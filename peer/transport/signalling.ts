@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { limits } from "../limits.ts";
 import type { RoomKeys } from "./room-keys.ts";
+import type { ServerState } from "./status.ts";
 
 const peerId = v.pipe(v.string(), v.regex(/^[0-9a-f]{8}$/));
 
@@ -20,7 +21,6 @@ const messageSchema = v.variant("type", [
 const frameSchema = v.looseObject({ type: v.string() });
 
 export type SignallingMessage = v.InferOutput<typeof messageSchema>;
-export type ServerState = "connecting" | "reachable" | "unreachable";
 
 /** What a browser's WebSocket and the `ws` package have in common. */
 export interface Socket {

@@ -1,11 +1,13 @@
 import type { Wrtc } from "./connection.ts";
 import { requireRoomCode } from "./link.ts";
-import { type LinkState, Mesh } from "./mesh.ts";
+import { Mesh } from "./mesh.ts";
 import type { Transport } from "./port.ts";
 import { deriveRoomKeys } from "./room-keys.ts";
-import { type ServerState, SignallingClient, type Socket } from "./signalling.ts";
+import { SignallingClient, type Socket } from "./signalling.ts";
 
-export type { LinkState, ServerState };
+import type { TransportStatus } from "./status.ts";
+
+export type { LinkState, Problem, ServerState, TransportStatus } from "./status.ts";
 
 const TICK_MS = 1_000;
 const ANNOUNCE_TICKS = 3;
@@ -20,13 +22,6 @@ export interface WebRtcOptions {
   wrtc?: Wrtc;
   /** Needed in Node 20, which has no WebSocket of its own. */
   openSocket?: (url: string) => Socket;
-}
-
-export interface TransportStatus {
-  /** `reachable` when any of the servers is. Links that are up do not need one. */
-  server: ServerState;
-  /** Every other peer known to be in the room. */
-  links: { peer: string; state: LinkState }[];
 }
 
 export interface WebRtcTransport extends Transport {
@@ -50,7 +45,7 @@ export function createWebRtcTransport(options: WebRtcOptions): WebRtcTransport {
     const states = servers.map(({ state }) => state);
     const allFailed = states.length > 0 && states.every((state) => state === "unreachable");
     const server = states.includes("reachable") ? "reachable" : allFailed ? "unreachable" : "connecting";
-    return { server, links: mesh?.links ?? [] };
+    return { server, turnOffered: false, problem: undefined, links: mesh?.links ?? [] };
   }
 
   function onChange(): void {

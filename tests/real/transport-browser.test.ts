@@ -44,8 +44,8 @@ test("two tabs of one browser and a Node peer all link, and the loop needs no ti
   await second.goto(`${room.server.url}?name=99999999#${room.code}`);
   for (const tab of [first, second]) {
     await eventually(() => tab.evaluate("transport.status().links.map(({ state }) => state)")).toEqual([
-      "connected",
-      "connected",
+      "direct",
+      "direct",
     ]);
     await eventually(() => tab.evaluate("log.get(0)?.length")).toBe(2_000_000);
   }

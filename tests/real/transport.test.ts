@@ -174,7 +174,7 @@ describe("faults", () => {
 
     c.wire.ignores = () => false;
     await allLinked(a, between, c);
-    expect(a.transport.status().links).toContainEqual({ peer: c.id, state: "connected" });
+    expect(a.transport.status().links).toContainEqual({ peer: c.id, state: "direct" });
   });
 
   test("the status follows the server, links outlive it, and newcomers are met once it is back", async () => {
