@@ -30,6 +30,14 @@ program
   .action(async (link, flags) => (await import("./bots.ts")).bots(link, flags));
 
 program
+  .command("keep")
+  .description("keep a room available while everyone is away, and on disk")
+  .argument("<link>", "the room's link, in quotes; with ?scene= it starts the room")
+  .requiredOption("--dir <folder>", "where the room's file is kept")
+  .option("--certificate <file>", "trust this certificate, copied from the machine that runs `serve --lan`")
+  .action(async (link, flags) => (await import("./keep.ts")).keep(link, flags));
+
+program
   .command("trial")
   .description("have bots build a scene on a simulated network")
   .argument("<scene>", "a built-in scene's name, or the path of a scene file")

@@ -19,6 +19,12 @@ export interface ConnectOptions {
   name?: string;
   /** The path of a self-signed certificate to trust, for `joinery serve --lan` on another machine. */
   certificate?: string;
+  /** A file from `save()`, to bring into the room. */
+  saved?: Uint8Array;
+  /** Has no avatar, as a keeper. */
+  invisible?: boolean;
+  /** With `false`, resolves without waiting for the scene, and stays however long the room is empty. */
+  waitForScene?: boolean;
 }
 
 /** Joins a real room over WebRTC, by the link that a person would open. Resolves once it has the scene. */
@@ -30,8 +36,9 @@ export async function connect(link: string, options: ConnectOptions = {}): Promi
   const [wrtc, physics] = await Promise.all([loadWrtc(), loadPhysics()]);
 
   const transport = createWebRtcTransport({ code, signalling: [room.signalling], wrtc, openSocket });
-  const peer = createPeer({ host: realHost(), transport, physics, scene, name: options.name ?? room.name ?? "Guest" });
-  if (!peer.scene) await sceneArrival(peer, transport);
+  const { name = room.name ?? "Guest", saved, invisible, waitForScene = true } = options;
+  const peer = createPeer({ host: realHost(), transport, physics, scene, name, saved, invisible });
+  if (!peer.scene && waitForScene) await sceneArrival(peer, transport);
   return peer;
 }
 

@@ -7,6 +7,9 @@ import { keptCertificatePaths } from "./kept-certificate.ts";
 
 const HANDSHAKE_MS = 8_000;
 
+/** The server does not answer now, but may later. */
+export class UnreachableError extends Error {}
+
 /**
  * Checks that the signalling server answers, and returns the way to open sockets to it. Certificates are always
  * verified: a self-signed one passes only if it is `certificateFile`, or the one that this user's own server keeps.
@@ -27,7 +30,7 @@ export async function reachSignalling(url: string, certificateFile?: string): Pr
     ? `${host} has a self-signed certificate that is not trusted here. Copy the certificate.pem that \`joinery serve ` +
       "--lan` names to this machine, and give its path as --certificate, or as the certificate option of connect()."
     : `Cannot reach a Joinery server at ${host} (${failure.message || failure.code}). Is \`joinery serve\` running there?`;
-  throw new Error(message, { cause: failure });
+  throw new (isSelfSigned(failure) ? Error : UnreachableError)(message, { cause: failure });
 }
 
 async function probe(socket: WebSocket): Promise<NodeJS.ErrnoException | undefined> {

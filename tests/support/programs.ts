@@ -29,6 +29,8 @@ export function start(command: string, args: string[], options: { cwd?: string; 
 
   return {
     ended,
+    child,
+    output,
     /** Resolves to the first text on stdout that matches. */
     async prints(pattern: RegExp): Promise<string> {
       const isSettled = () => pattern.test(output.stdout) || child.exitCode !== null;

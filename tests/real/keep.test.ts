@@ -1,0 +1,142 @@
+// These run what `npm run build` made.
+import { existsSync, readdirSync, readFileSync, watch, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { keptFilePath } from "../../cli/keep-file.ts";
+import { startServer } from "../../cli/server.ts";
+import { type ConnectOptions, connect } from "../../lab/connect.ts";
+import type { Peer } from "../../peer/api.ts";
+import { UNTURNED } from "../../peer/pose.ts";
+import { readRoomFile } from "../../peer/room-file.ts";
+import { newRoomCode } from "../../peer/transport/link.ts";
+import { must } from "../support/browser-driver.ts";
+import { start, succeed, temporaryFolder } from "../support/programs.ts";
+
+const POLL = { timeout: 60_000 };
+const FIXTURE = readFileSync("tests/fixtures/room-format-1.joinery");
+
+const keep = (link: string, folder: string) =>
+  start(process.execPath, ["dist/node/joinery.js", "keep", link, "--dir", folder]);
+
+async function setting() {
+  const server = await startServer();
+  onTestFinished(() => server.close());
+  const code = newRoomCode();
+  const folder = temporaryFolder();
+  const path = await keptFilePath(folder, code);
+  return { server, code, folder, path, link: `${server.url}#${code}`, starter: `${server.url}?scene=archway#${code}` };
+}
+
+async function enter(link: string, options?: ConnectOptions): Promise<Peer> {
+  const peer = await connect(link, options);
+  onTestFinished(() => peer.leave());
+  return peer;
+}
+
+/** Takes a screw from its stack and drops it, which leaves one more thing in the room. */
+function dropScrew(peer: Peer): string {
+  const position = must(peer.view().entities.find(({ kind }) => kind === "screw-stack")?.grips[0], "stack");
+  peer.track({ ...peer.body, left: { position, orientation: UNTURNED } });
+  const outcome = peer.grab("left");
+  if (!outcome.ok) throw new Error(outcome.reason);
+  peer.track({ ...peer.body, left: { position: [0, 0.3, 9], orientation: UNTURNED } });
+  peer.release("left");
+  return outcome.entity;
+}
+
+const holds = (path: string, id: string): boolean => existsSync(path) && readFileSync(path).includes(id);
+const idsIn = (peer: Peer): string[] => peer.view().entities.map(({ id }) => id);
+
+test("a keeper killed while writing leaves the room intact, and alone gives it to the next to come", async () => {
+  const { link, starter, folder, path, code } = await setting();
+  const first = keep(link, folder);
+  await first.prints(/Waiting for someone/);
+  expect(readdirSync(folder)).toEqual([]);
+  const ada = await enter(starter);
+  await expect.poll(() => ada.status().links, POLL).toMatchObject([{ name: "Keeper", invisible: true }]);
+  expect(ada.view().avatars).toEqual([]);
+  await first.prints(/Kept Archway, with 0 of 8/);
+  const before = readFileSync(path);
+  const screw = dropScrew(ada);
+  await expect.poll(() => readFileSync(path).length, POLL).toBeGreaterThan(before.length);
+
+  // Each draft is caught by stopping the keeper. If its rename came first, the keeper goes on to the next.
+  const drafts = () => readdirSync(folder).filter((name) => name !== basename(path));
+  const watcher = watch(folder, () => drafts().length > 0 && first.child.kill("SIGSTOP"));
+  onTestFinished(() => watcher.close());
+  let wasCaught = false;
+  const isCaughtWriting = (): boolean => {
+    if (wasCaught && drafts().length > 0) return true;
+    wasCaught = drafts().length > 0;
+    if (!wasCaught) first.child.kill("SIGCONT");
+    dropScrew(ada);
+    return false;
+  };
+  await expect.poll(isCaughtWriting, { ...POLL, interval: 200 }).toBe(true);
+  watcher.close();
+  first.child.kill("SIGKILL");
+  await first.ended;
+  ada.leave();
+  expect(drafts()).toHaveLength(1);
+  expect(() => readRoomFile(readFileSync(path))).not.toThrow();
+
+  const second = keep(link, folder);
+  await second.prints(/Resumed from[\s\S]*Kept Archway/);
+  const bo = await enter(link);
+  await expect.poll(() => idsIn(bo), POLL).toContain(screw);
+  expect(await second.interrupt()).toMatchObject({ status: 0, stderr: "" });
+  expect(readdirSync(folder)).toEqual([basename(path)]);
+  expect(basename(path).replaceAll("-", "")).not.toContain(code.replaceAll("-", ""));
+});
+
+// A limit on file size cuts a write short and then fails it, as a full disk does.
+test.skipIf(process.platform !== "linux")(
+  "a keeper that cannot write says so, spoils nothing, and recovers",
+  async () => {
+    const { link, folder, path } = await setting();
+    writeFileSync(path, FIXTURE);
+    const keeper = keep(link, folder);
+    await keeper.prints(/Kept /);
+    const limitFiles = (bytes: string) => succeed("prlimit", [`--pid=${keeper.child.pid}`, `--fsize=${bytes}:`]);
+    await limitFiles("1000");
+    const ada = await enter(link);
+    dropScrew(ada);
+    await expect.poll(() => keeper.output.stderr, POLL).toMatch(/Cannot write .*EFBIG.*stays available/);
+    expect(() => readRoomFile(readFileSync(path))).not.toThrow();
+    expect(holds(path, ada.id)).toBe(false);
+
+    await limitFiles("unlimited");
+    await keeper.prints(/Writing works again/);
+    expect(await keeper.interrupt()).toMatchObject({ status: 0 });
+    expect(holds(path, ada.id)).toBe(true);
+  },
+);
+
+test("a keeper waits for a server that is not up yet", async () => {
+  const gone = await startServer();
+  await gone.close();
+  const link = `${gone.url}?scene=archway#${newRoomCode()}`;
+  const keeper = keep(link, join(temporaryFolder(), "new", "folder"));
+  await keeper.prints(/Cannot reach.*Waiting for it/);
+  const server = await startServer({ port: Number(new URL(gone.url).port) });
+  onTestFinished(() => server.close());
+  await keeper.prints(/Kept Archway/);
+  expect(await keeper.interrupt()).toMatchObject({ status: 0, stderr: "" });
+});
+
+test.each([
+  ["damaged", FIXTURE.subarray(0, -9), /checksum does not match/],
+  ["newer", Buffer.concat([Buffer.from("JOINERY\x09"), FIXTURE.subarray(8)]), /update to open it/],
+])("a keeper leaves a %s file alone, and stops", async (_kind, file, reason) => {
+  const { starter, folder, path } = await setting();
+  writeFileSync(path, file);
+  const { status, stderr } = await keep(starter, folder).ended;
+  expect(status).toBe(1);
+  expect(stderr).toMatch(reason);
+  expect(stderr).toContain(path);
+  expect(readFileSync(path)).toEqual(file);
+});
+
+test("a room's file keeps its name from one release to the next", async () => {
+  expect(basename(await keptFilePath(temporaryFolder(), "abcd-efgh-jkmn-prst"))).toBe("402586a9d2608b38.joinery");
+});
