@@ -1,44 +1,70 @@
-import { limits } from "../peer/limits.ts";
 import { invitationLink, newRoomCode, normaliseRoomCode, parseLink, type RoomLink } from "../peer/transport/link.ts";
 import { builtInScenes } from "../scenes/index.ts";
 import { element } from "./dom.ts";
-import { askInLobby } from "./lobby/lobby.ts";
-import { lastVisit, rememberVisit, type Visit } from "./lobby/visit.ts";
+import { askInLobby, fileRefusal } from "./lobby/lobby.ts";
+import { faultInName, lastVisit, rememberVisit, type Visit } from "./lobby/visit.ts";
 
-async function chooseVisit({ code, scene, name: typed }: RoomLink): Promise<Visit> {
+const room = element("room", HTMLElement);
+const waiting = element("waiting", HTMLElement);
+/** Ends what the page is showing: the lobby, or a stay in a room. */
+let showing = new AbortController();
+let shownCode = "";
+
+async function chooseVisit({ code, scene, name }: RoomLink, signal: AbortSignal, refusal?: string): Promise<Visit> {
   const last = lastVisit();
-  const name = typed?.slice(0, limits.nameLength);
-  if (scene && !builtInScenes.has(scene)) {
-    return askInLobby({ code, scene, name }, `There is no scene called "${scene}". Choose one of these.`);
-  }
-  if (name && (code || scene)) return { name, scene, code: code ?? newRoomCode() };
-  if (last && last.code === code && !scene) return last;
-  return askInLobby({ code, scene, name: name ?? last?.name });
+  const noSuchScene = scene && !builtInScenes.has(scene) && `There is no scene called "${scene}". Choose one of these.`;
+  const problem = refusal || noSuchScene || (name && faultInName(name));
+  if (!problem && name && (code || scene)) return { name, scene, code: code ?? newRoomCode() };
+  if (!problem && last && last.code === code && !scene) return last;
+  return askInLobby({ code, scene, name: name ?? last?.name }, signal, problem);
 }
 
-async function main(): Promise<void> {
+async function visitAddress(signal: AbortSignal, refusal?: string): Promise<void> {
   const link = parseLink(location.href);
-  let code = link.code ?? "";
-  // A link pasted over this one differs only in its fragment, which loads nothing by itself.
-  window.addEventListener("hashchange", () => {
-    if (normaliseRoomCode(location.hash) !== code) location.reload();
-  });
-  const visit = await chooseVisit(link);
-  code = visit.code;
+  shownCode = link.code ?? "";
+  const visit = await chooseVisit(link, signal, refusal);
+  shownCode = visit.code;
   rememberVisit(visit);
   // People copy the address bar, so it must be an invitation, without this person's name.
   const invitation = invitationLink(location.href, visit.code);
-  history.replaceState(null, "", invitation);
+  // Back leads to the plain lobby, but not to a link that would only enter the room again.
+  history[link.code || link.scene ? "replaceState" : "pushState"](null, "", invitation);
+  const lobby = invitation.slice(0, invitation.indexOf("#"));
+  element("leave", HTMLAnchorElement).href = lobby;
 
-  element("room", HTMLElement).hidden = false;
+  waiting.textContent = "Loading the garden…";
+  waiting.hidden = false;
+  room.hidden = false;
   const { enterRoom } = await import("./room/room.ts");
-  await enterRoom(visit, { invitation, signalling: link.signalling });
+  if (signal.aborted) return;
+  const refused = await enterRoom(visit, { invitation, signalling: link.signalling }, signal);
+  if (!refused || signal.aborted) return;
+  history.replaceState(null, "", lobby);
+  followAddress(fileRefusal(refused));
 }
 
-main().catch((error: unknown) => {
-  element("room", HTMLElement).hidden = false;
-  const waiting = element("waiting", HTMLElement);
-  waiting.hidden = false;
-  waiting.textContent = `Joinery could not start: ${error instanceof Error ? error.message : error}`;
-  console.error(error);
+/** Shows what the address bar names, in place of whatever was showing. */
+function followAddress(refusal?: string): void {
+  showing.abort();
+  showing = new AbortController();
+  room.hidden = true;
+  visitAddress(showing.signal, refusal).catch((error: unknown) => {
+    room.hidden = false;
+    waiting.hidden = false;
+    waiting.textContent = `Joinery could not start: ${error instanceof Error ? error.message : error}`;
+    console.error(error);
+  });
+}
+
+element("leave", HTMLAnchorElement).addEventListener("click", (event) => {
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  history.pushState(null, "", element("leave", HTMLAnchorElement).href);
+  followAddress();
 });
+// Back, Forward, and a link pasted over this one, which differs only in its fragment and so loads nothing.
+window.addEventListener("popstate", () => normaliseRoomCode(location.hash) !== shownCode && followAddress());
+window.addEventListener("pagehide", () => showing.abort());
+// A page brought back from the browser's cache has left its room.
+window.addEventListener("pageshow", ({ persisted }) => persisted && followAddress());
+followAddress();

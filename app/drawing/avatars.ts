@@ -6,6 +6,7 @@ import type { Tags } from "./text.ts";
 
 const GLOVE = "#f3e3c3";
 const TROUSERS = "#39465a";
+const AWAY = "#6f7478";
 /** Only head and hands are shared, so a head above anyone's height is taken to be on the lift. */
 const TALLEST_EYES = 1.95;
 const ARM_LENGTH = 0.66;
@@ -36,8 +37,9 @@ const mitten = (hand: Hand): Piece[] => [
 ];
 const MITTENS = { left: mitten("left"), right: mitten("right") };
 
-export function drawAvatar(brush: Brush, tags: Tags, avatar: AvatarView, colour: string, viewer: Vec3): void {
-  const { head } = avatar;
+export function drawAvatar(brush: Brush, tags: Tags, avatar: AvatarView, ownColour: string, viewer: Vec3): void {
+  const { head, name, away } = avatar;
+  const colour = away ? AWAY : ownColour;
   const range = distance(head.position, viewer);
   drawHands(brush, avatar, colour);
   if (range < PERSONAL_SPACE) return;
@@ -62,7 +64,7 @@ export function drawAvatar(brush: Brush, tags: Tags, avatar: AvatarView, colour:
   }
   drawLift(brush, [head.position[0], floor, head.position[2]]);
   const height = Math.min(0.22, 0.04 + range * 0.025);
-  tags.show(avatar.id, avatar.name, addScaled(head.position, UP, 0.24 + height / 2), height, colour);
+  tags.show(avatar.id, away ? `${name} (away)` : name, addScaled(head.position, UP, 0.24 + height / 2), height, colour);
 }
 
 export function drawHands(brush: Brush, body: Body, colour: string): void {

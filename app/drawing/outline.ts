@@ -35,6 +35,11 @@ export class Outline {
     parent.add(this.#lines.open, this.#lines.waiting);
   }
 
+  clear(): void {
+    this.#traced = "";
+    for (const lines of Object.values(this.#lines)) lines.visible = false;
+  }
+
   draw(brush: Brush, scene: Scene, view: View): void {
     const shapesOf = (place: PlaceView): Shape[] => scene.kinds.get(place.kind)?.shapes ?? [];
     for (const place of view.places) {
@@ -48,6 +53,7 @@ export class Outline {
       const ends = view.places
         .filter((place) => place.state === state)
         .flatMap((place) => shapesOf(place).flatMap((shape) => edgesOf(shape, place)));
+      lines.visible = true;
       lines.geometry.dispose();
       lines.geometry = new BufferGeometry().setAttribute("position", new Float32BufferAttribute(ends, 3));
     }

@@ -3,7 +3,6 @@ import { fromDegrees, ORIGIN } from "../../peer/pose.ts";
 import type { Step } from "../guide/next-step.ts";
 import type { Situation } from "../guide/situation.ts";
 import type { Cues } from "../input/device.ts";
-import type { Stance } from "../input/stance.ts";
 import { colourOf } from "../room/colours.ts";
 import { drawAvatar, drawHands, drawLift, drawOwnArms } from "./avatars.ts";
 import { Brush } from "./brush.ts";
@@ -20,16 +19,13 @@ export class Picture {
   readonly #tags: Tags;
   readonly #outline: Outline;
 
-  constructor(
-    world: World,
-    private readonly stance: Stance,
-  ) {
+  constructor(world: World) {
     this.#brush = new Brush(world);
     this.#tags = new Tags(world);
     this.#outline = new Outline(world);
   }
 
-  draw(situation: Situation, step: Step, cues: Cues, timeMs: number): void {
+  draw(situation: Situation, step: Step, cues: Cues, lift: number, timeMs: number): void {
     const { scene, view, body, me } = situation;
     const brush = this.#brush;
     brush.clear();
@@ -41,10 +37,16 @@ export class Picture {
     }
     drawHands(brush, body, colourOf(me, everyone));
     if (cues.showArms) drawOwnArms(brush, body, cues.eyes, colourOf(me, everyone));
-    drawLift(brush, [cues.eyes.position[0], this.stance.lift, cues.eyes.position[2]]);
+    drawLift(brush, [cues.eyes.position[0], lift, cues.eyes.position[2]]);
     drawMarkers(brush, this.#tags, { ...situation, body: { head: cues.eyes } }, { chosen: cues.chosen, step, timeMs });
     if (cues.arc) this.#drawArc(cues.arc);
     this.#tags.sweep();
+  }
+
+  clear(): void {
+    this.#brush.clear();
+    this.#tags.sweep();
+    this.#outline.clear();
   }
 
   #drawArc(arc: NonNullable<Cues["arc"]>): void {

@@ -6,7 +6,7 @@ export interface Message {
 }
 
 const SHOWN_MS = 4_000;
-const PROBLEMS: readonly Notice["type"][] = ["slipped", "taken", "refused"];
+const PROBLEMS: readonly Notice["type"][] = ["slipped", "taken", "refused", "away"];
 
 /** The latest refusal or notice, for as long as it takes to read. */
 export class Messages {

@@ -2,33 +2,26 @@ import type { Hand } from "../../peer/api.ts";
 import type { Message } from "./messages.ts";
 import { heldBy, type Situation } from "./situation.ts";
 
-/** Everything that is said in words. The flat panels and the headset's both show this. */
+/** What is said in words of the task. The flat panels and the headset's both show this. */
 export interface Status {
   code: string;
   title: string;
   step: string;
   message: Message | undefined;
   progress: { done: number; total: number };
-  /** You come first. */
-  people: { id: string; name: string }[];
   /** On the tool in your hand. */
   attachment: string | undefined;
   /** What is in each hand. A tool goes by its attachment. */
   hands: Partial<Record<Hand, string>>;
 }
 
-export function statusOf(
-  situation: Situation,
-  said: Pick<Status, "code" | "step" | "message">,
-  myName: string,
-): Status {
-  const { me, scene, view } = situation;
+export function statusOf(situation: Situation, said: Pick<Status, "code" | "step" | "message">): Status {
+  const { scene, view } = situation;
   const held = heldBy(situation);
   return {
     ...said,
     title: scene.title,
     progress: view.progress,
-    people: [{ id: me, name: myName }, ...view.avatars.map(({ id, name }) => ({ id, name }))],
     attachment: held.find(({ kind }) => kind.tool)?.entity.attachment,
     hands: Object.fromEntries(held.map(({ hand, entity }) => [hand, entity.attachment ?? entity.kind])),
   };

@@ -1,59 +1,100 @@
-import { limits } from "../../peer/limits.ts";
 import { newRoomCode, normaliseRoomCode } from "../../peer/transport/link.ts";
 import { builtInScenes } from "../../scenes/index.ts";
 import { element, make } from "../dom.ts";
-import type { Visit } from "./visit.ts";
+import { readChosenFile } from "../storage/files.ts";
+import { showStoredRooms } from "./stored-rooms.ts";
+import { faultInName, type Visit } from "./visit.ts";
 
-/** Shows the lobby, filled in with what is `known`, until the person starts or joins a room. */
-export function askInLobby(known: Partial<Visit>, problem = ""): Promise<Visit> {
+export const fileRefusal = (error: unknown): string =>
+  `That file was not opened: ${error instanceof Error ? error.message : error}.`;
+
+/** Shows the lobby, filled in with what is `known`, until the person chooses a room. After `cancel`, it never resolves. */
+export function askInLobby(known: Partial<Visit>, cancel: AbortSignal, problem = ""): Promise<Visit> {
   const lobby = element("lobby", HTMLElement);
   const name = element("name", HTMLInputElement);
   const code = element("code", HTMLInputElement);
   const start = element("start", HTMLFormElement);
   const join = element("join", HTMLFormElement);
+  const chooser = element("file", HTMLInputElement);
   const alert = element("lobby-problem", HTMLElement);
   const invited = Boolean(known.code && !known.scene);
 
-  name.maxLength = limits.nameLength;
   name.value = known.name ?? "";
   code.value = invited ? (known.code ?? "") : "";
   alert.textContent = problem;
   listScenes(known.scene);
   start.hidden = invited;
+  element("stored", HTMLElement).hidden = invited;
   lobby.hidden = false;
   name.focus();
 
+  const listening = new AbortController();
+  const { signal } = listening;
+  const close = (): void => {
+    if (!signal.aborted) lobby.hidden = true;
+    listening.abort();
+  };
+  cancel.addEventListener("abort", close, { signal });
+
   return new Promise((resolve) => {
-    const refuse = (field: HTMLInputElement, why: string): void => {
+    const refuse = (field: HTMLElement, why: string): void => {
       alert.textContent = why;
       field.focus();
     };
-    const enter = (event: Event, room: Omit<Visit, "name">): void => {
-      event.preventDefault();
-      if (!name.value.trim()) refuse(name, "Give a name, so that the others know who you are.");
+    const enter = (room: Omit<Visit, "name">): void => {
+      if (signal.aborted) return;
+      const fault = faultInName(name.value.trim());
+      if (fault) refuse(name, fault);
       else if (!room.code) refuse(code, "Type the room's code, or paste the whole invitation.");
       else {
-        lobby.hidden = true;
+        close();
         resolve({ ...room, name: name.value.trim() });
       }
     };
-    start.addEventListener("submit", (event) =>
-      enter(event, { code: known.code ?? newRoomCode(), scene: String(new FormData(start).get("scene")) }),
+    const on = <Type extends keyof HTMLElementEventMap>(
+      target: HTMLElement,
+      type: Type,
+      listener: (event: HTMLElementEventMap[Type]) => void,
+    ): void => target.addEventListener(type, listener, { signal });
+
+    for (const form of [start, join]) on(form, "submit", (event) => event.preventDefault());
+    on(start, "submit", () =>
+      enter({ code: known.code ?? newRoomCode(), scene: String(new FormData(start).get("scene")) }),
     );
-    join.addEventListener("submit", (event) => enter(event, { code: normaliseRoomCode(code.value) }));
-    name.addEventListener("keydown", ({ key }) => {
-      if (key === "Enter") (code.value ? join : start).requestSubmit();
+    on(join, "submit", () => enter({ code: normaliseRoomCode(code.value) }));
+    on(name, "keydown", ({ key }) => key === "Enter" && (code.value ? join : start).requestSubmit());
+    on(element("open-file", HTMLElement), "click", () => {
+      const fault = faultInName(name.value.trim());
+      if (fault) refuse(name, fault);
+      else chooser.click();
+    });
+    on(chooser, "change", async () => {
+      const [chosen] = chooser.files ?? [];
+      // Otherwise choosing the same file again would be no change.
+      chooser.value = "";
+      try {
+        if (chosen) enter({ code: newRoomCode(), file: await readChosenFile(chosen) });
+      } catch (error) {
+        alert.textContent = fileRefusal(error);
+      }
+    });
+    void showStoredRooms((stored) => enter({ code: stored })).then(([latest]) => {
+      if (!latest || name.value) return;
+      name.value = latest.name;
+      if (document.activeElement === name) name.select();
     });
   });
 }
 
 function listScenes(wanted: string | undefined): void {
+  const scenes = element("scenes", HTMLElement);
+  for (const old of scenes.querySelectorAll("label")) old.remove();
   for (const [index, { name, title }] of [...builtInScenes.values()].entries()) {
     const label = make("label", { className: "scene" });
     label.append(
       make("input", { type: "radio", name: "scene", value: name, checked: index === 0 || name === wanted }),
       ` ${title}`,
     );
-    element("scenes", HTMLElement).append(label);
+    scenes.append(label);
   }
 }

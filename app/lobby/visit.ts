@@ -1,15 +1,30 @@
+import { limits } from "../../peer/limits.ts";
+
 /** All that is needed to enter a room. */
 export interface Visit {
   code: string;
   name: string;
-  /** Set by whoever starts the room. */
+  /** Set by whoever starts the room from a scene. */
   scene?: string;
+  /** Set by whoever starts the room from a file. */
+  file?: Uint8Array;
 }
 
-// Storage can be forbidden or full. Then a reload asks again, and nothing else is lost.
+export function faultInName(name: string): string | undefined {
+  const { length } = [...name];
+  if (length === 0) return "Give a name, so that the others know who you are.";
+  if (length <= limits.nameLength) return undefined;
+  return `That name is too long: it has ${length} characters, and the limit is ${limits.nameLength}.`;
+}
+
+/** Stands in for sessionStorage when that is forbidden or full, until a reload. */
+const unstored = new Map<string, string>();
+
+export const willReloadForget = (): boolean => unstored.size > 0;
+
 function recall(key: string): string | undefined {
   try {
-    return sessionStorage.getItem(`joinery.${key}`) ?? undefined;
+    return unstored.get(key) ?? sessionStorage.getItem(`joinery.${key}`) ?? undefined;
   } catch {
     return undefined;
   }
@@ -18,7 +33,10 @@ function recall(key: string): string | undefined {
 function keep(key: string, value: string): void {
   try {
     sessionStorage.setItem(`joinery.${key}`, value);
-  } catch {}
+    unstored.delete(key);
+  } catch {
+    unstored.set(key, value);
+  }
 }
 
 /** Outlives a reload, so that the new peer replaces the old avatar. */

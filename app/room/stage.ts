@@ -17,6 +17,8 @@ const SETTINGS = {
   renderer: "antialias: true; alpha: false; sortTransparentObjects: true",
 };
 
+type Frame = (elapsedMs: number, timeMs: number) => void;
+
 function place(object: Object3D, { position, orientation }: Pose): void {
   object.position.fromArray(position);
   object.quaternion.fromArray(orientation);
@@ -24,14 +26,21 @@ function place(object: Object3D, { position, orientation }: Pose): void {
 
 /** The A-Frame scene: a renderer, a frame loop, and a camera on a rig. */
 export class Stage {
+  #frame: Frame | undefined;
+
   private constructor(
     readonly element: Scene,
     readonly camera: PerspectiveCamera,
     private readonly rig: Entity,
     private readonly head: Entity,
-  ) {}
+  ) {
+    AFRAME.registerComponent("joinery-frame", {
+      tick: (timeMs: number, elapsedMs: number) => this.#frame?.(Math.min(elapsedMs, LONGEST_FRAME_MS), timeMs),
+    });
+    rig.setAttribute("joinery-frame", "");
+  }
 
-  /** Resolves when drawing starts. */
+  /** Once for a page. Nothing is drawn until `run`. */
   static async open(container: HTMLElement): Promise<Stage> {
     if (!document.createElement("canvas").getContext("webgl2")) throw new Error("this browser has no WebGL 2");
     const scene = document.createElement("a-scene");
@@ -48,6 +57,7 @@ export class Stage {
     });
     // A key press would have the inspector fetch itself from a CDN.
     scene.removeAttribute("inspector");
+    scene.renderer.setAnimationLoop(null);
     scene.renderer.shadowMap.enabled = true;
     if (!(scene.camera instanceof PerspectiveCamera)) throw new Error("A-Frame made no perspective camera");
     return new Stage(scene, scene.camera, rig, head);
@@ -57,12 +67,24 @@ export class Stage {
     return this.element.renderer.xr.isPresenting;
   }
 
-  /** Calls `frame` before each picture, at the window's rate or the headset's. */
-  onFrame(frame: (elapsedMs: number, timeMs: number) => void): void {
-    AFRAME.registerComponent("joinery-frame", {
-      tick: (timeMs: number, elapsedMs: number) => frame(Math.min(elapsedMs, LONGEST_FRAME_MS), timeMs),
+  /** Draws until `signal`, which also ends a headset's session and frees the mouse. */
+  run(signal: AbortSignal): void {
+    // A-Frame's types leave these two out.
+    const scene = this.element as Scene & { render: XRFrameRequestCallback; resize(): void };
+    // The window may have changed while the stage was hidden, and had no size.
+    scene.resize();
+    scene.renderer.setAnimationLoop(scene.render);
+    signal.addEventListener("abort", () => {
+      this.#frame = undefined;
+      scene.renderer.setAnimationLoop(null);
+      if (this.inHeadset) void scene.exitVR();
+      if (document.pointerLockElement) document.exitPointerLock();
     });
-    this.rig.setAttribute("joinery-frame", "");
+  }
+
+  /** Calls `frame` before each picture of this run, at the window's rate or the headset's. */
+  onFrame(frame: Frame): void {
+    this.#frame = frame;
   }
 
   /** A headset moves the camera within the rig by itself, so then only its floor is placed. */

@@ -31,9 +31,6 @@ async function visit(path: string): Promise<Tab> {
   return tab;
 }
 
-const people = ({ page }: Tab) =>
-  page.getByRole("list", { name: "Who is here" }).getByRole("listitem").allTextContents();
-
 test("one person starts a room, a second types its code, and each sees the other come and go", async () => {
   const host = await visit("");
   await host.page.getByLabel("Your name").fill("Ada");
@@ -52,7 +49,7 @@ test("one person starts a room, a second types its code, and each sees the other
   await guest.page.keyboard.press("Enter");
   await guest.inRoom();
   expect(await guest.page.locator("#title").textContent()).toBe("Archway");
-  await expect.poll(() => people(host), POLL).toEqual(["Ada (you)", "<b>Bo</b>"]);
+  await expect.poll(() => host.people(), POLL).toEqual(["Ada (you)", "<b>Bo</b> direct"]);
 
   await guest.page.reload();
   await guest.inRoom();
@@ -61,7 +58,7 @@ test("one person starts a room, a second types its code, and each sees the other
 
   await guest.page.getByRole("link", { name: "Leave" }).click();
   await guest.page.getByLabel("Your name").waitFor();
-  await expect.poll(() => people(host), POLL).toEqual(["Ada (you)"]);
+  await expect.poll(() => host.people(), POLL).toEqual(["Ada (you)"]);
 });
 
 test("W4: an invitation asks only for a name, and waits for the room instead of starting it", async () => {
@@ -71,6 +68,7 @@ test("W4: an invitation asks only for a name, and waits for the room instead of 
   expect(await guest.page.getByRole("button", { name: "Start" }).count()).toBe(0);
   await guest.page.keyboard.press("Enter");
   await guest.page.getByText("Waiting for someone").waitFor();
+  await guest.page.getByText("Nobody is here. Check the code").waitFor();
   expect(await guest.page.evaluate(() => window.joinery?.peer.scene)).toBeUndefined();
 
   await visit(`?scene=gazebo&name=Ada#${code}`);
@@ -89,6 +87,12 @@ test("the lobby says what is missing or wrong", async () => {
   await page.getByLabel("Code or link").fill(server.url);
   await page.getByRole("button", { name: "Join" }).click();
   expect(await problem()).toContain("room's code");
+
+  await page.getByLabel("Your name").fill("A".repeat(41));
+  await page.getByRole("button", { name: "Start" }).click();
+  expect(await problem()).toContain("it has 41 characters, and the limit is 40");
+  await page.goto(`${server.url}?scene=archway&name=${"B".repeat(50)}`);
+  expect(await problem()).toContain("it has 50 characters");
 });
 
 test("the lobby is usable before A-Frame and the peer are fetched", async () => {

@@ -1,4 +1,4 @@
-import { type Browser, chromium, type Page } from "playwright-core";
+import { type Browser, type BrowserContext, chromium, type Page } from "playwright-core";
 import type {} from "../../app/room/handle.ts";
 import type { Body, View } from "../../peer/api.ts";
 import type { Pose } from "../../peer/pose.ts";
@@ -6,20 +6,28 @@ import { findChromium } from "../../scripts/chromium.js";
 
 const PATIENCE_MS = 60_000;
 
+export const CHROMIUM_FLAGS = [
+  "--use-angle=swiftshader",
+  "--enable-unsafe-swiftshader",
+  "--disable-features=WebRtcHideLocalIpsWithMdns",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+  "--disable-quic",
+  "--no-first-run",
+];
+const VIEWPORT = { width: 480, height: 360 };
+// With no default route, Chromium offers WebRTC its addresses only once it may use the microphone.
+const PERMISSIONS = ["microphone", "clipboard-read", "clipboard-write"];
+
 export function launchBrowser(): Promise<Browser> {
-  return chromium.launch({
-    executablePath: findChromium(),
-    args: [
-      "--use-angle=swiftshader",
-      "--enable-unsafe-swiftshader",
-      "--disable-features=WebRtcHideLocalIpsWithMdns",
-      "--disable-background-networking",
-      "--disable-component-update",
-      "--disable-sync",
-      "--disable-quic",
-      "--no-first-run",
-    ],
-  });
+  return chromium.launch({ executablePath: findChromium(), args: CHROMIUM_FLAGS });
+}
+
+/** A browser whose storage is on disk in `folder`, and so outlasts it. */
+export function launchProfile(folder: string): Promise<BrowserContext> {
+  const settings = { executablePath: findChromium(), args: CHROMIUM_FLAGS };
+  return chromium.launchPersistentContext(folder, { ...settings, viewport: VIEWPORT, permissions: PERMISSIONS });
 }
 
 /** What a page's peer sees, and where its person stands. */
@@ -45,12 +53,12 @@ export class Tab {
   private constructor(readonly page: Page) {}
 
   static async open(browser: Browser, server: string, options: TabOptions = {}): Promise<Tab> {
-    const { drawing = false, viewport = { width: 480, height: 360 } } = options;
-    // With no default route, Chromium offers WebRTC its addresses only once it may use the microphone.
-    const context = await browser.newContext({
-      viewport,
-      permissions: ["microphone", "clipboard-read", "clipboard-write"],
-    });
+    const { drawing, viewport = VIEWPORT } = options;
+    return Tab.openIn(await browser.newContext({ viewport, permissions: PERMISSIONS }), server, drawing);
+  }
+
+  /** One more tab of a browser, sharing its storage. */
+  static async openIn(context: BrowserContext, server: string, drawing = false): Promise<Tab> {
     context.setDefaultTimeout(PATIENCE_MS);
     const tab = new Tab(await context.newPage());
     const { page, faults } = tab;
@@ -98,17 +106,23 @@ export class Tab {
     throw new Error(`gave up waiting until ${what}. The page says: ${[...said, ...this.faults].join(" / ")}`);
   }
 
+  /** The rows of the list of who is here. */
+  people(): Promise<string[]> {
+    return this.page.getByRole("list", { name: "Who is here" }).getByRole("listitem").allTextContents();
+  }
+
   close(): Promise<void> {
     return this.page.context().close();
   }
 }
 
-function hideGardenOnArrival(): void {
+export function hideGardenOnArrival(): void {
+  let current: Window["joinery"];
   Object.defineProperty(window, "joinery", {
-    configurable: true,
-    set(handle: NonNullable<Window["joinery"]>) {
-      handle.stage.element.object3D.visible = false;
-      Object.defineProperty(window, "joinery", { value: handle });
+    get: () => current,
+    set(handle: Window["joinery"]) {
+      if (handle) handle.stage.element.object3D.visible = false;
+      current = handle;
     },
   });
 }

@@ -48,21 +48,25 @@ export class KeyboardAndMouse {
 
   constructor(
     private readonly canvas: HTMLCanvasElement,
+    signal: AbortSignal,
     private readonly onCaptureRefused: () => void,
   ) {
-    window.addEventListener("keydown", (event) => this.#keyDown(event));
-    window.addEventListener("keyup", (event) => this.#down.delete(event.code));
-    window.addEventListener("blur", () => this.#down.clear());
-    canvas.addEventListener("contextmenu", (event) => event.preventDefault());
-    canvas.addEventListener("pointerdown", (event) => this.#pointerDown(event));
-    canvas.addEventListener("pointermove", (event) => this.#pointerMove(event));
-    canvas.addEventListener("pointerup", (event) => this.#pointerUp(event));
-    canvas.addEventListener("pointercancel", () => {
+    const until = { signal };
+    const cancelPress = (): void => {
       this.#press = undefined;
-    });
-    canvas.addEventListener("pointerleave", () => {
+    };
+    const loseCursor = (): void => {
       this.#cursor = undefined;
-    });
+    };
+    window.addEventListener("keydown", (event) => this.#keyDown(event), until);
+    window.addEventListener("keyup", (event) => this.#down.delete(event.code), until);
+    window.addEventListener("blur", () => this.#down.clear(), until);
+    canvas.addEventListener("contextmenu", (event) => event.preventDefault(), until);
+    canvas.addEventListener("pointerdown", (event) => this.#pointerDown(event), until);
+    canvas.addEventListener("pointermove", (event) => this.#pointerMove(event), until);
+    canvas.addEventListener("pointerup", (event) => this.#pointerUp(event), until);
+    canvas.addEventListener("pointercancel", cancelPress, until);
+    canvas.addEventListener("pointerleave", loseCursor, until);
   }
 
   get aimsAtCentre(): boolean {

@@ -1,0 +1,126 @@
+import type { LinkView, Peer } from "../../peer/api.ts";
+import { limits } from "../../peer/limits.ts";
+import { isUp, type LinkState, type Problem, type TransportStatus } from "../../peer/transport/status.ts";
+
+/** Someone who is there answers at once, and otherwise announces twice in this time. */
+const EMPTY_ROOM_MS = 8_000;
+
+export type Reach = "direct" | "relayed by a peer" | "relayed by TURN" | "connecting" | "silent" | "failed";
+
+export interface Person {
+  id: string;
+  name: string;
+  role: "you" | "here" | "away" | "keeper" | "unseen";
+  reach?: Reach;
+}
+
+export interface Warning {
+  text: string;
+  /** Shown inside a headset too. */
+  urgent: boolean;
+}
+
+/** Who is in the room, how each is reached, and what is wrong. */
+export interface Company {
+  /** You come first. */
+  people: Person[];
+  warnings: Warning[];
+  /** Why there is no scene yet, while there is none. */
+  waiting: string | undefined;
+}
+
+const PROBLEMS: Record<Problem, string> = {
+  "room is full": `This room is full: it takes ${limits.peers}. You will be let in when someone leaves.`,
+  "server is full": "The server is full. You will be let in when it has space.",
+  "newer version": "Someone here has a newer Joinery. Reload to update, or ask whoever runs this site to update it.",
+};
+
+export const labelOf = ({ name, role }: Person): string =>
+  role === "here" || role === "unseen" ? name : `${name} (${role})`;
+
+function reachOf(heard: LinkView | undefined, state: LinkState | undefined): Reach {
+  if (heard?.route === "relayed") return "relayed by a peer";
+  if (heard?.route === "direct") return state === "turn" ? "relayed by TURN" : "direct";
+  if (state === "failed") return "failed";
+  return heard?.name === undefined ? "connecting" : "silent";
+}
+
+/** Puts into words what the peer and its transport know of the others. */
+export class Lookout {
+  /** Kept for as long as there is a link, so that one that fails can still be named. */
+  #names = new Map<string, string | undefined>();
+  #aloneSinceMs: number | undefined;
+
+  constructor(
+    private readonly peer: Pick<Peer, "id" | "scene" | "status" | "view">,
+    private readonly myName: string,
+  ) {}
+
+  survey(network: TransportStatus, nowMs: number): Company {
+    const { links, dropped } = this.peer.status();
+    const others = this.#others(links, network);
+    const problem = network.problem ?? (dropped["newer version"] ? "newer version" : undefined);
+    const warnings = [
+      ...(problem ? [{ text: PROBLEMS[problem], urgent: true }] : []),
+      ...linkWarnings(others, network),
+      ...serverWarnings(network, others),
+    ];
+    const people: Person[] = [{ id: this.peer.id, name: this.myName, role: "you" }, ...others];
+    if (this.peer.scene) return { people, warnings, waiting: undefined };
+    const isAlone = network.server === "reachable" && network.links.length === 0;
+    this.#aloneSinceMs = isAlone ? (this.#aloneSinceMs ?? nowMs) : undefined;
+    const obstacle = warnings.find(({ urgent }) => urgent);
+    const waiting = obstacle?.text ?? this.#whyWaiting(nowMs);
+    return { people, warnings: warnings.filter((warning) => warning !== obstacle), waiting };
+  }
+
+  #whyWaiting(nowMs: number): string {
+    return nowMs - (this.#aloneSinceMs ?? nowMs) < EMPTY_ROOM_MS
+      ? "Waiting for someone who has this room…"
+      : "Nobody is here. Check the code for a slip, or wait: the room opens when someone who has it comes.";
+  }
+
+  #others(links: LinkView[], network: TransportStatus): Person[] {
+    const heard = new Map(links.map((link) => [link.peer, link]));
+    const states = new Map(network.links.map(({ peer, state }) => [peer, state]));
+    // A link that is up, to a peer that ours does not list, is what is left of someone who has gone.
+    const troubled = network.links.filter(({ state }) => !isUp(state)).map(({ peer }) => peer);
+    const known = [...heard.keys(), ...states.keys()];
+    this.#names = new Map(known.map((id) => [id, heard.get(id)?.name ?? this.#names.get(id)]));
+    const { avatars } = this.peer.view();
+    const people = [...new Set([...heard.keys(), ...troubled])].map((id): Person => {
+      const avatar = avatars.find((candidate) => candidate.id === id);
+      const role = avatar ? (avatar.away ? "away" : "here") : heard.get(id)?.invisible ? "keeper" : "unseen";
+      return { id, name: this.#names.get(id) ?? "Someone", role, reach: reachOf(heard.get(id), states.get(id)) };
+    });
+    // Someone whose browser crashed can be back before their old link has timed out.
+    const present = links.filter(({ route }) => route !== "silent");
+    const isGhost = ({ id, name }: Person): boolean =>
+      !present.some((link) => link.peer === id) && present.some((link) => link.name === name);
+    return people.filter((person) => !isGhost(person));
+  }
+}
+
+function linkWarnings(others: Person[], { turnOffered }: TransportStatus): Warning[] {
+  const namesOf = (wanted: Reach): string =>
+    new Intl.ListFormat("en").format(others.filter(({ reach }) => reach === wanted).map(({ name }) => name));
+  const [failed, relayed] = [namesOf("failed"), namesOf("relayed by a peer")];
+  const remedy = turnOffered
+    ? "Try another network, or turn off any VPN."
+    : "Use the same network, or ask whoever runs this site for a TURN server.";
+  const warnings: Warning[] = [];
+  if (failed) warnings.push({ text: `${failed} cannot be reached. ${remedy}`, urgent: true });
+  if (relayed) {
+    warnings.push({ text: `You reach ${relayed} only while another participant stays. ${remedy}`, urgent: false });
+  }
+  return warnings;
+}
+
+function serverWarnings({ server }: TransportStatus, others: Person[]): Warning[] {
+  if (server !== "unreachable") return [];
+  const text =
+    others.length > 0
+      ? "The server cannot be reached, so nobody new can join. Those here can carry on."
+      : "The server cannot be reached, so nobody can be found. Check your connection; Joinery keeps trying.";
+  return [{ text, urgent: true }];
+}

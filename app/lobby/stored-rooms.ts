@@ -1,0 +1,78 @@
+import { element, make } from "../dom.ts";
+import { listRooms, type RoomSummary, removeRoom, whyNotStored } from "../storage/database.ts";
+import { forgetUnconfirmed, unconfirmedKeys } from "../storage/unconfirmed.ts";
+
+const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+function button(textContent: string, className: string, onclick: () => void): HTMLButtonElement {
+  return make("button", { type: "button", textContent, className, onclick });
+}
+
+/** Lists the rooms that this browser has, or says why it cannot. Resolves to them, the latest first. */
+export async function showStoredRooms(open: (code: string) => void): Promise<RoomSummary[]> {
+  const note = element("stored-note", HTMLElement);
+  const list = element("stored-rooms", HTMLElement);
+  const complain = (error: unknown, consequence: string): void => {
+    note.textContent = `${whyNotStored(error)}, so ${consequence}.`;
+    note.className = "problem";
+  };
+  const remove = async (code: string): Promise<void> => {
+    try {
+      await removeRoom(code);
+      forgetUnconfirmed(unconfirmedKeys(code));
+      await showStoredRooms(open);
+      element("open-file", HTMLElement).focus();
+    } catch (error) {
+      complain(error, "the room was not removed");
+    }
+  };
+  try {
+    const rooms = await listRooms();
+    list.replaceChildren(...rooms.map((room) => itemOf(room, open, remove)));
+    note.textContent = rooms.length > 0 ? "" : "Each room that you visit is kept in this browser, and listed here.";
+    note.className = "";
+    return rooms;
+  } catch (error) {
+    list.replaceChildren();
+    complain(error, "rooms are not kept here. You can still build, and save a room to a file");
+    return [];
+  }
+}
+
+function itemOf(room: RoomSummary, open: (code: string) => void, remove: (code: string) => void): HTMLElement {
+  const { code, title, done, total, storedAtMs } = room;
+  const heading = make("p", { className: "stored-title" });
+  heading.append(
+    make("strong", { textContent: title }),
+    make("progress", { max: total, value: done, ariaHidden: "true" }),
+    done === total ? "finished" : `${done} of ${total}`,
+  );
+  const facts = `${WHEN.format(storedAtMs)} · ${code}`;
+  const detail = make("small", { textContent: facts });
+  const actions = make("div", { className: "buttons" });
+  const item = make("li");
+  item.append(heading, detail, actions);
+
+  const offer = (): void => {
+    Object.assign(detail, { textContent: facts, className: "" });
+    actions.replaceChildren(
+      button("Open", "", () => open(code)),
+      button("Remove", "quiet", ask),
+    );
+  };
+  const ask = (): void => {
+    Object.assign(detail, { textContent: "This may be the only copy. Remove it?", className: "problem" });
+    const keep = button("Keep", "quiet", () => {
+      offer();
+      actions.querySelector("button")?.focus();
+    });
+    // Keep comes where Remove was, so that a double click removes nothing.
+    actions.replaceChildren(
+      button("Remove for good", "danger", () => remove(code)),
+      keep,
+    );
+    keep.focus();
+  };
+  offer();
+  return item;
+}

@@ -1,0 +1,49 @@
+import type { Peer } from "../../peer/api.ts";
+import { createPeer } from "../../peer/peer.ts";
+import { RoomFileError } from "../../peer/room-file.ts";
+import { realHost } from "../../peer/transport/real-host.ts";
+import { createWebRtcTransport, type WebRtcTransport } from "../../peer/transport/webrtc.ts";
+import { loadPhysics } from "../../peer/world/physics.ts";
+import { readScene } from "../../peer/world/scene.ts";
+import { builtInScenes } from "../../scenes/index.ts";
+import { personId, type Visit } from "../lobby/visit.ts";
+import { RoomStore } from "../storage/room-store.ts";
+
+export interface Membership {
+  peer: Peer;
+  transport: WebRtcTransport;
+  store: RoomStore;
+}
+
+/** Joins the room with whatever this browser has of it, and leaves on `signal`. Throws if the visit's file is bad. */
+export async function join(visit: Visit, signalling: string, signal: AbortSignal): Promise<Membership | undefined> {
+  const store = new RoomStore(visit.code, visit.name);
+  const saved = visit.file ?? (await store.load());
+  if (signal.aborted) return undefined;
+  const transport = createWebRtcTransport({ code: visit.code, signalling: [signalling] });
+  const options = {
+    host: realHost(),
+    transport,
+    // Rapier is the largest download, so the garden is drawn before it starts.
+    physics: new Promise(requestAnimationFrame).then(loadPhysics),
+    name: visit.name,
+    person: personId(),
+    scene: visit.scene ? readScene(builtInScenes.get(visit.scene)) : undefined,
+    onUpdate: (update: Uint8Array) => store.add(update),
+  };
+  let peer: Peer;
+  try {
+    peer = createPeer({ ...options, saved });
+  } catch (error) {
+    if (visit.file || !(error instanceof RoomFileError)) throw error;
+    store.leaveAlone(error);
+    peer = createPeer(options);
+  }
+  store.follow(peer);
+  signal.addEventListener("abort", () => {
+    // Leaving lets go of what the hands hold, which is stored too.
+    peer.leave();
+    store.close();
+  });
+  return { peer, transport, store };
+}

@@ -1,0 +1,23 @@
+import { element } from "../dom.ts";
+import { plantGarden } from "../drawing/garden.ts";
+import { HeadsetDisplay } from "../drawing/headset-display.ts";
+import { Picture } from "../drawing/picture.ts";
+import { Stage } from "./stage.ts";
+
+/** All that holds graphics memory. It is made once and serves every visit, so leaving has nothing to free. */
+export interface Venue {
+  stage: Stage;
+  picture: Picture;
+  display: HeadsetDisplay;
+}
+
+let venue: Promise<Venue> | undefined;
+
+export function openVenue(): Promise<Venue> {
+  venue ??= Stage.open(element("stage", HTMLElement)).then((stage) => {
+    const world = stage.element.object3D;
+    plantGarden(world);
+    return { stage, picture: new Picture(world), display: new HeadsetDisplay(world) };
+  });
+  return venue;
+}

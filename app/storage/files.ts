@@ -1,0 +1,20 @@
+import { limits } from "../../peer/limits.ts";
+import { make } from "../dom.ts";
+
+/** Time for the browser to start the download, which it does not announce. */
+const DOWNLOAD_MS = 60_000;
+
+export function download(file: Uint8Array, sceneName: string): void {
+  const href = URL.createObjectURL(new Blob([new Uint8Array(file)], { type: "application/octet-stream" }));
+  make("a", { href, download: `${sceneName}.joinery` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
+}
+
+/** Rejects, with a message fit to show, a file that is damaged, too large or too new. */
+export async function readChosenFile(chosen: File): Promise<Uint8Array> {
+  const { readRoomFile } = await import("../../peer/room-file.ts");
+  // Enough to be refused as too large, without filling the memory with a film chosen by mistake.
+  const file = new Uint8Array(await chosen.slice(0, 2 * limits.roomBytes).arrayBuffer());
+  readRoomFile(file);
+  return file;
+}

@@ -1,0 +1,231 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Browser, BrowserContext, Page } from "playwright-core";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { type RunningServer, startServer } from "../../cli/server.ts";
+import { roomFileOf } from "../../peer/room-file.ts";
+import { newRoomCode } from "../../peer/transport/link.ts";
+import stored from "../fixtures/storage-format-1.json" with { type: "json" };
+import { launchBrowser, launchProfile, Tab } from "../support/browser.ts";
+import { temporaryFolder } from "../support/programs.ts";
+
+const POLL = { timeout: 60_000 };
+const FILE = readFileSync("tests/fixtures/room-format-1.joinery");
+let browser: Browser;
+let server: RunningServer;
+
+beforeAll(async () => {
+  [browser, server] = await Promise.all([launchBrowser(), startServer()]);
+});
+afterAll(async () => {
+  await browser.close();
+  await server.close();
+});
+
+async function open(context?: BrowserContext): Promise<Tab> {
+  const tab = await (context ? Tab.openIn(context, server.url) : Tab.open(browser, server.url));
+  onTestFinished(async () => {
+    await tab.close();
+    expect(tab.faults).toEqual([]);
+  });
+  return tab;
+}
+
+async function enter(tab: Tab, path: string): Promise<Tab> {
+  await tab.page.goto(server.url + path);
+  await tab.inRoom();
+  return tab;
+}
+
+/** Takes screws from their stack and drops them. With `thenLeave`, the page is left in the very same task. */
+function dropScrews({ page }: Tab, count: number, thenLeave = false): Promise<string[]> {
+  return page.evaluate(
+    ([times, leave]) => {
+      const peer = window.joinery?.peer;
+      const position = peer?.view().entities.find(({ kind }) => kind === "screw-stack")?.grips[0];
+      if (!peer || !position) throw new Error("there is no stack of screws");
+      const ids = Array.from({ length: times }, (_, index) => {
+        peer.track({ ...peer.body, left: { position, orientation: [0, 0, 0, 1] } });
+        const outcome = peer.grab("left");
+        peer.track({ ...peer.body, left: { position: [index, 0.2, 9], orientation: [0, 0, 0, 1] } });
+        peer.release("left");
+        if (!outcome.ok) throw new Error(outcome.reason);
+        return outcome.entity;
+      });
+      if (leave) location.href = "about:blank";
+      return ids;
+    },
+    [count, thenLeave] as const,
+  );
+}
+
+const screwsIn = async (tab: Tab): Promise<string[]> =>
+  (await tab.look()).view.entities.flatMap(({ id, kind }) => (kind === "screw" ? [id] : [])).sort();
+
+const storedUpdates = (page: Page): Promise<number> =>
+  page.evaluate(
+    () =>
+      new Promise<number>((resolve) => {
+        const opening = indexedDB.open("joinery");
+        opening.onsuccess = () => {
+          const counting = opening.result.transaction("updates").objectStore("updates").count();
+          counting.onsuccess = () => resolve(counting.result);
+          opening.result.close();
+        };
+      }),
+  );
+
+const storedRooms = (page: Page) => page.getByRole("list", { name: "Your rooms" }).getByRole("listitem");
+
+test("every browser is closed, one just after an action, and one reopened has all the work", async () => {
+  const [code, profile] = [newRoomCode(), temporaryFolder()];
+  const ada = await enter(await open(await launchProfile(profile)), `?scene=archway&name=Ada#${code}`);
+  const bo = await enter(await open(), `?name=Bo#${code}`);
+  const work = await dropScrews(bo, 2);
+  await expect.poll(() => screwsIn(ada), POLL).toEqual(work.toSorted());
+  await bo.close();
+  work.push(...(await dropScrews(ada, 1)));
+  await ada.page.close({ runBeforeUnload: true });
+  await expect.poll(() => ada.page.isClosed(), POLL).toBe(true);
+  await ada.close();
+
+  const again = await enter(await open(await launchProfile(profile)), `?name=Ada#${code}`);
+  expect(await screwsIn(again)).toEqual(work.toSorted());
+});
+
+test("two tabs that cannot hear each other lose none of each other's work, and the store stays small", async () => {
+  const code = newRoomCode();
+  const first = await open();
+  const context = first.page.context();
+  await context.routeWebSocket(/signalling/, () => {});
+  await enter(first, `?scene=archway&name=Ada#${code}`);
+  await expect.poll(() => storedUpdates(first.page), POLL).toBeGreaterThan(0);
+  const second = await enter(await open(context), `?name=Ada#${code}`);
+  const work = [...(await dropScrews(second, 1)), ...(await dropScrews(first, 60))];
+  await expect.poll(() => storedUpdates(first.page), POLL).toBeLessThan(100);
+  expect(await screwsIn(second)).toHaveLength(1);
+  await first.page.close();
+
+  // IndexedDB is kept busy until the page goes, so this last action can get there only by way of localStorage.
+  await second.page.evaluate(
+    () =>
+      new Promise<void>((resolve) => {
+        const opening = indexedDB.open("joinery");
+        opening.onsuccess = () => {
+          const updates = opening.result.transaction("updates", "readwrite").objectStore("updates");
+          const occupy = (): void => updates.count().addEventListener("success", occupy);
+          occupy();
+          resolve();
+        };
+      }),
+  );
+  work.push(...(await dropScrews(second, 1, true)));
+  await second.page.waitForURL("about:blank");
+  await enter(second, `?name=Ada#${code}`);
+  expect(await screwsIn(second)).toEqual(work.toSorted());
+});
+
+test("a room stored in format 1 is listed, opened, saved to a file, removed, and opened from that file", async () => {
+  const tab = await open();
+  const { page } = tab;
+  await page.route("**/blank", (route) =>
+    route.fulfill({ contentType: "text/html", body: '<link rel="icon" href="icon.svg">' }),
+  );
+  await page.goto(`${server.url}blank`);
+  await page.evaluate(({ version, rooms, updates }) => {
+    const opening = indexedDB.open("joinery", version);
+    opening.onupgradeneeded = () => {
+      const roomStore = opening.result.createObjectStore("rooms", { keyPath: "code" });
+      const updateStore = opening.result.createObjectStore("updates", { autoIncrement: true });
+      updateStore.createIndex("code", "code");
+      for (const room of rooms) roomStore.add(room);
+      for (const { code, update } of updates) {
+        updateStore.add({ code, update: Uint8Array.from(atob(update), (letter) => letter.charCodeAt(0)) });
+      }
+    };
+    return new Promise((resolve) => opening.addEventListener("success", () => resolve(opening.result.close())));
+  }, stored);
+  await page.goto(server.url);
+  expect(await storedRooms(page).textContent()).toMatch(/Archway.*6 of 8.*2026.*abcd-efgh-jkmn-prst/);
+  await page.getByRole("button", { name: "Open", exact: true }).click();
+  await tab.inRoom();
+  const { digest, view } = await tab.look();
+  expect(view.progress).toEqual({ done: 6, total: 8 });
+  const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("Save to file").click()]);
+  expect(download.suggestedFilename()).toBe("archway.joinery");
+
+  await page.getByRole("link", { name: "Leave" }).click();
+  await page.getByRole("button", { name: "Remove" }).click();
+  await page.getByRole("button", { name: "Keep" }).click();
+  expect(await storedUpdates(page)).toBeGreaterThan(0);
+  await page.getByRole("button", { name: "Remove" }).click();
+  await page.getByRole("button", { name: "Remove for good" }).click();
+  await storedRooms(page).waitFor({ state: "detached" });
+
+  async function choose(buffer: Buffer): Promise<void> {
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.getByText("Open a file").click()]);
+    await chooser.setFiles({ name: "room.joinery", mimeType: "application/octet-stream", buffer });
+  }
+  const refusals: [Buffer, RegExp][] = [
+    [FILE.subarray(0, -1), /not opened: the room file is damaged/],
+    [Buffer.concat([Buffer.from("JOINERY\x09"), FILE.subarray(8)]), /not opened: .*update to open it/],
+    [Buffer.from(roomFileOf([])), /not opened: .*holds no scene/],
+  ];
+  for (const [file, reason] of refusals) {
+    await choose(file);
+    await page.getByRole("alert").getByText(reason).waitFor();
+  }
+  expect(await storedUpdates(page)).toBe(0);
+  await choose(readFileSync(await download.path()));
+  await tab.inRoom();
+  expect((await tab.look()).digest).toBe(digest);
+});
+
+test("with storage forbidden, the page says so and carries on", async () => {
+  const profile = temporaryFolder();
+  const blockSiteData = { profile: { default_content_setting_values: { cookies: 2 } } };
+  mkdirSync(join(profile, "Default"));
+  writeFileSync(join(profile, "Default", "Preferences"), JSON.stringify(blockSiteData));
+  const tab = await open(await launchProfile(profile));
+  const { page } = tab;
+  await page.goto(server.url);
+  await expect(page.evaluate(() => sessionStorage.length)).rejects.toThrow("denied");
+  await page.getByText("This browser forbids storage, so rooms are not kept here").waitFor();
+  await page.getByLabel("Your name").fill("Ada");
+  await page.getByRole("button", { name: "Start" }).click();
+  await tab.inRoom();
+  await page.getByText("This browser forbids storage, so this room is not being kept").waitFor();
+  expect(await dropScrews(tab, 1)).toEqual(await screwsIn(tab));
+});
+
+test("with storage full, the page says so, carries on, and stores everything once there is space", async () => {
+  const tab = await open();
+  const { page } = tab;
+  const devTools = await page.context().newCDPSession(page);
+  const { origin } = new URL(server.url);
+  await page.goto(server.url);
+  await page.getByText("Each room that you visit").waitFor();
+  await devTools.send("Storage.overrideQuotaForOrigin", { origin, quotaSize: 1 });
+  await page.evaluate(() => {
+    for (const storage of [localStorage, sessionStorage]) {
+      for (let size = 2 ** 23; size >= 1; size /= 2) {
+        try {
+          storage.setItem(String(size), "x".repeat(size));
+        } catch {}
+      }
+    }
+  });
+  await page.getByLabel("Your name").fill("Ada");
+  await page.getByRole("button", { name: "Start" }).click();
+  await tab.inRoom();
+  await page.getByText("This browser's storage is full").waitFor();
+  const work = await dropScrews(tab, 1);
+
+  await devTools.send("Storage.overrideQuotaForOrigin", { origin });
+  await page.getByText("This browser's storage is full").waitFor({ state: "detached" });
+  expect(await page.locator("#warnings").textContent()).toMatch(/Local storage is full.*Session storage is full/);
+  await page.getByRole("link", { name: "Leave" }).click();
+  await page.getByRole("button", { name: "Open", exact: true }).click();
+  await tab.inRoom();
+  expect(await screwsIn(tab)).toEqual(work);
+});
