@@ -35,8 +35,9 @@ const PROBLEMS: Record<Problem, string> = {
   "newer version": "Someone here has a newer Joinery. Reload to update, or ask whoever runs this site to update it.",
 };
 
-export const labelOf = ({ name, role }: Person): string =>
-  role === "here" || role === "unseen" ? name : `${name} (${role})`;
+const NOTES: Partial<Record<Person["role"], string>> = { you: " (you)", away: " (away)", keeper: " (keeps this room)" };
+
+export const labelOf = ({ name, role }: Person): string => name + (NOTES[role] ?? "");
 
 function reachOf(heard: LinkView | undefined, state: LinkState | undefined): Reach {
   if (heard?.route === "relayed") return "relayed by a peer";

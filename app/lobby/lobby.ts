@@ -76,6 +76,7 @@ export function askInLobby(known: Partial<Visit>, cancel: AbortSignal, problem =
         if (chosen) enter({ code: newRoomCode(), file: await readChosenFile(chosen) });
       } catch (error) {
         alert.textContent = fileRefusal(error);
+        alert.scrollIntoView({ block: "nearest" });
       }
     });
     void showStoredRooms((stored) => enter({ code: stored })).then(([latest]) => {

@@ -50,7 +50,10 @@ test("a page from the back/forward cache rejoins; hidden, it is away, lets go, s
   // Chromium caches no page that has WebRTC links, so this one starts alone.
   const tab = await openRawTab(starter);
   const peerId = () => tab.evaluate(() => window.joinery?.peer.id);
-  await expect.poll(peerId, POLL).toBeDefined();
+  // Nor does it cache one that is still downloading, and the physics comes last.
+  const hasPhysics = () =>
+    tab.evaluate(() => performance.getEntriesByType("resource").some(({ name }) => name.includes("rapier")));
+  await expect.poll(hasPhysics, POLL).toBe(true);
   const firstId = await peerId();
   await tab.evaluate(() => document.body.classList.add("never-reloaded"));
   await tab.navigate(`${server.url}icon.svg`);
@@ -84,7 +87,7 @@ test("a lifted headset is away until it is put back, and is told when the server
   const { server, link, starter } = await newRoom();
   const watcher = await watch(starter, { name: "Shed", invisible: true });
   const { tab } = await HeadsetDriver.enter(await open(server.url), link);
-  await expect.poll(() => tab.people(), POLL).toEqual(["Ada (you)", "Shed (keeper) direct"]);
+  await expect.poll(() => tab.people(), POLL).toEqual(["Ada (you)", "Shed (keeps this room) direct"]);
   await tab.page.evaluate(() => window.emulated.updateVisibilityState("hidden"));
   await expect.poll(seenBy(watcher), POLL).toEqual(["Ada, away"]);
   await tab.page.evaluate(() => window.emulated.updateVisibilityState("visible"));

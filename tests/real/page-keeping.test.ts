@@ -75,6 +75,28 @@ const storedUpdates = (page: Page): Promise<number> =>
       }),
   );
 
+/** Writes the database as another release would have, without the page's own code. */
+async function openLobbyWith(page: Page, contents: typeof stored): Promise<void> {
+  await page.route("**/blank", (route) =>
+    route.fulfill({ contentType: "text/html", body: '<link rel="icon" href="icon.svg">' }),
+  );
+  await page.goto(`${server.url}blank`);
+  await page.evaluate(({ version, rooms, updates }) => {
+    const opening = indexedDB.open("joinery", version);
+    opening.onupgradeneeded = () => {
+      const roomStore = opening.result.createObjectStore("rooms", { keyPath: "code" });
+      const updateStore = opening.result.createObjectStore("updates", { autoIncrement: true });
+      updateStore.createIndex("code", "code");
+      for (const room of rooms) roomStore.add(room);
+      for (const { code, update } of updates) {
+        updateStore.add({ code, update: Uint8Array.from(atob(update), (letter) => letter.charCodeAt(0)) });
+      }
+    };
+    return new Promise((resolve) => opening.addEventListener("success", () => resolve(opening.result.close())));
+  }, contents);
+  await page.goto(server.url);
+}
+
 const storedRooms = (page: Page) => page.getByRole("list", { name: "Your rooms" }).getByRole("listitem");
 
 test("every browser is closed, one just after an action, and one reopened has all the work", async () => {
@@ -128,24 +150,7 @@ test("two tabs that cannot hear each other lose none of each other's work, and t
 test("a room stored in format 1 is listed, opened, saved to a file, removed, and opened from that file", async () => {
   const tab = await open();
   const { page } = tab;
-  await page.route("**/blank", (route) =>
-    route.fulfill({ contentType: "text/html", body: '<link rel="icon" href="icon.svg">' }),
-  );
-  await page.goto(`${server.url}blank`);
-  await page.evaluate(({ version, rooms, updates }) => {
-    const opening = indexedDB.open("joinery", version);
-    opening.onupgradeneeded = () => {
-      const roomStore = opening.result.createObjectStore("rooms", { keyPath: "code" });
-      const updateStore = opening.result.createObjectStore("updates", { autoIncrement: true });
-      updateStore.createIndex("code", "code");
-      for (const room of rooms) roomStore.add(room);
-      for (const { code, update } of updates) {
-        updateStore.add({ code, update: Uint8Array.from(atob(update), (letter) => letter.charCodeAt(0)) });
-      }
-    };
-    return new Promise((resolve) => opening.addEventListener("success", () => resolve(opening.result.close())));
-  }, stored);
-  await page.goto(server.url);
+  await openLobbyWith(page, stored);
   expect(await storedRooms(page).textContent()).toMatch(/Archway.*6 of 8.*2026.*abcd-efgh-jkmn-prst/);
   await page.getByRole("button", { name: "Open", exact: true }).click();
   await tab.inRoom();
@@ -179,6 +184,20 @@ test("a room stored in format 1 is listed, opened, saved to a file, removed, and
   await choose(readFileSync(await download.path()));
   await tab.inRoom();
   expect((await tab.look()).digest).toBe(digest);
+});
+
+test("a damaged stored room and a newer database are reported, and left as they are", async () => {
+  const { page } = await open();
+  const updates = stored.updates.map(({ code, update }) => ({ code, update: update.slice(0, 400) }));
+  await openLobbyWith(page, { ...stored, updates });
+  await page.getByRole("button", { name: "Open", exact: true }).click();
+  await page.getByText("copy was not opened: the stored room is damaged").waitFor();
+  expect(await storedUpdates(page)).toBe(1);
+
+  const later = await open();
+  await openLobbyWith(later.page, { ...stored, version: 2 });
+  await later.page.getByText(/A newer Joinery .*update/).waitFor();
+  expect(await storedUpdates(later.page)).toBe(1);
 });
 
 test("with storage forbidden, the page says so and carries on", async () => {
