@@ -19,4 +19,5 @@ export type {
 export { startBot } from "./peer/bots/bot.ts";
 export type { Pose, Quat, Vec3 } from "./peer/pose.ts";
 export { newRoomCode } from "./peer/transport/link.ts";
+export type { LinkState, TransportStatus } from "./peer/transport/status.ts";
 export type { Scene } from "./peer/world/scene.ts";

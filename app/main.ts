@@ -1,4 +1,11 @@
-import { invitationLink, newRoomCode, normaliseRoomCode, parseLink, type RoomLink } from "../peer/transport/link.ts";
+import {
+  invitationLink,
+  newRoomCode,
+  normaliseRoomCode,
+  parseLink,
+  type RoomLink,
+  SIGNALLING_META,
+} from "../peer/transport/link.ts";
 import { builtInScenes } from "../scenes/index.ts";
 import { element } from "./dom.ts";
 import { askInLobby, fileRefusal } from "./lobby/lobby.ts";
@@ -37,7 +44,8 @@ async function visitAddress(signal: AbortSignal, refusal?: string): Promise<void
   room.hidden = false;
   const { enterRoom } = await import("./room/room.ts");
   if (signal.aborted) return;
-  const refused = await enterRoom(visit, { invitation, signalling: link.signalling }, signal);
+  const named = document.querySelector<HTMLMetaElement>(`meta[name="${SIGNALLING_META}"]`)?.content;
+  const refused = await enterRoom(visit, { invitation, signalling: named ?? link.signalling }, signal);
   if (!refused || signal.aborted) return;
   history.replaceState(null, "", lobby);
   followAddress(fileRefusal(refused));

@@ -12,6 +12,26 @@ export interface Credentials {
   key: string;
 }
 
+/** A certificate from an authority. Throws, naming the file, unless the two can be served together today. */
+export async function readCredentials(certFile?: string, keyFile?: string): Promise<Credentials> {
+  if (!certFile || !keyFile) throw new Error("--cert and --key go together: give both.");
+  const [cert, parsed] = await readPem(certFile, "certificate", (text) => new X509Certificate(text));
+  const [key, privateKey] = await readPem(keyFile, "private key", createPrivateKey);
+  if (!parsed.checkPrivateKey(privateKey)) throw new Error(`${keyFile} is not the key of the certificate ${certFile}.`);
+  if (Date.parse(parsed.validTo) < Date.now()) throw new Error(`${certFile} expired on ${parsed.validTo}.`);
+  return { cert, key };
+}
+
+async function readPem<Parsed>(file: string, what: string, parse: (text: string) => Parsed): Promise<[string, Parsed]> {
+  try {
+    const text = await readFile(file, "utf8");
+    return [text, parse(text)];
+  } catch (cause) {
+    const { syscall, code } = cause as NodeJS.ErrnoException;
+    throw new Error(`Cannot read a ${what} from ${file} (${syscall ? code : "it holds none in PEM"}).`, { cause });
+  }
+}
+
 /** A self-signed certificate for these IP addresses. It is kept while it serves, so that a headset warns only once. */
 export async function certificateFor(addresses: string[]): Promise<Credentials> {
   const paths = keptCertificatePaths();

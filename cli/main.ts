@@ -11,15 +11,49 @@ function wholeNumber(least: number, most: number): (text: string) => number {
   };
 }
 
+function commaSeparated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...text.split(/[\s,]+/).filter(Boolean)];
+}
+
+function yesOrNo(text: string): boolean {
+  if (/^(yes|true|1|no|false|0)$/i.test(text)) return /^[yt1]/i.test(text);
+  throw new InvalidArgumentError("Give yes or no.");
+}
+
+/** An option that the environment can give too: `--turn-secret` as JOINERY_TURN_SECRET. Empty there means unset. */
+function setting(flags: string, description: string): Option {
+  const option = new Option(flags, description);
+  const variable = `JOINERY_${option.name().toUpperCase().replaceAll("-", "_")}`;
+  return process.env[variable] === "" ? option : option.env(variable);
+}
+
 const program = new Command("joinery").description(manifest.description).version(manifest.version);
 
 // Each command is loaded when it is run, so that serving does not pay for physics or WebRTC.
 program
   .command("serve")
   .description("serve the page and signalling on one port")
-  .option("--port <number>", "the port, or 0 for any free one", wholeNumber(0, 65_535), 8080)
+  .addOption(
+    setting("--port <number>", "the port, or 0 for any free one").argParser(wholeNumber(0, 65_535)).default(8080),
+  )
   .option("--lan", "serve HTTPS to the local network, for headsets")
+  .addOption(setting("--host <address>", "listen here, in place of loopback (or of every interface, with HTTPS)"))
+  .addOption(setting("--cert <file>", "serve HTTPS with this certificate chain, in PEM").conflicts("lan"))
+  .addOption(setting("--key <file>", "the certificate's private key, in PEM"))
+  .addOption(setting("--stun <urls>", "STUN servers, such as stun:example.org:3478").argParser(commaSeparated))
+  .addOption(setting("--turn <urls>", "TURN servers, such as turn:example.org:3478").argParser(commaSeparated))
+  .addOption(setting("--turn-secret <secret>", "coturn's static-auth-secret"))
+  .addOption(setting("--turn-ttl <seconds>", "how long TURN credentials last").argParser(wholeNumber(3, 604_800)))
+  .addOption(setting("--relay-only [yes|no]", "link only through TURN, hiding addresses").argParser(yesOrNo))
+  .addOption(setting("--redis <url>", "share rooms with the other servers on this Redis"))
   .action(async (flags) => (await import("./serve.ts")).serve(flags));
+
+program
+  .command("static")
+  .description("write the page to a folder, for static hosting")
+  .argument("<folder>", "where to write it")
+  .requiredOption("--server <url>", "the address of the `joinery serve` that does its signalling")
+  .action(async (folder, flags) => (await import("./static.ts")).writeStaticPage(folder, flags.server));
 
 program
   .command("bots")

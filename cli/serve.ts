@@ -1,16 +1,15 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { renderUnicodeCompact } from "uqr";
 import { keptCertificatePaths } from "../lab/kept-certificate.ts";
 import { interrupted } from "./interrupted.ts";
-import { BUILT_PAGE, startServer } from "./server.ts";
+import { requireBuiltPage, type ServerOptions, startServer } from "./server.ts";
 
-export async function serve(options: { port: number; lan?: boolean }): Promise<void> {
-  if (!existsSync(join(BUILT_PAGE, "index.html"))) throw new Error("The page is not built. Run `npm run build` first.");
-  const server = await startServer(options);
+export async function serve(options: ServerOptions): Promise<void> {
+  requireBuiltPage();
+  const server = await startServer({ ...options, log: console.error });
   const stopped = interrupted();
   console.log(`Joinery is at ${server.url}`);
-  console.log(options.lan ? lanDirections(server.lanUrls) : "For a headset or another computer, add --lan.");
+  if (options.lan) console.log(lanDirections(server.lanUrls));
+  else if (!options.cert && !options.host) console.log("For a headset or another computer, add --lan.");
   await stopped;
   await server.close();
 }

@@ -1,8 +1,9 @@
 import type { Peer } from "../peer/api.ts";
+import { limits } from "../peer/limits.ts";
 import { createPeer } from "../peer/peer.ts";
 import { parseLink, requireRoomCode } from "../peer/transport/link.ts";
 import { realHost } from "../peer/transport/real-host.ts";
-import { isUp } from "../peer/transport/status.ts";
+import { isUp, type Problem } from "../peer/transport/status.ts";
 import { createWebRtcTransport, type TransportStatus, type WebRtcTransport } from "../peer/transport/webrtc.ts";
 import { loadPhysics } from "../peer/world/physics.ts";
 import { loadWrtc } from "./node-wrtc.ts";
@@ -13,6 +14,12 @@ import { reachSignalling } from "./signalling-socket.ts";
 const EMPTY_ROOM_MS = 8_000;
 /** Time for three attempts at a link. */
 const SCENE_MS = 35_000;
+
+const REFUSALS: Record<Problem, string> = {
+  "room is full": `This room is full: the limit is ${limits.peers} participants.`,
+  "server is full": "The signalling server is full. Try again later.",
+  "newer version": "Someone in this room has a newer Joinery. Update joinery-xr to join them.",
+};
 
 export interface ConnectOptions {
   /** In place of the link's `name`. */
@@ -25,47 +32,67 @@ export interface ConnectOptions {
   invisible?: boolean;
   /** With `false`, resolves without waiting for the scene, and stays however long the room is empty. */
   waitForScene?: boolean;
+  /** Called whenever the state of the server or of a link changes. */
+  onNetwork?(status: TransportStatus): void;
 }
 
-/** Joins a real room over WebRTC, by the link that a person would open. Resolves once it has the scene. */
+/** Joins a real room over WebRTC, by the link that a person would open. Resolves once it is let in and has the scene. */
 export async function connect(link: string, options: ConnectOptions = {}): Promise<Peer> {
   const room = parseLink(link);
   const code = requireRoomCode(link);
   const scene = room.scene === undefined ? undefined : builtInScene(room.scene);
-  const openSocket = await reachSignalling(room.signalling, options.certificate);
+  const { url, openSocket } = await reachSignalling(link, options.certificate);
   const [wrtc, physics] = await Promise.all([loadWrtc(), loadPhysics()]);
 
-  const transport = createWebRtcTransport({ code, signalling: [room.signalling], wrtc, openSocket });
+  const transport = createWebRtcTransport({ code, signalling: [url], wrtc, openSocket });
+  if (options.onNetwork) transport.onStatus(options.onNetwork);
   const { name = room.name ?? "Guest", saved, invisible, waitForScene = true } = options;
   const peer = createPeer({ host: realHost(), transport, physics, scene, name, saved, invisible });
-  if (!peer.scene && waitForScene) await sceneArrival(peer, transport);
+  await arrival(peer, transport, waitForScene);
   return peer;
 }
 
-function sceneArrival(peer: Peer, transport: WebRtcTransport): Promise<void> {
+function arrival(peer: Peer, transport: WebRtcTransport, waitForScene: boolean): Promise<void> {
   return new Promise((resolve, reject) => {
-    const timers = [
-      setTimeout(() => transport.status().links.length === 0 && giveUp(), EMPTY_ROOM_MS),
-      setTimeout(giveUp, SCENE_MS),
-    ];
-    const stopListening = peer.on("scene", () => {
-      timers.forEach(clearTimeout);
-      stopListening();
-      resolve();
-    });
+    const giveUp = () => settle(whyNoScene(transport.status(), peer));
+    const sceneTimer = setTimeout(giveUp, SCENE_MS);
+    let emptyTimer: ReturnType<typeof setTimeout> | undefined;
+    const listeners = [peer.on("scene", check), transport.onStatus(check)];
 
-    function giveUp(): void {
-      timers.forEach(clearTimeout);
-      reject(new Error(whyNoScene(transport.status())));
-      peer.leave();
+    function check(): void {
+      const { server, problem } = transport.status();
+      // Whoever will wait for an empty room can also outwait a newer peer.
+      if (problem && (waitForScene || problem !== "newer version")) settle(REFUSALS[problem]);
+      else if (server === "connecting") return;
+      else if (peer.scene || !waitForScene) settle();
+      else emptyTimer ??= setTimeout(() => transport.status().links.length === 0 && giveUp(), EMPTY_ROOM_MS);
+    }
+
+    function settle(failure?: string): void {
+      clearTimeout(sceneTimer);
+      clearTimeout(emptyTimer);
+      for (const stopListening of listeners) stopListening();
+      if (failure) {
+        reject(new Error(failure));
+        peer.leave();
+      } else resolve();
     }
   });
 }
 
-function whyNoScene({ server, links }: TransportStatus): string {
+function whyNoScene({ server, links, turnOffered }: TransportStatus, peer: Peer): string {
+  const { dropped } = peer.status();
+  if (dropped["newer version"]) return REFUSALS["newer version"];
+  if (dropped["oversized document message"]) {
+    return `This room is too large: the limit is ${limits.roomBytes / 2 ** 20} MB.`;
+  }
   if (links.some(({ state }) => isUp(state))) return "Others are waiting here too, but nobody has a scene.";
-  if (links.length > 0)
-    return "Someone is in this room, but no connection to them could be made. Check for a firewall.";
+  if (links.length > 0) {
+    const remedy = turnOffered
+      ? "Check that the TURN server can be reached."
+      : "The server needs a TURN relay (--turn).";
+    return `Someone is in this room, but no connection to them could be made. ${remedy}`;
+  }
   if (server !== "reachable") return "The signalling server stopped answering.";
   return "Nobody is here. Check the room code, or add ?scene=gazebo before the # to start the room.";
 }

@@ -1,29 +1,46 @@
 import { X509Certificate } from "node:crypto";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
+import { rootCertificates } from "node:tls";
 import { WebSocket } from "ws";
 import { limits } from "../peer/limits.ts";
+import { parseLink } from "../peer/transport/link.ts";
 import { keptCertificatePaths } from "./kept-certificate.ts";
+import { signallingNamedByPage } from "./static-page.ts";
 
 const HANDSHAKE_MS = 8_000;
 
 /** The server does not answer now, but may later. */
 export class UnreachableError extends Error {}
 
+export interface ReachedSignalling {
+  url: string;
+  openSocket(): WebSocket;
+}
+
 /**
- * Checks that the signalling server answers, and returns the way to open sockets to it. Certificates are always
- * verified: a self-signed one passes only if it is `certificateFile`, or the one that this user's own server keeps.
+ * Finds the signalling server for a room's link, and checks that it answers. Certificates are always verified: a
+ * self-signed one passes only if it is `certificateFile`, or the one that this user's own server keeps.
  */
-export async function reachSignalling(url: string, certificateFile?: string): Promise<() => WebSocket> {
-  let ca = certificateFile === undefined ? undefined : await readCertificate(certificateFile);
+export async function reachSignalling(link: string, certificateFile?: string): Promise<ReachedSignalling> {
+  let url = parseLink(link).signalling;
+  let ca = certificateFile === undefined ? undefined : await trusting(certificateFile);
   const open = () => new WebSocket(url, { ca, handshakeTimeout: HANDSHAKE_MS, maxPayload: limits.signalBytes });
 
   let failure = await probe(open());
   if (isSelfSigned(failure) && ca === undefined) {
-    ca = await readCertificate(keptCertificatePaths().certificate).catch(() => undefined);
+    ca = await trusting(keptCertificatePaths().certificate).catch(() => undefined);
     if (ca) failure = await probe(open());
   }
-  if (!failure) return open;
+  // Something answered, but not as a signalling server does: this may be static hosting.
+  if (failure?.message.startsWith("Unexpected server response")) {
+    const named = await signallingNamedByPage(link, ca);
+    if (named) {
+      url = named;
+      failure = await probe(open());
+    }
+  }
+  if (!failure) return { url, openSocket: open };
 
   const { host } = new URL(url);
   const message = isSelfSigned(failure)
@@ -47,9 +64,10 @@ function isSelfSigned(failure: NodeJS.ErrnoException | undefined): boolean {
   return failure?.code === "DEPTH_ZERO_SELF_SIGNED_CERT";
 }
 
-async function readCertificate(path: string): Promise<string> {
+/** The usual authorities stay, since the page and its signalling server may have certificates from different ones. */
+async function trusting(path: string): Promise<string[]> {
   try {
-    return new X509Certificate(await readFile(path)).toString();
+    return [new X509Certificate(await readFile(path)).toString(), ...rootCertificates];
   } catch (cause) {
     throw new Error(`Cannot read a certificate from ${path}.`, { cause });
   }

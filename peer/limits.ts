@@ -12,8 +12,16 @@ export const limits = {
   datagramsPerSecond: 2_000,
   /** The shared document, and so a room file and the largest reliable message. */
   roomBytes: 32 * 1024 * 1024,
+  /** Reliable messages from one link. A whole room sent at once is two thousand chunks. */
+  messagesPerSecond: 10_000,
   /** One frame to or from the signalling server. An offer takes about one kilobyte. */
   signalBytes: 64 * 1024,
+  /** From one socket to the signalling server. Joining a full room takes about a thousand, over some seconds. */
+  signalsPerSecond: 2_000,
+  /** Signalling sockets on one server. Each participant has one. */
+  serverSockets: 5_000,
+  /** STUN addresses that a server may name, and as many for TURN. Each one slows the opening of every link. */
+  iceUrls: 8,
   /** Rooms that one signalling socket may listen to. Ours listen to one. */
   topicsPerSocket: 100,
   /** Characters in the name that a room has on the signalling server. Ours have 32. */

@@ -5,13 +5,15 @@ export type Wrtc = NonNullable<SimplePeer.Options["wrtc"]>;
 
 export interface ConnectionSettings {
   iceServers: RTCIceServer[];
+  /** Offers only TURN's addresses, so that the others never learn this machine's. */
+  relayOnly: boolean;
   wrtc: Wrtc | undefined;
 }
 
 export function simplePeerOptions(settings: ConnectionSettings, channel: RTCDataChannelInit): SimplePeer.Options {
   return {
     // Always given, because simple-peer's default names public STUN servers.
-    config: { iceServers: settings.iceServers },
+    config: { iceServers: settings.iceServers, iceTransportPolicy: settings.relayOnly ? "relay" : "all" },
     wrtc: settings.wrtc,
     // Negotiated, so that a channel added later cannot replace this one.
     channelConfig: { ...channel, negotiated: true, id: 0 },

@@ -1,14 +1,13 @@
-import * as decoding from "lib0/decoding";
 import type SimplePeer from "simple-peer";
 import { Awareness } from "y-protocols/awareness";
-import { messageYjsSyncStep1, messageYjsSyncStep2, messageYjsUpdate } from "y-protocols/sync";
 import { Room, type SignalingConn, WebrtcConn, type WebrtcProvider } from "y-webrtc";
-import * as Y from "yjs";
+import type * as Y from "yjs";
+import { limits } from "../limits.ts";
 import { reassembler, splitIntoChunks } from "./chunks.ts";
 import { type Connection, type ConnectionSettings, sendOrHangUp, simplePeerOptions } from "./connection.ts";
+import { documentReader } from "./document-messages.ts";
+import { rateLimit } from "./rate.ts";
 
-/** y-webrtc's number for a Yjs sync message. Its other kinds serve awareness and BroadcastChannel. */
-const SYNC_MESSAGE = 0;
 /** A channel that is handed 16 MB more than it has sent closes. */
 const HIGH_WATER_BYTES = 1024 * 1024;
 const DRAIN_CHECK_MS = 10;
@@ -16,6 +15,7 @@ const DRAIN_CHECK_MS = 10;
 export interface DocumentConnectionOptions {
   remoteId: string;
   offers: boolean;
+  settings: ConnectionSettings;
   onSignal(signal: SimplePeer.SignalData): void;
   dropped(cause: string): void;
 }
@@ -25,14 +25,13 @@ export interface DocumentConnectionOptions {
  * sockets in globals, offers from both sides at once, and leaves a BroadcastChannel open that stops Node from exiting.
  */
 export class DocumentRoom extends Room {
-  constructor(doc: Y.Doc, settings: ConnectionSettings) {
+  constructor(doc: Y.Doc) {
     const awareness = new Awareness(doc);
     // With no state and no timer it sends nothing.
     awareness.destroy();
     const provider: Partial<WebrtcProvider> = {
       doc,
       awareness,
-      peerOpts: simplePeerOptions(settings, { ordered: true }),
       // The mesh decides whom to link with, so y-webrtc must never announce.
       maxConns: 0,
       emit: () => {},
@@ -50,12 +49,13 @@ export class DocumentRoom extends Room {
     this.doc.off("update", this._docUpdateHandler);
   }
 
-  openConnection({ remoteId, offers, onSignal, dropped }: DocumentConnectionOptions): Connection {
+  openConnection({ remoteId, offers, settings, onSignal, dropped }: DocumentConnectionOptions): Connection {
     const signalling: Partial<SignalingConn> = {
       send: (frame: { data: { signal: SimplePeer.SignalData } }) => onSignal(frame.data.signal),
     };
     // y-webrtc removes a closed connection by this key, a moment later: it must not be the replacement's key too.
     const key = `${remoteId} ${crypto.randomUUID()}`;
+    this.provider.peerOpts = simplePeerOptions(settings, { ordered: true });
     const connection = new WebrtcConn(signalling as SignalingConn, offers, key, this);
     this.webrtcConns.set(key, connection);
 
@@ -64,13 +64,19 @@ export class DocumentRoom extends Room {
     peer.send = send;
 
     const readers = peer.listeners("data");
-    const receive = reassembler((message) => {
-      if (!isSyncMessage(message)) return dropped("malformed document message");
+    const apply = (message: Uint8Array): void => {
       for (const read of readers) read(message);
-    }, dropped);
+    };
+    const receive = reassembler(documentReader(apply, dropped), dropped);
     peer.removeAllListeners("data");
+    const isWithinRate = rateLimit(limits.messagesPerSecond);
     peer.on("data", (data: Uint8Array | string) => {
-      if (typeof data !== "string") receive(data);
+      if (peer.destroyed) return;
+      if (!isWithinRate()) {
+        // Skipping a message would leave a gap in the document. The next link starts with a sync.
+        dropped("too many messages");
+        peer.destroy();
+      } else if (typeof data !== "string") receive(data);
     });
     return { peer, send };
   }
@@ -97,20 +103,4 @@ function chunkedSender(peer: SimplePeer.Instance): Connection["send"] {
     queue.push(...(typeof message === "string" ? [message] : splitIntoChunks(message)));
     drain();
   };
-}
-
-/** Decodes the whole message, because Yjs would throw halfway through applying a damaged one. */
-function isSyncMessage(message: Uint8Array): boolean {
-  try {
-    const decoder = decoding.createDecoder(message);
-    if (decoding.readVarUint(decoder) !== SYNC_MESSAGE) return false;
-    const step = decoding.readVarUint(decoder);
-    const payload = decoding.readVarUint8Array(decoder);
-    if (step === messageYjsSyncStep1) Y.decodeStateVector(payload);
-    else if (step === messageYjsSyncStep2 || step === messageYjsUpdate) Y.decodeUpdate(payload);
-    else return false;
-    return true;
-  } catch {
-    return false;
-  }
 }

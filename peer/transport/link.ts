@@ -6,6 +6,9 @@ const ALPHABET = "abcdefghjkmnprstwxyz";
 const CODE_LETTERS = 16;
 const GENERATED_CODE = new RegExp(`^[${ALPHABET}]{${CODE_LETTERS}}$`);
 
+/** The `<meta>` element by which a page on static hosting names its signalling server. */
+export const SIGNALLING_META = "joinery-signalling";
+
 /** A link or code that cannot be used. The message is fit to show. */
 export class LinkError extends Error {
   override name = "LinkError";
@@ -17,7 +20,7 @@ export interface RoomLink {
   /** The scene to start the room with. An invitation has none. */
   scene: string | undefined;
   name: string | undefined;
-  /** The signalling server's WebSocket address, beside the page. */
+  /** The signalling server's WebSocket address, beside the page. The page itself may name another. */
   signalling: string;
 }
 

@@ -5,10 +5,14 @@ import type { ConnectionSettings } from "./connection.ts";
 import { DocumentRoom } from "./document-room.ts";
 import { PeerLink } from "./peer-link.ts";
 import type { TransportEvents } from "./port.ts";
-import type { SignallingMessage } from "./signalling.ts";
+import type { SignallingMessage } from "./signalling-frames.ts";
 import { isUp, type LinkState } from "./status.ts";
 
-type Reply = (message: SignallingMessage) => void;
+/** The signalling server that a message came through. */
+export interface Origin {
+  publish(message: SignallingMessage): void;
+  standBack(reason: "room is full"): void;
+}
 
 interface Neighbour {
   state: LinkState;
@@ -18,14 +22,17 @@ interface Neighbour {
 }
 
 /** A peer with no link that has missed two announcements is gone. */
-const FORGET_TICKS = 7;
+export const FORGET_TICKS = 7;
 
 export interface MeshOptions {
   id: string;
   doc: Doc;
-  settings: ConnectionSettings;
+  /** Asked for each new link, since TURN credentials expire. */
+  settings(): ConnectionSettings;
   events: TransportEvents;
   onChange(): void;
+  /** A link closed, and its other end has not left. */
+  onLinkLost(): void;
 }
 
 /** A link to every other peer that signalling tells of. Of each pair the lower id offers, so offers never cross. */
@@ -37,7 +44,7 @@ export class Mesh {
 
   constructor(options: MeshOptions) {
     this.#options = options;
-    this.#room = new DocumentRoom(options.doc, options.settings);
+    this.#room = new DocumentRoom(options.doc);
     this.#room.connect();
   }
 
@@ -45,23 +52,38 @@ export class Mesh {
     return Array.from(this.#neighbours, ([peer, { state }]) => ({ peer, state }));
   }
 
-  /** `reply` publishes on the server that the message came through. */
-  receive(message: SignallingMessage, reply: Reply): void {
+  get hasLinkUp(): boolean {
+    return this.links.some(({ state }) => isUp(state));
+  }
+
+  receive(message: SignallingMessage, origin: Origin): void {
     const { id } = this.#options;
     const { from, to } = message;
     if (from === id || (to !== undefined && to !== id)) return;
-    const neighbour = this.#neighbours.get(from) ?? this.#meet(from);
+    if (message.type === "full") {
+      // With a link up we are in, and the sender only counts someone who has gone.
+      if (!this.hasLinkUp) this.#withdraw(origin);
+      return;
+    }
+    const neighbour = this.#neighbours.get(from) ?? this.#meet(from, origin);
     if (!neighbour) return;
     neighbour.ticksSinceHeard = 0;
 
     if (message.type === "signal") {
-      if (from < id && message.attempt > neighbour.attempt) this.#link(from, neighbour, message.attempt, reply);
+      if (from < id && message.attempt > neighbour.attempt) this.#link(from, neighbour, message.attempt, origin);
       if (message.attempt !== neighbour.attempt) return;
       neighbour.link?.signal(message.connection, message.signal as SimplePeer.SignalData);
-    } else if (!neighbour.link) {
-      if (id < from) this.#link(from, neighbour, ++this.#attempts, reply);
-      else reply({ type: "announce", from: id, to: from });
+      return;
     }
+    if (message.returned) abandonIfOpening(neighbour);
+    if (neighbour.link) return;
+    if (id < from) this.#link(from, neighbour, ++this.#attempts, origin);
+    else origin.publish({ type: "announce", from: id, to: from });
+  }
+
+  /** For when signals may have been lost: starting again is quicker than waiting for those links to time out. */
+  abandonOpeningLinks(): void {
+    this.#neighbours.forEach(abandonIfOpening);
   }
 
   sendDatagram(to: string, bytes: Uint8Array): void {
@@ -84,9 +106,17 @@ export class Mesh {
     for (const { link } of neighbours) link?.leave();
   }
 
-  #meet(peer: string): Neighbour | undefined {
+  #withdraw(origin: Origin): void {
+    this.abandonOpeningLinks();
+    this.#neighbours.clear();
+    origin.standBack("room is full");
+  }
+
+  #meet(peer: string, origin: Origin): Neighbour | undefined {
+    // The server counts too, but after a restart it may give a member's place to someone who was waiting.
     if (this.#neighbours.size >= limits.peers - 1) {
       this.#options.events.dropped("room is full");
+      origin.publish({ type: "full", from: this.#options.id, to: peer });
       return undefined;
     }
     const neighbour: Neighbour = { state: "connecting", attempt: 0, ticksSinceHeard: 0 };
@@ -95,37 +125,49 @@ export class Mesh {
     return neighbour;
   }
 
-  #link(peer: string, neighbour: Neighbour, attempt: number, reply: Reply): void {
-    const { id, settings, events, onChange } = this.#options;
-    const isPresent = () => this.#neighbours.get(peer) === neighbour;
+  #link(peer: string, neighbour: Neighbour, attempt: number, origin: Origin): void {
+    const { id, settings, events, onChange, onLinkLost } = this.#options;
+    const isCurrent = () => this.#neighbours.get(peer) === neighbour && neighbour.link === link;
+    abandonIfOpening(neighbour);
     neighbour.link?.close();
     neighbour.attempt = attempt;
-    neighbour.link = new PeerLink({
+    const link: PeerLink = new PeerLink({
       remoteId: peer,
       offers: id < peer,
       room: this.#room,
-      settings,
+      settings: settings(),
       dropped: (cause) => events.dropped(cause),
       onSignal: (connection, signal) =>
-        reply({ type: "signal", from: id, to: peer, attempt, connection, signal: { ...signal } }),
+        origin.publish({ type: "signal", from: id, to: peer, attempt, connection, signal: { ...signal } }),
       onDatagram: (bytes) => {
-        if (isPresent()) events.datagram(peer, bytes);
+        if (isCurrent()) events.datagram(peer, bytes);
       },
-      onConnected: () => {
-        if (!isPresent()) return;
-        neighbour.state = "direct";
-        events.linked(peer);
+      onUp: (state) => {
+        if (!isCurrent()) return;
+        const wasUp = isUp(neighbour.state);
+        neighbour.state = state;
+        if (!wasUp) events.linked(peer);
         onChange();
       },
       onClosed: (left) => {
-        if (!isPresent()) return;
-        const wasConnected = isUp(neighbour.state);
+        if (!isCurrent()) return;
+        const wasUp = isUp(neighbour.state);
         neighbour.link = undefined;
-        neighbour.state = wasConnected ? "connecting" : "failed";
+        neighbour.state = wasUp ? "connecting" : "failed";
         if (left) this.#neighbours.delete(peer);
-        if (wasConnected) events.unlinked(peer);
+        else onLinkLost();
+        if (wasUp) events.unlinked(peer);
         onChange();
       },
     });
+    neighbour.link = link;
   }
+}
+
+/** The attempt does not count as a failure. */
+function abandonIfOpening(neighbour: Neighbour): void {
+  const { link } = neighbour;
+  if (isUp(neighbour.state)) return;
+  neighbour.link = undefined;
+  link?.close();
 }

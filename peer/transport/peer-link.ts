@@ -2,11 +2,15 @@ import type SimplePeer from "simple-peer";
 import { type Connection, type ConnectionSettings, GOODBYE, HEARTBEAT } from "./connection.ts";
 import { openDatagramConnection } from "./datagram-connection.ts";
 import type { DocumentRoom } from "./document-room.ts";
+import { checkForTurn } from "./selected-path.ts";
 
 export type ConnectionName = "document" | "datagrams";
+type Path = "direct" | "turn";
 
 /** How long a connection may take to open, or stay silent. In ticks, so that our own stall is not held against it. */
 const PATIENCE_TICKS = 9;
+/** ICE may move a connection to a better path after it has opened. */
+const PATH_CHECK_TICKS = 5;
 /** How long a goodbye waits for what is still on its way. */
 const LINGER_MS = 2_000;
 
@@ -16,7 +20,8 @@ export interface PeerLinkOptions {
   room: DocumentRoom;
   settings: ConnectionSettings;
   onSignal(connection: ConnectionName, signal: SimplePeer.SignalData): void;
-  onConnected(): void;
+  /** Called when both connections have opened, and again whenever their path changes. */
+  onUp(path: Path): void;
   onDatagram(bytes: Uint8Array): void;
   /** Called once. `left` is true when the other peer said goodbye. */
   onClosed(left: boolean): void;
@@ -33,6 +38,8 @@ export class PeerLink {
   state: "connecting" | "connected" | "closed" = "connecting";
   readonly #options: PeerLinkOptions;
   readonly #connections: Record<ConnectionName, Watched>;
+  #path: Path | undefined;
+  #ticks = 0;
   #linger: ReturnType<typeof setTimeout> | undefined;
 
   constructor(options: PeerLinkOptions) {
@@ -41,6 +48,7 @@ export class PeerLink {
     const document = room.openConnection({
       remoteId,
       offers,
+      settings,
       dropped,
       onSignal: (signal) => options.onSignal("document", signal),
     });
@@ -73,6 +81,7 @@ export class PeerLink {
       if (++connection.silentTicks > PATIENCE_TICKS) this.close();
       else if (connection.peer.connected) connection.send(HEARTBEAT);
     }
+    if (++this.#ticks % PATH_CHECK_TICKS === 0 || !this.#path) this.#checkPath();
   }
 
   /** The goodbye queues behind all that was sent, and the other side hangs up once it has read it. */
@@ -97,6 +106,17 @@ export class PeerLink {
     return Object.values(this.#connections);
   }
 
+  #checkPath(): void {
+    const { peer } = this.#connections.datagrams;
+    if (this.state !== "connected" || !peer.connected) return;
+    checkForTurn(peer, (usesTurn) => {
+      const path = usesTurn ? "turn" : "direct";
+      if (this.state !== "connected" || path === this.#path) return;
+      this.#path = path;
+      this.#options.onUp(path);
+    });
+  }
+
   #closeSoon(): void {
     if (this.state !== "closed") this.#linger ??= setTimeout(() => this.close(), LINGER_MS);
   }
@@ -109,7 +129,7 @@ export class PeerLink {
       watched.silentTicks = 0;
       if (this.state !== "connecting" || !this.#both.every(({ peer }) => peer.connected)) return;
       this.state = "connected";
-      this.#options.onConnected();
+      this.#checkPath();
     });
     connection.peer.on("data", (data: unknown) => {
       watched.silentTicks = 0;

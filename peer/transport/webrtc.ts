@@ -1,11 +1,11 @@
-import type { Wrtc } from "./connection.ts";
+import type { ConnectionSettings, Wrtc } from "./connection.ts";
 import { requireRoomCode } from "./link.ts";
-import { Mesh } from "./mesh.ts";
+import { FORGET_TICKS, Mesh } from "./mesh.ts";
 import type { Transport } from "./port.ts";
 import { deriveRoomKeys } from "./room-keys.ts";
 import { SignallingClient, type Socket } from "./signalling.ts";
 
-import type { TransportStatus } from "./status.ts";
+import type { Problem, TransportStatus } from "./status.ts";
 
 export type { LinkState, Problem, ServerState, TransportStatus } from "./status.ts";
 
@@ -16,7 +16,7 @@ export interface WebRtcOptions {
   code: string;
   /** WebSocket addresses. Two peers meet if they have one server in common. */
   signalling: string[];
-  /** None by default, which is enough on one network. */
+  /** Besides those that the signalling server names. With neither, peers need a direct route to each other. */
   iceServers?: RTCIceServer[];
   /** Needed in Node. */
   wrtc?: Wrtc;
@@ -40,15 +40,37 @@ export function createWebRtcTransport(options: WebRtcOptions): WebRtcTransport {
   let mesh: Mesh | undefined;
   let timer: ReturnType<typeof setInterval> | undefined;
   let closed = false;
+  let ticks = 0;
+  let announceAtTick = ANNOUNCE_TICKS;
+  let newerHeardAtTick = Number.NEGATIVE_INFINITY;
+  let reported = "";
+
+  function settings(): ConnectionSettings {
+    const learnt = servers.flatMap(({ ice }) => [ice?.stun, ice?.turn]).filter((server) => server !== undefined);
+    return { wrtc, iceServers: [...iceServers, ...learnt], relayOnly: servers.some(({ ice }) => ice?.relayOnly) };
+  }
+
+  function problem(): Problem | undefined {
+    if (ticks - newerHeardAtTick <= FORGET_TICKS) return "newer version";
+    const isKeptOut = !mesh?.hasLinkUp && servers.every(({ state, refusal }) => refusal || state !== "reachable");
+    return isKeptOut ? servers.find(({ refusal }) => refusal)?.refusal : undefined;
+  }
 
   function status(): TransportStatus {
     const states = servers.map(({ state }) => state);
     const allFailed = states.length > 0 && states.every((state) => state === "unreachable");
-    const server = states.includes("reachable") ? "reachable" : allFailed ? "unreachable" : "connecting";
-    return { server, turnOffered: false, problem: undefined, links: mesh?.links ?? [] };
+    return {
+      server: states.includes("reachable") ? "reachable" : allFailed ? "unreachable" : "connecting",
+      turnOffered: settings().iceServers.some(({ urls }) => [urls].flat().some((url) => url.startsWith("turn"))),
+      problem: problem(),
+      links: mesh?.links ?? [],
+    };
   }
 
   function onChange(): void {
+    const current = JSON.stringify(status());
+    if (current === reported) return;
+    reported = current;
     for (const listener of listeners) listener(status());
   }
 
@@ -62,19 +84,27 @@ export function createWebRtcTransport(options: WebRtcOptions): WebRtcTransport {
 
     open(id, doc, events) {
       if (mesh || closed) throw new Error("A transport can be opened only once.");
-      mesh = new Mesh({ id, doc, settings: { iceServers, wrtc }, events, onChange });
-      const announce = (server: SignallingClient) => server.publish({ type: "announce", from: id });
+      const onLinkLost = (): void => {
+        announceAtTick = ticks;
+      };
+      mesh = new Mesh({ id, doc, settings, events, onChange, onLinkLost });
 
       void deriveRoomKeys(code).then((keys) => {
         if (closed) return;
         for (const url of new Set(signalling)) {
           const server: SignallingClient = new SignallingClient({
             keys,
+            onChange,
             openSocket: () => openSocket(url),
-            dropped: (cause) => events.dropped(cause),
-            onMessage: (message) => mesh?.receive(message, (reply) => server.publish(reply)),
-            onState: (state) => {
-              if (state === "reachable") announce(server);
+            onMessage: (message) => mesh?.receive(message, server),
+            onAdmitted(returned) {
+              if (returned) mesh?.abandonOpeningLinks();
+              server.publish({ type: "announce", from: id, returned });
+            },
+            dropped(cause) {
+              events.dropped(cause);
+              if (cause !== "newer version") return;
+              newerHeardAtTick = ticks;
               onChange();
             },
           });
@@ -82,11 +112,15 @@ export function createWebRtcTransport(options: WebRtcOptions): WebRtcTransport {
         }
       });
 
-      let ticks = 0;
       timer = setInterval(() => {
+        ticks++;
         mesh?.tick();
         for (const server of servers) server.tick();
-        if (++ticks % ANNOUNCE_TICKS === 0) servers.forEach(announce);
+        if (ticks >= announceAtTick) {
+          announceAtTick = ticks + ANNOUNCE_TICKS;
+          for (const server of servers) server.publish({ type: "announce", from: id });
+        }
+        onChange();
       }, TICK_MS);
     },
 
@@ -109,7 +143,14 @@ function checkEnvironment({ signalling, wrtc, openSocket }: WebRtcOptions): void
       throw new Error(`"${url}" is not a signalling address, which starts with ws:// or wss://.`);
     }
   }
+  if (globalThis.location?.protocol === "https:" && signalling.some(isInsecureAndRemote)) {
+    throw new Error("A page on HTTPS needs a signalling address that starts with wss://.");
+  }
   if (!crypto.subtle) throw new Error("This page must be opened over HTTPS, or on localhost.");
   if (!wrtc && typeof RTCPeerConnection === "undefined") throw new Error("WebRTC is missing or turned off here.");
   if (!openSocket && typeof WebSocket === "undefined") throw new Error("There is no WebSocket here: pass openSocket.");
+}
+
+function isInsecureAndRemote(url: string): boolean {
+  return url.startsWith("ws:") && !["localhost", "127.0.0.1", "[::1]"].includes(new URL(url).hostname);
 }

@@ -5,9 +5,10 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { type ServerOptions, startServer } from "../../cli/server.ts";
 import { connect } from "../../lab/connect.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
-import { CHECKOUT, start, temporaryFolder } from "../support/programs.ts";
+import { CHECKOUT, JOINERY, start, temporaryFolder } from "../support/programs.ts";
+import type { Scope } from "../support/waiting.ts";
 
-const joinery = (...args: string[]) => start(process.execPath, ["dist/node/joinery.js", ...args]);
+const joinery = (...args: string[]) => start(process.execPath, [JOINERY, ...args]);
 
 async function room(options?: ServerOptions) {
   const server = await startServer(options);
@@ -27,8 +28,8 @@ function keepCertificatesApart(): void {
   onTestFinished(() => void vi.unstubAllEnvs());
 }
 
-async function expectRefusal(args: string[], message: RegExp): Promise<void> {
-  const { status, stdout, stderr } = await joinery(...args).ended;
+async function expectRefusal(args: string[], message: RegExp, scope?: Scope): Promise<void> {
+  const { status, stdout, stderr } = await start(process.execPath, [JOINERY, ...args], { scope }).ended;
   expect({ status, stdout }).toEqual({ status: 1, stdout: "" });
   expect(stderr).toMatch(message);
   expect(stderr).not.toMatch(/^\s+at /m);
@@ -114,15 +115,21 @@ describe("bots", () => {
   });
 });
 
-test.each([
+test.concurrent.for([
   ["dance", /unknown command/],
   ["serve --port http", /whole number from 0 to 65535/],
+  ["serve --stun localhost", /"localhost" is not a STUN address/],
+  ["serve --turn turn:localhost", /needs coturn's static-auth-secret/],
+  ["serve --relay-only", /needs a TURN server/],
+  ["serve --cert package.json", /--cert and --key go together/],
+  ["serve --redis localhost", /takes an address such as redis:/],
+  ["static out --server localhost", /not a server's address/],
   ["trial castle", /castle/],
   ["trial archway --peers 0", /whole number from 1/],
   ["trial archway --network moon", /transatlantic/],
   ["bots nonsense", /not a link/],
   ["bots http://localhost/", /room code is missing/],
   ["bots http://localhost/?scene=castle#room", /castle/],
-])("`joinery %s` is refused with the cause", async (line, message) => {
-  await expectRefusal(line.split(" "), message);
+])("`joinery %s` is refused with the cause", async ([line, message], scope) => {
+  await expectRefusal(line.split(" "), message, scope);
 });

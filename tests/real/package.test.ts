@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { CHECKOUT, start, succeed, temporaryFolder } from "../support/programs.ts";
+import type { Scope } from "../support/waiting.ts";
 
 const INSTALL_MS = 600_000;
 
@@ -21,50 +22,55 @@ console.log(isTyped, typeof connect, typeof newRoomCode(), peer.view().progress.
 `;
 
 /** What a commit of the working tree would hold, so that no build disturbs the checkout's own. */
-async function copyOfSource(): Promise<string> {
-  const copy = temporaryFolder();
-  const listing = await succeed("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+async function copyOfSource(scope: Scope): Promise<string> {
+  const copy = temporaryFolder(scope);
+  const listing = await succeed(
+    "git",
+    ["ls-files", "-z", "--cached", "--others", "--exclude-standard"],
+    CHECKOUT,
+    scope,
+  );
   for (const path of listing.split("\0")) {
     if (path && existsSync(join(CHECKOUT, path))) cpSync(join(CHECKOUT, path), join(copy, path));
   }
   return copy;
 }
 
-async function expectWorkingInstall(source: string): Promise<void> {
-  const project = temporaryFolder();
+async function expectWorkingInstall(source: string, scope: Scope): Promise<void> {
+  const project = temporaryFolder(scope);
   writeFileSync(join(project, "package.json"), '{ "type": "module" }');
-  await succeed("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", source], project);
+  await succeed("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", source], project, scope);
   const joinery = join(project, "node_modules/.bin/joinery");
 
-  const server = start(joinery, ["serve", "--port", "0"], { cwd: project });
+  const server = start(joinery, ["serve", "--port", "0"], { cwd: project, scope });
   const url = await server.prints(/http:\/\/localhost:\d+\//);
   const script = /<script[^>]* src="([^"]+)"/.exec(await (await fetch(url)).text())?.[1];
   expect((await fetch(new URL(`${script}`, url))).headers.get("content-type")).toContain("javascript");
-  const bots = start(joinery, ["bots", `${url}?scene=archway#room`], { cwd: project });
+  const bots = start(joinery, ["bots", `${url}?scene=archway#room`], { cwd: project, scope });
   await bots.prints(/places built/);
   expect(await bots.interrupt()).toMatchObject({ status: 0 });
   await server.interrupt();
 
-  expect(await succeed(joinery, ["trial", "archway"], project)).toContain("Finished");
+  expect(await succeed(joinery, ["trial", "archway"], project, scope)).toContain("Finished");
 
   writeFileSync(join(project, "consumer.ts"), CONSUMER);
   const tsc = join(CHECKOUT, "node_modules/.bin/tsc");
-  await succeed(tsc, ["--strict", "--module", "nodenext", "--target", "es2022", "consumer.ts"], project);
-  expect(await succeed(process.execPath, ["consumer.js"], project)).toBe("true function string true\n");
+  await succeed(tsc, ["--strict", "--module", "nodenext", "--target", "es2022", "consumer.ts"], project, scope);
+  expect(await succeed(process.execPath, ["consumer.js"], project, scope)).toBe("true function string true\n");
 }
 
-test("the package works when installed from `npm pack`", { timeout: INSTALL_MS }, async () => {
-  const source = await copyOfSource();
+test.concurrent("the package works when installed from `npm pack`", { timeout: INSTALL_MS }, async (scope) => {
+  const source = await copyOfSource(scope);
   symlinkSync(join(CHECKOUT, "node_modules"), join(source, "node_modules"));
-  const tarball = (await succeed("npm", ["pack", "--silent"], source)).trim();
-  await expectWorkingInstall(join(source, tarball));
+  const tarball = (await succeed("npm", ["pack", "--silent"], source, scope)).trim();
+  await expectWorkingInstall(join(source, tarball), scope);
 });
 
-test("the package works when installed from a git URL", { timeout: INSTALL_MS }, async () => {
-  const source = await copyOfSource();
+test.concurrent("the package works when installed from a git URL", { timeout: INSTALL_MS }, async (scope) => {
+  const source = await copyOfSource(scope);
   const author = ["-c", "user.name=Test", "-c", "user.email=test@example.test", "-c", "commit.gpgsign=false"];
-  await succeed("git", ["init", "--quiet"], source);
-  await succeed("git", ["add", "."], source);
-  await succeed("git", [...author, "commit", "--quiet", "--message", "Source"], source);
-  await expectWorkingInstall(`git+${pathToFileURL(source)}`);
+  await succeed("git", ["init", "--quiet"], source, scope);
+  await succeed("git", ["add", "."], source, scope);
+  await succeed("git", [...author, "commit", "--quiet", "--message", "Source"], source, scope);
+  await expectWorkingInstall(`git+${pathToFileURL(source)}`, scope);
 });

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { copyFileSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { certificateFor } from "../../cli/certificate.ts";
 import { type ServerOptions, startServer } from "../../cli/server.ts";
@@ -94,6 +95,42 @@ describe("signalling", () => {
     expect(code).toBe(1009);
     await (await signallingSocket(signalling)).settled();
   });
+
+  test("passes on no frame that its listeners would find too large", async () => {
+    const client = await signallingSocket((await serve()).signalling);
+    client.send({ type: "subscribe", topics: ["a"] });
+    client.send({ type: "publish", topic: "a", data: "x".repeat(limits.signalBytes - 45) });
+    await client.settled();
+    expect(client.ofType("publish")).toEqual([]);
+    expect(client.ofType("error")[0].reason).toMatch(/^oversized frame/);
+  });
+
+  test("closes a socket that sends too fast, says why, and counts it", async () => {
+    const { url, signalling } = await serve({ limits: { signalsPerSecond: 10 } });
+    const client = await signallingSocket(signalling);
+    for (let count = 0; count < 100; count++) client.send({ type: "ping" });
+    expect((await once(client.socket, "close"))[0]).toBe(1008);
+    expect(client.ofType("error")[0].reason).toBe("too many frames: the limit is 10 a second");
+    expect((await (await fetch(`${url}health`)).json()).dropped).toEqual({ "too many frames": 1 });
+  });
+
+  test("answers after any bytes or any JSON at all", async () => {
+    const client = await signallingSocket((await serve()).signalling);
+    const nearMiss = fc.record({
+      type: fc.constantFrom("subscribe", "unsubscribe", "publish"),
+      topic: fc.oneof(fc.string(), fc.jsonValue()),
+      topics: fc.oneof(fc.array(fc.string(), { maxLength: 2 }), fc.jsonValue()),
+      data: fc.jsonValue(),
+    });
+    const frame = fc.oneof(
+      fc.uint8Array(),
+      fc.json(),
+      nearMiss.map((each) => JSON.stringify(each)),
+    );
+    for (const each of fc.sample(frame, { seed: 1, numRuns: 1_000 })) client.socket.send(each);
+    await client.settled();
+    expect(client.ofType("error").length).toBeGreaterThan(600);
+  });
 });
 
 describe("on a LAN", () => {
@@ -115,17 +152,17 @@ describe("on a LAN", () => {
   });
 
   test("a Node peer trusts the kept certificate or one that it is given, and no other", async () => {
-    const { signalling } = await serve({ lan: true });
+    const { url, signalling } = await serve({ lan: true });
     expect(signalling).toMatch(/^wss:/);
-    await expect(reachSignalling(signalling)).resolves.toBeTypeOf("function");
+    await expect(reachSignalling(url)).resolves.toMatchObject({ url: signalling });
 
     const copy = join(temporaryFolder(), "copy.pem");
     copyFileSync(keptCertificatePaths().certificate, copy);
     moveToAnotherMachine();
-    await expect(reachSignalling(signalling)).rejects.toThrow(/self-signed certificate that is not trusted/);
+    await expect(reachSignalling(url)).rejects.toThrow(/self-signed certificate that is not trusted/);
     await certificateFor(["127.0.0.1"]);
-    await expect(reachSignalling(signalling)).rejects.toThrow(/self-signed certificate that is not trusted/);
-    await expect(reachSignalling(signalling, `${copy}.missing`)).rejects.toThrow(/Cannot read a certificate/);
-    await expect(reachSignalling(signalling, copy)).resolves.toBeTypeOf("function");
+    await expect(reachSignalling(url)).rejects.toThrow(/self-signed certificate that is not trusted/);
+    await expect(reachSignalling(url, `${copy}.missing`)).rejects.toThrow(/Cannot read a certificate/);
+    await expect(reachSignalling(url, copy)).resolves.toMatchObject({ url: signalling });
   });
 });

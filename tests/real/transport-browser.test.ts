@@ -18,8 +18,7 @@ async function buildPage(): Promise<string> {
   });
   writeFileSync(
     join(outDir, "index.html"),
-    `<meta http-equiv="Content-Security-Policy" content="script-src 'self' 'unsafe-eval'; worker-src 'self'">
-    <link rel="icon" href="data:,"><script type="module" src="page.js"></script>`,
+    `<link rel="icon" href="data:,"><script type="module" src="page.js"></script>`,
   );
   return outDir;
 }

@@ -7,15 +7,17 @@ import { limits } from "../../peer/limits.ts";
 import { CHUNK_BYTES } from "../../peer/transport/chunks.ts";
 import { parseLink } from "../../peer/transport/link.ts";
 import { deriveRoomKeys } from "../../peer/transport/room-keys.ts";
+import { publishFrame, SIGNALLING_VERSION } from "../../peer/transport/signalling-frames.ts";
 import { createWebRtcTransport } from "../../peer/transport/webrtc.ts";
 import { signallingSocket } from "../support/signalling-socket.ts";
 import { allLinked, eventually, type Member, transportRoom } from "../support/transport-room.ts";
+import { type Scope, until } from "../support/waiting.ts";
 
 const documentChannel = (member: Member) => member.wire.channels.find(({ init }) => init.ordered);
 const datagramChannel = (member: Member) => member.wire.channels.find(({ init }) => !init.ordered);
 
-async function linkedPair() {
-  const room = await transportRoom();
+async function linkedPair(scope?: Scope) {
+  const room = await transportRoom({}, scope);
   const [a, b] = [room.join(), room.join()];
   await allLinked(a, b);
   return { room, a, b };
@@ -136,40 +138,42 @@ describe("a room", () => {
     expect([a.wire.channels.length, b.wire.channels.length]).toEqual([2, 2]);
   });
 
-  test("keeps track of no more peers than the limit", async () => {
+  test("that its members find full turns a newcomer away, even if the server let it in", async () => {
     const room = await transportRoom();
     const member = room.join({ id: "ffffffff" });
     await eventually(() => member.transport.status().server).toBe("reachable");
     const keys = await deriveRoomKeys(room.code);
     const crowd = await signallingSocket(room.signalling);
-    for (let index = 0; index < limits.peers; index++) {
-      const data = await keys.seal({ type: "announce", from: String(index).padStart(8, "0") });
-      crowd.send({ type: "publish", topic: keys.topic, data });
+    for (let index = 0; index < limits.peers - 1; index++) {
+      crowd.socket.send(await publishFrame({ type: "announce", from: String(index).padStart(8, "0") }, keys));
     }
-    await eventually(() => member.dropped).toEqual(["room is full"]);
+    await eventually(() => member.transport.status().links).toHaveLength(limits.peers - 1);
+    const extra = room.join({ id: "eeeeeeee" });
+    await eventually(() => extra.transport.status()).toMatchObject({ problem: "room is full", links: [] });
+    expect(member.dropped).toContain("room is full");
     expect(member.transport.status().links).toHaveLength(limits.peers - 1);
   });
 });
 
-describe("faults", () => {
-  test("a peer that falls silent is unlinked, and both sides' work merges when it is back", async () => {
-    const { a, b } = await linkedPair();
+describe.concurrent("faults", () => {
+  test("a peer that falls silent is unlinked, and both sides' work merges when it is back", async (scope) => {
+    const { a, b } = await linkedPair(scope);
     a.wire.mute = true;
     a.log.push(["unheard"]);
-    await eventually(() => b.history).toContain(`unlinked ${a.id}`);
+    await until(() => expect(b.history).toContain(`unlinked ${a.id}`));
     b.log.push(["meanwhile"]);
     a.wire.mute = false;
     await allLinked(a, b);
-    await eventually(() => [a.log.length, b.log.length]).toEqual([2, 2]);
+    await until(() => expect([a.log.length, b.log.length]).toEqual([2, 2]));
   });
 
-  test("a link that cannot open shows as failed and is retried, and state goes round it meanwhile", async () => {
-    const room = await transportRoom();
+  test("a link that cannot open shows as failed and is retried, and state goes round it meanwhile", async (scope) => {
+    const room = await transportRoom({}, scope);
     const [a, between, c] = [room.join(), room.join(), room.join()];
     c.wire.ignores = (offer) => a.wire.offers.includes(offer);
     a.log.push(["round"]);
-    await eventually(() => c.log.toArray()).toEqual(["round"]);
-    await eventually(() => a.transport.status().links).toContainEqual({ peer: c.id, state: "failed" });
+    await until(() => expect(c.log.toArray()).toEqual(["round"]));
+    await until(() => expect(a.transport.status().links).toContainEqual({ peer: c.id, state: "failed" }));
     expect([...a.linked]).toEqual([between.id]);
 
     c.wire.ignores = () => false;
@@ -177,32 +181,82 @@ describe("faults", () => {
     expect(a.transport.status().links).toContainEqual({ peer: c.id, state: "direct" });
   });
 
-  test("the status follows the server, links outlive it, and newcomers are met once it is back", async () => {
-    const { room, a, b } = await linkedPair();
+  test("the status follows the server, links outlive it, and newcomers are met once it is back", async (scope) => {
+    const { room, a, b } = await linkedPair(scope);
     const states: string[] = [];
     a.transport.onStatus(({ server }) => states.push(server));
     await room.server.close();
-    await eventually(() => states).toEqual(["unreachable"]);
+    await until(() => expect(states).toEqual(["unreachable"]));
     a.log.push(["without a server"]);
-    await eventually(() => b.log.length).toBe(1);
+    await until(() => expect(b.log.length).toBe(1));
 
     const restarted = await startServer({ port: room.server.port });
-    onTestFinished(() => restarted.close());
+    scope.onTestFinished(() => restarted.close());
     const c = room.join();
     await allLinked(a, b, c);
     expect(a.transport.status().server).toBe("reachable");
     expect(a.history).toEqual([`linked ${b.id}`, `linked ${c.id}`]);
   });
 
-  test("a signalling socket that goes silent without closing is replaced", async () => {
-    const room = await transportRoom();
+  test("a signalling socket that goes silent without closing is replaced", async (scope) => {
+    const room = await transportRoom({}, scope);
     const sockets: WebSocket[] = [];
     const a = room.join({ openSocket: (url) => sockets[sockets.push(new WebSocket(url)) - 1] });
-    await eventually(() => a.transport.status().server).toBe("reachable");
+    await until(() => expect(a.transport.status().server).toBe("reachable"));
     sockets[0].pause();
     await allLinked(a, room.join());
     expect(sockets).toHaveLength(2);
   });
+
+  test("a link whose signals were lost with the server starts again, without waiting to fail", async (scope) => {
+    const room = await transportRoom({}, scope);
+    const sockets: WebSocket[] = [];
+    const a = room.join();
+    const b = room.join({ openSocket: (url) => sockets[sockets.push(new WebSocket(url)) - 1] });
+    const states: string[] = [];
+    a.transport.onStatus(({ links }) => states.push(...links.map(({ state }) => state)));
+    const ignored = new Set<string>();
+    b.wire.ignores = (offer) => ignored.size < 2 && Boolean(ignored.add(offer));
+    await until(() => expect(ignored.size).toBe(2));
+    sockets[0].terminate();
+    await allLinked(a, b);
+    expect(new Set(states)).toEqual(new Set(["connecting", "direct"]));
+  });
+
+  test("a newer peer is noticed and not linked, and the notice goes when it does", async (scope) => {
+    const room = await transportRoom({}, scope);
+    const a = room.join();
+    await until(() => expect(a.transport.status().server).toBe("reachable"));
+    const keys = await deriveRoomKeys(room.code);
+    const newer = await signallingSocket(room.signalling, scope);
+    newer.send({ type: "publish", topic: keys.topic, data: await keys.seal({ version: SIGNALLING_VERSION + 1 }) });
+    await until(() => expect(a.transport.status()).toMatchObject({ problem: "newer version", links: [] }));
+    expect(a.dropped).toEqual(["newer version"]);
+    await until(() => expect(a.transport.status().problem).toBeUndefined());
+  });
+
+  test.for([
+    ["room is full", { peers: 2 }],
+    ["server is full", { serverSockets: 2 }],
+  ] as const)(
+    "when the %s, one too many is told so and never seen, until someone leaves",
+    async ([problem, limits], scope) => {
+      const room = await transportRoom({ limits }, scope);
+      const members = [room.join(), room.join(), room.join()];
+      const [extra, a, b] = await until(() => {
+        const refused = members.filter(({ transport }) => transport.status().problem === problem);
+        expect(refused).toHaveLength(1);
+        return [...refused, ...members.filter((member) => member !== refused[0])];
+      });
+      await allLinked(a, b);
+      expect(extra.wire.channels).toEqual([]);
+      expect(a.transport.status().links).toEqual([{ peer: b.id, state: "direct" }]);
+
+      b.transport.close();
+      await allLinked(a, extra);
+      expect(extra.transport.status().problem).toBeUndefined();
+    },
+  );
 });
 
 describe("bad input", () => {
@@ -227,6 +281,22 @@ describe("bad input", () => {
     expect(b.history).toEqual([`linked ${a.id}`]);
   });
 
+  test("a flood of reliable messages closes the link, and the next link brings what was missed", async () => {
+    const { a, b } = await linkedPair();
+    const channel = b.wire.channels.find(({ init }) => init.ordered)?.channel;
+    // With the clock held still, the whole flood falls in one second however busy the machine is.
+    const clock = vi.spyOn(performance, "now").mockReturnValue(performance.now() + 1_000);
+    for (let count = 0; count <= limits.messagesPerSecond; count++) {
+      channel?.onmessage?.(new MessageEvent("message", { data: "." }));
+    }
+    await eventually(() => b.dropped)
+      .toEqual(["too many messages"])
+      .finally(() => clock.mockRestore());
+    a.log.push(["missed"]);
+    await eventually(() => b.log.toArray()).toEqual(["missed"]);
+    expect(b.history).toContain(`unlinked ${a.id}`);
+  });
+
   test("signalling that is garbled, of the wrong shape or under the wrong password is dropped", async () => {
     const room = await transportRoom();
     const a = room.join();
@@ -236,7 +306,7 @@ describe("bad input", () => {
     const payloads = [
       42,
       "not base64!",
-      await keys.seal({ type: "signal", from: "0000000f" }),
+      await keys.seal({ version: SIGNALLING_VERSION, type: "signal", from: "0000000f" }),
       await wrongKeys.seal({ type: "announce", from: "0000000f" }),
     ];
     for (const data of payloads) sender.send({ type: "publish", topic: keys.topic, data });

@@ -4,21 +4,30 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { expect, onTestFinished } from "vitest";
+import { expect, vi } from "vitest";
+import { type Scope, THIS_TEST } from "./waiting.ts";
 
 export const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
+/** The command, as `npm run build` made it. */
+export const JOINERY = join(CHECKOUT, "dist/node/joinery.js");
 
 /** Removed when the test ends. */
-export function temporaryFolder(): string {
+export function temporaryFolder({ onTestFinished } = THIS_TEST): string {
   const folder = mkdtempSync(join(tmpdir(), "joinery-"));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }
 
+export interface StartOptions {
+  cwd?: string;
+  env?: NodeJS.ProcessEnv;
+  scope?: Scope;
+}
+
 /** Starts a program, which is killed if it outlasts the test. */
-export function start(command: string, args: string[], options: { cwd?: string; env?: NodeJS.ProcessEnv } = {}) {
+export function start(command: string, args: string[], options: StartOptions = {}) {
   const child = spawn(command, args, { cwd: options.cwd ?? CHECKOUT, env: { ...process.env, ...options.env } });
-  onTestFinished(() => void child.kill("SIGKILL"));
+  (options.scope ?? THIS_TEST).onTestFinished(() => void child.kill("SIGKILL"));
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const) {
     child[name].setEncoding("utf8").on("data", (text) => {
@@ -28,13 +37,15 @@ export function start(command: string, args: string[], options: { cwd?: string; 
   const ended = once(child, "close").then(([code, signal]) => ({ status: code ?? signal, ...output }));
 
   return {
+    child,
+    output,
     ended,
     child,
     output,
     /** Resolves to the first text on stdout that matches. */
     async prints(pattern: RegExp): Promise<string> {
       const isSettled = () => pattern.test(output.stdout) || child.exitCode !== null;
-      await expect.poll(isSettled, { timeout: 120_000 }).toBe(true);
+      await vi.waitUntil(isSettled, { timeout: 120_000 });
       expect(output.stdout, output.stderr).toMatch(pattern);
       return pattern.exec(output.stdout)?.[0] ?? "";
     },
@@ -46,8 +57,8 @@ export function start(command: string, args: string[], options: { cwd?: string; 
 }
 
 /** Runs a program that must succeed, and returns its stdout. */
-export async function succeed(command: string, args: string[], cwd?: string): Promise<string> {
-  const { status, stdout, stderr } = await start(command, args, { cwd }).ended;
+export async function succeed(command: string, args: string[], cwd?: string, scope?: Scope): Promise<string> {
+  const { status, stdout, stderr } = await start(command, args, { cwd, scope }).ended;
   expect(status, `${command} ${args.join(" ")}\n${stdout}${stderr}`).toBe(0);
   return stdout;
 }

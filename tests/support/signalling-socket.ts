@@ -1,10 +1,11 @@
 import { once } from "node:events";
-import { expect, onTestFinished } from "vitest";
-import { type ClientOptions, WebSocket } from "ws";
+import { expect } from "vitest";
+import { WebSocket } from "ws";
+import { THIS_TEST, until } from "./waiting.ts";
 
 /** A bare client of the signalling protocol, closed when the test ends. */
-export async function signallingSocket(url: string, options?: ClientOptions) {
-  const socket = new WebSocket(url, options);
+export async function signallingSocket(url: string, { onTestFinished } = THIS_TEST) {
+  const socket = new WebSocket(url);
   const frames: Record<string, unknown>[] = [];
   socket.on("message", (data) => frames.push(JSON.parse(data.toString())));
   await once(socket, "open");
@@ -20,7 +21,7 @@ export async function signallingSocket(url: string, options?: ClientOptions) {
     async settled() {
       const pongs = ofType("pong").length;
       send({ type: "ping" });
-      await expect.poll(() => ofType("pong").length, { timeout: 30_000, interval: 5 }).toBe(pongs + 1);
+      await until(() => expect(ofType("pong")).toHaveLength(pongs + 1));
     },
   };
 }

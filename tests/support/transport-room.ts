@@ -1,10 +1,11 @@
-import { expect, onTestFinished } from "vitest";
+import { expect } from "vitest";
 import { WebSocket } from "ws";
 import * as Y from "yjs";
 import { type ServerOptions, startServer } from "../../cli/server.ts";
 import { loadWrtc } from "../../lab/node-wrtc.ts";
 import { newRoomCode, parseLink } from "../../peer/transport/link.ts";
 import { createWebRtcTransport, type WebRtcOptions } from "../../peer/transport/webrtc.ts";
+import { THIS_TEST, until } from "./waiting.ts";
 
 const wrtc = await loadWrtc();
 
@@ -14,7 +15,7 @@ export const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 60_
 export type Member = ReturnType<Awaited<ReturnType<typeof transportRoom>>["join"]>;
 
 /** A server, and bare documents on real transports, all closed when the test ends. */
-export async function transportRoom(serverOptions?: ServerOptions) {
+export async function transportRoom(serverOptions?: ServerOptions, { onTestFinished } = THIS_TEST) {
   const server = await startServer(serverOptions);
   onTestFinished(() => server.close());
   const code = newRoomCode();
@@ -55,7 +56,7 @@ export async function transportRoom(serverOptions?: ServerOptions) {
 }
 
 export async function allLinked(...members: Member[]): Promise<void> {
-  await eventually(() => members.map(({ linked }) => linked.size)).toEqual(members.map(() => members.length - 1));
+  await until(() => expect(members.map(({ linked }) => linked.size)).toEqual(members.map(() => members.length - 1)));
 }
 
 /** Real WebRTC, with a record of what it was asked to do, and switches that make it fail. */

@@ -1,0 +1,40 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+
+/** What the page may load and reach. `signallingOrigin` is for a page that is hosted apart from its server. */
+export function contentSecurityPolicy(signallingOrigin?: string): string {
+  return [
+    "default-src 'self'",
+    // Rapier is WebAssembly. This allows no eval of JavaScript.
+    "script-src 'self' 'wasm-unsafe-eval'",
+    // A-Frame adds its style sheets as inline elements, with their icons as data.
+    "style-src 'self' 'unsafe-inline'",
+    "img-src 'self' data:",
+    `connect-src 'self'${signallingOrigin ? ` ${signallingOrigin}` : ""}`,
+    "object-src 'none'",
+    "base-uri 'none'",
+    "form-action 'none'",
+  ].join("; ");
+}
+
+const HEADERS = {
+  "Content-Security-Policy": `${contentSecurityPolicy()}; frame-ancestors 'none'`,
+  "Cross-Origin-Opener-Policy": "same-origin",
+  "Cross-Origin-Resource-Policy": "same-origin",
+  "Permissions-Policy": "camera=(), geolocation=(), microphone=(self), xr-spatial-tracking=(self)",
+  "Referrer-Policy": "no-referrer",
+  "X-Content-Type-Options": "nosniff",
+};
+
+const HALF_A_YEAR_S = 180 * 24 * 60 * 60;
+
+export function setSecurityHeaders(
+  request: IncomingMessage,
+  response: ServerResponse,
+  hasRealCertificate: boolean,
+): void {
+  for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value);
+  // It binds every port of a host, so on localhost it would break the user's other servers.
+  if (hasRealCertificate && !/^localhost(:|$)/.test(request.headers.host ?? "")) {
+    response.setHeader("Strict-Transport-Security", `max-age=${HALF_A_YEAR_S}`);
+  }
+}
