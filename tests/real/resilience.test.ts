@@ -1,13 +1,7 @@
 // Real peers over real WebRTC on loopback. Those in other processes run what `npm run build` made.
 import { expect, test } from "vitest";
-import { loadWrtc } from "../../lab/node-wrtc.ts";
-import { reachSignalling } from "../../lab/signalling-socket.ts";
-import { createPeer } from "../../peer/peer.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
-import { realHost } from "../../peer/transport/real-host.ts";
 import type { TransportStatus } from "../../peer/transport/status.ts";
-import { createWebRtcTransport } from "../../peer/transport/webrtc.ts";
-import { loadPhysics } from "../../peer/world/physics.ts";
 import { largeRoomFile } from "../support/large-room.ts";
 import { holdersOf, positionOf, take } from "../support/moves.ts";
 import { enter, realRoom, together } from "../support/real-room.ts";
@@ -97,11 +91,8 @@ test.concurrent("two servers on one Redis share rooms and their limit, and outla
 
 test("a late joiner gets a 2 MB room, and what is done in it afterwards", async (scope) => {
   const saved = await largeRoomFile(2 * 2 ** 20);
-  const { code, invitation } = await realRoom(scope);
-  const { url, openSocket } = await reachSignalling(invitation);
-  const transport = createWebRtcTransport({ code, signalling: [url], wrtc: await loadWrtc(), openSocket });
-  const host = createPeer({ host: realHost(), transport, physics: await loadPhysics(), name: "Host", saved });
-  scope.onTestFinished(() => host.leave());
+  const { invitation } = await realRoom(scope);
+  const host = await enter(scope, invitation, { saved });
 
   const late = await enter(scope, invitation);
   expect(late.save().length).toBeGreaterThan(2 * 2 ** 20);

@@ -37,8 +37,6 @@ export function start(command: string, args: string[], options: StartOptions = {
   const ended = once(child, "close").then(([code, signal]) => ({ status: code ?? signal, ...output }));
 
   return {
-    child,
-    output,
     ended,
     child,
     output,
