@@ -8,12 +8,15 @@ export type {
   FastenerView,
   Hand,
   HoleView,
+  LinkView,
   Notice,
   Outcome,
   Peer,
   PeerEvents,
+  PeerStatus,
   PlaceView,
   PointView,
+  ReachView,
   View,
 } from "./peer/api.ts";
 export { startBot } from "./peer/bots/bot.ts";

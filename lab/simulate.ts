@@ -4,13 +4,14 @@ import { FRAME_MS, type Host } from "../peer/host.ts";
 import { limits } from "../peer/limits.ts";
 import { createPeer } from "../peer/peer.ts";
 import { seededRandom } from "../peer/random.ts";
+import type { StreamTuning } from "../peer/streams/traffic.ts";
 import { loadPhysics, type Physics } from "../peer/world/physics.ts";
 import type { Scene } from "../peer/world/scene.ts";
 import { type Network, type NetworkName, resolveNetwork } from "./networks.ts";
 import { loadScene } from "./scene-file.ts";
 import { SimulatedTransport, type Traffic } from "./simulated-transport.ts";
 import { Timeline } from "./timeline.ts";
-import { type Conditions, Wire } from "./wire.ts";
+import { Bottleneck, type Conditions, Wire } from "./wire.ts";
 
 export type { Traffic };
 
@@ -65,6 +66,9 @@ interface LabJoinOptions extends JoinOptions {
   /** How much faster its clock runs, as a fraction. */
   clockDrift?: number;
   invisible?: boolean;
+  tuning?: Partial<StreamTuning>;
+  /** One bottleneck for all that the peer sends, in kilobits a second. */
+  uplinkKbps?: number;
 }
 
 interface Seat {
@@ -72,6 +76,7 @@ interface Seat {
   /** To each other seat. */
   wires: Map<Seat, Wire>;
   isRunning: boolean;
+  uplink: Bottleneck | undefined;
 }
 
 export class Simulation implements SimulatedRoom {
@@ -81,6 +86,8 @@ export class Simulation implements SimulatedRoom {
   private readonly random: () => number;
   private lineage: string;
   private joined = 0;
+  /** The empty room as its first peer started it. The others open this, and so have the scene without each storing it. */
+  private founding: Uint8Array | undefined;
 
   constructor(
     readonly scene: Scene,
@@ -97,12 +104,27 @@ export class Simulation implements SimulatedRoom {
   }
 
   join(options: LabJoinOptions = {}): Peer {
-    const { name = `Peer ${this.joined + 1}`, clockOffsetMs = 0, clockDrift = 0, saved, person, invisible } = options;
+    const {
+      name = `Peer ${this.joined + 1}`,
+      clockOffsetMs = 0,
+      clockDrift = 0,
+      saved,
+      person,
+      invisible,
+      tuning,
+      uplinkKbps,
+    } = options;
     if (!Number.isFinite(clockOffsetMs)) throw new RangeError(`clockOffsetMs must be a number, not ${clockOffsetMs}`);
     if (this.running.size >= limits.peers) throw new RangeError(`the room is full: the limit is ${limits.peers} peers`);
     // A file may come from a run with this seed, whose peers had the ids that this run would draw next.
     const lineage = saved ? `${this.lineage} ${bytesToHex(saved.subarray(0, 40))}` : this.lineage;
-    const seat: Seat = { transport: new SimulatedTransport(() => this.stop(seat)), wires: new Map(), isRunning: true };
+    const seat: Seat = {
+      transport: new SimulatedTransport(() => this.stop(seat)),
+      wires: new Map(),
+      isRunning: true,
+      uplink: uplinkKbps ? new Bottleneck(uplinkKbps) : undefined,
+    };
+    const isPlain = options.scene === undefined && !saved;
     const peer = createPeer({
       host: this.hostFor(
         seat,
@@ -111,12 +133,14 @@ export class Simulation implements SimulatedRoom {
       ),
       transport: seat.transport,
       physics: this.physics,
-      scene: options.scene === undefined && !saved ? this.scene : (options.scene ?? undefined),
+      scene: options.scene ?? (isPlain && !this.founding ? this.scene : undefined),
       name,
       person,
       invisible,
-      saved,
+      tuning,
+      saved: isPlain ? this.founding : saved,
     });
+    if (isPlain) this.founding ??= peer.save();
     this.lineage = lineage;
     this.joined++;
     this.seats.set(peer, seat);
@@ -165,8 +189,8 @@ export class Simulation implements SimulatedRoom {
   }
 
   private connect(a: Seat, b: Seat): void {
-    a.wires.set(b, new Wire(this.timeline, this.random, this.conditions));
-    b.wires.set(a, new Wire(this.timeline, this.random, this.conditions));
+    a.wires.set(b, new Wire(this.timeline, this.random, this.conditions, a.uplink));
+    b.wires.set(a, new Wire(this.timeline, this.random, this.conditions, b.uplink));
     // After the caller has had its chance to set the link.
     this.timeline.at(this.now, () => this.mend(a, b));
   }

@@ -33,7 +33,7 @@ export class SimulatedTransport implements Transport {
     const route = this.routes.get(to);
     if (!route || !this.end) return;
     count(this.sent.datagrams, bytes);
-    route.wire.sendDatagram(() => route.far.end?.events.datagram(this.id, bytes));
+    route.wire.sendDatagram(bytes.length, () => route.far.end?.events.datagram(this.id, bytes));
   }
 
   close(): void {

@@ -1,3 +1,4 @@
+import { PACKET_OVERHEAD_BYTES } from "../peer/streams/traffic.ts";
 import type { Network } from "./networks.ts";
 import type { Timeline } from "./timeline.ts";
 
@@ -6,6 +7,23 @@ const LEAST_RETRANSMISSION_MS = 200;
 const SEGMENT_BYTES = 1_200;
 
 export type Conditions = Required<Network> | "down";
+
+/** A router's queue holds about this much, and drops what comes on top. */
+const LONGEST_QUEUE_MS = 400;
+
+/** A narrow place that packets queue for, one at a time. */
+export class Bottleneck {
+  private freeAtMs = 0;
+
+  constructor(private readonly kbps: number) {}
+
+  /** Returns how long the packet takes to get through, or nothing if the queue is full and it may be dropped. */
+  pass(payloadBytes: number, nowMs: number, mayDrop: boolean): number | undefined {
+    if (mayDrop && this.freeAtMs - nowMs > LONGEST_QUEUE_MS) return undefined;
+    this.freeAtMs = Math.max(this.freeAtMs, nowMs) + ((payloadBytes + PACKET_OVERHEAD_BYTES) * 8) / this.kbps;
+    return this.freeAtMs - nowMs;
+  }
+}
 
 /** One direction of a simulated link. */
 export class Wire {
@@ -18,15 +36,17 @@ export class Wire {
     private readonly timeline: Timeline,
     private readonly random: () => number,
     public conditions: Conditions,
+    private readonly bottleneck?: Bottleneck,
   ) {}
 
   /** A lost datagram is gone, and jitter can reorder the rest. */
-  sendDatagram(deliver: () => void): void {
+  sendDatagram(bytes: number, deliver: () => void): void {
     const network = this.conditions;
-    if (network === "down" || this.random() < network.loss) return;
-    this.timeline.at(this.timeline.now + this.delayOn(network), deliver);
+    const queuedMs = this.bottleneck ? this.bottleneck.pass(bytes, this.timeline.now, true) : 0;
+    if (network === "down" || queuedMs === undefined || this.random() < network.loss) return;
+    this.timeline.at(this.timeline.now + queuedMs + this.delayOn(network), deliver);
     if (network.duplication > 0 && this.random() < network.duplication) {
-      this.timeline.at(this.timeline.now + this.delayOn(network), deliver);
+      this.timeline.at(this.timeline.now + queuedMs + this.delayOn(network), deliver);
     }
   }
 
@@ -60,7 +80,8 @@ export class Wire {
         while (this.random() < network.loss) losses++;
         mostLosses = Math.max(mostLosses, losses);
       }
-      const arrivalMs = this.timeline.now + this.delayOn(network) + mostLosses * retransmissionMs;
+      const queuedMs = this.bottleneck?.pass(bytes, this.timeline.now, false) ?? 0;
+      const arrivalMs = this.timeline.now + queuedMs + this.delayOn(network) + mostLosses * retransmissionMs;
       this.lastArrivalMs = Math.max(this.lastArrivalMs, arrivalMs);
       this.timeline.at(this.lastArrivalMs, deliver);
     }

@@ -10,6 +10,8 @@ export interface Body {
   head: Pose;
   left?: Pose;
   right?: Pose;
+  /** For a tracked hand: the positions of its 25 WebXR joints, in the frame of the wrist, which is then its pose. */
+  fingers?: Partial<Record<Hand, Vec3[]>>;
 }
 
 export type Outcome = { ok: true; entity: string } | { ok: false; reason: string };
@@ -70,6 +72,14 @@ export interface FastenerView {
   onto?: string;
 }
 
+/** Another participant's empty hand is closing in on a grip. It decides nothing. */
+export interface ReachView {
+  peer: string;
+  hand: Hand;
+  entity: string;
+  grip: number;
+}
+
 export interface AvatarView extends Body {
   id: string;
   name: string;
@@ -85,6 +95,7 @@ export interface View {
   places: PlaceView[];
   holes: HoleView[];
   fasteners: FastenerView[];
+  reaches: ReachView[];
   /** Counted in places. */
   progress: { done: number; total: number };
 }
@@ -105,6 +116,17 @@ export interface LinkView {
   route: "direct" | "relayed" | "silent";
   /** A keeper, which has no avatar. */
   invisible: boolean;
+  roundTripMs: number;
+  /** Of the datagrams that arrive: the mean change in delay from one to the next, and the share that are lost. */
+  jitterMs: number;
+  loss: number;
+  /** On the wire. */
+  sentBytesPerSecond: number;
+  receivedBytesPerSecond: number;
+  /** The rate at which it is sent this participant's poses. */
+  poses: "partner" | "near" | "middle" | "far";
+  /** Poses are being held back, because the link has shown a growing queue. */
+  isShedding: boolean;
 }
 
 export interface PeerStatus {
@@ -142,6 +164,11 @@ export interface Peer {
   withinReach(hand: Hand): { entity: string; grip: number } | undefined;
   /** Shows as away to the others. After ten seconds away, the hands let go. */
   setAway(isAway: boolean): void;
+  /**
+   * Raises rates that distance would lower, in metres. This participant gets everyone within its `focus` at the full
+   * rate, and gives the full rate to everyone within its `nimbus`. Both start at 0.
+   */
+  setAura(aura: { focus?: number; nimbus?: number }): void;
   view(): View;
   status(): PeerStatus;
   /** Equal on two peers exactly when their shared state is: parts, holders, fastenings, rest poses. */

@@ -3,7 +3,8 @@ import * as Y from "yjs";
 import { changeAttachment, use } from "./actions/fastening.ts";
 import { Handling } from "./actions/handling.ts";
 import { Hands, type Held } from "./actions/hands.ts";
-import { nearestGrip } from "./actions/nearest-grip.ts";
+import { Intentions } from "./actions/intentions.ts";
+import { entityOf, nearestGrip } from "./actions/nearest-grip.ts";
 import { refuse, type Site } from "./actions/site.ts";
 import { Upkeep } from "./actions/upkeep.ts";
 import {
@@ -21,9 +22,12 @@ import { limits } from "./limits.ts";
 import { peerIdOf, Repeater } from "./ownership/repeater.ts";
 import { add, ORIGIN, UNTURNED, type Vec3 } from "./pose.ts";
 import { RoomFileError, readRoomFile, writeRoomFile } from "./room-file.ts";
+import { checkedBody } from "./streams/checked-body.ts";
 import { Mesh } from "./streams/mesh.ts";
-import { checkedBody, OwnMotion } from "./streams/own-motion.ts";
+import { OwnMotion } from "./streams/own-motion.ts";
 import { avatarsOf, linksOf } from "./streams/roster.ts";
+import { Sender } from "./streams/sender.ts";
+import { DEFAULT_TUNING, type StreamTuning } from "./streams/traffic.ts";
 import { RoomClock } from "./time/room-clock.ts";
 import type { Transport } from "./transport/port.ts";
 import type { Physics } from "./world/physics.ts";
@@ -47,6 +51,7 @@ export interface PeerOptions {
   saved?: Uint8Array;
   /** Has no avatar, as a keeper. */
   invisible?: boolean;
+  tuning?: Partial<StreamTuning>;
   /** Each change to the document, for storage that appends. `roomFileOf` makes a file of them again. */
   onUpdate?(update: Uint8Array): void;
 }
@@ -66,7 +71,9 @@ class Participant implements Peer {
   private readonly clock: RoomClock;
   private readonly site: Site;
   private readonly mesh: Mesh;
+  private readonly sender: Sender;
   private readonly hands: Hands;
+  private readonly intentions: Intentions;
   private readonly handling: Handling;
   private readonly upkeep: Upkeep;
   private readonly transport: Transport;
@@ -80,7 +87,7 @@ class Participant implements Peer {
   private hasTracked = false;
   private hasLeft = false;
 
-  constructor({ host, transport, physics, name, person, scene, saved, invisible, onUpdate }: PeerOptions) {
+  constructor({ host, transport, physics, name, person, scene, saved, invisible, tuning, onUpdate }: PeerOptions) {
     if ([...name].length > limits.nameLength) {
       throw new RangeError(`the name is too long: the limit is ${limits.nameLength} characters`);
     }
@@ -121,19 +128,35 @@ class Participant implements Peer {
       notify: (notice) => this.events.emit("notice", notice),
     };
     const repeater = new Repeater(this.doc, this.id);
-    this.mesh = new Mesh(
-      { self: this.id, transport, localNow, clock: this.clock, journal: room.journal, repeater, motion, dropped },
-      { name, person: person ?? this.id, presence: invisible ? "invisible" : "here", hears: [] },
-    );
+    const parts = {
+      self: this.id,
+      transport,
+      localNow,
+      clock: this.clock,
+      journal: room.journal,
+      repeater,
+      motion,
+      dropped,
+      tuning: { ...DEFAULT_TUNING, ...tuning },
+    };
+    this.mesh = new Mesh(parts, {
+      name,
+      person: person ?? this.id,
+      presence: invisible ? "invisible" : "here",
+      focus: 0,
+      hears: [],
+    });
+    this.sender = new Sender(this.mesh, parts);
     this.hands = new Hands(this.site);
-    this.handling = new Handling(this.site, this.hands);
+    this.intentions = new Intentions(this.site, this.hands, this.mesh, this.sender);
+    this.handling = new Handling(this.site, this.hands, this.mesh);
     this.upkeep = new Upkeep(this.site, this.mesh);
 
     room.read();
     if (saved && !room.world) throw new RoomFileError("the room file holds no scene that this Joinery can read");
     this.doc.on("update", (update: Uint8Array, _origin: unknown, _doc: Y.Doc, transaction: Y.Transaction) => {
       repeater.note(update, transaction.local, localNow());
-      if (transaction.local) this.mesh.send();
+      if (transaction.local) this.sender.send("anything");
       else {
         room.read(transaction);
         this.hands.reconcile();
@@ -165,6 +188,8 @@ class Participant implements Peer {
     for (const hand of HANDS) if (!copy[hand] && this.hands.held(hand)) copy[hand] = this.body[hand];
     this.site.motion.track(copy, this.localNow());
     this.hasTracked = true;
+    // Now, and not at the next frame, which would make every sample half a frame older.
+    if (!this.hasLeft) this.sender.send("poses");
   }
 
   grab(hand: Hand): Outcome {
@@ -186,7 +211,7 @@ class Participant implements Peer {
   withinReach(hand: Hand): { entity: string; grip: number } | undefined {
     const pose = this.body[hand];
     const target = pose && nearestGrip(this.site, pose.position);
-    return target && { entity: "stack" in target ? target.stack.id : target.thing.id, grip: target.grip };
+    return target && { entity: entityOf(target), grip: target.grip };
   }
 
   setAway(isAway: boolean): void {
@@ -195,8 +220,14 @@ class Participant implements Peer {
     this.mesh.setPresence(isAway ? "away" : "here");
   }
 
+  setAura({ focus = this.mesh.card.focus, nimbus = this.sender.nimbus }: { focus?: number; nimbus?: number }): void {
+    if (!(focus >= 0 && nimbus >= 0)) throw new RangeError("focus and nimbus are distances, from 0 up");
+    this.mesh.changeCard({ focus: Math.min(focus, limits.coordinateMetres) });
+    this.sender.nimbus = nimbus;
+  }
+
   status(): PeerStatus {
-    return { links: linksOf(this.mesh), dropped: { ...this.dropped } };
+    return { links: linksOf(this.mesh, this.sender, this.localNow()), dropped: { ...this.dropped } };
   }
 
   view(): View {
@@ -210,6 +241,7 @@ class Participant implements Peer {
       places,
       holes,
       fasteners,
+      reaches: this.intentions.view(),
       progress: { done, total: places.length },
     };
   }
@@ -230,7 +262,7 @@ class Participant implements Peer {
     if (this.hasLeft) return;
     for (const hand of HANDS) this.act(hand, () => this.hands.release(hand, ORIGIN));
     this.hasLeft = true;
-    this.mesh.send(true);
+    this.sender.send("goodbye");
     this.stopLoop();
     this.transport.close();
   }
@@ -285,7 +317,8 @@ class Participant implements Peer {
     if (this.localNow() - (this.awaySinceMs ?? Number.POSITIVE_INFINITY) >= AWAY_LETS_GO_MS) this.letGoWhileAway();
     this.handling.frame(elapsedMs);
     this.upkeep.frame(elapsedMs);
-    this.mesh.send();
+    this.intentions.frame();
+    this.sender.send("anything");
   }
 }
 

@@ -1,5 +1,6 @@
 import { HANDS, type Hand } from "../api.ts";
 import { distance, ORIGIN, toWorld } from "../pose.ts";
+import type { Mesh } from "../streams/mesh.ts";
 import { seatedPose } from "../world/assembly.ts";
 import { bearers, gripOf, poseInHand } from "../world/carry.ts";
 import { reach } from "../world/reach.ts";
@@ -20,6 +21,7 @@ export class Handling {
   constructor(
     private readonly site: Site,
     private readonly hands: Hands,
+    private readonly mesh: Mesh,
   ) {}
 
   frame(elapsedMs: number): void {
@@ -41,6 +43,9 @@ export class Handling {
 
   private isStrained({ take, thing }: Held): boolean {
     if (thing.stance.type === "held" && !thing.kind.heavy && thing.holds.length === 1) return false;
+    // A partner whose datagrams have stopped only seems to stand still, and may be back by another route in a moment.
+    if (thing.stance.type === "held" && thing.holds.some(({ author }) => this.mesh.silenceOf(author) > STRAIN_MS))
+      return false;
     const grip = gripOf(thing.kind, take.grip);
     const wanted = toWorld(poseInHand(take, this.site.motion.body[take.hand]), grip);
     return distance(wanted, toWorld(this.site.stage.solve(thing), grip)) > reach.slip;

@@ -9,10 +9,12 @@ const HELPING_BIAS = 0.15;
 
 export type GripTarget = ({ stack: Stack } | { thing: Thing }) & { grip: number; pose: Pose };
 
-const isMovable = ({ stance }: Thing): boolean => stance.type !== "fixed" && stance.type !== "lodged";
+export const entityOf = (target: GripTarget): string => ("stack" in target ? target.stack.id : target.thing.id);
+
+export const isMovable = ({ stance }: Thing): boolean => stance.type !== "fixed" && stance.type !== "lodged";
 
 /** The nearest grip that can be taken. Failing that, one that cannot, so that the refusal can say why. */
-export function nearestGrip({ room, stage }: Site, hand: Vec3): GripTarget | undefined {
+export function nearestGrip({ room, stage }: Site, hand: Vec3, within: number = reach.grip): GripTarget | undefined {
   let best: GripTarget | undefined;
   let bestScore = Number.POSITIVE_INFINITY;
   const consider = (
@@ -23,17 +25,19 @@ export function nearestGrip({ room, stage }: Site, hand: Vec3): GripTarget | und
   ) => {
     grips.forEach((local, grip) => {
       const away = distance(hand, toWorld(pose, local));
-      if (away > reach.grip || away + bias(grip) >= bestScore) return;
+      if (away > within || away + bias(grip) >= bestScore) return;
       bestScore = away + bias(grip);
       best = { ...source, grip, pose };
     });
   };
   for (const stack of room.world?.scene.stacks ?? []) consider({ stack }, stack.offered, stack.makes.grips, () => 0);
   for (const thing of room.world?.things.values() ?? []) {
+    const pose = stage.poseOf(thing.id);
+    if (distance(hand, pose.position) > within + thing.kind.gripRadius) continue;
     const isWanted = (grip: number): boolean =>
       thing.holds.some((take) => take.author !== room.self) && thing.holds.every((take) => take.grip !== grip);
-    const bias = (grip: number): number => (!isMovable(thing) ? reach.grip : isWanted(grip) ? -HELPING_BIAS : 0.001);
-    consider({ thing }, stage.poseOf(thing.id), thing.kind.grips, bias);
+    const bias = (grip: number): number => (!isMovable(thing) ? within : isWanted(grip) ? -HELPING_BIAS : 0.001);
+    consider({ thing }, pose, thing.kind.grips, bias);
   }
   return best;
 }

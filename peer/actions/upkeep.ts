@@ -52,8 +52,7 @@ export class Upkeep {
 
   /** O5. */
   private lapseIfSilent(take: Take, seenMs: number): void {
-    const lastWordMs = Math.max(seenMs, this.mesh.contacts.get(take.author)?.heardMs ?? seenMs);
-    if (this.mesh.listenedMs - lastWordMs < SILENCE_MS) return;
+    if (Math.min(this.mesh.listenedMs - seenMs, this.mesh.silenceOf(take.author)) < SILENCE_MS) return;
     const pose = packPose(this.site.stage.poseOf(take.entity));
     this.site.room.write({ type: "release", entity: take.entity, take: take.id, lapse: true, pose });
   }

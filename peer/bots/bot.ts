@@ -5,34 +5,40 @@ import { Figure } from "./figure.ts";
 import { Holding } from "./holding.ts";
 import { getFastener, getTool, helpCarry, putInFastener, standBy, startPart, workTool } from "./jobs.ts";
 import { peopleOn, Sight } from "./sight.ts";
+import { Wanderer } from "./wanderer.ts";
 import { Worker } from "./worker.ts";
 
 const THINK_MS = 110;
 /** A partner is followed more closely than anything else is watched. */
 const THINK_WHILE_CARRYING_MS = 40;
-const LONGEST_STEP_MS = 50;
 const OFFERING_RANGE = 1.8;
 
 /** The most pressing first. */
 const JOBS = [putInFastener, workTool, helpCarry, getTool, getFastener, startPart, standBy];
 
-/** Has the peer work on the scene's task with whoever else is there, using only a person's moves. */
+/** Has the peer work on the scene's task with whoever else is there, using only a person's moves. With no task, it wanders. */
 export function startBot(peer: Peer): { stop(): void } {
-  let bot: Bot | undefined;
+  let bot: Builder | Wanderer | undefined;
   const stopFrames = peer.on("frame", (elapsedMs) => {
-    if (peer.scene && peer.scene !== bot?.scene) bot = new Bot(peer, peer.scene);
-    bot?.frame(elapsedMs);
+    const { scene } = peer;
+    if (scene && scene !== bot?.scene)
+      bot = scene.places.size > 0 ? new Builder(peer, scene) : new Wanderer(peer, scene);
+    bot?.step(elapsedMs);
   });
   return {
     stop: () => {
       stopFrames();
-      bot?.putEverythingDown();
+      if (bot) putEverythingDown(peer);
       bot = undefined;
     },
   };
 }
 
-class Bot {
+function putEverythingDown(peer: Peer): void {
+  for (const hand of HANDS) peer.release(hand);
+}
+
+class Builder {
   private readonly worker: Worker;
   private readonly holding: Holding;
   private sinceThoughtMs = 0;
@@ -45,7 +51,7 @@ class Bot {
     this.holding = new Holding(this.worker);
   }
 
-  frame(elapsedMs: number): void {
+  step(elapsedMs: number): void {
     const { sight, figure } = this.worker;
     const isCarrying = sight.mine.part && peopleOn(sight.mine.part.entity) > 1;
     this.sinceThoughtMs += elapsedMs;
@@ -54,18 +60,14 @@ class Bot {
       this.sinceThoughtMs = 0;
       this.think();
     }
-    const body = figure.step(Math.min(elapsedMs, LONGEST_STEP_MS) / 1000);
+    const body = figure.step(elapsedMs);
     if (body) this.peer.track(body);
-  }
-
-  putEverythingDown(): void {
-    for (const hand of HANDS) this.peer.release(hand);
   }
 
   private think(): void {
     const { sight, figure } = this.worker;
     figure.goal = undefined;
-    if (sight.isFinished) this.putEverythingDown();
+    if (sight.isFinished) putEverythingDown(this.peer);
     else if (sight.mine.part) this.holding.act(sight.mine.part);
     else this.holding.isOwnErrand = JOBS.find((job) => job(this.worker)) === startPart;
     this.offerTool();

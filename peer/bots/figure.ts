@@ -31,6 +31,7 @@ const CARRYING_HEIGHT = 1.05;
 const ARM = 0.45;
 /** Further from its goal than this, a hand travels at carrying height. */
 const APPROACH = 1.3;
+const LONGEST_STEP_MS = 50;
 const DEEPEST_CROUCH = -0.7;
 
 export interface Goal {
@@ -58,7 +59,8 @@ export class Figure {
   }
 
   /** Returns the new body, or nothing if it has come to a standstill. */
-  step(seconds: number): Body | undefined {
+  step(elapsedMs: number): Body | undefined {
+    const seconds = Math.min(elapsedMs, LONGEST_STEP_MS) / 1000;
     const before = [this.feet, this.hands.left, this.hands.right];
     if (this.goal) this.pursue(this.goal, seconds);
     else {

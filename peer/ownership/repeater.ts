@@ -3,7 +3,7 @@ import { limits } from "../limits.ts";
 
 /** By now the reliable channel has delivered it, or the link is down. */
 const REPEAT_FOR_MS = 1_500;
-/** Leaves room in a datagram for a pose and a card. */
+/** Leaves room in a datagram for a frame, with fingers, and a report. */
 const BUDGET_BYTES = limits.datagramBytes - 250;
 
 interface Recent {
@@ -21,8 +21,7 @@ export const peerIdOf = (clientId: number): string => clientId.toString(16).padS
  * as Yjs updates so that whoever gets one can pass it on, even if its author dies straight after.
  */
 export class Repeater {
-  /** The index of this peer's latest update. A link that has acknowledged it is owed nothing. */
-  latestOwn = 0;
+  private latestOwn = { index: 0, atMs: 0 };
   private recent: Recent[] = [];
   private count = 0;
 
@@ -41,15 +40,19 @@ export class Repeater {
       atMs: nowMs,
       author: authors.length === 1 ? authors[0] : undefined,
     });
-    if (isOwn) this.latestOwn = this.count;
+    if (isOwn) this.latestOwn = { index: this.count, atMs: nowMs };
+  }
+
+  owes(acknowledged: number, nowMs: number): boolean {
+    return acknowledged < this.latestOwn.index && nowMs - this.latestOwn.atMs < REPEAT_FOR_MS;
   }
 
   /** This peer's unacknowledged updates, with as many as fit of the others' that came before them. */
   owedTo(peer: string, acknowledged: number, nowMs: number): { updates: Uint8Array[]; through: number } {
-    if (acknowledged >= this.latestOwn) return { updates: [], through: acknowledged };
+    if (!this.owes(acknowledged, nowMs)) return { updates: [], through: acknowledged };
     const owed = this.recent.filter(
       ({ index, author, atMs }) =>
-        index > acknowledged && index <= this.latestOwn && author !== peer && nowMs - atMs < REPEAT_FOR_MS,
+        index > acknowledged && index <= this.latestOwn.index && author !== peer && nowMs - atMs < REPEAT_FOR_MS,
     );
     const chosen = new Set<Recent>();
     let room = BUDGET_BYTES;

@@ -1,24 +1,29 @@
 import type { Body } from "../api.ts";
+import { ORIGIN, type Vec3 } from "../pose.ts";
 import { ClockLink } from "../time/clock-link.ts";
 import type { Take } from "../world/records.ts";
 import type { SupportedHand } from "../world/stage.ts";
-import type { Card, Sample } from "./datagram.ts";
+import type { Card, Reach, Report } from "./datagram.ts";
+import { type Frame, SHORT_SEQS } from "./frame-coding.ts";
+import { ArrivalMeter } from "./meter.ts";
+import { FRAMES_KEPT, Outbox } from "./outbox.ts";
+import { Region } from "./regions.ts";
 import { RemoteBody } from "./remote-body.ts";
-
-/** What a datagram held that must be repeated until it is acknowledged. */
-export interface Receipt {
-  updatesThrough: number;
-  cardVersion: number;
-}
+import { BODY_PARTS, positionOf } from "./sample.ts";
+import type { StreamTuning } from "./traffic.ts";
 
 const NEVER = Number.NEGATIVE_INFINITY;
-/** Datagrams whose acknowledgement is still worth waiting for. */
-const RECEIPTS_KEPT = 128;
 
 /** All that this peer knows of one other, end to end, whichever way their datagrams travel. */
 export class Contact {
   readonly clock = new ClockLink();
+  readonly meter = new ArrivalMeter();
+  readonly region = new Region();
+  readonly outbox: Outbox;
   card: Card | undefined;
+  report: Report | undefined;
+  reaches: Reach[] = [];
+  position: Vec3 = ORIGIN;
   hasLeft = false;
   /** Either way, through a third peer. */
   isRelayed = false;
@@ -27,46 +32,47 @@ export class Contact {
   heardMs = NEVER;
   heardDirectlyMs = NEVER;
   newestSeq: number | undefined;
-  owesAck = false;
-  /** In local time. */
-  sentMs = NEVER;
-  probedMs = NEVER;
-  timedMs = NEVER;
-  acknowledged: Receipt = { updatesThrough: 0, cardVersion: 0 };
-  private nextSeq = 0;
-  private readonly receipts: (Receipt & { seq: number })[] = [];
-  private readonly motion = new RemoteBody();
+  private readonly frames: Frame[] = [];
+  private readonly motion: RemoteBody;
   /** The body as last shown before samples ran ahead of the enacted records. */
   private frozen: { body: Body; event: number } | undefined;
 
   constructor(
     readonly id: string,
     readonly knownSinceMs: number,
+    tuning: StreamTuning,
     private readonly enacted: () => number,
-  ) {}
-
-  numberDatagram(receipt: Receipt): number {
-    const seq = this.nextSeq++;
-    this.receipts[seq % RECEIPTS_KEPT] = { seq, ...receipt };
-    return seq;
+  ) {
+    this.motion = new RemoteBody(tuning);
+    this.outbox = new Outbox(tuning);
   }
 
-  acknowledge(seq: number): void {
-    const receipt = this.receipts[seq % RECEIPTS_KEPT];
-    if (receipt?.seq !== seq) return;
-    this.acknowledged = {
-      updatesThrough: Math.max(this.acknowledged.updatesThrough, receipt.updatesThrough),
-      cardVersion: Math.max(this.acknowledged.cardVersion, receipt.cardVersion),
-    };
+  frameNumbered(shortSeq: number): Frame | undefined {
+    const frame = this.frames[shortSeq % FRAMES_KEPT];
+    return frame && frame.seq % SHORT_SEQS === shortSeq ? frame : undefined;
   }
 
-  accept(sample: Sample, nowMs: number): void {
+  /** Returns whether it is the newest so far. */
+  file(frame: Frame, nowMs: number): boolean {
+    const slot = frame.seq % FRAMES_KEPT;
+    if (frame.seq <= (this.frames[slot]?.seq ?? -1)) return false;
+    this.frames[slot] = frame;
+    const advance = Math.max(0, frame.seq - (this.newestSeq ?? frame.seq - 1));
+    this.meter.note(advance, this.clock.note(frame.sentMs, nowMs));
+    if (advance > 0) this.newestSeq = frame.seq;
+    return advance > 0;
+  }
+
+  show(frame: Frame, nowMs: number): void {
     const { newest } = this.motion;
-    if (newest && newest.event <= this.enacted() && sample.event > this.enacted()) {
+    if (newest && newest.event <= this.enacted() && frame.event > this.enacted()) {
       const body = this.bodyAt(nowMs);
       this.frozen = body && { body, event: newest.event };
     }
-    this.motion.accept(sample, nowMs - this.clock.offsetMs);
+    this.motion.accept(frame, nowMs - this.clock.offsetMs);
+    const [head] = frame.sample.parts;
+    if (head) this.position = positionOf(head);
+    this.region.follow(this.position);
   }
 
   bodyAt(nowMs: number): Body | undefined {
@@ -78,9 +84,11 @@ export class Contact {
    * enacted here, since that event may be its release.
    */
   handFor(take: Take, nowMs: number): SupportedHand {
-    const { event = 0, cuts } = this.motion.newest ?? {};
-    if (event >= take.seq && event <= this.enacted())
+    const { event = 0, sample } = this.motion.newest ?? {};
+    if (event >= take.seq && event <= this.enacted()) {
+      const cuts = sample?.parts[BODY_PARTS.indexOf(take.hand)]?.cuts;
       return { pose: this.bodyAt(nowMs)?.[take.hand], phase: "live", cuts };
+    }
     if (this.frozen && this.frozen.event >= take.seq) return { pose: this.frozen.body[take.hand], phase: "frozen" };
     return { pose: undefined, phase: "unseen" };
   }

@@ -1,100 +1,109 @@
 import * as decoding from "lib0/decoding";
 import * as encoding from "lib0/encoding";
-import type { Body } from "../api.ts";
+import { HANDS, type Hand } from "../api.ts";
 import { limits } from "../limits.ts";
 import { peerIdOf } from "../ownership/repeater.ts";
-import { readBody, writeBody } from "./pose-coding.ts";
 
 export const PROTOCOL_VERSION = 1;
 
-/** Who a peer is, and whom it hears. Repeated until acknowledged. */
+/** Who a peer is, and whom it hears. */
 export interface Card {
   name: string;
   /** Stays the same when a tab reloads, unlike the peer id. */
   person: string;
   presence: "here" | "away" | "invisible";
+  /** Within this many metres it wants everyone at the full rate. */
+  focus: number;
   /** Peers whose datagrams reach this one directly. */
   hears: string[];
 }
 
-export interface Sample {
-  body: Body;
-  /** On the sender's local clock. */
-  atMs: number;
-  /** Goes up at each teleport, so that a lost datagram cannot turn a cut into a slide. */
-  cuts: number;
-  /** The number of the sender's latest take or release. */
-  event: number;
+/** A grip that an empty hand is closing in on. */
+export interface Reach {
+  hand: Hand;
+  entity: string;
+  grip: number;
 }
 
-export interface Timing {
+/** What the sender has measured of the receiver's datagrams, and its room clock. */
+export interface Report {
   /** See `ClockLink`. */
   leastLag: number;
   /** The sender's room clock less its local one. */
   roomOffsetMs: number;
+  queueMs: number;
+  jitterMs: number;
+  lossPercent: number;
 }
 
 export interface Datagram {
-  origin: string;
-  /** Present when a third peer is to pass it on. */
-  destination?: string;
-  seq: number;
-  sentMs: number;
-  /** The newest `seq` that the sender has had from the receiver. */
-  ack?: number;
-  sample?: Sample;
-  timing?: Timing;
+  /** Present when a third peer passes it on. Otherwise the link says who it is from. */
+  relay?: { origin: string; destination: string };
+  report?: Report;
   card?: Card;
+  reaches?: Reach[];
   updates: Uint8Array[];
+  /** It holds something that will be repeated until it is acknowledged. */
+  wantsAck: boolean;
   goodbye: boolean;
+  /** See `Frame`. Only the destination, which has its base, can read it. */
+  frame: Uint8Array;
 }
 
 const PRESENCES = ["here", "away", "invisible"] as const;
-const HAS = { destination: 1, ack: 2, sample: 4, timing: 8, card: 16, updates: 32, goodbye: 64 } as const;
+const HAS = { relay: 1, report: 2, card: 4, reaches: 8, updates: 16, wantsAck: 32, goodbye: 64 } as const;
 
 export class DatagramError extends Error {}
 
 const writePeer = (out: encoding.Encoder, peer: string): void => encoding.writeUint32(out, Number.parseInt(peer, 16));
 const readPeer = (input: decoding.Decoder): string => peerIdOf(decoding.readUint32(input));
 
-export function encodeDatagram(datagram: Datagram): Uint8Array {
-  const { destination, ack, sample, timing, card, updates } = datagram;
+function writeList<T>(out: encoding.Encoder, list: T[], write: (out: encoding.Encoder, item: T) => void): void {
+  encoding.writeVarUint(out, list.length);
+  for (const item of list) write(out, item);
+}
+
+function writeReach(out: encoding.Encoder, { hand, entity, grip }: Reach): void {
+  encoding.writeUint8(out, 2 * grip + HANDS.indexOf(hand));
+  encoding.writeVarString(out, entity);
+}
+
+export function encodeDatagram({
+  relay,
+  report,
+  card,
+  reaches,
+  updates,
+  wantsAck,
+  goodbye,
+  frame,
+}: Datagram): Uint8Array {
+  const sections =
+    (relay ? HAS.relay : 0) |
+    (report ? HAS.report : 0) |
+    (card ? HAS.card : 0) |
+    (reaches ? HAS.reaches : 0) |
+    (updates.length > 0 ? HAS.updates : 0);
   const out = encoding.createEncoder();
   encoding.writeUint8(out, PROTOCOL_VERSION);
-  encoding.writeUint8(
-    out,
-    (destination ? HAS.destination : 0) |
-      (ack === undefined ? 0 : HAS.ack) |
-      (sample ? HAS.sample : 0) |
-      (timing ? HAS.timing : 0) |
-      (card ? HAS.card : 0) |
-      (updates.length > 0 ? HAS.updates : 0) |
-      (datagram.goodbye ? HAS.goodbye : 0),
-  );
-  writePeer(out, datagram.origin);
-  if (destination) writePeer(out, destination);
-  encoding.writeVarUint(out, datagram.seq);
-  encoding.writeVarUint(out, datagram.sentMs);
-  if (ack !== undefined) encoding.writeVarUint(out, ack);
-  if (sample) {
-    encoding.writeVarUint(out, datagram.sentMs - sample.atMs);
-    encoding.writeVarUint(out, sample.event);
-    encoding.writeUint8(out, sample.cuts);
-    writeBody(out, sample.body);
-  }
-  if (timing) {
-    encoding.writeVarInt(out, Math.round(timing.leastLag));
-    encoding.writeVarUint(out, Math.round(timing.roomOffsetMs));
+  encoding.writeUint8(out, sections | (wantsAck ? HAS.wantsAck : 0) | (goodbye ? HAS.goodbye : 0));
+  if (relay) for (const peer of [relay.origin, relay.destination]) writePeer(out, peer);
+  if (report) {
+    encoding.writeVarInt(out, Math.round(report.leastLag));
+    for (const value of [report.roomOffsetMs, report.queueMs, report.jitterMs, report.lossPercent]) {
+      encoding.writeVarUint(out, Math.round(value));
+    }
   }
   if (card) {
     encoding.writeVarString(out, card.name);
     encoding.writeVarString(out, card.person);
     encoding.writeUint8(out, PRESENCES.indexOf(card.presence));
-    encoding.writeVarUint(out, card.hears.length);
-    for (const peer of card.hears) writePeer(out, peer);
+    encoding.writeVarUint(out, Math.ceil(card.focus));
+    writeList(out, card.hears, writePeer);
   }
-  if (updates.length > 0) encoding.writeVarUint(out, updates.length);
-  for (const update of updates) encoding.writeVarUint8Array(out, update);
+  if (reaches) writeList(out, reaches, writeReach);
+  if (updates.length > 0) writeList(out, updates, encoding.writeVarUint8Array);
+  encoding.writeUint8Array(out, frame);
   return encoding.toUint8Array(out);
 }
 
@@ -103,14 +112,12 @@ export function decodeDatagram(bytes: Uint8Array): Datagram {
   if (bytes.length > limits.datagramBytes) throw new DatagramError("oversized datagram");
   if ((bytes[0] ?? 0) > PROTOCOL_VERSION) throw new DatagramError("newer version");
   try {
-    // A copy, because lib0 reads past the end of a view into whatever shares its buffer.
-    const input = decoding.createDecoder(new Uint8Array(bytes));
-    const datagram = readDatagram(input);
-    if (input.pos === bytes.length) return datagram;
+    // lib0 reads past the end of a view, into whatever shares its buffer.
+    const own = bytes.length === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes);
+    return readDatagram(decoding.createDecoder(own));
   } catch {
-    // Refused below, like one with bytes left over.
+    throw new DatagramError("malformed datagram");
   }
-  throw new DatagramError("malformed datagram");
 }
 
 function insist<T>(value: T | undefined | false): T {
@@ -118,15 +125,13 @@ function insist<T>(value: T | undefined | false): T {
   return value;
 }
 
-function readWhole(input: decoding.Decoder): number {
+function readWhole(input: decoding.Decoder, most = 2 ** 47): number {
   const value = decoding.readVarUint(input);
-  return insist(value <= 2 ** 47 && value);
+  return insist(value <= most && value);
 }
 
-function readList<T>(input: decoding.Decoder, most: number, read: (input: decoding.Decoder) => T): T[] {
-  const length = readWhole(input);
-  return Array.from({ length: insist(length <= most && length) }, () => read(input));
-}
+const readList = <T>(input: decoding.Decoder, most: number, read: (input: decoding.Decoder) => T): T[] =>
+  Array.from({ length: readWhole(input, most) }, () => read(input));
 
 function readText(input: decoding.Decoder, most: number): string {
   const text = decoding.readVarString(input);
@@ -136,40 +141,38 @@ function readText(input: decoding.Decoder, most: number): string {
 function readDatagram(input: decoding.Decoder): Datagram {
   insist(decoding.readUint8(input) === PROTOCOL_VERSION);
   const flags = decoding.readUint8(input);
-  const origin = readPeer(input);
-  const destination = flags & HAS.destination ? readPeer(input) : undefined;
-  const seq = readWhole(input);
-  const sentMs = readWhole(input);
   return {
-    origin,
-    destination,
-    seq,
-    sentMs,
-    ack: flags & HAS.ack ? readWhole(input) : undefined,
-    sample:
-      flags & HAS.sample
-        ? {
-            atMs: sentMs - readWhole(input),
-            event: readWhole(input),
-            cuts: decoding.readUint8(input),
-            body: readBody(input),
-          }
-        : undefined,
-    timing: flags & HAS.timing ? readTiming(input) : undefined,
+    relay: flags & HAS.relay ? { origin: readPeer(input), destination: readPeer(input) } : undefined,
+    report: flags & HAS.report ? readReport(input) : undefined,
     card: flags & HAS.card ? readCard(input) : undefined,
+    reaches: flags & HAS.reaches ? readList(input, HANDS.length, readReach) : undefined,
     updates: flags & HAS.updates ? readList(input, limits.datagramBytes, decoding.readVarUint8Array) : [],
+    wantsAck: Boolean(flags & HAS.wantsAck),
     goodbye: Boolean(flags & HAS.goodbye),
+    frame: insist(input.pos < input.arr.length && input.arr.slice(input.pos)),
   };
 }
 
-function readTiming(input: decoding.Decoder): Timing {
+function readReport(input: decoding.Decoder): Report {
   const leastLag = decoding.readVarInt(input);
-  return { leastLag: insist(Math.abs(leastLag) <= 2 ** 47 && leastLag), roomOffsetMs: readWhole(input) };
+  return {
+    leastLag: insist(Math.abs(leastLag) <= 2 ** 47 && leastLag),
+    roomOffsetMs: readWhole(input),
+    queueMs: readWhole(input),
+    jitterMs: readWhole(input),
+    lossPercent: readWhole(input, 100),
+  };
 }
 
 const readCard = (input: decoding.Decoder): Card => ({
   name: readText(input, limits.nameLength),
   person: readText(input, limits.idLength),
   presence: insist(PRESENCES[decoding.readUint8(input)]),
+  focus: readWhole(input, limits.coordinateMetres),
   hears: readList(input, limits.peers, readPeer),
 });
+
+function readReach(input: decoding.Decoder): Reach {
+  const both = readWhole(input, 2 * limits.grips - 1);
+  return { hand: insist(HANDS[both % 2]), grip: both >> 1, entity: readText(input, 2 * limits.idLength) };
+}

@@ -4,22 +4,17 @@ import type { Repeater } from "../ownership/repeater.ts";
 import type { RoomClock } from "../time/room-clock.ts";
 import type { Transport } from "../transport/port.ts";
 import { Contact } from "./contact.ts";
-import { type Card, type Datagram, DatagramError, decodeDatagram, encodeDatagram } from "./datagram.ts";
+import { type Card, type Datagram, DatagramError, decodeDatagram } from "./datagram.ts";
+import { decodeFrame, type Frame } from "./frame-coding.ts";
 import type { OwnMotion } from "./own-motion.ts";
-import { chooseRelay, HEARING_MS } from "./routes.ts";
+import { HEARING_MS } from "./routes.ts";
+import { PACKET_OVERHEAD_BYTES, type StreamTuning } from "./traffic.ts";
 
 /** O5: with no word for this long, a peer is taken to be gone. */
 export const SILENCE_MS = 3_000;
 const FORGET_MS = 60_000;
 /** Those who have gone are remembered for a while, so there are more contacts than peers. */
 const MOST_CONTACTS = 4 * limits.peers;
-const MOVING_INTERVAL_MS = 30;
-const HEARTBEAT_MS = 250;
-const TIMING_INTERVAL_MS = 500;
-/** A new link talks at the full rate for this long, so that the clocks agree before anyone can race. */
-const GREETING_MS = 1_500;
-/** Samples go on for this long after motion ends, so that the receiver sees it end even through loss. */
-const SETTLING_MS = 200;
 /** A frame longer than this is a stall here, and says nothing about anyone else. */
 const LONGEST_LISTENING_MS = 250;
 
@@ -31,28 +26,29 @@ export interface MeshParts {
   journal: Journal;
   repeater: Repeater;
   motion: OwnMotion;
+  tuning: StreamTuning;
   dropped(cause: string): void;
 }
 
-/** The datagrams between this peer and all the others. Timeouts run on listening time, which stops when we stall. */
+/** Who else is in the room, and what their datagrams say. Timeouts run on listening time, which stops when we stall. */
 export class Mesh {
   readonly contacts = new Map<string, Contact>();
   listenedMs = 0;
-  private cardVersion = 1;
+  cardVersion = 1;
   private readonly linked = new Set<string>();
   private readonly arrivals = new Map<string, number>();
   private arrivalsSinceMs = 0;
 
   constructor(
     private readonly parts: MeshParts,
-    private card: Card,
+    public card: Card,
   ) {}
 
   setPresence(presence: "here" | "away"): void {
     if (this.card.presence !== "invisible") this.changeCard({ presence });
   }
 
-  private changeCard(changes: Partial<Card>): void {
+  changeCard(changes: Partial<Card>): void {
     this.card = { ...this.card, ...changes };
     this.cardVersion++;
   }
@@ -70,6 +66,11 @@ export class Mesh {
     return !contact.hasLeft && this.listenedMs - contact.heardMs < SILENCE_MS;
   }
 
+  silenceOf(peer: string): number {
+    if (peer === this.parts.self) return 0;
+    return this.listenedMs - (this.contacts.get(peer)?.heardMs ?? Number.NEGATIVE_INFINITY);
+  }
+
   listen(elapsedMs: number): void {
     this.listenedMs += Math.min(elapsedMs, LONGEST_LISTENING_MS);
     let hearing = 0;
@@ -77,46 +78,36 @@ export class Mesh {
     for (const contact of this.contacts.values()) {
       const silentMs = this.listenedMs - Math.max(contact.heardMs, contact.knownSinceMs);
       if (silentMs > FORGET_MS && !this.isReachable(contact)) this.contacts.delete(contact.id);
-      else if (this.hearsDirectly(contact)) isSame &&= this.card.hears[hearing++] === contact.id;
+      else if (hearing < limits.peers && this.hearsDirectly(contact))
+        isSame &&= this.card.hears[hearing++] === contact.id;
     }
     if (isSame && hearing === this.card.hears.length) return;
     const heard = [...this.contacts.values()].filter((contact) => this.hearsDirectly(contact));
-    this.changeCard({ hears: heard.map((contact) => contact.id) });
+    this.changeCard({ hears: heard.slice(0, limits.peers).map((contact) => contact.id) });
   }
 
   receive(from: string, bytes: Uint8Array): void {
+    const { self, transport, repeater, localNow, dropped } = this.parts;
     const datagram = this.isWithinRate(from) && this.decode(bytes);
-    if (!datagram || datagram.origin === this.parts.self) return;
-    if (datagram.destination && datagram.destination !== this.parts.self) {
-      if (datagram.origin === from) this.parts.transport.send(datagram.destination, bytes);
+    if (!datagram) return;
+    const { origin = from, destination = self } = datagram.relay ?? {};
+    if (destination !== self) {
+      if (origin === from) transport.send(destination, bytes);
       return;
     }
-    const contact = this.contactFor(datagram.origin);
-    if (!contact || contact.hasLeft) return;
+    const contact = this.contactFor(origin);
+    const frame = contact && !contact.hasLeft && this.readFrame(contact, datagram);
+    if (!contact || !frame) return;
     if (contact.newestSeq === undefined) contact.firstHeardMs = this.listenedMs;
     contact.heardMs = this.listenedMs;
-    if (from === contact.id) contact.heardDirectlyMs = this.listenedMs;
-    contact.clock.note(datagram.sentMs, this.parts.localNow());
-    if (datagram.ack !== undefined) contact.acknowledge(datagram.ack);
-    const isNewest = datagram.seq > (contact.newestSeq ?? -1);
-    if (isNewest) contact.newestSeq = datagram.seq;
-    contact.owesAck ||= datagram.updates.length > 0 || datagram.card !== undefined;
+    if (from === origin) contact.heardDirectlyMs = this.listenedMs;
+    contact.meter.rate.add(bytes.length + PACKET_OVERHEAD_BYTES, localNow());
+    if (frame.ack !== undefined) contact.outbox.acknowledge(frame.ack);
+    contact.outbox.owesAck ||= datagram.wantsAck;
+    const isNewest = contact.file(frame, localNow());
     // Records go first, so that the sample beside them is already supported.
-    for (const update of datagram.updates) this.applyUpdate(update);
-    if (isNewest) this.takeNews(contact, datagram);
-  }
-
-  /** Sends whatever is due. New records make a datagram due at once. */
-  send(goodbye = false): void {
-    const nowMs = this.parts.localNow();
-    for (const contact of this.contacts.values()) {
-      if (contact.hasLeft || !this.isReachable(contact)) continue;
-      const owed = this.parts.repeater.owedTo(contact.id, contact.acknowledged.updatesThrough, nowMs);
-      const isUrgent = goodbye || (owed.updates.length > 0 && this.isPresent(contact));
-      if (isUrgent || nowMs - contact.sentMs >= this.intervalFor(contact, nowMs)) {
-        this.route(contact, this.compose(contact, owed, goodbye), nowMs);
-      }
-    }
+    for (const update of datagram.updates) if (!repeater.apply(update)) dropped("malformed update");
+    if (isNewest) this.takeNews(contact, datagram, frame);
   }
 
   /** Linked to us, or heard by someone whom we hear. */
@@ -125,7 +116,7 @@ export class Mesh {
     return [...this.contacts.values()].some((other) => this.hearsDirectly(other) && other.card?.hears.includes(id));
   }
 
-  private hearsDirectly(contact: Contact): boolean {
+  hearsDirectly(contact: Contact): boolean {
     return !contact.hasLeft && this.listenedMs - contact.heardDirectlyMs < HEARING_MS;
   }
 
@@ -136,7 +127,7 @@ export class Mesh {
       this.parts.dropped("too many peers");
       return undefined;
     }
-    const contact = new Contact(peer, this.listenedMs, () => this.parts.journal.enactedOf(peer));
+    const contact = new Contact(peer, this.listenedMs, this.parts.tuning, () => this.parts.journal.enactedOf(peer));
     this.contacts.set(peer, contact);
     return contact;
   }
@@ -163,70 +154,31 @@ export class Mesh {
     }
   }
 
-  private applyUpdate(update: Uint8Array): void {
-    if (!this.parts.repeater.apply(update)) this.parts.dropped("malformed update");
+  private readFrame(contact: Contact, { frame }: Datagram): Frame | undefined {
+    try {
+      return decodeFrame(frame, (shortSeq) => contact.frameNumbered(shortSeq));
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      this.parts.dropped("malformed datagram");
+      return undefined;
+    }
   }
 
-  private takeNews(contact: Contact, { timing, card, sample, goodbye }: Datagram): void {
+  private takeNews(contact: Contact, { report, card, reaches, goodbye }: Datagram, frame: Frame): void {
     const { clock } = contact;
-    if (timing) {
-      clock.theirLeastLag = timing.leastLag;
+    if (report) {
+      contact.report = report;
+      contact.outbox.pacer.heed(report);
+      clock.theirLeastLag = report.leastLag;
       // Following every estimate's error would make the whole room's clock run fast.
-      this.parts.clock.follow(timing.roomOffsetMs - clock.offsetMs - 1 - clock.jitterMs / 8);
+      this.parts.clock.follow(report.roomOffsetMs - clock.offsetMs - 1 - contact.meter.jitterMs / 6);
     }
     if (card) {
       contact.card = card;
       for (const peer of card.hears) this.contactFor(peer);
     }
-    if (sample) contact.accept(sample, this.parts.localNow());
+    if (reaches) contact.reaches = reaches;
+    contact.show(frame, this.parts.localNow());
     contact.hasLeft = goodbye;
-  }
-
-  private intervalFor(contact: Contact, nowMs: number): number {
-    const isGreeting = this.listenedMs - Math.max(contact.firstHeardMs, contact.knownSinceMs) < GREETING_MS;
-    const isMoving = nowMs - this.parts.motion.movedAtMs < SETTLING_MS;
-    const hasNews = contact.owesAck || contact.acknowledged.cardVersion < this.cardVersion;
-    return isGreeting || ((isMoving || hasNews) && this.isPresent(contact)) ? MOVING_INTERVAL_MS : HEARTBEAT_MS;
-  }
-
-  private compose(contact: Contact, owed: { updates: Uint8Array[]; through: number }, goodbye: boolean): Datagram {
-    const { self, motion, journal, clock } = this.parts;
-    const nowMs = this.parts.localNow();
-    // A card and a full load of records do not fit together. Records go first, as they are soon acknowledged.
-    const hasCard = contact.acknowledged.cardVersion < this.cardVersion && owed.updates.length === 0;
-    const { leastLag } = contact.clock;
-    const isGreeting = this.listenedMs - contact.firstHeardMs < GREETING_MS;
-    const hasTiming = leastLag !== undefined && (isGreeting || nowMs - contact.timedMs >= TIMING_INTERVAL_MS);
-    if (hasTiming) contact.timedMs = nowMs;
-    contact.sentMs = nowMs;
-    contact.owesAck = false;
-    return {
-      origin: self,
-      seq: contact.numberDatagram({ updatesThrough: owed.through, cardVersion: hasCard ? this.cardVersion : 0 }),
-      sentMs: Math.round(nowMs),
-      ack: contact.newestSeq,
-      sample: {
-        body: motion.body,
-        atMs: Math.round(motion.sampleTime(nowMs)),
-        cuts: motion.cuts,
-        event: journal.latestEvent,
-      },
-      timing: hasTiming ? { leastLag, roomOffsetMs: clock.offsetMs } : undefined,
-      card: hasCard ? { ...this.card, hears: this.card.hears.slice(0, limits.peers) } : undefined,
-      updates: owed.updates,
-      goodbye,
-    };
-  }
-
-  private route(contact: Contact, datagram: Datagram, nowMs: number): void {
-    const { self, transport } = this.parts;
-    const relay = chooseRelay(self, contact, this.contacts, this.listenedMs);
-    contact.isRelayed = relay !== undefined || !this.hearsDirectly(contact);
-    if (relay) transport.send(relay.id, encodeDatagram({ ...datagram, destination: contact.id }));
-    // The direct way is still tried now and then, or nobody would learn that it had come back.
-    if (!relay || nowMs - contact.probedMs >= HEARTBEAT_MS) {
-      contact.probedMs = nowMs;
-      transport.send(contact.id, encodeDatagram(datagram));
-    }
   }
 }

@@ -1,96 +1,59 @@
-import { type Body, HANDS, type Hand } from "../api.ts";
-import { limits } from "../limits.ts";
-import {
-  angleBetween,
-  capLength,
-  distance,
-  length,
-  ORIGIN,
-  type Pose,
-  scale,
-  subtract,
-  unit,
-  type Vec3,
-} from "../pose.ts";
+import type { Body, Hand } from "../api.ts";
+import { clamp, ORIGIN, scale, type Vec3 } from "../pose.ts";
+import { encodeFingers } from "./finger-coding.ts";
+import { BODY_PARTS, type Heading, quantise, type Sample, STILL } from "./sample.ts";
+import { Trail } from "./trail.ts";
 
-export const BODY_PARTS = ["head", ...HANDS] as const;
+/** With no `track` for a few of its frames, the participant is standing still, and not merely between frames. */
+const STILL_AFTER_FRAMES = 2.5;
+const SOONEST_STILL_MS = 40;
+const LATEST_STILL_MS = 250;
 
-/** With no `track` for this long, the participant is standing still, and is not merely between frames. */
-const STILL_AFTER_MS = 60;
-/** No arm is this quick, in metres a second. */
-const TELEPORT_SPEED = 15;
-/** From standing still, a first step longer than this is a jump. */
-const TELEPORT_FROM_REST = 0.05;
-const THROW_WINDOW_MS = 100;
-const FASTEST_THROW = 8;
-
-/** This participant's own head and hands over the last moments. */
+/** This participant's own head and hands. */
 export class OwnMotion {
-  body: Body;
-  /** Counts teleports. */
-  cuts = 0;
-  movedAtMs = 0;
-  private trail: { atMs: number; body: Body }[] = [];
+  private readonly trails = { head: new Trail(), left: new Trail(), right: new Trail() };
+  private trackedMs = Number.NEGATIVE_INFINITY;
+  private frameMs = 16;
+  private moving: Sample | undefined;
+  private still: Sample["parts"] | undefined;
 
-  constructor(body: Body) {
-    this.body = body;
-  }
+  constructor(public body: Body) {}
 
   track(body: Body, nowMs: number): void {
-    const sinceMs = nowMs - (this.trail.at(-1)?.atMs ?? Number.NEGATIVE_INFINITY);
-    const longestStep =
-      sinceMs > 2 * STILL_AFTER_MS ? TELEPORT_FROM_REST : (TELEPORT_SPEED * Math.max(sinceMs, 8)) / 1000;
-    let jumped = false;
-    for (const part of BODY_PARTS) {
-      const [before, after] = [this.body[part], body[part]];
-      const step = before && after ? distance(before.position, after.position) : 0;
-      const turned = before && after ? angleBetween(before.orientation, after.orientation) > 1e-4 : before !== after;
-      if (step > 0 || turned) this.movedAtMs = nowMs;
-      jumped ||= step > longestStep;
-    }
-    if (jumped) this.cuts = (this.cuts + 1) % 256;
-    this.trail = jumped ? [] : this.trail.filter(({ atMs }) => atMs < nowMs && nowMs - atMs <= THROW_WINDOW_MS);
-    this.trail.push({ atMs: nowMs, body });
+    const wasStill = this.isStill(nowMs);
+    const sinceMs = nowMs - this.trackedMs;
+    if (sinceMs > 2 && sinceMs < LATEST_STILL_MS) this.frameMs += (sinceMs - this.frameMs) / 8;
+    for (const name of BODY_PARTS) this.trails[name].extend(body[name], nowMs, wasStill);
     this.body = body;
+    this.trackedMs = nowMs;
+    this.moving = undefined;
+    this.still = undefined;
   }
 
-  sampleTime(nowMs: number): number {
-    const trackedMs = this.trail.at(-1)?.atMs;
-    return trackedMs !== undefined && nowMs - trackedMs < STILL_AFTER_MS ? trackedMs : nowMs;
+  /** The same `parts` are returned for as long as nothing has changed. */
+  sample(nowMs: number): Sample {
+    if (this.isStill(nowMs)) {
+      this.still ??= this.parts(() => STILL);
+      return { atMs: Math.round(nowMs), parts: this.still };
+    }
+    this.moving ??= { atMs: Math.round(this.trackedMs), parts: this.parts((trail) => trail.heading()) };
+    return this.moving;
   }
 
-  /** The slower of the hand's last two velocities, so that one jolt in tracking throws nothing. */
+  /** In metres a second. */
   throwVelocity(hand: Hand, nowMs: number): Vec3 {
-    const trail = this.trail.filter(({ atMs }) => nowMs - atMs <= THROW_WINDOW_MS);
-    const velocity = (from: number, to: number): Vec3 => {
-      const [a, b] = [trail[from], trail[to]];
-      const [start, end] = [a?.body[hand], b?.body[hand]];
-      if (!a || !b || !start || !end || a === b) return ORIGIN;
-      return scale(subtract(end.position, start.position), 1000 / (b.atMs - a.atMs));
-    };
-    const middle = Math.floor(trail.length / 2);
-    const [earlier, later] = [velocity(0, middle), velocity(middle, trail.length - 1)];
-    return capLength(length(earlier) < length(later) ? earlier : later, FASTEST_THROW);
+    return this.isStill(nowMs) ? ORIGIN : scale(this.trails[hand].throwVelocity(), 1000);
   }
-}
 
-function checkedPose(part: string, pose: Pose | undefined): Pose {
-  const { position, orientation } = pose ?? {};
-  if (
-    position?.length !== 3 ||
-    !position.every((each) => Number.isFinite(each) && Math.abs(each) <= limits.coordinateMetres)
-  ) {
-    throw new RangeError(`track: ${part}.position must be three finite numbers within ${limits.coordinateMetres} m`);
+  private isStill(nowMs: number): boolean {
+    return nowMs - this.trackedMs > clamp(STILL_AFTER_FRAMES * this.frameMs, SOONEST_STILL_MS, LATEST_STILL_MS);
   }
-  if (orientation?.length !== 4 || !orientation.every(Number.isFinite) || !(Math.hypot(...orientation) > 1e-6)) {
-    throw new RangeError(`track: ${part}.orientation must be a quaternion: four finite numbers, not all zero`);
-  }
-  return { position: [...position], orientation: unit(orientation) };
-}
 
-/** A copy that the caller cannot change later. Throws if a pose is not one. */
-export function checkedBody(body: Body): Body {
-  const copy: Body = { head: checkedPose("head", body?.head) };
-  for (const hand of HANDS) if (body[hand]) copy[hand] = checkedPose(hand, body[hand]);
-  return copy;
+  private parts(headingOf: (trail: Trail) => Heading): Sample["parts"] {
+    return BODY_PARTS.map((name) => {
+      const [pose, trail] = [this.body[name], this.trails[name]];
+      const joints = name !== "head" && this.body.fingers?.[name];
+      return pose && quantise(pose, headingOf(trail), trail.cuts, joints ? encodeFingers(joints, name) : undefined);
+    });
+  }
 }

@@ -2,80 +2,116 @@ import type { Body } from "../api.ts";
 import {
   addScaled,
   invert,
+  length,
   multiply,
-  ORIGIN,
   type Pose,
   type Quat,
-  scale,
   slerp,
   subtract,
   UNTURNED,
   type Vec3,
 } from "../pose.ts";
-import type { Sample } from "./datagram.ts";
-import { BODY_PARTS } from "./own-motion.ts";
+import { type Course, type Courses, coursesOf } from "./course.ts";
+import { decodeFingers } from "./finger-coding.ts";
+import type { Frame } from "./frame-coding.ts";
+import { BODY_PARTS } from "./sample.ts";
+import { type StreamTuning, traffic } from "./traffic.ts";
 
-/** S4: prediction runs no further than this past the newest sample. */
-const HORIZON_MS = 160;
-const BLEND_MS = 25;
+/** How long a miss of `TYPICAL_MISS` takes to go, and the share of it that is left at each point on the way. */
+const CONVERGENCES = {
+  snap: { durationMs: 0, power: 1 },
+  linear: { durationMs: 28, power: 1 },
+  cubic: { durationMs: 66, power: 3 },
+};
+const TYPICAL_MISS = 0.005;
+const LEAST_MISS = 0.001;
+const LONGEST_CONVERGENCE_MS = 250;
 
-interface Course {
-  from: Pose;
-  /** In metres a millisecond. */
-  velocity: Vec3;
-  /** What was shown less what is now predicted, at the moment that the prediction changed. */
-  miss: Vec3;
+/** What was being shown, less what is now predicted, at the moment that the prediction changed. */
+interface Miss {
+  offset: Vec3;
   twist: Quat;
+  startMs: number;
+  durationMs: number;
 }
 
-/** Another participant's head and hands, predicted to the present. Times are on the sender's clock. */
+/** S4: another participant's head and hands, predicted to the present. Times are on the sender's clock. */
 export class RemoteBody {
-  newest: Sample | undefined;
-  private courses: Partial<Record<keyof Body, Course>> = {};
-  private correctedMs = 0;
+  newest: Frame | undefined;
+  private courses: Courses = [];
+  private misses: (Miss | undefined)[] = [];
+  private fingers: Body["fingers"];
   private shown: { atMs: number; body: Body } | undefined;
 
+  constructor(private readonly tuning: StreamTuning) {}
+
   /** S1: a sample older than the newest is dropped. */
-  accept(sample: Sample, nowMs: number): void {
-    const previous = this.newest;
-    if (previous && sample.atMs < previous.atMs) return;
-    const continues = previous?.cuts === sample.cuts;
-    const wasShown = continues ? this.at(nowMs) : undefined;
-    const before = this.courses;
-    this.newest = sample;
-    this.correctedMs = nowMs;
+  accept(frame: Frame, nowMs: number): void {
+    if (frame.sample.atMs < (this.newest?.sample.atMs ?? 0)) return;
+    const courses = coursesOf(frame.sample, this.courses, frame.traffic, this.tuning);
+    this.misses = courses.map((course, index) => {
+      const before = this.courses[index];
+      if (!course || before?.cuts !== course.cuts) return undefined;
+      return this.missOf(
+        this.poseOn(before, this.misses[index], nowMs),
+        course,
+        traffic[frame.traffic].patience,
+        nowMs,
+      );
+    });
+    this.readFingers(courses);
+    this.courses = courses;
+    this.newest = frame;
     this.shown = undefined;
-    this.courses = {};
-    for (const part of BODY_PARTS) {
-      const [from, last, shown] = [sample.body[part], before[part], wasShown?.[part]];
-      if (!from) continue;
-      const course: Course = { from, velocity: ORIGIN, miss: ORIGIN, twist: UNTURNED };
-      this.courses[part] = course;
-      if (!previous || !last || !shown) continue;
-      const spanMs = sample.atMs - previous.atMs;
-      course.velocity = spanMs < 8 ? last.velocity : scale(subtract(from.position, last.from.position), 1 / spanMs);
-      course.miss = subtract(shown.position, this.follow(course, nowMs).position);
-      course.twist = multiply(shown.orientation, invert(from.orientation));
-    }
   }
 
   at(nowMs: number): Body | undefined {
     if (this.shown?.atMs === nowMs) return this.shown.body;
-    const { head, left, right } = this.courses;
+    const [head, left, right] = this.courses.map(
+      (course, index) => course && this.poseOn(course, this.misses[index], nowMs),
+    );
     if (!head) return undefined;
-    const body: Body = { head: this.follow(head, nowMs) };
-    if (left) body.left = this.follow(left, nowMs);
-    if (right) body.right = this.follow(right, nowMs);
+    const body: Body = { head };
+    if (left) body.left = left;
+    if (right) body.right = right;
+    if (this.fingers) body.fingers = this.fingers;
     this.shown = { atMs: nowMs, body };
     return body;
   }
 
-  private follow({ from, velocity, miss, twist }: Course, nowMs: number): Pose {
-    const aheadMs = Math.max(0, Math.min(HORIZON_MS, nowMs - (this.newest?.atMs ?? nowMs)));
-    const left = Math.exp(-Math.max(0, nowMs - this.correctedMs) / BLEND_MS);
+  private readFingers(courses: Courses): void {
+    if (courses.every((course, index) => course?.part.fingers === this.courses[index]?.part.fingers)) return;
+    this.fingers = undefined;
+    BODY_PARTS.forEach((name, index) => {
+      const bytes = courses[index]?.part.fingers;
+      if (bytes && name !== "head") this.fingers = { ...this.fingers, [name]: decodeFingers(bytes, name) };
+    });
+  }
+
+  /**
+   * Error costs miss × time, and roughness (miss / time)². Their sum is least when the time goes as the cube root of
+   * the miss: small corrections are quick, and large ones gentle.
+   */
+  private missOf(shown: Pose, course: Course, patience: number, nowMs: number): Miss {
+    const offset = subtract(shown.position, course.positionAt(nowMs));
+    const wantedMs =
+      CONVERGENCES[this.tuning.convergence].durationMs * Math.cbrt((length(offset) + LEAST_MISS) / TYPICAL_MISS);
     return {
-      position: addScaled(addScaled(from.position, velocity, aheadMs), miss, left),
-      orientation: multiply(slerp(UNTURNED, twist, left), from.orientation),
+      offset,
+      twist: multiply(shown.orientation, invert(course.orientationAt(nowMs))),
+      startMs: nowMs,
+      durationMs: Math.min(wantedMs, LONGEST_CONVERGENCE_MS) * Math.sqrt(patience),
+    };
+  }
+
+  private poseOn(course: Course, miss: Miss | undefined, nowMs: number): Pose {
+    const pose = { position: course.positionAt(nowMs), orientation: course.orientationAt(nowMs) };
+    const elapsedMs = Math.max(0, nowMs - (miss?.startMs ?? 0));
+    if (!miss || elapsedMs >= miss.durationMs) return pose;
+    const left = (1 - elapsedMs / miss.durationMs) ** CONVERGENCES[this.tuning.convergence].power;
+    return {
+      position: addScaled(pose.position, miss.offset, left),
+      orientation: multiply(slerp(UNTURNED, miss.twist, left), pose.orientation),
     };
   }
 }

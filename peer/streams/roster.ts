@@ -1,6 +1,7 @@
 import type { AvatarView, LinkView } from "../api.ts";
 import type { Contact } from "./contact.ts";
 import type { Mesh } from "./mesh.ts";
+import type { Sender } from "./sender.ts";
 
 /** A tab's last datagrams may arrive this long after its replacement's first. */
 const STRAGGLER_MS = 200;
@@ -30,11 +31,30 @@ export function avatarsOf(mesh: Mesh, nowMs: number): AvatarView[] {
   return avatars;
 }
 
-export function linksOf(mesh: Mesh): LinkView[] {
+export function linksOf(mesh: Mesh, sender: Sender, nowMs: number): LinkView[] {
   return [...mesh.contacts.values()].flatMap((contact): LinkView[] => {
     const isPresent = mesh.isPresent(contact);
     if (contact.hasLeft || isReplaced(contact, mesh) || !(isPresent || mesh.isReachable(contact))) return [];
     const route = !isPresent ? "silent" : contact.isRelayed ? "relayed" : "direct";
-    return [{ peer: contact.id, name: contact.card?.name, route, invisible: contact.card?.presence === "invisible" }];
+    const { id, card, clock, meter, outbox } = contact;
+    const poses = sender.trafficTo(contact);
+    const link: LinkView = {
+      peer: id,
+      name: card?.name,
+      route,
+      invisible: card?.presence === "invisible",
+      // Only our side's mean is known, so theirs is taken to be the same but for a difference in queues.
+      roundTripMs:
+        clock.quickestRoundTripMs +
+        2 * meter.meanExcessMs +
+        Math.max(0, (contact.report?.queueMs ?? 0) - meter.meanExcessMs),
+      jitterMs: meter.jitterMs,
+      loss: meter.loss,
+      sentBytesPerSecond: outbox.rate.at(nowMs),
+      receivedBytesPerSecond: meter.rate.at(nowMs),
+      poses,
+      isShedding: outbox.pacer.shareOf(poses) < 1,
+    };
+    return [link];
   });
 }

@@ -8,8 +8,6 @@ const HALF_WINDOW_MS = 8_000;
 export class ClockLink {
   /** What the other side last reported for our datagrams. */
   theirLeastLag: number | undefined;
-  /** The mean of how much later than the quickest a datagram arrives. */
-  jitterMs = 0;
   private current = Number.POSITIVE_INFINITY;
   private previous = Number.POSITIVE_INFINITY;
   private windowStartMs = Number.NEGATIVE_INFINITY;
@@ -19,13 +17,18 @@ export class ClockLink {
     return Number.isFinite(least) ? least : undefined;
   }
 
+  get quickestRoundTripMs(): number {
+    return this.theirLeastLag === undefined ? 0 : Math.max(0, (this.leastLag ?? 0) + this.theirLeastLag);
+  }
+
   /** Our local time less theirs. Until a round trip is known, as if their datagrams took no time. */
   get offsetMs(): number {
     const ours = this.leastLag ?? 0;
     return this.theirLeastLag === undefined ? ours : (ours - this.theirLeastLag) / 2;
   }
 
-  note(sentMs: number, arrivedMs: number): void {
+  /** Returns how much longer than the quickest this datagram took. */
+  note(sentMs: number, arrivedMs: number): number {
     if (arrivedMs - this.windowStartMs > HALF_WINDOW_MS) {
       this.previous = this.current;
       this.current = Number.POSITIVE_INFINITY;
@@ -33,6 +36,6 @@ export class ClockLink {
     }
     const lag = arrivedMs - sentMs;
     this.current = Math.min(this.current, lag);
-    this.jitterMs += (lag - (this.leastLag ?? lag) - this.jitterMs) / 16;
+    return lag - Math.min(this.current, this.previous);
   }
 }

@@ -2,6 +2,8 @@
 export const reach = {
   /** From a hand to a grip that it can take. */
   grip: 0.3,
+  /** From a hand to a grip that it is closing in on, for the others to be told. */
+  announce: 0.7,
   /** From each held grip to where it would be in an open place, for the part to snap in. */
   seat: 0.28,
   /** From a hand to its grip, beyond which the grip slips or a seated part is pulled out. */

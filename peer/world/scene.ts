@@ -40,6 +40,8 @@ export interface Kind {
   size: Vec3;
   shapes: Shape[];
   grips: Vec3[];
+  /** From its origin to its furthest grip. */
+  gripRadius: number;
   heavy: boolean;
   reversible: boolean;
   fastener?: { needsHole: boolean; drivenBy: Attachment };
@@ -164,7 +166,17 @@ function readKind(name: string, kind: KindFile): Kind {
   if (grips.some((grip, index) => grips.slice(index + 1).some((other) => distance(grip, other) < 0.01))) {
     fail(`"${name}" has two grips in one spot`);
   }
-  return { name, size, shapes: shapesOf(kind), grips, heavy, reversible, fastener, tool };
+  return {
+    name,
+    size,
+    shapes: shapesOf(kind),
+    grips,
+    gripRadius: Math.max(...grips.map(length)),
+    heavy,
+    reversible,
+    fastener,
+    tool,
+  };
 }
 
 const copiesOf = ({ repeat }: PlaceFile): number => (!repeat ? 1 : "ring" in repeat ? repeat.ring : repeat.row);

@@ -120,6 +120,17 @@ describe("a bot", () => {
     expect(placeOf(bot, id).state).toBe("done");
   });
 
+  test("wanders over the plaza, which has nothing to build", async () => {
+    const { room, peers } = await roomOf(2, { scene: "plaza" });
+    peers.forEach(startBot);
+    const rates = new Set();
+    watch(room, 120_000, () => {
+      expect(distance(flat(peers[0].body.head.position), [0, 0, 0])).toBeLessThan(26);
+      rates.add(peers[0].status().links[0].poses);
+    });
+    expect([...rates].sort()).toEqual(["far", "middle", "near"]);
+  });
+
   test("lets go and stands still when stopped", async () => {
     const {
       room,

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { openSimulation } from "../../lab/simulate.ts";
 import { add, distance, mix } from "../../peer/pose.ts";
 import { decodeDatagram, PROTOCOL_VERSION } from "../../peer/streams/datagram.ts";
+import { decodeFrame } from "../../peer/streams/frame-coding.ts";
 import { RoomClock } from "../../peer/time/room-clock.ts";
 import {
   entityOf,
@@ -37,15 +38,20 @@ async function acquainted() {
 }
 
 describe("S1: datagrams", () => {
-  test("carry a version, an origin, a number, a sample time and the latest ownership event", async () => {
-    const { office, a, b } = await acquainted();
+  test("carry a version, a number, a sample time and the latest ownership event", async () => {
+    const office = await postOffice(2);
+    const [a, b] = office.peers;
+    office.advance(160);
+    office.datagrams(a, b);
     take(a, "right", "tool");
-    office.advance(32);
+    office.advance(48);
+    take(a, "left", "plank-stack");
+    office.advance(48);
     const sent = office.datagrams(a, b);
-    const [first, second] = sent.map(decodeDatagram);
+    const [first, second] = sent.map((bytes) => decodeFrame(decodeDatagram(bytes).frame, () => undefined));
     expect(sent[0][0]).toBe(PROTOCOL_VERSION);
-    expect(first).toMatchObject({ origin: a.id, sample: { event: 1, atMs: office.now - 32 } });
-    expect(second.seq).toBe(first.seq + 1);
+    expect(first).toMatchObject({ event: 1, sentMs: 176, sample: { atMs: 160 } });
+    expect(second).toMatchObject({ event: 3, seq: first.seq + 1 });
   });
 
   test("a sample older than the newest is dropped", async () => {

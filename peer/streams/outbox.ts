@@ -1,0 +1,63 @@
+import { type Frame, SHORT_SEQS } from "./frame-coding.ts";
+import { RateMeter } from "./meter.ts";
+import { Pacer } from "./pacer.ts";
+import type { StreamTuning } from "./traffic.ts";
+
+/** Frames that each end keeps, for acknowledgements to name and differences to be taken from. */
+export const FRAMES_KEPT = 128;
+/** After this a receiver may have started afresh, and short numbers may have come round again. */
+export const FRESH_MS = 2_000;
+
+const NEVER = Number.NEGATIVE_INFINITY;
+
+/** How far a datagram brings the receiver in each thing that is repeated until it is acknowledged. */
+export interface Receipt {
+  updates: number;
+  card: number;
+  reaches: number;
+}
+
+/** What has been sent to one peer, and how much of it has arrived. */
+export class Outbox {
+  readonly pacer: Pacer;
+  readonly rate = new RateMeter();
+  acknowledged: Receipt = { updates: 0, card: 0, reaches: 0 };
+  nextSeq = 0;
+  owesAck = false;
+  /** The frame with which motion last ended, until it or a later one is acknowledged. */
+  restSeq: number | undefined;
+  sentMs = NEVER;
+  probedMs = NEVER;
+  reportedMs = NEVER;
+  private readonly sent: { frame: Frame; receipt: Receipt }[] = [];
+  private newestAcknowledged: Frame | undefined;
+
+  constructor(tuning: StreamTuning) {
+    this.pacer = new Pacer(tuning);
+  }
+
+  /** The frame that the next may be written as a difference from. */
+  base(nowMs: number): Frame | undefined {
+    const frame = this.newestAcknowledged;
+    return frame && nowMs - frame.sentMs < FRESH_MS && this.nextSeq - frame.seq < FRAMES_KEPT / 2 ? frame : undefined;
+  }
+
+  file(frame: Frame, receipt: Receipt): void {
+    this.sent[frame.seq % FRAMES_KEPT] = { frame, receipt };
+    this.nextSeq = frame.seq + 1;
+  }
+
+  acknowledge(shortSeq: number): void {
+    const { frame, receipt } = this.sent[shortSeq % FRAMES_KEPT] ?? {};
+    if (!frame || !receipt || frame.seq % SHORT_SEQS !== shortSeq) return;
+    if (frame.seq <= (this.newestAcknowledged?.seq ?? -1)) return;
+    this.newestAcknowledged = frame;
+    if (frame.seq >= (this.restSeq ?? 0)) this.restSeq = undefined;
+    const { updates, card, reaches } = this.acknowledged;
+    this.acknowledged = {
+      updates: Math.max(updates, receipt.updates),
+      card: Math.max(card, receipt.card),
+      reaches: Math.max(reaches, receipt.reaches),
+    };
+  }
+}

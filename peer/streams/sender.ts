@@ -1,0 +1,158 @@
+import { distance } from "../pose.ts";
+import type { Contact } from "./contact.ts";
+import { type Datagram, encodeDatagram, type Reach, type Report } from "./datagram.ts";
+import { encodeFrame, type Frame } from "./frame-coding.ts";
+import type { Mesh, MeshParts } from "./mesh.ts";
+import { FRESH_MS } from "./outbox.ts";
+import { Region } from "./regions.ts";
+import { chooseRelay } from "./routes.ts";
+import { isAtRest, type Sample } from "./sample.ts";
+import { PACKET_OVERHEAD_BYTES, type PoseTraffic, traffic } from "./traffic.ts";
+
+/** A new link talks quickly for this long, so that the clocks agree before anyone can race. */
+const GREETING_MS = 700;
+const GREETING_INTERVAL_MS = 45;
+
+/** Decides what is due to each other peer, and sends it as one datagram. */
+export class Sender {
+  /** Those who share an object with this participant, or are about to. */
+  partners: ReadonlySet<string> = new Set();
+  /** Everyone within this many metres gets the full rate. */
+  nimbus = 0;
+  private reaches: Reach[] = [];
+  private reachesVersion = 0;
+  private readonly region = new Region();
+
+  constructor(
+    private readonly mesh: Mesh,
+    private readonly parts: MeshParts,
+  ) {}
+
+  announce(reaches: Reach[]): void {
+    this.reaches = reaches;
+    this.reachesVersion++;
+  }
+
+  trafficTo(contact: Contact): PoseTraffic {
+    if (this.partners.has(contact.id)) return "partner";
+    if (!this.parts.tuning.byDistance) return "near";
+    if (contact.card && contact.card.presence !== "here") return "far";
+    const away = distance(contact.position, this.parts.motion.body.head.position);
+    return away < Math.max(this.nimbus, contact.card?.focus ?? 0) ? "near" : this.region.trafficTo(contact.region);
+  }
+
+  /** With "poses", nothing else is looked at. With "goodbye", everyone is told. */
+  send(occasion: "poses" | "anything" | "goodbye"): void {
+    const { localNow, motion, repeater } = this.parts;
+    const nowMs = localNow();
+    const sample = motion.sample(nowMs);
+    this.region.follow(motion.body.head.position);
+    for (const contact of this.mesh.contacts.values()) {
+      if (contact.hasLeft || !this.mesh.isReachable(contact)) continue;
+      const { outbox, clock } = contact;
+      const kind = this.trafficTo(contact);
+      const sinceMs = nowMs - outbox.sentMs;
+      const isPresent = this.mesh.isPresent(contact);
+      const isDue =
+        occasion === "goodbye" ||
+        (occasion === "anything" && sinceMs >= this.intervalFor(contact, isPresent, nowMs)) ||
+        (isPresent && outbox.pacer.wants(sample, kind, clock.quickestRoundTripMs / 2, nowMs, sinceMs));
+      if (!isDue) continue;
+      const owed = repeater.owedTo(contact.id, outbox.acknowledged.updates, nowMs);
+      this.post(contact, this.compose(contact, sample, kind, owed, occasion === "goodbye"), sample, kind);
+    }
+  }
+
+  /** The shortest interval asked for by anything, other than a pose, that is waiting to go. */
+  private intervalFor(contact: Contact, isPresent: boolean, nowMs: number): number {
+    const { outbox } = contact;
+    const { acknowledged } = outbox;
+    const isGreeting = this.mesh.listenedMs - Math.max(contact.firstHeardMs, contact.knownSinceMs) < GREETING_MS;
+    if (!isPresent) return isGreeting ? GREETING_INTERVAL_MS : traffic.heartbeat.intervalMs;
+    if (this.parts.repeater.owes(acknowledged.updates, nowMs)) return traffic.records.intervalMs;
+    // Only those who are close enough to race for a grip, or to see a hand stop, are worth hurrying for.
+    const patience = traffic[this.trafficTo(contact)].patience ** 2;
+    return Math.min(
+      outbox.owesAck ? traffic.acknowledgement.intervalMs : Number.POSITIVE_INFINITY,
+      acknowledged.reaches < this.reachesVersion ? traffic.reaches.intervalMs * patience : Number.POSITIVE_INFINITY,
+      outbox.restSeq === undefined ? Number.POSITIVE_INFINITY : traffic.rest.intervalMs * patience,
+      acknowledged.card < this.mesh.cardVersion ? traffic.card.intervalMs : Number.POSITIVE_INFINITY,
+      isGreeting ? GREETING_INTERVAL_MS : traffic.heartbeat.intervalMs,
+    );
+  }
+
+  private compose(
+    contact: Contact,
+    sample: Sample,
+    kind: PoseTraffic,
+    { updates, through }: { updates: Uint8Array[]; through: number },
+    goodbye: boolean,
+  ): Datagram {
+    const { mesh } = this;
+    const { outbox } = contact;
+    const nowMs = this.parts.localNow();
+    // These do not fit beside a full load of records. Records go first, as they are soon acknowledged.
+    const hasCard = outbox.acknowledged.card < mesh.cardVersion && updates.length === 0;
+    const hasReaches = outbox.acknowledged.reaches < this.reachesVersion && updates.length === 0;
+    const frame: Frame = {
+      seq: outbox.nextSeq,
+      sentMs: Math.round(nowMs),
+      ack: mesh.listenedMs - contact.heardMs < FRESH_MS ? contact.newestSeq : undefined,
+      event: this.parts.journal.latestEvent,
+      traffic: kind,
+      sample,
+    };
+    const coded = encodeFrame(frame, outbox.base(nowMs));
+    outbox.file(frame, {
+      updates: through,
+      card: hasCard ? mesh.cardVersion : 0,
+      reaches: hasReaches ? this.reachesVersion : 0,
+    });
+    if (!isAtRest(sample)) outbox.restSeq = undefined;
+    else if (outbox.pacer.isNews(sample)) outbox.restSeq = frame.seq;
+    return {
+      report: this.reportFor(contact, nowMs),
+      card: hasCard ? mesh.card : undefined,
+      reaches: hasReaches ? this.reaches : undefined,
+      updates,
+      wantsAck:
+        updates.length > 0 || hasCard || ((hasReaches || outbox.restSeq !== undefined) && traffic[kind].patience === 1),
+      goodbye,
+      frame: coded,
+    };
+  }
+
+  private reportFor({ clock: { leastLag }, meter, outbox, firstHeardMs }: Contact, nowMs: number): Report | undefined {
+    const isGreeting = this.mesh.listenedMs - firstHeardMs < GREETING_MS;
+    if (leastLag === undefined || (!isGreeting && nowMs - outbox.reportedMs < traffic.report.intervalMs))
+      return undefined;
+    outbox.reportedMs = nowMs;
+    const roomOffsetMs = this.parts.clock.offsetMs;
+    return {
+      leastLag,
+      roomOffsetMs,
+      queueMs: meter.takeQueueMs(),
+      jitterMs: meter.jitterMs,
+      lossPercent: 100 * meter.loss,
+    };
+  }
+
+  private post(contact: Contact, datagram: Datagram, sample: Sample, kind: PoseTraffic): void {
+    const { self, transport, localNow } = this.parts;
+    const { outbox } = contact;
+    const nowMs = localNow();
+    const relay = chooseRelay(self, contact, this.mesh.contacts, this.mesh.listenedMs);
+    const bytes = encodeDatagram(relay ? { ...datagram, relay: { origin: self, destination: contact.id } } : datagram);
+    transport.send(relay?.id ?? contact.id, bytes);
+    // The direct way is still tried now and then, or nobody would learn that it had come back.
+    if (relay && nowMs - outbox.probedMs >= traffic.heartbeat.intervalMs) {
+      outbox.probedMs = nowMs;
+      transport.send(contact.id, encodeDatagram(datagram));
+    }
+    contact.isRelayed = relay !== undefined || !this.mesh.hearsDirectly(contact);
+    outbox.sentMs = nowMs;
+    outbox.owesAck = false;
+    outbox.rate.add(bytes.length + PACKET_OVERHEAD_BYTES, nowMs);
+    outbox.pacer.noteSent(sample, kind, bytes.length + PACKET_OVERHEAD_BYTES, nowMs);
+  }
+}

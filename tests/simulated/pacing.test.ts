@@ -1,0 +1,254 @@
+import { describe, expect, test } from "vitest";
+import { openSimulation } from "../../lab/simulate.ts";
+import { add, distance, UNTURNED } from "../../peer/pose.ts";
+import { entityOf, holdersOf, liftBeam, put, roomOf, sweep, take, until, watch } from "../support/moves.ts";
+
+const avatarOf = (viewer, peer) => viewer.view().avatars.find(({ id }) => id === peer.id);
+const linkTo = (from, to) => from.status().links.find(({ peer }) => peer === to.id);
+const standAt = (peer, x, z = 20) =>
+  peer.track({
+    head: { position: [x, 1.6, z], orientation: UNTURNED },
+    right: { position: [x, 1, z], orientation: UNTURNED },
+  });
+
+/** Circles the right hand about where it is, which no prediction can follow for long. */
+function wave(room, peer, ms, eachFrame = () => {}) {
+  const centre = peer.body.right.position;
+  watch(room, ms, (elapsed) => {
+    put(peer, "right", add(centre, [0.2 * Math.sin(elapsed / 150), 0.2 * Math.cos(elapsed / 150) - 0.2, 0]));
+    eachFrame();
+  });
+}
+
+function sentDuring(room, peer, action) {
+  const before = room.traffic(peer).datagrams.count;
+  action();
+  return room.traffic(peer).datagrams.count - before;
+}
+
+describe("dead reckoning", () => {
+  test("sends a heartbeat at rest, more for a steady walk, and most for a wave", async () => {
+    const {
+      room,
+      peers: [a],
+    } = await roomOf(2);
+    const atRest = sentDuring(room, a, () => watch(room, 4_000, () => a.track(a.body)));
+    const steady = sentDuring(room, a, () =>
+      sweep(room, [[a, "right", add(a.body.right.position, [0.2, 0, 0])]], 4_000),
+    );
+    const waving = sentDuring(room, a, () => wave(room, a, 4_000));
+    expect(atRest).toBeLessThanOrEqual(16);
+    expect(steady).toBeGreaterThan(atRest);
+    expect(waving).toBeGreaterThan(2.5 * steady);
+  });
+
+  test("the sample that ends a motion is repeated until it gets through", async () => {
+    const {
+      room,
+      peers: [a, b],
+    } = await roomOf(2, { network: { delayMs: 20 } });
+    wave(room, a, 1_000);
+    room.setOneWay(a, b, "down");
+    room.advance(320);
+    room.setOneWay(a, b, { delayMs: 20 });
+    const sent = room.traffic(a).datagrams.count;
+    expect(until(room, () => room.traffic(a).datagrams.count > sent)).toBeLessThan(80);
+    room.advance(300);
+    expect(distance(avatarOf(b, a).right.position, a.body.right.position)).toBeLessThan(0.001);
+    expect(sentDuring(room, a, () => room.advance(1_000))).toBeLessThanOrEqual(4);
+  });
+
+  test("a jump in the middle of a motion is a cut for that hand alone", async () => {
+    const {
+      room,
+      peers: [a, b],
+    } = await roomOf(2);
+    put(a, "right", [0, 1, 0]);
+    watch(room, 500, () => a.track(a.body));
+    put(a, "right", [0.15, 1, 0]);
+    watch(room, 500, () => {
+      a.track(a.body);
+      expect([0, 0.15]).toContain(avatarOf(b, a).right.position[0]);
+    });
+  });
+
+  test("a sender with ten frames a second is not taken to stop between them", async () => {
+    const {
+      room,
+      peers: [a, b],
+    } = await roomOf(2);
+    let shown = 0;
+    for (let step = 0; step < 40; step++) {
+      put(a, "right", [step / 10, 1, 0]);
+      watch(room, 96, () => {
+        const [x] = avatarOf(b, a).right.position;
+        if (step > 15) expect(x).toBeGreaterThan(shown);
+        shown = x;
+      });
+    }
+  });
+});
+
+describe("priority by distance", () => {
+  test("nearer regions are sent more, and nobody is culled", async () => {
+    const {
+      room,
+      peers: [a, ...others],
+    } = await roomOf(4);
+    for (const [index, x] of [0, 3, 10, 300].entries()) standAt([a, ...others][index], x);
+    room.advance(1_000);
+    const heights = new Set();
+    wave(room, a, 6_000, () => heights.add(avatarOf(others[2], a).right.position[1].toFixed(1)));
+    const [near, middle, far] = others.map((peer) => linkTo(a, peer));
+    expect([near.poses, middle.poses, far.poses]).toEqual(["near", "middle", "far"]);
+    expect(near.sentBytesPerSecond).toBeGreaterThan(3 * middle.sentBytesPerSecond);
+    expect(middle.sentBytesPerSecond).toBeGreaterThan(1.5 * far.sentBytesPerSecond);
+    expect(heights.size).toBeGreaterThan(3);
+  });
+
+  test("dithering on a border changes nothing, and anyone within 3 m is near", async () => {
+    const {
+      room,
+      peers: [a, b],
+    } = await roomOf(2);
+    const seenAt = (ax, bx) => {
+      standAt(a, ax);
+      standAt(b, bx);
+      room.advance(400);
+      return linkTo(a, b).poses;
+    };
+    expect([4, 5.8, 6.2, 5.8, 6.4, 6.6, 5.8, 6.2, 5.4].map((x) => seenAt(0, x))).toEqual([
+      ...Array(5).fill("near"),
+      ...Array(3).fill("middle"),
+      "near",
+    ]);
+    seenAt(0, 8);
+    expect(seenAt(2.49, 5.48)).toBe("near");
+  });
+
+  test("focus and nimbus raise it", async () => {
+    const {
+      room,
+      peers: [a, b, c],
+    } = await roomOf(3);
+    for (const [index, peer] of [a, b, c].entries()) standAt(peer, 30 * index);
+    b.setAura({ focus: 40 });
+    room.advance(1_000);
+    expect([linkTo(a, b).poses, linkTo(b, a).poses, linkTo(a, c).poses]).toEqual(["near", "far", "far"]);
+    a.setAura({ nimbus: 70 });
+    expect(linkTo(a, c).poses).toBe("near");
+    expect(() => a.setAura({ focus: -1 })).toThrow("distances");
+  });
+
+  test("those who share an object, or are about to, get the full rate at any distance", async () => {
+    const {
+      room,
+      peers: [a, b],
+    } = await roomOf(2);
+    const beam = take(a, "left", "beam-stack");
+    standAt(b, 100);
+    room.advance(1_000);
+    expect(linkTo(a, b).poses).toBe("far");
+    const end = entityOf(b, beam).grips[1];
+    put(b, "right", add(end, [0, 0.65, 0]));
+    sweep(room, [[b, "right", end]], 900);
+    expect([linkTo(a, b).poses, linkTo(b, a).poses]).toEqual(["partner", "partner"]);
+    b.grab("right");
+    room.advance(5_000);
+    expect([linkTo(a, b).poses, linkTo(b, a).poses]).toEqual(["partner", "partner"]);
+  });
+});
+
+describe("reflection", () => {
+  test("reports each link's round trip, jitter, loss and rate", async () => {
+    const {
+      room,
+      peers: [a, b],
+    } = await roomOf(2, { network: { delayMs: 60, jitterMs: 9, loss: 0.1 } });
+    wave(room, b, 10_000);
+    const before = room.traffic(b).datagrams;
+    wave(room, b, 5_000);
+    const { count, bytes } = room.traffic(b).datagrams;
+    const wirePerSecond = (bytes - before.bytes + 94 * (count - before.count)) / 5;
+    const link = linkTo(a, b);
+    expect(Math.abs(link.roundTripMs - 120)).toBeLessThan(6);
+    // Two draws from ±9 differ by 6 on average.
+    expect(Math.abs(link.jitterMs - 6)).toBeLessThan(2);
+    expect(Math.abs(link.loss - 0.1)).toBeLessThan(0.05);
+    expect(linkTo(b, a).sentBytesPerSecond / wirePerSecond).toBeCloseTo(1, 1);
+    expect(link.receivedBytesPerSecond / wirePerSecond).toBeLessThan(1);
+  });
+
+  test("on a narrow uplink far poses are shed first, and events and the co-carrier stay on time", async () => {
+    const room = await openSimulation({ scene: "archway", network: "transatlantic" });
+    // Unshed, the partner and ten watchers would take about 165 kbit/s.
+    const [a, partner] = [room.join({ uplinkKbps: 120 }), room.join()];
+    const watchers = Array.from({ length: 10 }, () => room.join());
+    for (const watcher of watchers) standAt(watcher, 9, 5);
+    room.advance(6_000);
+    liftBeam(room, a, partner);
+    a.track({ ...a.body, head: { position: [0, 1.6, 5], orientation: UNTURNED } });
+    wave(room, a, 8_000);
+
+    let [shedding, errors, frames] = [0, 0, 0];
+    const delays = [];
+    for (let round = 0; round < 10; round++) {
+      wave(room, a, 942, () => {
+        frames++;
+        shedding += Number(linkTo(a, watchers[0]).isShedding);
+        errors += distance(avatarOf(partner, a).right.position, a.body.right.position);
+        expect(linkTo(a, partner).isShedding).toBe(false);
+      });
+    }
+    take(a, "right", "tool");
+    delays.push(until(room, () => holdersOf(partner, "tool").length === 1));
+    expect(shedding / frames).toBeGreaterThan(0.7);
+    expect(errors / frames).toBeLessThan(0.06);
+    expect(delays[0]).toBeLessThan(150);
+  });
+
+  test("a route that is merely slower is not mistaken for a narrow one", async () => {
+    const {
+      room,
+      peers: [a, b],
+    } = await roomOf(2, { network: "lan" });
+    wave(room, a, 2_000);
+    room.setLink(a, b, "poor");
+    wave(room, a, 20_000, () => expect(linkTo(a, b).isShedding).toBe(false));
+  });
+});
+
+describe("predicted ownership", () => {
+  test("a hand closing in on a grip is shown to others, until it takes it or turns away", async () => {
+    const {
+      room,
+      peers: [a, b],
+    } = await roomOf(2);
+    const [grip] = entityOf(a, "tool").grips;
+    put(a, "right", add(grip, [0, 0.6, 0]));
+    room.advance(1_000);
+    expect(b.view().reaches).toEqual([]);
+    sweep(room, [[a, "right", add(grip, [0, 0.35, 0])]], 400);
+    expect(b.view().reaches).toEqual([{ peer: a.id, hand: "right", entity: "tool", grip: 0 }]);
+    sweep(room, [[a, "right", add(grip, [0, 0.6, 0])]], 400);
+    expect(b.view().reaches).toEqual([]);
+    sweep(room, [[a, "right", grip]], 600);
+    a.grab("right");
+    until(room, () => holdersOf(b, "tool").length > 0);
+    expect(b.view().reaches).toEqual([]);
+  });
+
+  test("it decides nothing (O2)", async () => {
+    const {
+      room,
+      peers: [a, b],
+    } = await roomOf(2);
+    const [grip] = entityOf(a, "tool").grips;
+    put(a, "right", add(grip, [0, 0.6, 0]));
+    sweep(room, [[a, "right", add(grip, [0, 0.1, 0])]], 600);
+    expect(b.view().reaches).toHaveLength(1);
+    take(b, "right", "tool");
+    room.advance(500);
+    expect(holdersOf(a, "tool")).toEqual([b.id]);
+  });
+});
