@@ -6,6 +6,7 @@ import { type PoseTraffic, type StreamTuning, traffic } from "./traffic.ts";
 
 /** Unspent allowance is kept for this long, so that a still moment pays for a quick one. */
 const SAVINGS_MS = 1_000;
+const LONGEST_DEBT_MS = 60;
 /** With nothing saved, the tolerance is this many times as wide. */
 const WIDEST_TOLERANCE = 16;
 /** A turn counts as the distance that it moves something this far from the wrist. */
@@ -17,10 +18,12 @@ const FINGER_INTERVAL_MS = 45;
 
 const QUEUE_MS = 20;
 /** How much pressure goes with each report of a clear link. */
-const RELIEF = 0.04;
+const RELIEF = 0.015;
+/** A report of a growing queue takes a tenth off a partner's allowance, and most of it off a far peer's. */
+const BACKOFF_BY_PRIORITY = 0.1;
 const HEAVY_LOSS_PERCENT = 12;
 const LOWEST_PRIORITY = traffic.far.priority;
-/** Even a partner's poses are shed down to this share, and no further. */
+/** Poses are shed down to this share of their allowance, and no further. */
 const LEAST_SHARE = 0.25;
 
 /** Dead reckoning for one receiver: decides when a sample is worth sending, within what the link can bear. */
@@ -29,6 +32,7 @@ export class Pacer {
   private pressure = 0;
   private believed: Courses = [];
   private sentParts: Sample["parts"] | undefined;
+  private kind: PoseTraffic = "near";
   private saved = 0.25;
   private atMs = 0;
   private lastQueueMs = 0;
@@ -43,8 +47,8 @@ export class Pacer {
     const isQueued = queueMs > QUEUE_MS + 2 * jitterMs;
     const hasChanged = Math.abs(queueMs - this.lastQueueMs) > 3 + jitterMs;
     const isWorsening = hasChanged ? queueMs > this.lastQueueMs : lossPercent > HEAVY_LOSS_PERCENT;
-    const change = isQueued && isWorsening ? clamp(queueMs / 150, 0.25, 1) : isQueued ? -RELIEF / 4 : -RELIEF;
-    this.pressure = clamp(this.pressure + change, 0, LOWEST_PRIORITY - LEAST_SHARE);
+    if (isQueued && isWorsening) this.shed(queueMs);
+    else this.pressure = Math.max(0, this.pressure - (isQueued ? RELIEF / 4 : RELIEF));
     if (hasChanged) this.lastQueueMs = queueMs;
   }
 
@@ -79,20 +83,37 @@ export class Pacer {
   noteSent(sample: Sample, kind: PoseTraffic, wireBytes: number, nowMs: number): void {
     this.believed = coursesOf(sample, this.believed, kind, this.tuning);
     this.sentParts = sample.parts;
-    const capacity = (traffic[kind].bytesPerSecond * SAVINGS_MS) / 1000;
-    this.saved = Math.max(-0.05, this.savedAt(kind, nowMs) - wireBytes / capacity);
+    this.kind = kind;
+    const capacity = (traffic[kind].bytesPerSecond * this.shareOf(kind) * this.savingsMs(kind)) / 1000;
+    // Records and heartbeats go whatever is saved. Poses pay for them, but not for long.
+    const deepestDebt = (-LONGEST_DEBT_MS * traffic[kind].patience ** 2) / this.savingsMs(kind);
+    this.saved = Math.max(deepestDebt, this.savedAt(kind, nowMs) - wireBytes / capacity);
     this.atMs = nowMs;
   }
 
   /** How much of its allowance this kind of traffic is left by the pressure. */
   shareOf(kind: PoseTraffic): number {
-    return clamp(LOWEST_PRIORITY + 1 - traffic[kind].priority - this.pressure, 0, 1);
+    return clamp(spentAtPressure(kind) - this.pressure, LEAST_SHARE, 1);
+  }
+
+  /** While lower priorities are left to shed, on this link or any that shares its queue, this one's turn only nears. */
+  private shed(queueMs: number): void {
+    const spentAt = spentAtPressure(this.kind);
+    const backoff = 1 - BACKOFF_BY_PRIORITY * traffic[this.kind].priority ** 1.5;
+    const left = spentAt - this.pressure;
+    const kept = left > 1 ? Math.max(backoff, left - clamp(queueMs / 150, 0.25, 1)) : left * backoff;
+    this.pressure = spentAt - Math.max(LEAST_SHARE, kept);
+  }
+
+  /** Savings are no use on a link that is already full: they would only be spent on a queue. */
+  private savingsMs(kind: PoseTraffic): number {
+    return this.shareOf(kind) < 1 ? SAVINGS_MS / 5 : SAVINGS_MS;
   }
 
   /** As a share of the most that can be saved. */
   private savedAt(kind: PoseTraffic, nowMs: number): number {
-    const share = this.shareOf(kind);
-    // Savings are no use on a link that is already full: they would only be spent on a queue.
-    return Math.min(share < 1 ? 0.1 : 1, this.saved + (share * (nowMs - this.atMs)) / SAVINGS_MS);
+    return Math.min(1, this.saved + (nowMs - this.atMs) / this.savingsMs(kind));
   }
 }
+
+const spentAtPressure = (kind: PoseTraffic): number => LOWEST_PRIORITY + 1 - traffic[kind].priority;

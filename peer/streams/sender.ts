@@ -47,6 +47,7 @@ export class Sender {
     const nowMs = localNow();
     const sample = motion.sample(nowMs);
     this.region.follow(motion.body.head.position);
+    const due: { contact: Contact; kind: PoseTraffic }[] = [];
     for (const contact of this.mesh.contacts.values()) {
       if (contact.hasLeft || !this.mesh.isReachable(contact)) continue;
       const { outbox, clock } = contact;
@@ -57,8 +58,11 @@ export class Sender {
         occasion === "goodbye" ||
         (occasion === "anything" && sinceMs >= this.intervalFor(contact, isPresent, nowMs)) ||
         (isPresent && outbox.pacer.wants(sample, kind, clock.quickestRoundTripMs / 2, nowMs, sinceMs));
-      if (!isDue) continue;
-      const owed = repeater.owedTo(contact.id, outbox.acknowledged.updates, nowMs);
+      if (isDue) due.push({ contact, kind });
+    }
+    // On a narrow uplink, the last in line waits for all the others.
+    for (const { contact, kind } of due.sort((a, b) => traffic[a.kind].priority - traffic[b.kind].priority)) {
+      const owed = repeater.owedTo(contact.id, contact.outbox.acknowledged.updates, nowMs);
       this.post(contact, this.compose(contact, sample, kind, owed, occasion === "goodbye"), sample, kind);
     }
   }

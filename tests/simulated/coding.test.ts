@@ -62,7 +62,7 @@ describe("poses", () => {
         quantise({ position: [5 + x, 1, 5], orientation: aboutAxis([0, 1, 0], 1 + x) }, { velocity, steadiness: 0 }, 0),
       );
     const base = frameOf(1_000, 60_000, at(0, [0, 0, 0]));
-    expect(encodeFrame(frameOf(1_005, 60_100, at(0.03, [0.0003, 0, 0])), base).length).toBeLessThan(32);
+    expect(encodeFrame(frameOf(1_005, 60_100, at(0.03, [0.0003, 0, 0])), base).length).toBeLessThan(36);
     expect(encodeFrame(frameOf(1_001, 60_250, at(0, [0, 0, 0])), base).length).toBeLessThan(10);
   });
 

@@ -190,21 +190,19 @@ describe("reflection", () => {
     a.track({ ...a.body, head: { position: [0, 1.6, 5], orientation: UNTURNED } });
     wave(room, a, 8_000);
 
-    let [shedding, errors, frames] = [0, 0, 0];
-    const delays = [];
-    for (let round = 0; round < 10; round++) {
-      wave(room, a, 942, () => {
-        frames++;
-        shedding += Number(linkTo(a, watchers[0]).isShedding);
-        errors += distance(avatarOf(partner, a).right.position, a.body.right.position);
-        expect(linkTo(a, partner).isShedding).toBe(false);
-      });
-    }
+    const middle = { shedding: 0, frames: 0 };
+    const errors = [];
+    wave(room, a, 20_000, () => {
+      middle.frames++;
+      middle.shedding += Number(linkTo(a, watchers[0]).isShedding);
+      errors.push(distance(avatarOf(partner, a).right.position, a.body.right.position));
+    });
+    expect(middle.shedding / middle.frames).toBeGreaterThan(0.7);
+    expect(linkTo(a, partner).sentBytesPerSecond).toBeGreaterThan(4_000);
+    // The hand moves at 1.3 m/s, so the queue's 400 ms would put it most of its circle away.
+    expect(errors.reduce((sum, error) => sum + error) / errors.length).toBeLessThan(0.06);
     take(a, "right", "tool");
-    delays.push(until(room, () => holdersOf(partner, "tool").length === 1));
-    expect(shedding / frames).toBeGreaterThan(0.7);
-    expect(errors / frames).toBeLessThan(0.06);
-    expect(delays[0]).toBeLessThan(150);
+    expect(until(room, () => holdersOf(partner, "tool").length === 1)).toBeLessThan(150);
   });
 
   test("a route that is merely slower is not mistaken for a narrow one", async () => {

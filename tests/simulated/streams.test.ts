@@ -41,17 +41,19 @@ describe("S1: datagrams", () => {
   test("carry a version, a number, a sample time and the latest ownership event", async () => {
     const office = await postOffice(2);
     const [a, b] = office.peers;
-    office.advance(160);
-    office.datagrams(a, b);
+    const nextDatagram = () => {
+      office.datagrams(a, b);
+      office.advance(48);
+      return office.datagrams(a, b)[0];
+    };
+    const frameIn = (bytes) => decodeFrame(decodeDatagram(bytes).frame, () => undefined);
     take(a, "right", "tool");
-    office.advance(48);
+    const first = nextDatagram();
     take(a, "left", "plank-stack");
-    office.advance(48);
-    const sent = office.datagrams(a, b);
-    const [first, second] = sent.map((bytes) => decodeFrame(decodeDatagram(bytes).frame, () => undefined));
-    expect(sent[0][0]).toBe(PROTOCOL_VERSION);
-    expect(first).toMatchObject({ event: 1, sentMs: 176, sample: { atMs: 160 } });
-    expect(second).toMatchObject({ event: 3, seq: first.seq + 1 });
+    const second = nextDatagram();
+    expect(first[0]).toBe(PROTOCOL_VERSION);
+    expect(frameIn(first)).toMatchObject({ seq: 1, event: 1, sentMs: 48, sample: { atMs: 48 } });
+    expect(frameIn(second)).toMatchObject({ seq: 2, event: 3, sentMs: 96, sample: { atMs: 48 } });
   });
 
   test("a sample older than the newest is dropped", async () => {
