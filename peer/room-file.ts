@@ -2,6 +2,7 @@ import { sha256 } from "@noble/hashes/sha2.js";
 import { concatBytes, utf8ToBytes } from "@noble/hashes/utils.js";
 import * as Y from "yjs";
 import { limits } from "./limits.ts";
+import { isSoundUpdate } from "./sound-update.ts";
 import { ROOM_FORMAT } from "./world/room.ts";
 
 // A room file is the signature, one byte of format, the SHA-256 of the rest, and the document as one Yjs update.
@@ -47,10 +48,6 @@ export function readRoomFile(file: Uint8Array): Uint8Array {
   if (format < 1 || !startsWith(file.subarray(CHECKSUM_AT), sha256(update))) {
     throw new RoomFileError("the room file is damaged or cut short: its checksum does not match");
   }
-  try {
-    Y.decodeUpdate(update);
-  } catch (cause) {
-    throw new RoomFileError("the room file is damaged: its document cannot be read", { cause });
-  }
+  if (!isSoundUpdate(update)) throw new RoomFileError("the room file is damaged: its document cannot be read");
   return update;
 }

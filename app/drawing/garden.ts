@@ -3,6 +3,7 @@ import {
   CircleGeometry,
   DirectionalLight,
   Fog,
+  Group,
   HemisphereLight,
   Mesh,
   MeshBasicMaterial,
@@ -17,7 +18,10 @@ import { lawn, seeded, skyGradient } from "./textures.ts";
 const HORIZON = "#dcecf2";
 const LEAVES = ["#4d8a3c", "#5f9c43", "#3f7a3d", "#79a844"];
 const PETALS = ["#f4d35e", "#ee8fb0", "#ffffff", "#b48be0", "#f08a5d"];
-const FENCE_RADIUS = 12;
+const LEAST_FENCE_RADIUS = 12;
+const FENCE_MARGIN = 3;
+const PICKET_SPACING = 0.2513;
+const MOST_PICKETS = 900;
 
 type Between = ReturnType<typeof seeded>;
 
@@ -28,8 +32,8 @@ const around = (angle: number, radius: number, y: number): Vec3 => [
 ];
 const inTurn = (colours: string[], index: number): string | undefined => colours[index % colours.length];
 
-/** The scenery, which no rule knows about. It is drawn once. */
-export function plantGarden(world: Scene): void {
+/** The scenery, which no rule knows about. Returns the way to fence it for a scene of some radius. */
+export function plantGarden(world: Scene): (sceneRadius: number) => void {
   world.fog = new Fog(HORIZON, 22, 130);
   const sky = new MeshBasicMaterial({ map: skyGradient("#5ea3e0", HORIZON), side: BackSide, fog: false });
   const ground = new Mesh(new CircleGeometry(200, 24), new MeshLambertMaterial({ map: lawn(130) }));
@@ -42,12 +46,23 @@ export function plantGarden(world: Scene): void {
     sun(),
   );
 
-  const brush = new Brush(world);
-  const between = seeded(3);
-  for (const plant of [fence, borders, trees, distance]) plant(brush, between);
-  world.traverse((object) => {
-    if (object instanceof Mesh) object.castShadow = false;
-  });
+  const scenery = new Group();
+  world.add(scenery);
+  const brush = new Brush(scenery);
+  let planted = 0;
+  const fit = (sceneRadius: number): void => {
+    const radius = Math.max(LEAST_FENCE_RADIUS, sceneRadius + FENCE_MARGIN);
+    if (radius === planted) return;
+    planted = radius;
+    brush.clear();
+    const between = seeded(3);
+    for (const plant of [fence, borders, trees, distance]) plant(brush, between, radius);
+    scenery.traverse((object) => {
+      object.castShadow = false;
+    });
+  };
+  fit(0);
+  return fit;
 }
 
 function sun(): DirectionalLight {
@@ -61,22 +76,22 @@ function sun(): DirectionalLight {
   return light;
 }
 
-function fence(brush: Brush): void {
-  const pickets = 300;
+function fence(brush: Brush, _between: Between, radius: number): void {
+  const pickets = Math.min(MOST_PICKETS, 6 * Math.round((2 * Math.PI * radius) / PICKET_SPACING / 6));
   const paint = { shape: "box", material: "paint", colour: "#f6f1e4" } as const;
   for (let index = 0; index < pickets; index++) {
     const angle = (2 * Math.PI * index) / pickets;
-    const pose = (y: number) => ({ position: around(angle, FENCE_RADIUS, y), orientation: yaw(angle) });
+    const pose = (y: number) => ({ position: around(angle, radius, y), orientation: yaw(angle) });
     const isPost = index % 6 === 0;
     brush.draw({ ...paint, size: isPost ? [0.13, 1.15, 0.13] : [0.11, 0.95, 0.025], pose: pose(isPost ? 0.57 : 0.5) });
     if (index % 6 === 3) for (const y of [0.3, 0.75]) brush.draw({ ...paint, size: [1.52, 0.07, 0.02], pose: pose(y) });
   }
 }
 
-function borders(brush: Brush, between: Between): void {
+function borders(brush: Brush, between: Between, radius: number): void {
   for (let index = 0; index < 64; index++) {
     const width = between(0.7, 1.4);
-    const centre = around(between(0, 2 * Math.PI), FENCE_RADIUS - between(0.7, 1.6), width * 0.22);
+    const centre = around(between(0, 2 * Math.PI), radius - between(0.7, 1.6), width * 0.22);
     const size: Vec3 = [width, width * 0.8, width];
     brush.draw({ shape: "clump", material: "leaf", size, pose: at(centre), colour: inTurn(LEAVES, index) });
     for (let flower = 0; flower < 9; flower++) {
@@ -93,10 +108,10 @@ function borders(brush: Brush, between: Between): void {
   }
 }
 
-function trees(brush: Brush, between: Between): void {
+function trees(brush: Brush, between: Between, radius: number): void {
   const count = 38;
   for (let index = 0; index < count; index++) {
-    const foot = around((2 * Math.PI * (index + between(-0.4, 0.4))) / count, between(15, 30), 0);
+    const foot = around((2 * Math.PI * (index + between(-0.4, 0.4))) / count, radius + between(3, 18), 0);
     const height = between(2.4, 4.4);
     const crown = add(foot, [0, height, 0]);
     brush.rod(foot, crown, height * 0.11, "#6b4f36");

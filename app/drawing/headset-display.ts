@@ -1,7 +1,7 @@
 import { Group, type Object3D, Quaternion } from "three";
 import { add, type Pose } from "../../peer/pose.ts";
 import { type Company, labelOf } from "../guide/company.ts";
-import type { Status } from "../guide/status.ts";
+import { countOf, type Status } from "../guide/status.ts";
 import { HEADSET_CONTROLS } from "../input/controls.ts";
 import { at, Brush } from "./brush.ts";
 import { Board, fillRounded, font, INK, SLATE, wrap } from "./text.ts";
@@ -21,7 +21,7 @@ function paintCaption(pen: CanvasRenderingContext2D, { step, message, progress, 
   pen.fillStyle = INK;
   for (const [index, line] of lines.entries()) pen.fillText(line, 32, 190 + index * 50, 960);
   pen.font = font(30, 600);
-  pen.fillText(`${progress.done} of ${progress.total}${attachment ? `  ·  ${attachment} fitted` : ""}`, 32, 132, 480);
+  pen.fillText(`${countOf(progress)}${attachment ? `  ·  ${attachment} fitted` : ""}`, 32, 132, 480);
   fillRounded(pen, "#ffffff33", [540, 114, 452, 14], 7);
   fillRounded(pen, "#9be37a", [540, 114, (452 * progress.done) / Math.max(1, progress.total), 14], 7);
   if (!message) return;

@@ -2,6 +2,7 @@ import type { PointView } from "../../peer/api.ts";
 import { add, clamp, distance, fromDegrees, stepToward, type Vec3 } from "../../peer/pose.ts";
 import type { Step } from "../guide/next-step.ts";
 import { freeGrips, heldBy, pendingPoints, type Situation, seatsFor } from "../guide/situation.ts";
+import { colourOf } from "../room/colours.ts";
 import type { Brush } from "./brush.ts";
 import type { Tags } from "./text.ts";
 
@@ -24,7 +25,7 @@ export interface Emphasis {
   timeMs: number;
 }
 
-/** Rings on grips, on the points that want work and where a held part's grip should go; names on the stacks. */
+/** Rings on grips, on those that others are reaching for, and where work is wanted; names on the stacks. */
 export function drawMarkers(brush: Brush, tags: Tags, situation: Situation, { chosen, step, timeMs }: Emphasis): void {
   const { head } = situation.body;
   const range = (position: Vec3): number => distance(position, head.position);
@@ -37,8 +38,16 @@ export function drawMarkers(brush: Brush, tags: Tags, situation: Situation, { ch
   const pulse = Math.sin(timeMs / 220);
 
   for (const position of chosen) ring(position, 0.15, CHOSEN);
+  for (const { peer, entity, grip } of situation.view.reaches) {
+    const position = situation.view.entities.find(({ id }) => id === entity)?.grips[grip];
+    const name = situation.view.avatars.find(({ id }) => id === peer)?.name;
+    if (!position || !name) continue;
+    ring(position, 0.2 + pulse * 0.02, colourOf(peer, [{ id: situation.me }, ...situation.view.avatars]));
+    const below = add(stepToward(position, head.position, 0.2), [0, -0.12 - tagHeight(position), 0]);
+    tags.show(`reach ${peer} ${entity}`, `${name} is reaching`, below, tagHeight(position));
+  }
   const { done, total } = situation.view.progress;
-  if (done === total) return;
+  if (total > 0 && done === total) return;
 
   for (const { position } of freeGrips(situation)) if (range(position) < GRIPS_SHOWN_WITHIN) ring(position, 0.07, GRIP);
   for (const { entity } of heldBy(situation))

@@ -19,6 +19,7 @@ export interface Step {
 /** The most useful thing that this participant could do now, in words. */
 export function nextStep(situation: Situation): Step {
   const { view } = situation;
+  if (view.progress.total === 0) return { text: "There is no plan here. Walk about, and carry what you like." };
   if (view.progress.done === view.progress.total) return { text: "It is finished. Well built!" };
   const held = heldBy(situation);
   const part = held.find(({ kind }) => !kind.tool && !kind.fastener);

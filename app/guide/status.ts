@@ -15,6 +15,8 @@ export interface Status {
   hands: Partial<Record<Hand, string>>;
 }
 
+export const countOf = ({ done, total }: Status["progress"]): string => (total > 0 ? `${done} of ${total}` : "");
+
 export function statusOf(situation: Situation, said: Pick<Status, "code" | "step" | "message">): Status {
   const { scene, view } = situation;
   const held = heldBy(situation);

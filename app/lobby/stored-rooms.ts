@@ -44,8 +44,8 @@ function itemOf(room: RoomSummary, open: (code: string) => void, remove: (code: 
   const heading = make("p", { className: "stored-title" });
   heading.append(
     make("strong", { textContent: title }),
-    make("progress", { max: total, value: done, ariaHidden: "true" }),
-    done === total ? "finished" : `${done} of ${total}`,
+    make("progress", { max: total || 1, value: done, ariaHidden: "true" }),
+    total === 0 ? "no plan" : done === total ? "finished" : `${done} of ${total}`,
   );
   const facts = `${WHEN.format(storedAtMs)} · ${code}`;
   const detail = make("small", { textContent: facts });

@@ -1,6 +1,6 @@
 import { element, make, setText } from "../dom.ts";
 import { type Company, labelOf, type Person } from "../guide/company.ts";
-import type { Status } from "../guide/status.ts";
+import { countOf, type Status } from "../guide/status.ts";
 import { DESKTOP_CONTROLS } from "../input/controls.ts";
 import type { Aim } from "../input/desktop/desktop.ts";
 import { colourOf } from "./colours.ts";
@@ -91,8 +91,12 @@ export class Panels {
     element("save", HTMLButtonElement).disabled = false;
     setText(part("title"), title);
     setText(part("step"), step);
-    setText(part("count"), `${progress.done} of ${progress.total}`);
-    Object.assign(element("progress", HTMLProgressElement), { max: progress.total, value: progress.done });
+    setText(part("count"), countOf(progress));
+    Object.assign(element("progress", HTMLProgressElement), {
+      max: progress.total || 1,
+      value: progress.done,
+      hidden: progress.total === 0,
+    });
     setText(part("message"), message?.text ?? "");
     part("message").className = message?.tone ?? "";
     const holding = (side: string, thing: string | undefined, key: string): string =>

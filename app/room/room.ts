@@ -124,6 +124,7 @@ function play(stay: Stay, company: () => Company): void {
     const step = nextStep(situation);
     const status = statusOf(situation, { code: visit.code, step: step.text, message: messages.current });
     stage.viewFrom(stance.pose, cues.eyes);
+    stay.fitGarden(situation.scene.radius);
     picture.draw(situation, step, cues, stance.lift, timeMs);
     panels.show(status);
     panels.showAim(stage.inHeadset ? undefined : desktop.aim);

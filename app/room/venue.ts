@@ -8,6 +8,7 @@ import { Stage } from "./stage.ts";
 export interface Venue {
   stage: Stage;
   picture: Picture;
+  fitGarden(sceneRadius: number): void;
   display: HeadsetDisplay;
 }
 
@@ -16,8 +17,7 @@ let venue: Promise<Venue> | undefined;
 export function openVenue(): Promise<Venue> {
   venue ??= Stage.open(element("stage", HTMLElement)).then((stage) => {
     const world = stage.element.object3D;
-    plantGarden(world);
-    return { stage, picture: new Picture(world), display: new HeadsetDisplay(world) };
+    return { stage, fitGarden: plantGarden(world), picture: new Picture(world), display: new HeadsetDisplay(world) };
   });
   return venue;
 }

@@ -1,5 +1,5 @@
 import type { Peer } from "../api.ts";
-import { add, distance, flat, type Vec3 } from "../pose.ts";
+import { add, distance, type Vec3 } from "../pose.ts";
 import { seededRandom } from "../random.ts";
 import type { Scene } from "../world/scene.ts";
 import { Figure } from "./figure.ts";
@@ -21,7 +21,7 @@ export class Wanderer {
   ) {
     this.figure = new Figure(peer.body);
     this.random = seededRandom(peer.id);
-    this.radius = Math.max(LEAST_ROAMING, ...scene.props.map(({ pose }) => distance(flat(pose.position), [0, 0, 0])));
+    this.radius = Math.max(LEAST_ROAMING, scene.radius);
     this.destination = this.anywhere();
   }
 

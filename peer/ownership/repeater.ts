@@ -1,5 +1,6 @@
 import * as Y from "yjs";
 import { limits } from "../limits.ts";
+import { isSoundUpdate } from "../sound-update.ts";
 
 /** By now the reliable channel has delivered it, or the link is down. */
 const REPEAT_FOR_MS = 1_500;
@@ -79,10 +80,10 @@ export class Repeater {
       const { from, to } = Y.parseUpdateMeta(update);
       const follows = [...from].every(([client, clock]) => clock <= known(client));
       if (!follows || [...to].every(([client, clock]) => clock <= known(client))) return true;
-      Y.decodeUpdate(update);
     } catch {
       return false;
     }
+    if (!isSoundUpdate(update)) return false;
     Y.applyUpdate(this.doc, update, this);
     return true;
   }

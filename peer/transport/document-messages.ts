@@ -1,6 +1,7 @@
 import * as decoding from "lib0/decoding";
 import { messageYjsSyncStep1, messageYjsSyncStep2, messageYjsUpdate } from "y-protocols/sync";
 import * as Y from "yjs";
+import { isSoundUpdate } from "../sound-update.ts";
 
 /** y-webrtc's number for a Yjs sync message. Its other kinds serve awareness and BroadcastChannel. */
 const SYNC_MESSAGE = 0;
@@ -13,7 +14,6 @@ export function documentReader(
   return (message) => (isSyncMessage(message) ? apply(message) : dropped("malformed document message"));
 }
 
-/** Decodes the whole message, because Yjs would throw halfway through applying a damaged one. */
 function isSyncMessage(message: Uint8Array): boolean {
   try {
     const decoder = decoding.createDecoder(message);
@@ -26,19 +26,4 @@ function isSyncMessage(message: Uint8Array): boolean {
   } catch {
     return false;
   }
-}
-
-/** Some updates decode and still cannot be applied: those with an empty range, or an item that rests on a later one. */
-function isSoundUpdate(update: Uint8Array): boolean {
-  const { structs, ds } = Y.decodeUpdate(update);
-  const deletions = [...ds.clients.values()].flat();
-  return deletions.every(({ len }) => len > 0) && structs.every((each) => each.length > 0 && !refersAhead(each));
-}
-
-function refersAhead(struct: Y.AbstractStruct): boolean {
-  if (!(struct instanceof Y.Item)) return false;
-  const { client, clock } = struct.id;
-  return [struct.origin, struct.rightOrigin, struct.parent].some(
-    (other) => other instanceof Y.ID && other.client === client && other.clock >= clock,
-  );
 }

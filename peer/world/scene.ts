@@ -6,6 +6,7 @@ import {
   compose,
   distance,
   FORWARD,
+  flat,
   fromDegrees,
   length,
   normalise,
@@ -78,6 +79,8 @@ export interface Scene {
   text: string;
   hash: string;
   start: Vec3;
+  /** From the origin to the furthest prop, stack or place. */
+  radius: number;
   kinds: ReadonlyMap<string, Kind>;
   stacks: Stack[];
   tools: { id: string; kind: Kind; pose: Pose }[];
@@ -104,6 +107,7 @@ export function readScene(json: unknown): Scene {
   const file = parsed.output;
   const kinds = new Map(Object.entries(file.kinds).map(([name, kind]) => [name, readKind(name, kind)]));
   const kindNamed: KindNamed = (name, user) => kinds.get(name) ?? fail(`${user} names the unknown kind "${name}"`);
+  const places = readPlaces(file.plan, kindNamed);
   const uniqueId = numberRepeats();
   const text = JSON.stringify(json);
   return {
@@ -112,6 +116,12 @@ export function readScene(json: unknown): Scene {
     text,
     hash: digestOf(text).slice(0, 12),
     start: file.start,
+    radius: Math.max(
+      0,
+      ...[...file.props, ...file.stacks, ...places.map(({ pose }) => pose)].map(({ position }) =>
+        length(flat(position)),
+      ),
+    ),
     kinds,
     stacks: file.stacks.map((stack) => {
       const makes = kindNamed(stack.makes, "a stack");
@@ -125,7 +135,7 @@ export function readScene(json: unknown): Scene {
       return { id: uniqueId(tool.kind), kind, pose: poseOf(tool) };
     }),
     props: file.props.map((prop) => ({ ...standing(prop), shapes: shapesOf(prop) })),
-    places: inBuildingOrder(readPlaces(file.plan, kindNamed)),
+    places: inBuildingOrder(places),
   };
 }
 

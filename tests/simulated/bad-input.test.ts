@@ -191,7 +191,10 @@ describe("files", () => {
     const saved = peer.save();
     const sealed = (update) => Uint8Array.of(...saved.slice(0, 8), ...sha256(update), ...update);
     const files = fc.oneof(bytesLike(saved), bytesLike(saved.slice(40)).map(sealed));
-    fc.assert(fc.property(files, acceptsOrRefuses(readRoomFile, RoomFileError)), SEEDED);
+    const open = (file) => Y.applyUpdate(new Y.Doc(), readRoomFile(file));
+    fc.assert(fc.property(files, acceptsOrRefuses(open, RoomFileError)), SEEDED);
+    const emptyDeletion = Uint8Array.of(0, 1, 7, 1, 0, 0);
+    expect(() => open(sealed(emptyDeletion))).toThrow("its document cannot be read");
   });
 
   test("the scene reader takes any value", () => {
