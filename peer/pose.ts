@@ -18,16 +18,19 @@ export const IDENTITY: Pose = { position: ORIGIN, orientation: UNTURNED };
 const newVec = (): Vec3 => [0.5, 0.5, 0.5];
 const newQuat = (): Quat => [0.5, 0.5, 0.5, 0.5];
 
-export const add = (a: Vec3, b: Vec3): Vec3 => vec3.add(newVec(), a, b) as Vec3;
-export const subtract = (a: Vec3, b: Vec3): Vec3 => vec3.subtract(newVec(), a, b) as Vec3;
-export const scale = (a: Vec3, by: number): Vec3 => vec3.scale(newVec(), a, by) as Vec3;
-export const addScaled = (a: Vec3, b: Vec3, by: number): Vec3 => vec3.scaleAndAdd(newVec(), a, b, by) as Vec3;
+// These run thousands of times a frame. Written out, they are inlined; through gl-matrix, they are not.
+export const add = (a: Vec3, b: Vec3): Vec3 => [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
+export const subtract = (a: Vec3, b: Vec3): Vec3 => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
+export const scale = (a: Vec3, by: number): Vec3 => [a[0] * by, a[1] * by, a[2] * by];
+export const addScaled = (a: Vec3, b: Vec3, by: number): Vec3 => [a[0] + b[0] * by, a[1] + b[1] * by, a[2] + b[2] * by];
+export const length = (a: Vec3): number => Math.sqrt(a[0] * a[0] + a[1] * a[1] + a[2] * a[2]);
+export const distance = (a: Vec3, b: Vec3): number =>
+  Math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2);
+
 export const mix = (a: Vec3, b: Vec3, share: number): Vec3 => vec3.lerp(newVec(), a, b, share) as Vec3;
 export const cross = (a: Vec3, b: Vec3): Vec3 => vec3.cross(newVec(), a, b) as Vec3;
 export const normalise = (a: Vec3): Vec3 => vec3.normalize(newVec(), a) as Vec3;
 export const dot = (a: Vec3, b: Vec3): number => vec3.dot(a, b);
-export const length = (a: Vec3): number => Math.sqrt(vec3.squaredLength(a));
-export const distance = (a: Vec3, b: Vec3): number => Math.sqrt(vec3.squaredDistance(a, b));
 export const flat = (a: Vec3): Vec3 => [a[0], 0, a[2]];
 export const clamp = (value: number, low: number, high: number): number => Math.min(high, Math.max(low, value));
 
@@ -82,8 +85,6 @@ export const mixPoses = (a: Pose, b: Pose, share: number): Pose => ({
   position: mix(a.position, b.position, share),
   orientation: slerp(a.orientation, b.orientation, share),
 });
-
-export const copyPose = (pose: Pose): Pose => ({ position: [...pose.position], orientation: [...pose.orientation] });
 
 /** The height of the lowest corner of a box of `size` centred on `pose`. */
 export function lowestPoint({ position, orientation: [x, y, z, w] }: Pose, size: Vec3): number {

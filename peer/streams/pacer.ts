@@ -52,21 +52,28 @@ export class Pacer {
     if (hasChanged) this.lastQueueMs = queueMs;
   }
 
-  /** Whether the receiver, `delayMs` from now, would be showing something too far from what `sample` predicts. */
-  wants(sample: Sample, kind: PoseTraffic, delayMs: number, nowMs: number, sinceSentMs: number): boolean {
+  /** Whether the receiver, `delayMs` from now, would be showing something too far from what the `fresh` sample predicts. */
+  wants(
+    sample: Sample,
+    fresh: (kind: PoseTraffic) => Courses,
+    kind: PoseTraffic,
+    delayMs: number,
+    nowMs: number,
+    sinceSentMs: number,
+  ): boolean {
     const hint = traffic[kind];
     if (sample.parts === this.sentParts || sinceSentMs < hint.intervalMs) return false;
     const saved = this.savedAt(kind, nowMs);
     if (saved <= 0) return false;
     const tolerance = hint.tolerance * WIDEST_TOLERANCE ** (1 - saved);
     const shownMs = nowMs + delayMs;
-    return coursesOf(sample, this.believed, kind, this.tuning).some((course, index) => {
+    return fresh(kind).some((course, index) => {
       const believed = this.believed[index];
       if (!course || !believed || course.cuts !== believed.cuts) return course !== believed;
       if (sinceSentMs >= FINGER_INTERVAL_MS && !sameFingers(course.part.fingers, believed.part.fingers)) return true;
-      const miss = distance(course.positionAt(shownMs), believed.positionAt(shownMs));
-      const twist = angleBetween(course.orientationAt(shownMs), believed.orientationAt(shownMs));
-      return Math.max(miss, twist * LEVER) > tolerance * (index === 0 ? HEAD_SLACK : 1);
+      const most = tolerance * (index === 0 ? HEAD_SLACK : 1);
+      if (distance(course.positionAt(shownMs), believed.positionAt(shownMs)) > most) return true;
+      return angleBetween(course.orientationAt(nowMs), believed.orientationAt(nowMs)) * LEVER > most;
     });
   }
 

@@ -19,9 +19,9 @@ import { type StreamTuning, traffic } from "./traffic.ts";
 
 /** How long a miss of `TYPICAL_MISS` takes to go, and the share of it that is left at each point on the way. */
 const CONVERGENCES = {
-  snap: { durationMs: 0, power: 1 },
-  linear: { durationMs: 28, power: 1 },
-  cubic: { durationMs: 66, power: 3 },
+  snap: { durationMs: 0, left: (share: number) => share },
+  linear: { durationMs: 28, left: (share: number) => share },
+  cubic: { durationMs: 66, left: (share: number) => share * share * share },
 };
 const TYPICAL_MISS = 0.005;
 const LEAST_MISS = 0.001;
@@ -108,7 +108,7 @@ export class RemoteBody {
     const pose = { position: course.positionAt(nowMs), orientation: course.orientationAt(nowMs) };
     const elapsedMs = Math.max(0, nowMs - (miss?.startMs ?? 0));
     if (!miss || elapsedMs >= miss.durationMs) return pose;
-    const left = (1 - elapsedMs / miss.durationMs) ** CONVERGENCES[this.tuning.convergence].power;
+    const left = CONVERGENCES[this.tuning.convergence].left(1 - elapsedMs / miss.durationMs);
     return {
       position: addScaled(pose.position, miss.offset, left),
       orientation: multiply(slerp(UNTURNED, miss.twist, left), pose.orientation),

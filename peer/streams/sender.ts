@@ -1,5 +1,6 @@
 import { distance } from "../pose.ts";
 import type { Contact } from "./contact.ts";
+import { type Courses, coursesOf } from "./course.ts";
 import { type Datagram, encodeDatagram, type Reach, type Report } from "./datagram.ts";
 import { encodeFrame, type Frame } from "./frame-coding.ts";
 import type { Mesh, MeshParts } from "./mesh.ts";
@@ -47,6 +48,12 @@ export class Sender {
     const nowMs = localNow();
     const sample = motion.sample(nowMs);
     this.region.follow(motion.body.head.position);
+    // What the sample predicts is the same for every receiver, so it is worked out once.
+    const predicted: Partial<Record<PoseTraffic, Courses>> = {};
+    const fresh = (kind: PoseTraffic): Courses => {
+      predicted[kind] ??= coursesOf(sample, [], kind, this.parts.tuning);
+      return predicted[kind];
+    };
     const due: { contact: Contact; kind: PoseTraffic }[] = [];
     for (const contact of this.mesh.contacts.values()) {
       if (contact.hasLeft || !this.mesh.isReachable(contact)) continue;
@@ -57,7 +64,7 @@ export class Sender {
       const isDue =
         occasion === "goodbye" ||
         (occasion === "anything" && sinceMs >= this.intervalFor(contact, isPresent, nowMs)) ||
-        (isPresent && outbox.pacer.wants(sample, kind, clock.quickestRoundTripMs / 2, nowMs, sinceMs));
+        (isPresent && outbox.pacer.wants(sample, fresh, kind, clock.quickestRoundTripMs / 2, nowMs, sinceMs));
       if (isDue) due.push({ contact, kind });
     }
     // On a narrow uplink, the last in line waits for all the others.
