@@ -20,11 +20,11 @@ export function faultsAtRest(peer: Peer): string[] {
     const others = [...scene.stacks, ...scene.props, ...parts.filter((other) => other !== part).map(solidOf)];
     if (!others.some((other) => couldBear(other, solid))) found.push(`the ${part.kind} ${part.id} hangs in the air`);
   }
-  const placed = places.map(({ part }) => part);
+  const placed = places.flatMap(({ part }) => part ?? []);
   if (new Set(placed).size < placed.length) found.push("one part is in two places");
-  const points = places.flatMap((place) => place.points).length;
+  const points = places.flatMap((place) => place.points).filter(({ next }) => next === "done").length;
   const driven = fasteners.filter((fastener) => fastener.driven).length;
-  if (driven !== points) found.push(`${driven} fasteners are driven, for ${points} points`);
+  if (driven !== points) found.push(`${driven} fasteners are driven, for ${points} fastened points`);
   return found;
 }
 

@@ -1,4 +1,4 @@
-import type { Peer } from "../../peer/api.ts";
+import { HANDS, type Peer } from "../../peer/api.ts";
 import { startBot } from "../../peer/bots/bot.ts";
 import { FRAME_MS } from "../../peer/host.ts";
 import { InvariantWatch } from "../invariants.ts";
@@ -77,8 +77,8 @@ class Storm {
     for (const role of ["bot", "bot", chance.of(0.5) ? "bot" : "grabber"] as const) this.join(role);
     if (chance.of(0.5)) this.join("bot");
     const mix = Object.entries(this.faults).filter(() => chance.of(0.6));
-    const calmMs = chance.between(1_500, 12_000);
-    for (const endMs = chance.between(20_000, 70_000); room.now < endMs && this.failures.length === 0; ) {
+    const calmMs = chance.between(1_000, 10_000);
+    for (const endMs = chance.between(15_000, 50_000); room.now < endMs && this.failures.length === 0; ) {
       this.run(chance.between(0, calmMs));
       const a = chance.pick(this.members);
       const b = chance.pick(this.members.filter((each) => each !== a)) ?? a;
@@ -89,18 +89,15 @@ class Storm {
     }
   }
 
+  /** Everyone who came through must agree. Then two of them must finish what is left, however it was left. */
   recover(): void {
     const { room } = this;
-    while (this.members.filter(({ role }) => role === "bot").length < 2)
-      this.join("bot", undefined, Number.POSITIVE_INFINITY);
+    if (this.members.length < 2) this.join("bot");
     this.heal();
-    for (const { peer } of this.members) peer.setAway(false);
-    // What a grabber alone knows must reach the others before it goes.
-    this.run(3_000);
     const existing = new Set(this.members.flatMap(({ peer }) => peer.view().entities.map(({ id }) => id)));
-    this.run(2_000);
-    for (const member of this.members)
-      if (member.role === "grabber") this.remove(member, () => room.crash(member.peer));
+    this.settle(existing);
+    for (const member of this.members.slice(2)) this.remove(member, () => room.crash(member.peer));
+    for (const member of this.members) member.stop = startBot(member.peer).stop;
 
     const leastDone = (): number => Math.min(...this.members.map(({ peer }) => peer.view().progress.done));
     for (let done = 0, builtAtMs = room.now; leastDone() < room.scene.places.size && this.failures.length === 0; ) {
@@ -108,10 +105,17 @@ class Storm {
       if (leastDone() > done) [done, builtAtMs] = [leastDone(), room.now];
       if (room.now - builtAtMs > GIVE_UP_MS) this.failures.push(`the bots are stuck, with ${done} places done`);
     }
-    if (this.failures.length > 0) return;
-    for (const { stop } of this.members) stop();
-    this.run(SETTLE_MS);
+    this.settle(existing);
+  }
 
+  private settle(existing: Set<string>): void {
+    for (const { peer, stop } of this.members) {
+      stop();
+      peer.setAway(false);
+      for (const hand of HANDS) peer.release(hand);
+    }
+    this.run(SETTLE_MS);
+    if (this.failures.length > 0) return;
     if (new Set(this.members.map(({ peer }) => peer.digest())).size > 1) this.failures.push("the peers disagree");
     for (const { peer } of this.members) {
       const { entities, avatars } = peer.view();
@@ -131,9 +135,9 @@ class Storm {
     }
   }
 
-  private join(role: Member["role"], saved?: Uint8Array, most = MOST_PEERS): void {
+  private join(role: Member["role"], saved?: Uint8Array): void {
     const { chance, room } = this;
-    if (this.members.length >= most) return;
+    if (this.members.length >= MOST_PEERS) return;
     const peer = room.join({
       saved,
       scene: this.members.some((member) => member.peer.scene) && chance.of(0.5) ? null : room.scene,
