@@ -81,6 +81,14 @@ program
   .option("--json", "print the result as JSON")
   .action(async (scene, flags) => (await import("./trial.ts")).trial(scene, flags));
 
+program
+  .command("bench")
+  .description("measure how well recorded motion is shown across each simulated network")
+  .argument("[recordings...]", "CSV files: t in ms, then x, y, z, qx, qy, qz, qw for each of head, left and right")
+  .option("--seed <number>", "the same seed gives the same run", wholeNumber(0, 2 ** 32 - 1), 1)
+  .option("--json", "print the result as JSON")
+  .action(async (recordings, flags) => (await import("./bench.ts")).bench(recordings, flags));
+
 try {
   await program.parseAsync();
 } catch (error) {

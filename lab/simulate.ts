@@ -2,7 +2,7 @@ import { bytesToHex } from "@noble/hashes/utils.js";
 import type { Peer } from "../peer/api.ts";
 import { FRAME_MS, type Host } from "../peer/host.ts";
 import { limits } from "../peer/limits.ts";
-import { createPeer } from "../peer/peer.ts";
+import { createPeer, type PeerOptions } from "../peer/peer.ts";
 import { seededRandom } from "../peer/random.ts";
 import type { StreamTuning } from "../peer/streams/traffic.ts";
 import { loadPhysics, type Physics } from "../peer/world/physics.ts";
@@ -69,6 +69,8 @@ interface LabJoinOptions extends JoinOptions {
   tuning?: Partial<StreamTuning>;
   /** One bottleneck for all that the peer sends, in kilobits a second. */
   uplinkKbps?: number;
+  /** Stands in for `createPeer`, to listen in on what the peer is given. */
+  create?(options: PeerOptions): Peer;
 }
 
 interface Seat {
@@ -113,6 +115,7 @@ export class Simulation implements SimulatedRoom {
       invisible,
       tuning,
       uplinkKbps,
+      create = createPeer,
     } = options;
     if (!Number.isFinite(clockOffsetMs)) throw new RangeError(`clockOffsetMs must be a number, not ${clockOffsetMs}`);
     if (this.running.size >= limits.peers) throw new RangeError(`the room is full: the limit is ${limits.peers} peers`);
@@ -125,7 +128,7 @@ export class Simulation implements SimulatedRoom {
       uplink: uplinkKbps ? new Bottleneck(uplinkKbps) : undefined,
     };
     const isPlain = options.scene === undefined && !saved;
-    const peer = createPeer({
+    const peer = create({
       host: this.hostFor(
         seat,
         () => this.now * (1 + clockDrift) + clockOffsetMs,

@@ -1,0 +1,96 @@
+import { mean, quantile } from "simple-statistics";
+import { HANDS } from "../../peer/api.ts";
+import { angleBetween, distance, length, scale, subtract, type Vec3 } from "../../peer/pose.ts";
+import { type Moment, momentAt, type Part, type Recording } from "./recording.ts";
+
+/** A hand is frozen in a frame if the real one moves at least this fast, and the shown one at a hundredth of this. */
+const MOVING_METRES_PER_MS = 0.1 / 1000;
+
+/** One recording as a receiver drew it, frame by frame, and what the sender spent on that. */
+export interface Showing {
+  recording: Recording;
+  shown: Moment[];
+  sent: { packets: number; bytes: number; overMs: number };
+}
+
+export interface Spread {
+  mean: number;
+  p95: number;
+}
+
+export interface Accuracy {
+  positionCm: Spread;
+  angleDegrees: Spread;
+}
+
+export interface Measures {
+  hands: Accuracy;
+  head: Accuracy;
+  /** The shown hands' RMS acceleration over the real hands', as a mean of the recordings'. Null if none moves. */
+  roughness: number | null;
+  /** Of the frames in which a hand moves, the share in which it is shown still. */
+  frozenShare: number;
+  packetsPerSecond: number;
+  bytesPerSecond: number;
+}
+
+export const spreadOf = (values: number[]): Spread => ({ mean: mean(values), p95: quantile(values, 0.95) });
+
+const sumOf = <Item>(items: Item[], valueIn: (item: Item) => number): number =>
+  items.reduce((sum, item) => sum + valueIn(item), 0);
+
+export function measure(showings: Showing[]): Measures {
+  const runs = showings.map(({ recording, shown }) => ({
+    shown,
+    real: shown.map(({ atMs }) => momentAt(recording, atMs)),
+  }));
+  const accuracyOf = (parts: readonly Part[]): Accuracy => {
+    const pairs = runs.flatMap(({ shown, real }) =>
+      shown.flatMap((moment, frame) => parts.map((part) => [moment[part], (real[frame] ?? moment)[part]] as const)),
+    );
+    return {
+      positionCm: spreadOf(pairs.map(([a, b]) => 100 * distance(a.position, b.position))),
+      angleDegrees: spreadOf(pairs.map(([a, b]) => (180 / Math.PI) * angleBetween(a.orientation, b.orientation))),
+    };
+  };
+  // Pooling the accelerations would let the most violent recording speak for all.
+  const ratios = runs.map(({ shown, real }) => Math.sqrt(shakeOf(shown) / shakeOf(real))).filter(Number.isFinite);
+  const shownSpeeds = runs.flatMap(({ shown, real }) => {
+    const realSpeeds = speedsOf(real);
+    return speedsOf(shown).filter((_, index) => (realSpeeds[index] ?? 0) >= MOVING_METRES_PER_MS);
+  });
+  const seconds = sumOf(showings, ({ sent }) => sent.overMs) / 1000;
+  return {
+    hands: accuracyOf(HANDS),
+    head: accuracyOf(["head"]),
+    roughness: ratios.length > 0 ? mean(ratios) : null,
+    frozenShare: shownSpeeds.filter((speed) => speed < MOVING_METRES_PER_MS / 100).length / (shownSpeeds.length || 1),
+    packetsPerSecond: sumOf(showings, ({ sent }) => sent.packets) / seconds,
+    bytesPerSecond: sumOf(showings, ({ sent }) => sent.bytes) / seconds,
+  };
+}
+
+interface Point {
+  atMs: number;
+  value: Vec3;
+}
+
+/** Real frames come unevenly, so each difference is divided by its own interval. */
+const ratesOf = (points: Point[]): Point[] =>
+  points.slice(1).map((after, index) => {
+    const before = points[index] ?? after;
+    const value = scale(subtract(after.value, before.value), 1 / (after.atMs - before.atMs));
+    return { atMs: (before.atMs + after.atMs) / 2, value };
+  });
+
+const velocitiesOf = (moments: Moment[]): Point[][] =>
+  HANDS.map((hand) => ratesOf(moments.map((moment) => ({ atMs: moment.atMs, value: moment[hand].position }))));
+
+const speedsOf = (moments: Moment[]): number[] =>
+  velocitiesOf(moments).flatMap((points) => points.map(({ value }) => length(value)));
+
+/** The hands' squared accelerations, summed. What is only rounding error counts as none. */
+function shakeOf(moments: Moment[]): number {
+  const sum = sumOf(velocitiesOf(moments).flatMap(ratesOf), ({ value }) => length(value) ** 2);
+  return sum < 1e-24 ? 0 : sum;
+}

@@ -1,0 +1,58 @@
+import type { Peer, View } from "../../peer/api.ts";
+import { copyPose } from "../../peer/pose.ts";
+import { PACKET_OVERHEAD_BYTES } from "../../peer/streams/traffic.ts";
+import type { Simulation } from "../simulate.ts";
+import { type Moment, momentOf, type Recording } from "./recording.ts";
+
+/** A headset's usual rate. */
+export const DRAW_MS = 1000 / 72;
+/** For links to open and clocks to agree, before anything is measured. */
+export const WARM_UP_MS = 2_000;
+
+export interface Player {
+  peer: Peer;
+  recording: Recording;
+}
+
+/** The instants at which a display draws. `phase`, from 0 to 1, keeps it out of step with the sender. */
+export const drawTimes = (lengthMs: number, phase: number, frameMs = DRAW_MS): number[] =>
+  Array.from({ length: Math.floor(lengthMs / frameMs) }, (_, frame) => (frame + phase) * frameMs);
+
+/** Has each peer track its recording at the recording's own instants, and calls `draw` at each of `drawsMs`. */
+export function play(room: Simulation, players: Player[], drawsMs: number[], draw: (atMs: number) => void): void {
+  const endMs = drawsMs.at(-1) ?? 0;
+  const steps = [
+    ...players.flatMap(({ peer, recording }) =>
+      recording.moments.map((moment) => ({ atMs: moment.atMs, run: () => peer.track(moment) })),
+    ),
+    ...drawsMs.map((atMs) => ({ atMs, run: () => draw(atMs) })),
+  ];
+  const startMs = room.now;
+  for (const { atMs, run } of steps.filter((step) => step.atMs <= endMs).sort((a, b) => a.atMs - b.atMs)) {
+    room.advance(Math.max(0, startMs + atMs - room.now));
+    run();
+  }
+}
+
+export function shownIn(view: View, peerId: string, atMs: number): Moment {
+  const avatar = view.avatars.find(({ id }) => id === peerId);
+  return momentOf(atMs, (part) => {
+    const pose = avatar?.[part];
+    if (!pose) throw new Error(`the sender's ${part} was not being shown, ${Math.round(atMs)} ms into the motion`);
+    return copyPose(pose);
+  });
+}
+
+/** Starts counting all that a peer puts on the wire, reliable messages included. */
+export function meterOn(room: Simulation, peer: Peer): () => { packets: number; bytes: number; overMs: number } {
+  const read = () => {
+    const { datagrams, reliable } = room.traffic(peer);
+    const packets = datagrams.count + reliable.count;
+    return { packets, bytes: datagrams.bytes + reliable.bytes + PACKET_OVERHEAD_BYTES * packets, atMs: room.now };
+  };
+  const start = read();
+  return () => {
+    const end = read();
+    return { packets: end.packets - start.packets, bytes: end.bytes - start.bytes, overMs: end.atMs - start.atMs };
+  };
+}

@@ -1,0 +1,92 @@
+import { readFile } from "node:fs/promises";
+import { parse as parsePath } from "node:path";
+import { type Info, parse } from "csv-parse/sync";
+import { limits } from "../../peer/limits.ts";
+import { type Pose, type Quat, unit } from "../../peer/pose.ts";
+import { type Moment, momentOf, PARTS, type Part, type Recording } from "./recording.ts";
+
+const COLUMNS = ["t", ...PARTS.flatMap((part) => ["x", "y", "z", "qx", "qy", "qz", "qw"].map((of) => `${part}_${of}`))];
+const SHORTEST_MS = 1_000;
+/** A longer gap is a second recording, or a time that is not in milliseconds. */
+const LONGEST_GAP_MS = 5_000;
+const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+
+/** Throws an error that names the file, the line and the cause. */
+export async function readRecording(path: string): Promise<Recording> {
+  const bytes = await readFile(path).catch((cause: NodeJS.ErrnoException) => {
+    const reasons: Record<string, string> = { ENOENT: "there is no such file", EISDIR: "it is a folder" };
+    throw new Error(`cannot read ${path}: ${reasons[cause.code ?? ""] ?? cause.message}`, { cause });
+  });
+  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
+  try {
+    return { name: parsePath(path).name, moments: parseMoments(new TextDecoder(encoding).decode(bytes)) };
+  } catch (cause) {
+    throw new Error(`${path}: ${cause instanceof Error ? cause.message : cause}`, { cause });
+  }
+}
+
+export function parseMoments(text: string): Moment[] {
+  const lines = text.split(/\r\n?|\n/);
+  // A spreadsheet may put a title above the header, and separates cells as its language does.
+  const headerAt = lines.findIndex((line) => /head_x/i.test(line));
+  if (headerAt < 0) throw new Error(`no line is a header. A recording is CSV with the columns ${COLUMNS.join(", ")}`);
+  const delimiter = /[,;\t|]/.exec(lines[headerAt] ?? "")?.[0] ?? ",";
+  const rows: { cells: string[]; line: number }[] = [];
+  parse(lines.join("\n"), {
+    delimiter,
+    from_line: headerAt + 1,
+    trim: true,
+    relax_column_count: true,
+    skip_records_with_empty_values: true,
+    on_record: (cells: string[], { lines: line }: Info) => void rows.push({ cells, line }),
+  });
+
+  const header = rows.shift()?.cells.map((cell) => cell.toLowerCase()) ?? [];
+  for (const column of COLUMNS) {
+    const count = header.filter((name) => name === column).length;
+    if (count !== 1) throw new Error(`line ${headerAt + 1}: the column ${column} is ${count ? "repeated" : "missing"}`);
+  }
+  const moments: Moment[] = [];
+  for (const { cells, line } of rows) {
+    const fail = (cause: string): never => {
+      throw new Error(`line ${line}: ${cause}`);
+    };
+    if (cells.slice(header.length).some(Boolean)) fail(`there are ${cells.length} cells for ${header.length} columns`);
+    const moment = readMoment((column) => cells[header.indexOf(column)], delimiter !== ",", fail);
+    const gapMs = moment.atMs - (moments.at(-1) ?? moment).atMs;
+    if (gapMs < 0) fail(`t goes back, from ${moments.at(-1)?.atMs} to ${moment.atMs}`);
+    if (gapMs > LONGEST_GAP_MS) fail(`t jumps by ${gapMs} ms, and the limit is ${LONGEST_GAP_MS}`);
+    if (gapMs === 0) moments.pop();
+    moments.push(moment);
+  }
+  const startMs = moments[0]?.atMs ?? 0;
+  const lengthMs = (moments.at(-1)?.atMs ?? 0) - startMs;
+  if (lengthMs < SHORTEST_MS)
+    throw new Error(`it lasts ${lengthMs} ms, and needs ${SHORTEST_MS}: t is in milliseconds`);
+  return moments.map((moment) => ({ ...moment, atMs: moment.atMs - startMs }));
+}
+
+function readMoment(
+  cellOf: (column: string) => string | undefined,
+  hasDecimalCommas: boolean,
+  fail: (cause: string) => never,
+): Moment {
+  const number = (column: string): number => {
+    const cell = cellOf(column) || fail(`${column} is empty`);
+    const plain = (hasDecimalCommas ? cell.replace(",", ".") : cell).replace("−", "-");
+    return NUMBER.test(plain) && Number.isFinite(+plain)
+      ? +plain
+      : fail(`${column} is "${cell}", which is not a number`);
+  };
+  const metres = (column: string): number =>
+    Math.abs(number(column)) <= limits.coordinateMetres
+      ? number(column)
+      : fail(`${column} is ${number(column)}, and the limit is ${limits.coordinateMetres} m`);
+  const poseOf = (part: Part): Pose => {
+    const turn: Quat = [number(`${part}_qx`), number(`${part}_qy`), number(`${part}_qz`), number(`${part}_qw`)];
+    const size = Math.hypot(...turn);
+    if (Math.abs(size - 1) > 0.05) fail(`the quaternion of ${part} has length ${size.toFixed(2)}, and should have 1`);
+    return { position: [metres(`${part}_x`), metres(`${part}_y`), metres(`${part}_z`)], orientation: unit(turn) };
+  };
+  return momentOf(number("t"), poseOf);
+}
