@@ -6,10 +6,14 @@ import { type Moment, momentAt, type Part, type Recording } from "./recording.ts
 /** A hand is frozen in a frame if the real one moves at least this fast, and the shown one at a hundredth of this. */
 const MOVING_METRES_PER_MS = 0.1 / 1000;
 
-/** One recording as a receiver drew it, frame by frame, and what the sender spent on that. */
-export interface Showing {
+/** One recording as a receiver drew it, frame by frame. */
+export interface Drawn {
   recording: Recording;
   shown: Moment[];
+}
+
+export interface Showing extends Drawn {
+  /** What the sender put on the wire meanwhile. */
   sent: { packets: number; bytes: number; overMs: number };
 }
 
@@ -39,20 +43,24 @@ export const spreadOf = (values: number[]): Spread => ({ mean: mean(values), p95
 const sumOf = <Item>(items: Item[], valueIn: (item: Item) => number): number =>
   items.reduce((sum, item) => sum + valueIn(item), 0);
 
+export function accuracyOf(drawn: Drawn[], parts: readonly Part[]): Accuracy {
+  const pairs = drawn.flatMap(({ recording, shown }) =>
+    shown.flatMap((moment) => {
+      const real = momentAt(recording, moment.atMs);
+      return parts.map((part) => [moment[part], real[part]] as const);
+    }),
+  );
+  return {
+    positionCm: spreadOf(pairs.map(([a, b]) => 100 * distance(a.position, b.position))),
+    angleDegrees: spreadOf(pairs.map(([a, b]) => (180 / Math.PI) * angleBetween(a.orientation, b.orientation))),
+  };
+}
+
 export function measure(showings: Showing[]): Measures {
   const runs = showings.map(({ recording, shown }) => ({
     shown,
     real: shown.map(({ atMs }) => momentAt(recording, atMs)),
   }));
-  const accuracyOf = (parts: readonly Part[]): Accuracy => {
-    const pairs = runs.flatMap(({ shown, real }) =>
-      shown.flatMap((moment, frame) => parts.map((part) => [moment[part], (real[frame] ?? moment)[part]] as const)),
-    );
-    return {
-      positionCm: spreadOf(pairs.map(([a, b]) => 100 * distance(a.position, b.position))),
-      angleDegrees: spreadOf(pairs.map(([a, b]) => (180 / Math.PI) * angleBetween(a.orientation, b.orientation))),
-    };
-  };
   // Pooling the accelerations would let the most violent recording speak for all.
   const ratios = runs.map(({ shown, real }) => Math.sqrt(shakeOf(shown) / shakeOf(real))).filter(Number.isFinite);
   const shownSpeeds = runs.flatMap(({ shown, real }) => {
@@ -61,8 +69,8 @@ export function measure(showings: Showing[]): Measures {
   });
   const seconds = sumOf(showings, ({ sent }) => sent.overMs) / 1000;
   return {
-    hands: accuracyOf(HANDS),
-    head: accuracyOf(["head"]),
+    hands: accuracyOf(showings, HANDS),
+    head: accuracyOf(showings, ["head"]),
     roughness: ratios.length > 0 ? mean(ratios) : null,
     frozenShare: shownSpeeds.filter((speed) => speed < MOVING_METRES_PER_MS / 100).length / (shownSpeeds.length || 1),
     packetsPerSecond: sumOf(showings, ({ sent }) => sent.packets) / seconds,

@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { promisify } from "node:util";
-import type { TestContext } from "vitest";
-import { cannotRun, needProgram } from "./services.ts";
+import { cannotRun, needProgram, type Skipper } from "./services.ts";
+import type { Scope } from "./waiting.ts";
 
 /** A machine of its own, as far as the network can tell. */
 export interface TestHost {
@@ -27,7 +27,7 @@ add rule ip faults input ip saddr @cut drop`;
  * Hosts on one bridge, each in a network namespace, all removed when the test ends. The bridge has a namespace too, so
  * nothing joins them to the real network and their addresses mean nothing outside. Needs root on Linux.
  */
-export async function testNetwork(context: TestContext) {
+export async function testNetwork(context: Scope & Skipper) {
   needProgram(context, "ip", "iproute2");
   needProgram(context, "nft", "nftables");
   const prefix = `joinery-${randomBytes(3).toString("hex")}`;

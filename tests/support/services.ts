@@ -4,13 +4,15 @@ import { type AddressInfo, createServer } from "node:net";
 import type { TestContext } from "vitest";
 import { start, temporaryFolder } from "./programs.ts";
 
+export type Skipper = Pick<TestContext, "skip">;
+
 /** Skips the test with the reason, except in `.ci/run`, where everything must run. */
-export function cannotRun(context: TestContext, reason: string): never {
+export function cannotRun(context: Skipper, reason: string): never {
   if (process.env.JOINERY_SKIP_NOTHING) throw new Error(reason);
   return context.skip(reason);
 }
 
-export function needProgram(context: TestContext, program: string, debianPackage: string): void {
+export function needProgram(context: Skipper, program: string, debianPackage: string): void {
   if (spawnSync(program, ["--version"]).error) cannotRun(context, `needs ${program}, from Debian's ${debianPackage}`);
 }
 

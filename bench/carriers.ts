@@ -1,0 +1,72 @@
+import { spreadOf } from "../lab/bench/measures.ts";
+import { DRAW_MS, drawTimes, play, WARM_UP_MS } from "../lab/bench/playback.ts";
+import { durationOf, excerpt, momentAt, type Recording } from "../lab/bench/recording.ts";
+import { openSimulation } from "../lab/simulate.ts";
+import type { Peer } from "../peer/api.ts";
+import { distance, subtract, type Vec3 } from "../peer/pose.ts";
+import { take } from "./handling.ts";
+import { nth, printTable, type Section } from "./section.ts";
+
+/** People who were recorded apart soon pull a beam out of each other's hands, so each lift is short. */
+const LIFT_MS = 3_000;
+const SETTLE_MS = 800;
+const LIFTED_GRIPS: Vec3[] = [
+  [5, 1.2, 5],
+  [6.5, 1.2, 5],
+];
+
+interface Gap {
+  centreCm: number;
+  gripCm: number;
+}
+
+/** Every pair of recordings carries a beam, with their right hands. */
+export const carriers: Section = async ({ recordings }) => {
+  const pairs = recordings.flatMap((first, index) => recordings.slice(index + 1).map((second) => [first, second]));
+  const gaps: Gap[] = [];
+  let lifts = 0;
+  for (const pair of pairs.length > 0 ? pairs : [[nth(recordings, 0), nth(recordings, 0)]]) {
+    const lengthMs = Math.min(...pair.map(durationOf));
+    for (let fromMs = 0; fromMs + LIFT_MS <= lengthMs; fromMs += LIFT_MS)
+      gaps.push(...(await lift(pair, fromMs, ++lifts)));
+  }
+  if (gaps.length === 0) throw new Error(`carrying a beam takes recordings of ${LIFT_MS} ms or more`);
+  const centre = spreadOf(gaps.map(({ centreCm }) => centreCm));
+  const grip = spreadOf(gaps.map(({ gripCm }) => gripCm));
+  const heldShare = gaps.length / (lifts * Math.floor(LIFT_MS / DRAW_MS));
+  console.log(`${lifts} lifts. Both carriers had hold in ${(100 * heldShare).toFixed(1)}% of their frames.\n`);
+  printTable([
+    ["Between the two views of", "Mean, cm", "p95, cm"],
+    ["the beam's centre", centre.mean.toFixed(2), centre.p95.toFixed(2)],
+    ["whichever grip differs more", grip.mean.toFixed(2), grip.p95.toFixed(2)],
+  ]);
+  return [{ what: "two carriers' views of a beam's centre, p95", measured: centre.p95, most: 2, unit: "cm" }];
+};
+
+async function lift(pair: Recording[], fromMs: number, seed: number): Promise<Gap[]> {
+  const room = await openSimulation({ scene: "archway", network: "transatlantic", seed });
+  const players = pair.map((recording, grip) => {
+    const toGrip = subtract(nth(LIFTED_GRIPS, grip), momentAt(recording, fromMs).right.position);
+    return { peer: room.join(), recording: excerpt(recording, toGrip, fromMs) };
+  });
+  room.advance(WARM_UP_MS);
+  let beam = "beam-stack";
+  for (const [grip, { peer }] of players.entries()) {
+    beam = take(peer, beam, grip);
+    room.advance(SETTLE_MS);
+  }
+  for (const { peer, recording } of players) peer.track(momentAt(recording, 0));
+  room.advance(SETTLE_MS);
+
+  const beamOn = (peer: Peer) => structuredClone(peer.view().entities.find(({ id }) => id === beam));
+  const gaps: Gap[] = [];
+  play(room, players, drawTimes(LIFT_MS, 0.5), () => {
+    const [a, b] = players.map(({ peer }) => beamOn(peer));
+    if (a?.holders.length !== 2 || b?.holders.length !== 2) return;
+    gaps.push({
+      centreCm: 100 * distance(a.pose.position, b.pose.position),
+      gripCm: 100 * Math.max(...a.grips.map((grip, index) => distance(grip, nth(b.grips, index)))),
+    });
+  });
+  return gaps;
+}

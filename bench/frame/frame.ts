@@ -1,0 +1,91 @@
+import { fork } from "node:child_process";
+import { max, mean, quantile } from "simple-statistics";
+import { drawTimes, play, WARM_UP_MS } from "../../lab/bench/playback.ts";
+import { momentAt, type Recording } from "../../lab/bench/recording.ts";
+import { openSimulation } from "../../lab/simulate.ts";
+import { startBot } from "../../peer/bots/bot.ts";
+import { recordedCrowd } from "../crowd.ts";
+import { take } from "../handling.ts";
+import { nth, printTable, type Section } from "../section.ts";
+import type { Replayed } from "./replay.ts";
+import { type Tape, TapeRecorder } from "./tape.ts";
+
+const PEERS = 16;
+const FRAME_MS = 1000 / 90;
+/** Everyone stands this close to the middle of the gazebo, and so gets the full rate from everyone else. */
+const RADIUS = 2;
+const LENGTH_MS = 20_000;
+/** The compiler is still at work for about this long. */
+const UNMEASURED_MS = 5_000;
+const LONGEST_BUILD_MS = 3_600_000;
+
+/** One peer's work in each frame of a 90 Hz display. */
+export const frame: Section = async ({ recordings }) => {
+  const tape = await tapeOnePeer(recordedCrowd(recordings, PEERS, RADIUS, LENGTH_MS), await finishedGazebo());
+  const { frames, pausesMs, sentBytes } = await replay(tape);
+  if (sentBytes !== tape.sentBytes) throw new Error("the replayed peer did not do what the taped one did");
+
+  const totalsMs = frames.map(({ receiving, loop, track, view }) => receiving + loop + track + view);
+  const row = (name: string, valuesMs: number[]): string[] => [
+    name,
+    ...[mean(valuesMs), quantile(valuesMs, 0.99), max(valuesMs)].map((ms) => ms.toFixed(3)),
+  ];
+  const shares = (["receiving", "loop", "track", "view"] as const).map((share) =>
+    row(
+      share,
+      frames.map((cost) => cost[share]),
+    ),
+  );
+  const pauses = row(`${pausesMs.length} collector pauses`, pausesMs.length > 0 ? pausesMs : [0]);
+  printTable([
+    [`${frames.length} frames`, "Mean, ms", "p99, ms", "Longest, ms"],
+    ...shares,
+    row("all", totalsMs),
+    pauses,
+  ]);
+  const most = FRAME_MS / 10;
+  return [
+    { what: "work in a frame, mean", measured: mean(totalsMs), most, unit: "ms" },
+    { what: "work in a frame, p99", measured: quantile(totalsMs, 0.99), most, unit: "ms" },
+    { what: "the longest collector pause", measured: max([0, ...pausesMs]), most, unit: "ms" },
+  ];
+};
+
+async function finishedGazebo(): Promise<Uint8Array> {
+  const room = await openSimulation({ scene: "gazebo" });
+  const host = room.join();
+  const bots = [host, room.join(), room.join()].map(startBot);
+  while (host.view().progress.done < room.scene.places.size) {
+    if (room.now > LONGEST_BUILD_MS) throw new Error("the bots did not finish the gazebo");
+    room.advance(5_000);
+  }
+  for (const bot of bots) bot.stop();
+  room.advance(5_000);
+  return host.save();
+}
+
+async function tapeOnePeer(crowd: Recording[], saved: Uint8Array): Promise<Tape> {
+  const room = await openSimulation({ scene: "gazebo", network: "transatlantic" });
+  const recorder = new TapeRecorder();
+  const subject = room.join({ saved, create: recorder.create });
+  const others = crowd.slice(1).map((recording) => ({ recording, peer: room.join({ saved }) }));
+  room.advance(WARM_UP_MS);
+  // So that something has to be solved from a hand in every frame.
+  take(nth(others, 0).peer, "tool");
+  play(room, others, drawTimes(LENGTH_MS, 0, FRAME_MS), (atMs) => {
+    const body = momentAt(nth(crowd, 0), atMs);
+    recorder.note({ type: "draw", body });
+    subject.track(body);
+    subject.view();
+  });
+  return recorder.tape;
+}
+
+function replay(tape: Tape): Promise<Replayed> {
+  const child = fork(new URL("replay.js", import.meta.url), { serialization: "advanced" });
+  child.send({ tape, measureFromMs: WARM_UP_MS + UNMEASURED_MS });
+  return new Promise((resolve, reject) => {
+    child.once("message", (replayed) => resolve(replayed as Replayed));
+    child.once("close", (code) => reject(new Error(`the replay ended with status ${code}`)));
+  });
+}

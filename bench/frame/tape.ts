@@ -1,0 +1,78 @@
+import { SimulatedTransport } from "../../lab/simulated-transport.ts";
+import type { Body, Peer } from "../../peer/api.ts";
+import { createPeer, type PeerOptions } from "../../peer/peer.ts";
+
+export type Input =
+  | { type: "frame" }
+  | { type: "linked"; peer: string }
+  | { type: "datagram"; from: string; bytes: Uint8Array }
+  | { type: "update"; bytes: Uint8Array }
+  /** A frame of the display: `track`, then `view`. */
+  | { type: "draw"; body: Body };
+
+/** All that one peer was given. A peer has no other source of change, so the tape makes it do the same again. */
+export interface Tape {
+  name: string;
+  saved: Uint8Array | undefined;
+  startMs: number;
+  randoms: number[];
+  inputs: (Input & { atMs: number })[];
+  /** What it sent, by which to check a replay. */
+  sentBytes: number;
+}
+
+export class TapeRecorder {
+  readonly tape: Tape = { name: "", saved: undefined, startMs: 0, randoms: [], inputs: [], sentBytes: 0 };
+  private now = (): number => 0;
+
+  note(input: Input): void {
+    this.tape.inputs.push({ ...input, atMs: this.now() });
+  }
+
+  /** As `createPeer`, for a peer that opens a saved room. */
+  readonly create = (options: PeerOptions): Peer => {
+    const { host, transport, name, saved } = options;
+    const { tape } = this;
+    this.now = host.now;
+    Object.assign(tape, { name, saved, startMs: host.now() });
+    return createPeer({
+      ...options,
+      host: {
+        now: host.now,
+        random: () => {
+          const value = host.random();
+          tape.randoms.push(value);
+          return value;
+        },
+        loop: (frame) =>
+          host.loop(() => {
+            this.note({ type: "frame" });
+            frame();
+          }),
+      },
+      transport: {
+        open: (id, doc, events) => {
+          doc.on("update", (bytes: Uint8Array, origin: unknown) => {
+            if (origin instanceof SimulatedTransport) this.note({ type: "update", bytes });
+          });
+          transport.open(id, doc, {
+            ...events,
+            linked: (peer) => {
+              this.note({ type: "linked", peer });
+              events.linked(peer);
+            },
+            datagram: (from, bytes) => {
+              this.note({ type: "datagram", from, bytes });
+              events.datagram(from, bytes);
+            },
+          });
+        },
+        send: (to, bytes) => {
+          tape.sentBytes += bytes.length;
+          transport.send(to, bytes);
+        },
+        close: () => transport.close(),
+      },
+    });
+  };
+}

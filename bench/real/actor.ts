@@ -1,0 +1,80 @@
+import { startServer } from "../../cli/server.ts";
+import { drawTimes, shownIn } from "../../lab/bench/playback.ts";
+import { type Moment, momentAt, type Recording } from "../../lab/bench/recording.ts";
+import { connect } from "../../lab/connect.ts";
+import type { Peer } from "../../peer/api.ts";
+import { limits } from "../../peer/limits.ts";
+import { showsToolHeld, toggleTool } from "../handling.ts";
+import { nth } from "../section.ts";
+import { atEach, sharedNowMs } from "./clock.ts";
+
+// A process with real peers in it, which does as the benchmark asks. Times are on the shared clock.
+
+const peers: Peer[] = [];
+
+const commands = {
+  serve: async (host: string) => (await startServer({ host })).url,
+
+  async join(link: string) {
+    const peer = await connect(link);
+    peers.push(peer);
+    return peer.id;
+  },
+
+  focusOnEveryone: () => nth(peers, 0).setAura({ focus: limits.coordinateMetres }),
+
+  links: () => peers.map((peer) => peer.status().links),
+
+  processorMs() {
+    const { user, system } = process.cpuUsage();
+    return (user + system) / 1000;
+  },
+
+  /** Each peer stands at the start of its recording, and plays it from `startMs`. */
+  async perform(recordings: Recording[], startMs: number, lengthMs: number) {
+    const playing = recordings.map((recording, index) => {
+      const track = (atMs: number) => nth(peers, index).track(momentAt(recording, atMs));
+      track(0);
+      const timesMs = recording.moments.map(({ atMs }) => atMs).filter((atMs) => atMs <= lengthMs);
+      return atEach(startMs, timesMs, track);
+    });
+    await Promise.all(playing);
+  },
+
+  async watch(senderId: string, startMs: number, lengthMs: number) {
+    const shown: Moment[] = [];
+    await atEach(startMs, drawTimes(lengthMs, 0.5), (atMs) =>
+      shown.push(shownIn(nth(peers, 0).view(), senderId, atMs)),
+    );
+    return shown;
+  },
+
+  /** Returns when each grab or release was really made. */
+  async handleTool(startMs: number, timesMs: number[]) {
+    const madeMs: number[] = [];
+    await atEach(startMs, timesMs, (atMs) => {
+      madeMs.push(atMs);
+      toggleTool(nth(peers, 0));
+    });
+    return madeMs;
+  },
+
+  async watchTool(startMs: number, lengthMs: number) {
+    const frames: { atMs: number; isHeld: boolean }[] = [];
+    await atEach(startMs, drawTimes(lengthMs, 0.5), () => {
+      frames.push({ isHeld: showsToolHeld(nth(peers, 0)), atMs: sharedNowMs() - startMs });
+    });
+    return frames;
+  },
+};
+
+export type Commands = typeof commands;
+
+process.on("message", async ({ call, name, args }: { call: number; name: keyof Commands; args: unknown[] }) => {
+  try {
+    process.send?.({ call, result: await Reflect.apply(commands[name], undefined, args) });
+  } catch (error) {
+    process.send?.({ call, failure: String(error) });
+  }
+});
+process.on("disconnect", () => process.exit());

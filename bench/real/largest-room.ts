@@ -1,0 +1,87 @@
+import { availableParallelism } from "node:os";
+import { setTimeout } from "node:timers/promises";
+import { median, sum } from "simple-statistics";
+import { accuracyOf } from "../../lab/bench/measures.ts";
+import { WARM_UP_MS } from "../../lab/bench/playback.ts";
+import { excerpt, momentAt, type Recording } from "../../lab/bench/recording.ts";
+import { HANDS } from "../../peer/api.ts";
+import { add, flat, subtract } from "../../peer/pose.ts";
+import { newRoomCode } from "../../peer/transport/link.ts";
+import { PLAZA_RADIUS, recordedCrowd } from "../crowd.ts";
+import { nth, printTable, type Section } from "../section.ts";
+import { type Actor, type Defer, scoped, startActor } from "./cast.ts";
+import { sharedNowMs } from "./clock.ts";
+
+const SIZES = [8, 16, 24, 32, 48, 64];
+const PEERS_IN_A_PROCESS = 4;
+const LONGEST_JOINING_MS = 90_000;
+const LENGTH_MS = 10_000;
+
+/** Ever larger rooms over real WebRTC on loopback, every peer on this machine, until one fails. */
+export const largestRoom: Section = async ({ recordings }) => {
+  const rows = [["Peers", "All linked in, s", "Links direct at the end", "Round trip, ms", "Hands, cm", "Cores busy"]];
+  for (const size of SIZES) {
+    const crowd = withNeighbours(recordedCrowd(recordings, size, PLAZA_RADIUS, LENGTH_MS), recordings);
+    try {
+      rows.push(await scoped((defer) => runRoom(defer, crowd)));
+    } catch (error) {
+      console.log(`A room of ${size} failed on ${availableParallelism()} cores: ${String(error)}\n`);
+      break;
+    }
+  }
+  printTable(rows);
+  return [];
+};
+
+/** The first peer watches the last, who stands beside it and makes the same moves in a room of any size. */
+function withNeighbours(crowd: Recording[], recordings: Recording[]): Recording[] {
+  const standing = (recording: Recording) => flat(momentAt(recording, 0).head.position);
+  const watched = nth(recordings, 0);
+  const beside = subtract(add(standing(nth(crowd, 0)), [1.5, 0, 0]), standing(watched));
+  return [...crowd.slice(0, -1), excerpt(watched, beside, 0)];
+}
+
+async function runRoom(defer: Defer, crowd: Recording[]): Promise<string[]> {
+  const url = await startActor(defer)("serve", "127.0.0.1");
+  const code = newRoomCode();
+  const actors = Array.from({ length: crowd.length / PEERS_IN_A_PROCESS }, () => startActor(defer));
+  const fromAll = async <Result>(ask: (actor: Actor, index: number) => Promise<Result>) => Promise.all(actors.map(ask));
+  const allLinks = async () => (await fromAll((actor) => actor("links"))).flat(2);
+  const direct = async () => (await allLinks()).filter(({ route }) => route === "direct").length;
+  const wanted = crowd.length * (crowd.length - 1);
+
+  const openedMs = sharedNowMs();
+  const requireTimeLeft = (): void => {
+    if (sharedNowMs() - openedMs > LONGEST_JOINING_MS) throw new Error(`not linked in ${LONGEST_JOINING_MS / 1000} s`);
+  };
+  let lastId = "";
+  for (const index of crowd.keys()) {
+    const actor = nth(actors, Math.floor(index / PEERS_IN_A_PROCESS));
+    lastId = await actor("join", `${url}${index === 0 ? "?scene=plaza" : ""}#${code}`);
+    requireTimeLeft();
+  }
+  while ((await direct()) < wanted) await setTimeout(500).then(requireTimeLeft);
+  const linkedMs = sharedNowMs() - openedMs;
+
+  const startMs = sharedNowMs() + 2 * WARM_UP_MS;
+  const processorMs = async () => sum(await fromAll((actor) => actor("processorMs")));
+  const [shown, beforeMs] = await Promise.all([
+    nth(actors, 0)("watch", lastId, startMs, LENGTH_MS),
+    setTimeout(2 * WARM_UP_MS).then(processorMs),
+    fromAll((actor, index) => {
+      const parts = crowd.slice(index * PEERS_IN_A_PROCESS, (index + 1) * PEERS_IN_A_PROCESS);
+      return actor("perform", parts, startMs, LENGTH_MS);
+    }),
+  ]);
+  const cores = ((await processorMs()) - beforeMs) / (sharedNowMs() - startMs);
+  const roundTripMs = median((await allLinks()).map((link) => link.roundTripMs));
+  const { positionCm } = accuracyOf([{ recording: nth(crowd, crowd.length - 1), shown }], HANDS);
+  return [
+    `${crowd.length}`,
+    (linkedMs / 1000).toFixed(0),
+    `${await direct()} of ${wanted}`,
+    roundTripMs.toFixed(0),
+    positionCm.mean.toFixed(2),
+    cores.toFixed(2),
+  ];
+}

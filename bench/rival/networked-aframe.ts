@@ -1,0 +1,106 @@
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { type Browser, chromium, type Page } from "playwright-core";
+import { sum } from "simple-statistics";
+import type { Showing } from "../../lab/bench/measures.ts";
+import { DRAW_MS, drawTimes, WARM_UP_MS } from "../../lab/bench/playback.ts";
+import { durationOf, type Moment, type Recording } from "../../lab/bench/recording.ts";
+import { type Conditions, drawTimesFor } from "../../lab/bench/two-peers.ts";
+import { resolveNetwork } from "../../lab/networks.ts";
+import { Timeline } from "../../lab/timeline.ts";
+import { Wire } from "../../lab/wire.ts";
+import { seededRandom } from "../../peer/random.ts";
+import { PACKET_OVERHEAD_BYTES } from "../../peer/streams/traffic.ts";
+import { findChromium } from "../../scripts/chromium.js";
+import { clientId, easyrtcMessages } from "./easyrtc.ts";
+import { type Message, openScene, type Reception, receive, type Settings, send } from "./page.ts";
+
+const CHECKOUT = dirname(createRequire(import.meta.url).resolve("joinery-xr/package.json"));
+const FOLDER = join(CHECKOUT, "bench/rival");
+const AFRAME = join(CHECKOUT, "node_modules/aframe/dist/aframe-master.min.js");
+const LIBRARY = join(FOLDER, "node_modules/networked-aframe/dist/networked-aframe.min.js");
+const FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--host-resolver-rules=MAP * ~NOTFOUND"];
+const PARTS_INTRODUCED = 3;
+
+/** All that the sender said while it played a recording. It hears nothing back, so this holds for any link. */
+export interface Broadcast {
+  recording: Recording;
+  introductions: Message[];
+  updates: Message[];
+}
+
+/** The published build of networked-aframe in two pages of Chromium, one sending and one drawing. */
+export class NetworkedAframe {
+  private constructor(
+    private readonly browser: Browser,
+    private readonly sender: Page,
+    private readonly watcher: Page,
+  ) {}
+
+  static async open(): Promise<NetworkedAframe> {
+    install();
+    const executablePath = findChromium();
+    if (!executablePath) throw new Error("networked-aframe needs Chromium. Install it, or set CHROMIUM to its path.");
+    const browser = await chromium.launch({ executablePath, args: FLAGS });
+    return new NetworkedAframe(browser, await openPage(browser, "sender"), await openPage(browser, "watcher"));
+  }
+
+  get chromiumVersion(): string {
+    return this.browser.version();
+  }
+
+  async broadcast(recording: Recording, { updateRate }: Settings): Promise<Broadcast> {
+    const messages = await this.sender.evaluate(send, JSON.stringify({ moments: recording.moments, updateRate }));
+    return { recording, introductions: messages.slice(0, PARTS_INTRODUCED), updates: messages.slice(PARTS_INTRODUCED) };
+  }
+
+  async show(broadcast: Broadcast, settings: Settings, conditions: Conditions): Promise<Showing> {
+    const { recording, introductions, updates } = broadcast;
+    const measuredMs = drawTimesFor(recording, conditions.seed);
+    const warmUpMs = drawTimes(WARM_UP_MS, 1).map((beforeMs) => (measuredMs[0] ?? DRAW_MS) - beforeMs);
+    const drawsMs = [...warmUpMs.reverse(), ...measuredMs];
+    const task: Reception = { ...settings, introductions, arrivals: carry(updates, conditions), drawsMs };
+    const shown: Moment[] = JSON.parse(await this.watcher.evaluate(receive, JSON.stringify(task)));
+    const packets = updates.flatMap(({ json }, number) => easyrtcMessages(json, number));
+    const bytes = sum(packets.map((packet) => packet.length + PACKET_OVERHEAD_BYTES));
+    return {
+      recording,
+      shown: shown.slice(warmUpMs.length),
+      sent: { packets: packets.length, bytes, overMs: durationOf(recording) },
+    };
+  }
+
+  close(): Promise<void> {
+    return this.browser.close();
+  }
+}
+
+function install(): void {
+  if (existsSync(LIBRARY)) return;
+  const command = "npm ci --ignore-scripts --no-audit --no-fund";
+  const { status } = spawnSync(command, { shell: true, cwd: FOLDER, stdio: ["ignore", 2, 2] });
+  if (status !== 0) throw new Error(`could not install networked-aframe in ${FOLDER}`);
+}
+
+async function openPage(browser: Browser, name: string): Promise<Page> {
+  const page = await browser.newPage({ offline: true, viewport: { width: 64, height: 64 } });
+  page.on("pageerror", (error) => console.error(`networked-aframe's ${name}: ${error.message}`));
+  for (const path of [AFRAME, LIBRARY]) await page.addScriptTag({ path });
+  await page.evaluate(openScene, clientId(name));
+  return page;
+}
+
+/** Over the reliable, ordered channel that its adapters use. Each update risks loss as bare JSON, not in pieces. */
+function carry(updates: Message[], { network, seed }: Conditions): Message[] {
+  const timeline = new Timeline();
+  const wire = new Wire(timeline, seededRandom(`network ${seed}`), resolveNetwork(network));
+  const arrivals: Message[] = [];
+  for (const { atMs, json } of updates) {
+    timeline.at(atMs, () => wire.sendReliable(json.length, () => arrivals.push({ atMs: timeline.now, json })));
+  }
+  timeline.advance(updates.at(-1)?.atMs ?? 0);
+  timeline.advance(WARM_UP_MS);
+  return arrivals;
+}

@@ -1,0 +1,24 @@
+// Bundles the benchmark and runs it. A loader such as tsx would add its own work to every closure that is timed.
+import { spawnSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { build } from "vite";
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+
+await build({
+  configFile: false,
+  root: here(".."),
+  publicDir: false,
+  logLevel: "warn",
+  build: {
+    ssr: true,
+    target: "node20",
+    outDir: here("dist"),
+    rolldownOptions: {
+      input: { main: here("main.ts"), replay: here("frame/replay.ts"), actor: here("real/actor.ts") },
+      output: { chunkFileNames: "[name]-[hash].js" },
+    },
+  },
+});
+const run = spawnSync(process.execPath, [here("dist/main.js"), ...process.argv.slice(2)], { stdio: "inherit" });
+process.exitCode = run.status ?? 1;
