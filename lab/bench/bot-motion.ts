@@ -1,6 +1,5 @@
 import type { Peer } from "../../peer/api.ts";
 import { startBot } from "../../peer/bots/bot.ts";
-import { copyPose } from "../../peer/pose.ts";
 import { openSimulation, type Simulation } from "../simulate.ts";
 import { type Moment, momentOf, type Recording } from "./recording.ts";
 
@@ -14,7 +13,7 @@ export function recordBots(room: Simulation, peers: Peer[], ms: number): Recordi
     startBot(peer);
     peer.on("frame", () => {
       const { body } = peer;
-      moments.push(momentOf(room.now - startMs, (part) => copyPose(body[part] ?? body.head)));
+      moments.push(momentOf(room.now - startMs, (part) => structuredClone(body[part] ?? body.head)));
     });
     return { name: `bot-${index + 1}`, moments };
   });

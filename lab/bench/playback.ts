@@ -1,5 +1,4 @@
 import type { Peer, View } from "../../peer/api.ts";
-import { copyPose } from "../../peer/pose.ts";
 import { PACKET_OVERHEAD_BYTES } from "../../peer/streams/traffic.ts";
 import type { Simulation } from "../simulate.ts";
 import { type Moment, momentOf, type Recording } from "./recording.ts";
@@ -39,7 +38,7 @@ export function shownIn(view: View, peerId: string, atMs: number): Moment {
   return momentOf(atMs, (part) => {
     const pose = avatar?.[part];
     if (!pose) throw new Error(`the sender's ${part} was not being shown, ${Math.round(atMs)} ms into the motion`);
-    return copyPose(pose);
+    return structuredClone(pose);
   });
 }
 
