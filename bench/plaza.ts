@@ -13,7 +13,7 @@ const SIZES = [2, 4, 8, 16, 32, 64];
 const LARGEST = max(SIZES);
 /** Motion that is played and not measured, so that each link has spent what it saved while standing still. */
 const LEAD_IN_MS = 2_000;
-const LENGTH_MS = LEAD_IN_MS + 10_000;
+const LENGTH_MS = LEAD_IN_MS + 6_000;
 const CLOSE_METRES = 3;
 
 /** What one peer drew of another, in the frames in which their heads were close. */

@@ -82,7 +82,7 @@ async function tapeOnePeer(crowd: Recording[], saved: Uint8Array): Promise<Tape>
 }
 
 function replay(tape: Tape): Promise<Replayed> {
-  const child = fork(new URL("replay.js", import.meta.url), { serialization: "advanced" });
+  const child = fork(new URL("replay.js", import.meta.url), { execArgv: [], serialization: "advanced" });
   child.send({ tape, measureFromMs: WARM_UP_MS + UNMEASURED_MS });
   return new Promise((resolve, reject) => {
     child.once("message", (replayed) => resolve(replayed as Replayed));
