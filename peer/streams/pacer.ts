@@ -11,6 +11,8 @@ const LONGEST_DEBT_MS = 60;
 const WIDEST_TOLERANCE = 16;
 /** A turn counts as the distance that it moves something this far from the wrist. */
 const LEVER = 0.03;
+/** Rounding moves a still hand by up to a millimetre on each axis. The next heartbeat mends that much. */
+const STILL_TOLERANCE = 0.0025;
 /** A head is larger and less closely watched than a hand. */
 const HEAD_SLACK = 2;
 /** Fingers cost as much as all the rest, and tracked ones never keep still. */
@@ -71,7 +73,8 @@ export class Pacer {
       const believed = this.believed[index];
       if (!course || !believed || course.cuts !== believed.cuts) return course !== believed;
       if (sinceSentMs >= FINGER_INTERVAL_MS && !sameFingers(course.part.fingers, believed.part.fingers)) return true;
-      const most = tolerance * (index === 0 ? HEAD_SLACK : 1);
+      const isStill = sameVector(course.part.velocity, ORIGIN) && sameVector(believed.part.velocity, ORIGIN);
+      const most = Math.max(isStill ? STILL_TOLERANCE : 0, tolerance) * (index === 0 ? HEAD_SLACK : 1);
       if (distance(course.positionAt(shownMs), believed.positionAt(shownMs)) > most) return true;
       return angleBetween(course.orientationAt(nowMs), believed.orientationAt(nowMs)) * LEVER > most;
     });

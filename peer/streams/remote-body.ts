@@ -52,12 +52,7 @@ export class RemoteBody {
     this.misses = courses.map((course, index) => {
       const before = this.courses[index];
       if (!course || before?.cuts !== course.cuts) return undefined;
-      return this.missOf(
-        this.poseOn(before, this.misses[index], nowMs),
-        course,
-        traffic[frame.traffic].patience,
-        nowMs,
-      );
+      return this.missOf(this.poseOn(before, this.misses[index], nowMs), course, traffic[frame.traffic].blend, nowMs);
     });
     this.readFingers(courses);
     this.courses = courses;
@@ -92,7 +87,7 @@ export class RemoteBody {
    * Error costs miss × time, and roughness (miss / time)². Their sum is least when the time goes as the cube root of
    * the miss: small corrections are quick, and large ones gentle.
    */
-  private missOf(shown: Pose, course: Course, patience: number, nowMs: number): Miss {
+  private missOf(shown: Pose, course: Course, blend: number, nowMs: number): Miss {
     const offset = subtract(shown.position, course.positionAt(nowMs));
     const wantedMs =
       CONVERGENCES[this.tuning.convergence].durationMs * Math.cbrt((length(offset) + LEAST_MISS) / TYPICAL_MISS);
@@ -100,7 +95,7 @@ export class RemoteBody {
       offset,
       twist: multiply(shown.orientation, invert(course.orientationAt(nowMs))),
       startMs: nowMs,
-      durationMs: Math.min(wantedMs, LONGEST_CONVERGENCE_MS) * Math.sqrt(patience),
+      durationMs: Math.min(wantedMs, LONGEST_CONVERGENCE_MS) * blend,
     };
   }
 

@@ -18,8 +18,10 @@ export interface PoseHint extends Hint {
   bytesPerSecond: number;
   /** A sample is sent when the receiver would otherwise be this many metres out. */
   tolerance: number;
-  /** How much longer the receiver predicts and blends, to cover the longer wait between samples. */
+  /** How much longer the receiver predicts, to cover the longer wait between samples. */
   patience: number;
+  /** How much longer it takes over a correction. Two carriers' views agree better when that is short. */
+  blend: number;
 }
 
 /** Every kind of traffic, and what it asks of a link. All that is due to one peer shares one datagram. */
@@ -35,10 +37,42 @@ export const traffic = {
   report: { reliability: "newest", intervalMs: 240, priority: 0 },
   heartbeat: { reliability: "newest", intervalMs: 250, priority: 0 },
   /** Poses, to someone who shares an object or is about to, and then by distance. */
-  partner: { reliability: "newest", intervalMs: 9, priority: 1, bytesPerSecond: 5_700, tolerance: 0.0012, patience: 1 },
-  near: { reliability: "newest", intervalMs: 9, priority: 2, bytesPerSecond: 5_700, tolerance: 0.0012, patience: 1 },
-  middle: { reliability: "newest", intervalMs: 70, priority: 3, bytesPerSecond: 1_500, tolerance: 0.006, patience: 2 },
-  far: { reliability: "newest", intervalMs: 180, priority: 4, bytesPerSecond: 650, tolerance: 0.02, patience: 4 },
+  partner: {
+    reliability: "newest",
+    intervalMs: 9,
+    priority: 1,
+    bytesPerSecond: 9_000,
+    tolerance: 0.0008,
+    patience: 1,
+    blend: 0.7,
+  },
+  near: {
+    reliability: "newest",
+    intervalMs: 9,
+    priority: 2,
+    bytesPerSecond: 5_700,
+    tolerance: 0.0012,
+    patience: 1,
+    blend: 1,
+  },
+  middle: {
+    reliability: "newest",
+    intervalMs: 70,
+    priority: 3,
+    bytesPerSecond: 1_500,
+    tolerance: 0.006,
+    patience: 2,
+    blend: 1.4,
+  },
+  far: {
+    reliability: "newest",
+    intervalMs: 180,
+    priority: 4,
+    bytesPerSecond: 650,
+    tolerance: 0.02,
+    patience: 4,
+    blend: 2,
+  },
 } as const satisfies Record<string, Hint | PoseHint>;
 
 export const POSE_TRAFFIC = ["partner", "near", "middle", "far"] as const;

@@ -1,4 +1,4 @@
-import { addScaled, capLength, distance, length, ORIGIN, type Pose, scale, subtract, type Vec3 } from "../pose.ts";
+import { add, addScaled, capLength, distance, length, ORIGIN, type Pose, scale, subtract, type Vec3 } from "../pose.ts";
 import { CUT_COUNTS, type Heading, STILL } from "./sample.ts";
 
 // Speeds here are in metres a millisecond.
@@ -23,6 +23,8 @@ const SPANS = [
 const STEADY_WITHIN = [0.8, 0.35, 0.1];
 /** Below this is a tracker's noise. */
 const NOISE_SPEED = 0.00001;
+/** So is staying this close to one spot for the whole trail. */
+const NOISE_RADIUS = 0.0012;
 const FASTEST_THROW = 0.008;
 
 interface Mark {
@@ -51,7 +53,7 @@ export class Trail {
 
   heading(): Heading {
     const last = this.marks.at(-1);
-    if (!last || this.marks.length < 3) return STILL;
+    if (!last || this.marks.length < 3 || this.isOnlyTrembling()) return STILL;
     let [later, slope, velocity] = [last, ORIGIN, ORIGIN];
     for (const { agoMs, weight } of SPANS) {
       const earlier = this.markAt(last.atMs - agoMs) ?? later;
@@ -77,6 +79,16 @@ export class Trail {
     const middle = marks[Math.floor(marks.length / 2)];
     const [earlier, later] = [velocityBetween(marks[0], middle), velocityBetween(middle, last)];
     return capLength(length(earlier) < length(later) ? earlier : later, FASTEST_THROW);
+  }
+
+  private isOnlyTrembling(): boolean {
+    const [first, last] = [this.marks[0], this.marks.at(-1)];
+    if (!first || !last || distance(first.position, last.position) > 2 * NOISE_RADIUS) return false;
+    const centre = scale(
+      this.marks.reduce((sum, { position }) => add(sum, position), ORIGIN),
+      1 / this.marks.length,
+    );
+    return this.marks.every(({ position }) => distance(position, centre) < NOISE_RADIUS);
   }
 
   /** Where it was then, or the oldest mark if that is further back than the trail goes. */

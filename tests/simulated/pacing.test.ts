@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { openSimulation } from "../../lab/simulate.ts";
 import { add, distance, UNTURNED } from "../../peer/pose.ts";
+import { seededRandom } from "../../peer/random.ts";
 import { entityOf, holdersOf, liftBeam, put, roomOf, sweep, take, until, watch } from "../support/moves.ts";
 
 const avatarOf = (viewer, peer) => viewer.view().avatars.find(({ id }) => id === peer.id);
@@ -40,6 +41,23 @@ describe("dead reckoning", () => {
     expect(atRest).toBeLessThanOrEqual(16);
     expect(steady).toBeGreaterThan(atRest);
     expect(waving).toBeGreaterThan(2.5 * steady);
+  });
+
+  test("a tracker's noise is not motion", async () => {
+    const {
+      room,
+      peers: [a],
+    } = await roomOf(2);
+    const random = seededRandom("noise");
+    const centre = [0.0005, 1.0005, 0.0005];
+    const tremble = () =>
+      put(
+        a,
+        "right",
+        centre.map((metres) => metres + (random() - 0.5) * 0.001),
+      );
+    watch(room, 1_000, tremble);
+    expect(sentDuring(room, a, () => watch(room, 4_000, tremble))).toBeLessThanOrEqual(16);
   });
 
   test("the sample that ends a motion is repeated until it gets through", async () => {
@@ -181,8 +199,8 @@ describe("reflection", () => {
 
   test("on a narrow uplink far poses are shed first, and events and the co-carrier stay on time", async () => {
     const room = await openSimulation({ scene: "archway", network: "transatlantic" });
-    // Unshed, the partner and ten watchers would take about 165 kbit/s.
-    const [a, partner] = [room.join({ uplinkKbps: 120 }), room.join()];
+    // Unshed, the partner and ten watchers would take up to 190 kbit/s.
+    const [a, partner] = [room.join({ uplinkKbps: 130 }), room.join()];
     const watchers = Array.from({ length: 10 }, () => room.join());
     for (const watcher of watchers) standAt(watcher, 9, 5);
     room.advance(6_000);
