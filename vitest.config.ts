@@ -3,7 +3,14 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: "simulated", include: ["tests/simulated/**/*.test.ts"], testTimeout: 120_000 } },
+      {
+        test: {
+          name: "simulated",
+          include: ["tests/simulated/**/*.test.ts"],
+          testTimeout: 120_000,
+          maxWorkers: "100%",
+        },
+      },
       {
         // Real sockets and browsers need the processor to themselves, so these run one file at a time, last.
         test: {

@@ -22,5 +22,7 @@ await build({
 });
 // Sixty-four peers in one process need room. What is timed runs in other processes, without these flags.
 const HEAP = ["--max-semi-space-size=256", "--max-old-space-size=6144"];
-const run = spawnSync(process.execPath, [...HEAP, here("dist/main.js"), ...process.argv.slice(2)], { stdio: "inherit" });
+const run = spawnSync(process.execPath, [...HEAP, here("dist/main.js"), ...process.argv.slice(2)], {
+  stdio: "inherit",
+});
 process.exitCode = run.status ?? 1;

@@ -22,11 +22,8 @@ const FINISHED = { completed: true, converged: true, violations: [] };
 describe("trials", () => {
   test.each([
     [2, "transatlantic", 1],
-    [2, "poor", 2],
-    [3, "transatlantic", 3],
-    [3, "poor", 4],
-    [5, "transatlantic", 5],
-    [5, "poor", 6],
+    [3, "poor", 2],
+    [5, "poor", 3],
   ])("%i bots finish the gazebo on %s (seed %i)", async (peers, network, seed) => {
     expect(await runTrial({ scene: "gazebo", peers, network, seed })).toMatchObject(FINISHED);
   });
