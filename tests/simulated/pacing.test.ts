@@ -1,7 +1,9 @@
+import { mean } from "simple-statistics";
 import { describe, expect, test } from "vitest";
 import { openSimulation } from "../../lab/simulate.ts";
 import { add, distance, UNTURNED } from "../../peer/pose.ts";
 import { seededRandom } from "../../peer/random.ts";
+import { traffic } from "../../peer/streams/traffic.ts";
 import { entityOf, holdersOf, liftBeam, put, roomOf, sweep, take, until, watch } from "../support/moves.ts";
 
 const avatarOf = (viewer, peer) => viewer.view().avatars.find(({ id }) => id === peer.id);
@@ -208,17 +210,16 @@ describe("reflection", () => {
     a.track({ ...a.body, head: { position: [0, 1.6, 5], orientation: UNTURNED } });
     wave(room, a, 8_000);
 
-    const middle = { shedding: 0, frames: 0 };
-    const errors = [];
+    const [errors, toPartner, toWatchers] = [[], [], []];
     wave(room, a, 20_000, () => {
-      middle.frames++;
-      middle.shedding += Number(linkTo(a, watchers[0]).isShedding);
+      for (const link of a.status().links)
+        (link.peer === partner.id ? toPartner : toWatchers).push(link.sentBytesPerSecond);
       errors.push(distance(avatarOf(partner, a).right.position, a.body.right.position));
     });
-    expect(middle.shedding / middle.frames).toBeGreaterThan(0.7);
-    expect(linkTo(a, partner).sentBytesPerSecond).toBeGreaterThan(4_000);
+    expect(mean(toWatchers) / traffic.middle.bytesPerSecond).toBeLessThan(0.6);
+    expect(mean(toPartner) / traffic.partner.bytesPerSecond).toBeGreaterThan(0.7);
     // The hand moves at 1.3 m/s, so the queue's 400 ms would put it most of its circle away.
-    expect(errors.reduce((sum, error) => sum + error) / errors.length).toBeLessThan(0.06);
+    expect(mean(errors)).toBeLessThan(0.06);
     take(a, "right", "tool");
     expect(until(room, () => holdersOf(partner, "tool").length === 1)).toBeLessThan(150);
   });
