@@ -54,7 +54,15 @@ export class Worker {
     const hand = HANDS.findLast((each) => !full.includes(each)) ?? mine.fastener?.hand ?? "left";
     if (full.includes(hand)) this.peer.release(hand);
     const hasArrived = this.moveHand(hand, position) < (entity.holders.length > 0 ? AT_HELD_GRIP : AT_GRIP);
-    if (hasArrived && this.peer.withinReach(hand)?.entity === entity.id) this.peer.grab(hand);
+    if (hasArrived && this.wouldDo(this.peer.withinReach(hand)?.entity, entity)) this.peer.grab(hand);
     return true;
+  }
+
+  /** Parts dropped on their stack share a spot with it and each other, and any of them is as good. */
+  private wouldDo(id: string | undefined, wanted: EntityView): boolean {
+    const found = this.sight.entities.find((entity) => entity.id === id);
+    if (!found || id === wanted.id) return found !== undefined;
+    const isSameKind = (found.makes ?? found.kind) === (wanted.makes ?? wanted.kind);
+    return isSameKind && found.holders.length === 0 && wanted.holders.length === 0;
   }
 }

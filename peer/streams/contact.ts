@@ -13,6 +13,8 @@ import { BODY_PARTS, positionOf } from "./sample.ts";
 import type { StreamTuning } from "./traffic.ts";
 
 const NEVER = Number.NEGATIVE_INFINITY;
+/** A heartbeat and a little more: how far a base can move on from one datagram to the next. */
+const OVERTAKEN_MS = 300;
 
 /** All that this peer knows of one other, end to end, whichever way their datagrams travel. */
 export class Contact {
@@ -32,6 +34,7 @@ export class Contact {
   heardMs = NEVER;
   heardDirectlyMs = NEVER;
   newestSeq: number | undefined;
+  /** Those that could still be a base, oldest first. Keeping more would lengthen every garbage collection. */
   private readonly frames: Frame[] = [];
   private readonly motion: RemoteBody;
   /** The body as last shown before samples ran ahead of the enacted records. */
@@ -47,20 +50,23 @@ export class Contact {
     this.outbox = new Outbox(tuning);
   }
 
-  frameNumbered(shortSeq: number): Frame | undefined {
-    const frame = this.frames[shortSeq % FRAMES_KEPT];
-    return frame && frame.seq % SHORT_SEQS === shortSeq ? frame : undefined;
+  /** The sender will not go back to an older base, so older ones are kept only for datagrams that were overtaken. */
+  takeBase(shortSeq: number): Frame | undefined {
+    const base = this.frames.findLast(({ seq }) => seq % SHORT_SEQS === shortSeq);
+    const needsMs = (base?.sentMs ?? 0) - OVERTAKEN_MS;
+    while ((this.frames[1]?.sentMs ?? needsMs) < needsMs) this.frames.shift();
+    return base;
   }
 
-  /** Returns whether it is the newest so far. */
+  /** Returns whether it is the newest so far. Only the newest is ever acknowledged, so only it is kept. */
   file(frame: Frame, nowMs: number): boolean {
-    const slot = frame.seq % FRAMES_KEPT;
-    if (frame.seq <= (this.frames[slot]?.seq ?? -1)) return false;
-    this.frames[slot] = frame;
+    if (this.frames.some(({ seq }) => seq === frame.seq)) return false;
     const advance = Math.max(0, frame.seq - (this.newestSeq ?? frame.seq - 1));
     this.meter.note(advance, this.clock.note(frame.sentMs, nowMs));
-    if (advance > 0) this.newestSeq = frame.seq;
-    return advance > 0;
+    if (advance === 0) return false;
+    this.newestSeq = frame.seq;
+    if (this.frames.push(frame) > FRAMES_KEPT) this.frames.shift();
+    return true;
   }
 
   show(frame: Frame, nowMs: number): void {

@@ -156,7 +156,7 @@ export class Mesh {
 
   private readFrame(contact: Contact, { frame }: Datagram): Frame | undefined {
     try {
-      return decodeFrame(frame, (shortSeq) => contact.frameNumbered(shortSeq));
+      return decodeFrame(frame, (shortSeq) => contact.takeBase(shortSeq));
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
       this.parts.dropped("malformed datagram");

@@ -3,7 +3,7 @@ import { RateMeter } from "./meter.ts";
 import { Pacer } from "./pacer.ts";
 import type { StreamTuning } from "./traffic.ts";
 
-/** Frames that each end keeps, for acknowledgements to name and differences to be taken from. */
+/** The most frames that each end keeps, for acknowledgements to name and differences to be taken from. */
 export const FRAMES_KEPT = 128;
 /** After this a receiver may have started afresh, and short numbers may have come round again. */
 export const FRESH_MS = 2_000;
@@ -29,6 +29,7 @@ export class Outbox {
   sentMs = NEVER;
   probedMs = NEVER;
   reportedMs = NEVER;
+  /** Not yet acknowledged, oldest first. */
   private readonly sent: { frame: Frame; receipt: Receipt }[] = [];
   private newestAcknowledged: Frame | undefined;
 
@@ -43,14 +44,14 @@ export class Outbox {
   }
 
   file(frame: Frame, receipt: Receipt): void {
-    this.sent[frame.seq % FRAMES_KEPT] = { frame, receipt };
+    if (this.sent.push({ frame, receipt }) > FRAMES_KEPT) this.sent.shift();
     this.nextSeq = frame.seq + 1;
   }
 
   acknowledge(shortSeq: number): void {
-    const { frame, receipt } = this.sent[shortSeq % FRAMES_KEPT] ?? {};
-    if (!frame || !receipt || frame.seq % SHORT_SEQS !== shortSeq) return;
-    if (frame.seq <= (this.newestAcknowledged?.seq ?? -1)) return;
+    const index = this.sent.findLastIndex(({ frame }) => frame.seq % SHORT_SEQS === shortSeq);
+    const { frame, receipt } = this.sent.splice(0, index + 1).at(-1) ?? {};
+    if (!frame || !receipt) return;
     this.newestAcknowledged = frame;
     if (frame.seq >= (this.restSeq ?? 0)) this.restSeq = undefined;
     const { updates, card, reaches } = this.acknowledged;
