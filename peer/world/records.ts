@@ -22,9 +22,9 @@ const pose = v.pipe(
   v.strictTuple([steps, steps, steps, steps, steps, steps, steps]),
   v.check((packed) => packed.slice(3).some((part) => part !== 0)),
   v.transform(
-    ([x, y, z, ...orientation]): Pose => ({
+    ([x, y, z, i, j, k, w]): Pose => ({
       position: [x / STEPS, y / STEPS, z / STEPS],
-      orientation: unit(orientation),
+      orientation: unit([i, j, k, w]),
     }),
   ),
 );

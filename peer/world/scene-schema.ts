@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { limits } from "../limits.ts";
+import type { Vec3 } from "../pose.ts";
 
 export const SCENE_FORMAT = 1;
 export const ATTACHMENTS = ["drill", "screwdriver", "hammer"] as const;
@@ -8,8 +9,10 @@ const id = v.pipe(v.string(), v.nonEmpty(), v.maxLength(limits.idLength));
 const metres = v.pipe(v.number(), v.minValue(-limits.coordinateMetres), v.maxValue(limits.coordinateMetres));
 const extent = v.pipe(metres, v.gtValue(0));
 const degrees = v.pipe(v.number(), v.finite());
-const vector = v.strictTuple([metres, metres, metres]);
-const size = v.strictTuple([extent, extent, extent]);
+/** V8 boxes the numbers in valibot's arrays, and in time in every array that shares a function with them. */
+const unboxed = v.transform(([x, y, z]: Vec3): Vec3 => [x, y, z]);
+const vector = v.pipe(v.strictTuple([metres, metres, metres]), unboxed);
+const size = v.pipe(v.strictTuple([extent, extent, extent]), unboxed);
 const count = v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(limits.places));
 
 const placement = {
