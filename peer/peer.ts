@@ -83,6 +83,7 @@ class Participant implements Peer {
   private awaySinceMs: number | undefined;
   private shownScene: Scene | undefined;
   private physics: Physics | undefined;
+  private focus = 0;
   private lastFrameMs = 0;
   private hasTracked = false;
   private hasLeft = false;
@@ -143,7 +144,8 @@ class Participant implements Peer {
       name,
       person: person ?? this.id,
       presence: invisible ? "invisible" : "here",
-      focus: 0,
+      // Until it says where it is, nobody is far from it.
+      focus: limits.coordinateMetres,
       hears: [],
     });
     this.sender = new Sender(this.mesh, parts);
@@ -187,6 +189,7 @@ class Participant implements Peer {
     // A hand that loses tracking stays where it was, with what it holds.
     for (const hand of HANDS) if (!copy[hand] && this.hands.held(hand)) copy[hand] = this.body[hand];
     this.site.motion.track(copy, this.localNow());
+    if (!this.hasTracked) this.mesh.changeCard({ focus: this.focus });
     this.hasTracked = true;
     // Now, and not at the next frame, which would make every sample half a frame older.
     if (!this.hasLeft) this.sender.send("poses");
@@ -220,9 +223,10 @@ class Participant implements Peer {
     this.mesh.setPresence(isAway ? "away" : "here");
   }
 
-  setAura({ focus = this.mesh.card.focus, nimbus = this.sender.nimbus }: { focus?: number; nimbus?: number }): void {
+  setAura({ focus = this.focus, nimbus = this.sender.nimbus }: { focus?: number; nimbus?: number }): void {
     if (!(focus >= 0 && nimbus >= 0)) throw new RangeError("focus and nimbus are distances, from 0 up");
-    this.mesh.changeCard({ focus: Math.min(focus, limits.coordinateMetres) });
+    this.focus = Math.min(focus, limits.coordinateMetres);
+    if (this.hasTracked) this.mesh.changeCard({ focus: this.focus });
     this.sender.nimbus = nimbus;
   }
 

@@ -146,6 +146,19 @@ describe("priority by distance", () => {
     expect(seenAt(2.49, 5.48)).toBe("near");
   });
 
+  test("a script that only watches, and has never said where it is, gets the full rate", async () => {
+    const {
+      room,
+      peers: [a, b],
+    } = await roomOf(2);
+    standAt(a, 100);
+    room.advance(1_000);
+    expect(linkTo(a, b).poses).toBe("near");
+    standAt(b, 0);
+    room.advance(1_000);
+    expect(linkTo(a, b).poses).toBe("far");
+  });
+
   test("focus and nimbus raise it", async () => {
     const {
       room,
