@@ -37,8 +37,8 @@ export function plotContenders(folder: string, contenders: Contender[]): Promise
   return save(folder, "hand-error.svg", {
     height: 84 + 40 * contenders.length,
     marginLeft: 230,
-    marginRight: 230,
-    x: { label: "Mean hand error on transatlantic (cm)", labelAnchor: "center", labelArrow: false },
+    marginRight: 255,
+    x: { label: "Mean hand error on transatlantic (cm)", labelAnchor: "center", labelOffset: 40, labelArrow: false },
     y: { label: null, domain: contenders.map(({ name }) => name), tickSize: 0, padding: 0.3 },
     marks: [
       Plot.barX(contenders, { x: "errorCm", y: "name", fill: ({ isOurs }: Contender) => (isOurs ? OURS : THEIRS) }),

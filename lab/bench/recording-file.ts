@@ -59,6 +59,7 @@ export function parseMoments(text: string): Moment[] {
     if (gapMs === 0) moments.pop();
     moments.push(moment);
   }
+  if (moments.length === 0) throw new Error("there are no rows under the header");
   const startMs = moments[0]?.atMs ?? 0;
   const lengthMs = (moments.at(-1)?.atMs ?? 0) - startMs;
   if (lengthMs < SHORTEST_MS)
