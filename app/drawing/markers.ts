@@ -43,8 +43,8 @@ export function drawMarkers(brush: Brush, tags: Tags, situation: Situation, { ch
     const name = situation.view.avatars.find(({ id }) => id === peer)?.name;
     if (!position || !name) continue;
     ring(position, 0.2 + pulse * 0.02, colourOf(peer, [{ id: situation.me }, ...situation.view.avatars]));
-    const below = add(stepToward(position, head.position, 0.2), [0, -0.12 - tagHeight(position), 0]);
-    tags.show(`reach ${peer} ${entity}`, `${name} is reaching`, below, tagHeight(position));
+    const above = add(stepToward(position, head.position, 0.4), [0, 0.15 + tagHeight(position), 0]);
+    tags.show(`reach ${peer} ${entity}`, `${name} is reaching`, above, tagHeight(position));
   }
   const { done, total } = situation.view.progress;
   if (total > 0 && done === total) return;

@@ -24,6 +24,7 @@ export const largestRoom: Section = async ({ recordings }) => {
     const crowd = withNeighbours(recordedCrowd(recordings, size, PLAZA_RADIUS, LENGTH_MS), recordings);
     try {
       rows.push(await scoped((defer) => runRoom(defer, crowd)));
+      console.error(`Ran: ${rows.at(-1)?.join(", ")}`);
     } catch (error) {
       console.log(`A room of ${size} failed on ${availableParallelism()} cores: ${String(error)}\n`);
       break;
