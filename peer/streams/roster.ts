@@ -37,6 +37,8 @@ export function linksOf(mesh: Mesh, sender: Sender, nowMs: number): LinkView[] {
     if (contact.hasLeft || isReplaced(contact, mesh) || !(isPresent || mesh.isReachable(contact))) return [];
     const route = !isPresent ? "silent" : contact.isRelayed ? "relayed" : "direct";
     const { id, card, clock, meter, outbox } = contact;
+    // A report may rest on one datagram, so what its jitter could explain is no queue.
+    const theirQueueMs = contact.report ? contact.report.queueMs - 2 * contact.report.jitterMs : 0;
     const poses = sender.trafficTo(contact);
     const link: LinkView = {
       peer: id,
@@ -44,10 +46,7 @@ export function linksOf(mesh: Mesh, sender: Sender, nowMs: number): LinkView[] {
       route,
       invisible: card?.presence === "invisible",
       // Only our side's mean is known, so theirs is taken to be the same but for a difference in queues.
-      roundTripMs:
-        clock.quickestRoundTripMs +
-        2 * meter.meanExcessMs +
-        Math.max(0, (contact.report?.queueMs ?? 0) - meter.meanExcessMs),
+      roundTripMs: clock.quickestRoundTripMs + 2 * meter.meanExcessMs + Math.max(0, theirQueueMs - meter.meanExcessMs),
       jitterMs: meter.jitterMs,
       loss: meter.loss,
       sentBytesPerSecond: outbox.rate.at(nowMs),

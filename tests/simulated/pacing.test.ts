@@ -35,6 +35,8 @@ describe("dead reckoning", () => {
       room,
       peers: [a],
     } = await roomOf(2);
+    a.track(a.body);
+    room.advance(1_000);
     const atRest = sentDuring(room, a, () => watch(room, 4_000, () => a.track(a.body)));
     const steady = sentDuring(room, a, () =>
       sweep(room, [[a, "right", add(a.body.right.position, [0.2, 0, 0])]], 4_000),
