@@ -7,7 +7,7 @@ import { showRecording } from "../lab/bench/two-peers.ts";
 import { networks } from "../lab/networks.ts";
 import { PACKET_OVERHEAD_BYTES } from "../peer/streams/traffic.ts";
 
-const BOTS_NOTE = "No recording was given, so this is the bots' motion, which is smoother than a person's.";
+const BOTS_NOTE = "No recording was given, so this is the bots' motion, which is not like a person's.";
 const LEGEND = `Errors are mean / p95, against the true pose at that instant, drawn at 72 Hz over a simulated link.
 Roughness is the shown hands' RMS acceleration over the real hands'. Bytes are payload plus ${PACKET_OVERHEAD_BYTES} a packet.`;
 
