@@ -180,11 +180,6 @@ export class Simulation implements SimulatedRoom {
     return structuredClone(this.seatOf(peer).transport.sent);
   }
 
-  /** The peer's end of the network, for tests that tamper with what it sends. */
-  transportOf(peer: Peer): SimulatedTransport {
-    return this.seatOf(peer).transport;
-  }
-
   private seatOf(peer: Peer): Seat {
     const seat = this.seats.get(peer);
     if (!seat) throw new RangeError("that peer did not join this simulated room");

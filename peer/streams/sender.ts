@@ -63,7 +63,7 @@ export class Sender {
       const isPresent = this.mesh.isPresent(contact);
       const isDue =
         occasion === "goodbye" ||
-        (occasion === "anything" && sinceMs >= this.intervalFor(contact, isPresent, nowMs)) ||
+        (occasion === "anything" && sinceMs >= this.intervalFor(contact, kind, isPresent, nowMs)) ||
         (isPresent && outbox.pacer.wants(sample, fresh, kind, clock.quickestRoundTripMs / 2, nowMs, sinceMs));
       if (isDue) due.push({ contact, kind });
     }
@@ -75,14 +75,14 @@ export class Sender {
   }
 
   /** The shortest interval asked for by anything, other than a pose, that is waiting to go. */
-  private intervalFor(contact: Contact, isPresent: boolean, nowMs: number): number {
+  private intervalFor(contact: Contact, kind: PoseTraffic, isPresent: boolean, nowMs: number): number {
     const { outbox } = contact;
     const { acknowledged } = outbox;
     const isGreeting = this.mesh.listenedMs - Math.max(contact.firstHeardMs, contact.knownSinceMs) < GREETING_MS;
     if (!isPresent) return isGreeting ? GREETING_INTERVAL_MS : traffic.heartbeat.intervalMs;
     if (this.parts.repeater.owes(acknowledged.updates, nowMs)) return traffic.records.intervalMs;
     // Only those who are close enough to race for a grip, or to see a hand stop, are worth hurrying for.
-    const patience = traffic[this.trafficTo(contact)].patience ** 2;
+    const patience = traffic[kind].patience ** 2;
     return Math.min(
       outbox.owesAck ? traffic.acknowledgement.intervalMs : Number.POSITIVE_INFINITY,
       acknowledged.reaches < this.reachesVersion ? traffic.reaches.intervalMs * patience : Number.POSITIVE_INFINITY,
