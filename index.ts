@@ -9,6 +9,7 @@ export type {
   Hand,
   HoleView,
   LinkView,
+  MarkView,
   Notice,
   Outcome,
   Peer,
@@ -17,6 +18,7 @@ export type {
   PlaceView,
   PointView,
   ReachView,
+  Verdict,
   View,
 } from "./peer/api.ts";
 export { startBot } from "./peer/bots/bot.ts";

@@ -16,6 +16,8 @@ export interface Body {
 
 export type Outcome = { ok: true; entity: string } | { ok: false; reason: string };
 
+export type Verdict = { ok: true } | { ok: false; reason: string };
+
 export interface EntityView {
   id: string;
   /** A kind from the scene, or that kind followed by "-stack". */
@@ -85,6 +87,15 @@ export interface AvatarView extends Body {
   name: string;
   /** Their tab is hidden, or their headset is off. */
   away: boolean;
+  /** The hand that points, along its -Z. */
+  pointing?: Hand;
+}
+
+/** A spot that someone has marked as "here". Each participant has one at most, for twenty seconds. */
+export interface MarkView {
+  peer: string;
+  position: Vec3;
+  ageMs: number;
 }
 
 /** What this peer would draw now. It is valid until the next call on any peer; copy what you keep. */
@@ -98,6 +109,10 @@ export interface View {
   reaches: ReachView[];
   /** Counted in places. */
   progress: { done: number; total: number };
+  /** This participant's own is among them. */
+  marks: MarkView[];
+  /** The team's time on the room clock: from the first part taken until now, or until the last was fastened. */
+  elapsedMs: number;
 }
 
 /** Something that happened to this participant's hand without being asked for. */
@@ -143,6 +158,8 @@ export interface PeerEvents {
   scene: (scene: Scene) => void;
   /** What `save` would return has changed. */
   change: () => void;
+  /** A line of chat, this participant's own included. */
+  chat: (line: { peer: string; name: string; text: string }) => void;
 }
 
 export interface Peer {
@@ -160,6 +177,18 @@ export interface Peer {
   use(hand: Hand): Outcome;
   /** Fits the next attachment to the tool in that hand. */
   changeAttachment(hand: Hand): Outcome;
+  /** While set, `use` takes a screw or nail out, with any attachment. Taking one out clears it. */
+  isReversed: boolean;
+  /** Sends a part that lies about back to its stack, or a tool to where it began. */
+  putBack(entity: string): Outcome;
+  /** Brings a tool that nobody is holding to the hand, from anywhere. */
+  recallTool(hand: Hand): Outcome;
+  /** Sends a line of chat to those who are here now. */
+  say(text: string): Verdict;
+  /** Shows everyone a spot. It replaces this participant's last. */
+  mark(position: Vec3): Verdict;
+  /** Shows the others that a hand is pointing, or that none is. */
+  point(hand: Hand | undefined): void;
   /** The grip that `grab` would go for now. */
   withinReach(hand: Hand): { entity: string; grip: number } | undefined;
   /** Shows as away to the others. After ten seconds away, the hands let go. */

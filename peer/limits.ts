@@ -6,6 +6,12 @@ export const limits = {
   parts: 20_000,
   /** Characters in a participant's name. */
   nameLength: 40,
+  /** Characters in a line of chat. In any script it fits one datagram. */
+  chatLength: 200,
+  /** Lines of chat and marks from one participant. */
+  remarksPerMinute: 120,
+  /** Bots that one page runs. Each costs it as much as a participant, but for the drawing. */
+  helpers: 3,
   /** Fits one packet on any path, so a datagram is never fragmented. */
   datagramBytes: 1_100,
   /** From one link. A peer sends under a hundred of its own, and may relay for others. */

@@ -1,9 +1,10 @@
 import { createNanoEvents } from "nanoevents";
 import * as Y from "yjs";
-import { changeAttachment, use } from "./actions/fastening.ts";
+import { changeAttachment, use, useInReverse } from "./actions/fastening.ts";
 import { Handling } from "./actions/handling.ts";
 import { Hands, type Held } from "./actions/hands.ts";
 import { Intentions } from "./actions/intentions.ts";
+import { putBack } from "./actions/mending.ts";
 import { entityOf, nearestGrip } from "./actions/nearest-grip.ts";
 import { refuse, type Site } from "./actions/site.ts";
 import { Upkeep } from "./actions/upkeep.ts";
@@ -15,6 +16,7 @@ import {
   type Peer,
   type PeerEvents,
   type PeerStatus,
+  type Verdict,
   type View,
 } from "./api.ts";
 import type { Host } from "./host.ts";
@@ -25,6 +27,7 @@ import { RoomFileError, readRoomFile, writeRoomFile } from "./room-file.ts";
 import { checkedBody } from "./streams/checked-body.ts";
 import { Mesh } from "./streams/mesh.ts";
 import { OwnMotion } from "./streams/own-motion.ts";
+import { Remarks } from "./streams/remarks.ts";
 import { avatarsOf, linksOf } from "./streams/roster.ts";
 import { Sender } from "./streams/sender.ts";
 import { DEFAULT_TUNING, type StreamTuning } from "./streams/traffic.ts";
@@ -65,6 +68,7 @@ export function createPeer(options: PeerOptions): Peer {
 
 class Participant implements Peer {
   readonly id: string;
+  isReversed = false;
   private readonly doc = new Y.Doc();
   private readonly events = createNanoEvents<PeerEvents>();
   private readonly localNow: () => number;
@@ -72,6 +76,7 @@ class Participant implements Peer {
   private readonly site: Site;
   private readonly mesh: Mesh;
   private readonly sender: Sender;
+  private readonly remarks: Remarks;
   private readonly hands: Hands;
   private readonly intentions: Intentions;
   private readonly handling: Handling;
@@ -129,6 +134,10 @@ class Participant implements Peer {
       notify: (notice) => this.events.emit("notice", notice),
     };
     const repeater = new Repeater(this.doc, this.id);
+    this.remarks = new Remarks(this.id, localNow, (peer, text) => {
+      const { card } = this.mesh.contacts.get(peer) ?? this.mesh;
+      this.events.emit("chat", { peer, name: card?.name ?? "Someone", text });
+    });
     const parts = {
       self: this.id,
       transport,
@@ -137,6 +146,7 @@ class Participant implements Peer {
       journal: room.journal,
       repeater,
       motion,
+      remarks: this.remarks,
       dropped,
       tuning: { ...DEFAULT_TUNING, ...tuning },
     };
@@ -204,11 +214,34 @@ class Participant implements Peer {
   }
 
   use(hand: Hand): Outcome {
-    return this.actOnHeld(hand, use);
+    const outcome = this.actOnHeld(hand, this.isReversed ? useInReverse : use);
+    if (outcome.ok) this.isReversed = false;
+    return outcome;
   }
 
   changeAttachment(hand: Hand): Outcome {
     return this.actOnHeld(hand, changeAttachment);
+  }
+
+  putBack(entity: string): Outcome {
+    return this.change(() => putBack(this.site, entity));
+  }
+
+  recallTool(hand: Hand): Outcome {
+    return this.act(hand, () => this.hands.recallTool(hand));
+  }
+
+  say(text: string): Verdict {
+    return this.remarks.say(text);
+  }
+
+  mark(position: Vec3): Verdict {
+    return this.remarks.mark(position);
+  }
+
+  point(hand: Hand | undefined): void {
+    if (hand !== undefined) requireHand(hand);
+    if (hand !== this.mesh.card.pointing) this.mesh.changeCard({ pointing: hand });
   }
 
   withinReach(hand: Hand): { entity: string; grip: number } | undefined {
@@ -247,6 +280,8 @@ class Participant implements Peer {
       fasteners,
       reaches: this.intentions.view(),
       progress: { done, total: places.length },
+      marks: this.remarks.view(),
+      elapsedMs: this.site.room.elapsedMs(done === places.length),
     };
   }
 
@@ -272,7 +307,11 @@ class Participant implements Peer {
   }
 
   private act(hand: Hand, action: () => Outcome): Outcome {
-    if (!HANDS.includes(hand)) throw new RangeError(`a hand is "left" or "right", not ${JSON.stringify(hand)}`);
+    requireHand(hand);
+    return this.change(action);
+  }
+
+  private change(action: () => Outcome): Outcome {
     if (this.hasLeft) return refuse("this peer has left the room");
     this.site.stage.commit();
     const outcome = action();
@@ -324,6 +363,10 @@ class Participant implements Peer {
     this.intentions.frame();
     this.sender.send("anything");
   }
+}
+
+function requireHand(hand: Hand): void {
+  if (!HANDS.includes(hand)) throw new RangeError(`a hand is "left" or "right", not ${JSON.stringify(hand)}`);
 }
 
 function standingAt(feet: Vec3): Body {

@@ -1,4 +1,4 @@
-import type { Notice, Outcome } from "../../peer/api.ts";
+import type { Notice, Verdict } from "../../peer/api.ts";
 
 export interface Message {
   text: string;
@@ -27,7 +27,7 @@ export class Messages {
   }
 
   /** A success clears an earlier refusal, which would otherwise seem to be about it. */
-  report(outcome: Outcome): void {
+  report(outcome: Verdict): void {
     if (!outcome.ok) this.say(outcome.reason);
     else if (this.#latest?.tone === "problem") this.#latest = undefined;
   }

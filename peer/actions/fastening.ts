@@ -7,6 +7,7 @@ import { packPose } from "../world/records.ts";
 import type { Point } from "../world/scene.ts";
 import { isHeldBy } from "../world/world.ts";
 import type { Held } from "./hands.ts";
+import { takeOut } from "./mending.ts";
 import { refuse, type Site } from "./site.ts";
 
 interface Spot {
@@ -16,14 +17,17 @@ interface Spot {
   next: PointView["next"];
 }
 
-/** The nearest fastening point on a seated or fixed part; one that wants work comes before any that is done. */
-function nearestSpot({ room: { world, places } }: Site, to: Vec3, within: number): Spot | undefined {
+const wantsWork = (next: PointView["next"]): boolean => next !== "done";
+const isFilled = (next: PointView["next"]): boolean => next === "drive" || next === "done";
+
+/** The nearest fastening point on a seated or fixed part. One that suits comes before any that does not. */
+function nearestSpot({ room: { world, places } }: Site, to: Vec3, within: number, suits = wantsWork): Spot | undefined {
   let best: Spot | undefined;
   let bestScore = Number.POSITIVE_INFINITY;
   for (const place of places) {
     place.points.forEach(({ pose, next }, index) => {
       const away = distance(pose.position, to);
-      const score = away + (next === "done" ? within : 0);
+      const score = away + (suits(next) ? 0 : within);
       if (away > within || score >= bestScore || !world) return;
       const seating = seatingAt(world, place.id);
       const point = seating?.place.points[index];
@@ -40,7 +44,7 @@ export function insertIfNear(site: Site, { thing }: Held): Outcome | undefined {
   const spot = nearestSpot(site, site.stage.solve(thing).position, reach.insert);
   if (!spot) return undefined;
   const { seating, point, next } = spot;
-  if (next === "drive" || next === "done") return refuse(`there is a ${point.fastener.name} here already`);
+  if (isFilled(next)) return refuse(`there is a ${point.fastener.name} here already`);
   if (point.fastener !== thing.kind) return refuse(`this takes a ${point.fastener.name}`);
   if (next === "drill") return refuse("drill a hole first");
   const pose = packPose(pointOnPart(point, seating.flipped));
@@ -75,6 +79,14 @@ export function use(site: Site, held: Held): Outcome {
   const by = { fastener: lodging.fastener, point: index };
   site.room.write({ type: "fasten", part: part.id, place: seating.place.id, flipped: seating.flipped, by });
   return { ok: true, entity: lodging.fastener };
+}
+
+export function useInReverse(site: Site, { thing }: Held): Outcome {
+  const { tool } = thing.kind;
+  if (!tool) return refuse("taking a fastener out needs the tool");
+  const spot = nearestSpot(site, toWorld(site.stage.solve(thing), tool.tip), reach.work, isFilled);
+  const lodging = spot && site.room.world && lodgingAt(site.room.world, spot.seating, spot.point);
+  return lodging ? takeOut(site, lodging) : refuse("bring the tip to a screw or nail that is in");
 }
 
 export function changeAttachment({ room }: Site, { thing: { id, kind, account, attachment } }: Held): Outcome {

@@ -3,7 +3,7 @@ import { limits } from "../limits.ts";
 import { ORIGIN, type Pose, relativeTo, scale, UNTURNED, type Vec3 } from "../pose.ts";
 import { gripOf } from "../world/carry.ts";
 import { packPose, type Take, type WorldRecord } from "../world/records.ts";
-import type { Thing } from "../world/world.ts";
+import { isHeldBy, type Thing } from "../world/world.ts";
 import { nearestGrip } from "./nearest-grip.ts";
 import { letFall, refuse, type Site } from "./site.ts";
 
@@ -57,6 +57,18 @@ export class Hands {
       return refuse("someone else got there first");
     }
     return this.take(hand, id, grip, pose, handPose);
+  }
+
+  recallTool(hand: Hand): Outcome {
+    const { room, motion, stage } = this.site;
+    const handPose = motion.body[hand];
+    if (!handPose) return refuse("that hand is not tracked");
+    if (this.held(hand)) return refuse("that hand is full");
+    const tools = room.world?.scene.tools.flatMap(({ id }) => room.world?.things.get(id) ?? []) ?? [];
+    const free = tools.find(({ holds }) => holds.length === 0);
+    if (free) return this.take(hand, free.id, 0, stage.poseOf(free.id), handPose);
+    if (tools.some((tool) => isHeldBy(tool, room.self))) return refuse("you have the tool");
+    return refuse(tools.length > 0 ? "someone is holding the tool: take it from their hand" : "there is no tool here");
   }
 
   release(hand: Hand, velocity?: Vec3): Outcome {

@@ -7,6 +7,9 @@ import type { Site } from "./site.ts";
 /** Someone reaching for the free end of a part just lifted from its stack wants that part, not a new one. */
 const HELPING_BIAS = 0.15;
 
+/** Where a part and its stack coincide, one that was put back is taken again, and one just let go is left. */
+const tieBreak = ({ account }: Thing): number => (account.rest?.durationMs === 0 ? -0.001 : 0.001);
+
 export type GripTarget = ({ stack: Stack } | { thing: Thing }) & { grip: number; pose: Pose };
 
 export const entityOf = (target: GripTarget): string => ("stack" in target ? target.stack.id : target.thing.id);
@@ -36,7 +39,8 @@ export function nearestGrip({ room, stage }: Site, hand: Vec3, within: number = 
     if (distance(hand, pose.position) > within + thing.kind.gripRadius) continue;
     const isWanted = (grip: number): boolean =>
       thing.holds.some((take) => take.author !== room.self) && thing.holds.every((take) => take.grip !== grip);
-    const bias = (grip: number): number => (!isMovable(thing) ? within : isWanted(grip) ? -HELPING_BIAS : 0.001);
+    const bias = (grip: number): number =>
+      !isMovable(thing) ? within : isWanted(grip) ? -HELPING_BIAS : tieBreak(thing);
     consider({ thing }, pose, thing.kind.grips, bias);
   }
   return best;

@@ -25,6 +25,8 @@ export class Contact {
   card: Card | undefined;
   report: Report | undefined;
   reaches: Reach[] = [];
+  /** The number of the latest remark heard. */
+  remarks = 0;
   position: Vec3 = ORIGIN;
   hasLeft = false;
   /** Either way, through a third peer. */

@@ -3,6 +3,7 @@ import * as encoding from "lib0/encoding";
 import { HANDS, type Hand } from "../api.ts";
 import { limits } from "../limits.ts";
 import { peerIdOf } from "../ownership/repeater.ts";
+import type { Remark } from "./remarks.ts";
 
 export const PROTOCOL_VERSION = 1;
 
@@ -12,6 +13,7 @@ export interface Card {
   /** Stays the same when a tab reloads, unlike the peer id. */
   person: string;
   presence: "here" | "away" | "invisible";
+  pointing?: Hand;
   /** Within this many metres it wants everyone at the full rate. */
   focus: number;
   /** Peers whose datagrams reach this one directly. */
@@ -42,6 +44,7 @@ export interface Datagram {
   report?: Report;
   card?: Card;
   reaches?: Reach[];
+  remark?: Remark;
   updates: Uint8Array[];
   /** It holds something that will be repeated until it is acknowledged. */
   wantsAck: boolean;
@@ -51,7 +54,8 @@ export interface Datagram {
 }
 
 const PRESENCES = ["here", "away", "invisible"] as const;
-const HAS = { relay: 1, report: 2, card: 4, reaches: 8, updates: 16, wantsAck: 32, goodbye: 64 } as const;
+const HAS = { relay: 1, report: 2, card: 4, reaches: 8, updates: 16, wantsAck: 32, goodbye: 64, remark: 128 } as const;
+const POINTINGS = [undefined, ...HANDS];
 
 export class DatagramError extends Error {}
 
@@ -68,11 +72,18 @@ function writeReach(out: encoding.Encoder, { hand, entity, grip }: Reach): void 
   encoding.writeVarString(out, entity);
 }
 
+function writeRemark(out: encoding.Encoder, remark: Remark): void {
+  encoding.writeVarUint(out, 2 * remark.number + Number("mark" in remark));
+  if ("text" in remark) encoding.writeVarString(out, remark.text);
+  else for (const metres of remark.mark) encoding.writeVarInt(out, Math.round(1000 * metres));
+}
+
 export function encodeDatagram({
   relay,
   report,
   card,
   reaches,
+  remark,
   updates,
   wantsAck,
   goodbye,
@@ -83,6 +94,7 @@ export function encodeDatagram({
     (report ? HAS.report : 0) |
     (card ? HAS.card : 0) |
     (reaches ? HAS.reaches : 0) |
+    (remark ? HAS.remark : 0) |
     (updates.length > 0 ? HAS.updates : 0);
   const out = encoding.createEncoder();
   encoding.writeUint8(out, PROTOCOL_VERSION);
@@ -97,11 +109,12 @@ export function encodeDatagram({
   if (card) {
     encoding.writeVarString(out, card.name);
     encoding.writeVarString(out, card.person);
-    encoding.writeUint8(out, PRESENCES.indexOf(card.presence));
+    encoding.writeUint8(out, PRESENCES.indexOf(card.presence) + 4 * POINTINGS.indexOf(card.pointing));
     encoding.writeVarUint(out, Math.ceil(card.focus));
     writeList(out, card.hears, writePeer);
   }
   if (reaches) writeList(out, reaches, writeReach);
+  if (remark) writeRemark(out, remark);
   if (updates.length > 0) writeList(out, updates, encoding.writeVarUint8Array);
   encoding.writeUint8Array(out, frame);
   return encoding.toUint8Array(out);
@@ -146,6 +159,7 @@ function readDatagram(input: decoding.Decoder): Datagram {
     report: flags & HAS.report ? readReport(input) : undefined,
     card: flags & HAS.card ? readCard(input) : undefined,
     reaches: flags & HAS.reaches ? readList(input, HANDS.length, readReach) : undefined,
+    remark: flags & HAS.remark ? readRemark(input) : undefined,
     updates: flags & HAS.updates ? readList(input, limits.datagramBytes, decoding.readVarUint8Array) : [],
     wantsAck: Boolean(flags & HAS.wantsAck),
     goodbye: Boolean(flags & HAS.goodbye),
@@ -164,10 +178,26 @@ function readReport(input: decoding.Decoder): Report {
   };
 }
 
+function readBearing(input: decoding.Decoder): Pick<Card, "presence" | "pointing"> {
+  const both = readWhole(input, 4 * POINTINGS.length - 1);
+  return { presence: insist(PRESENCES[both % 4]), pointing: POINTINGS[both >> 2] };
+}
+
+function readRemark(input: decoding.Decoder): Remark {
+  const both = readWhole(input);
+  const number = Math.floor(both / 2);
+  if (both % 2 === 0) return { number, text: readText(input, limits.chatLength) };
+  const metres = (): number => {
+    const value = decoding.readVarInt(input) / 1000;
+    return insist(Math.abs(value) <= limits.coordinateMetres && value);
+  };
+  return { number, mark: [metres(), metres(), metres()] };
+}
+
 const readCard = (input: decoding.Decoder): Card => ({
   name: readText(input, limits.nameLength),
   person: readText(input, limits.idLength),
-  presence: insist(PRESENCES[decoding.readUint8(input)]),
+  ...readBearing(input),
   focus: readWhole(input, limits.coordinateMetres),
   hears: readList(input, limits.peers, readPeer),
 });

@@ -7,6 +7,7 @@ import { Contact } from "./contact.ts";
 import { type Card, type Datagram, DatagramError, decodeDatagram } from "./datagram.ts";
 import { decodeFrame, type Frame } from "./frame-coding.ts";
 import type { OwnMotion } from "./own-motion.ts";
+import type { Remarks } from "./remarks.ts";
 import { HEARING_MS } from "./routes.ts";
 import { PACKET_OVERHEAD_BYTES, type StreamTuning } from "./traffic.ts";
 
@@ -26,6 +27,7 @@ export interface MeshParts {
   journal: Journal;
   repeater: Repeater;
   motion: OwnMotion;
+  remarks: Remarks;
   tuning: StreamTuning;
   dropped(cause: string): void;
 }
@@ -128,6 +130,7 @@ export class Mesh {
       return undefined;
     }
     const contact = new Contact(peer, this.listenedMs, this.parts.tuning, () => this.parts.journal.enactedOf(peer));
+    contact.outbox.acknowledged.remarks = this.parts.remarks.latest;
     this.contacts.set(peer, contact);
     return contact;
   }
@@ -164,7 +167,7 @@ export class Mesh {
     }
   }
 
-  private takeNews(contact: Contact, { report, card, reaches, goodbye }: Datagram, frame: Frame): void {
+  private takeNews(contact: Contact, { report, card, reaches, remark, goodbye }: Datagram, frame: Frame): void {
     const { clock } = contact;
     if (report) {
       contact.report = report;
@@ -180,5 +183,8 @@ export class Mesh {
     if (reaches) contact.reaches = reaches;
     contact.show(frame, this.parts.localNow());
     contact.hasLeft = goodbye;
+    if (!remark || remark.number <= contact.remarks) return;
+    contact.remarks = remark.number;
+    this.parts.remarks.hear(contact.id, remark);
   }
 }

@@ -15,13 +15,14 @@ export interface Receipt {
   updates: number;
   card: number;
   reaches: number;
+  remarks: number;
 }
 
 /** What has been sent to one peer, and how much of it has arrived. */
 export class Outbox {
   readonly pacer: Pacer;
   readonly rate = new RateMeter();
-  acknowledged: Receipt = { updates: 0, card: 0, reaches: 0 };
+  acknowledged: Receipt = { updates: 0, card: 0, reaches: 0, remarks: 0 };
   nextSeq = 0;
   owesAck = false;
   /** The frame with which motion last ended, until it or a later one is acknowledged. */
@@ -54,11 +55,12 @@ export class Outbox {
     if (!frame || !receipt) return;
     this.newestAcknowledged = frame;
     if (frame.seq >= (this.restSeq ?? 0)) this.restSeq = undefined;
-    const { updates, card, reaches } = this.acknowledged;
+    const { updates, card, reaches, remarks } = this.acknowledged;
     this.acknowledged = {
       updates: Math.max(updates, receipt.updates),
       card: Math.max(card, receipt.card),
       reaches: Math.max(reaches, receipt.reaches),
+      remarks: Math.max(remarks, receipt.remarks),
     };
   }
 }

@@ -26,7 +26,7 @@ export function avatarsOf(mesh: Mesh, nowMs: number): AvatarView[] {
     const { id, card } = contact;
     if (!card || card.presence === "invisible" || !mesh.isPresent(contact) || isReplaced(contact, mesh)) continue;
     const body = contact.bodyAt(nowMs);
-    if (body) avatars.push({ id, name: card.name, away: card.presence === "away", ...body });
+    if (body) avatars.push({ id, name: card.name, away: card.presence === "away", pointing: card.pointing, ...body });
   }
   return avatars;
 }

@@ -88,6 +88,7 @@ export class Sender {
       acknowledged.reaches < this.reachesVersion ? traffic.reaches.intervalMs * patience : Number.POSITIVE_INFINITY,
       outbox.restSeq === undefined ? Number.POSITIVE_INFINITY : traffic.rest.intervalMs * patience,
       acknowledged.card < this.mesh.cardVersion ? traffic.card.intervalMs : Number.POSITIVE_INFINITY,
+      this.parts.remarks.after(acknowledged.remarks) ? traffic.remarks.intervalMs : Number.POSITIVE_INFINITY,
       isGreeting ? GREETING_INTERVAL_MS : traffic.heartbeat.intervalMs,
     );
   }
@@ -105,6 +106,8 @@ export class Sender {
     // These do not fit beside a full load of records. Records go first, as they are soon acknowledged.
     const hasCard = outbox.acknowledged.card < mesh.cardVersion && updates.length === 0;
     const hasReaches = outbox.acknowledged.reaches < this.reachesVersion && updates.length === 0;
+    const hasRoom = updates.length === 0 && !hasCard && !hasReaches;
+    const remark = hasRoom ? this.parts.remarks.after(outbox.acknowledged.remarks) : undefined;
     const frame: Frame = {
       seq: outbox.nextSeq,
       sentMs: Math.round(nowMs),
@@ -118,6 +121,7 @@ export class Sender {
       updates: through,
       card: hasCard ? mesh.cardVersion : 0,
       reaches: hasReaches ? this.reachesVersion : 0,
+      remarks: remark?.number ?? 0,
     });
     if (!isAtRest(sample)) outbox.restSeq = undefined;
     else if (outbox.pacer.isNews(sample)) outbox.restSeq = frame.seq;
@@ -125,9 +129,13 @@ export class Sender {
       report: this.reportFor(contact, nowMs),
       card: hasCard ? mesh.card : undefined,
       reaches: hasReaches ? this.reaches : undefined,
+      remark,
       updates,
       wantsAck:
-        updates.length > 0 || hasCard || ((hasReaches || outbox.restSeq !== undefined) && traffic[kind].patience === 1),
+        updates.length > 0 ||
+        hasCard ||
+        remark !== undefined ||
+        ((hasReaches || outbox.restSeq !== undefined) && traffic[kind].patience === 1),
       goodbye,
       frame: coded,
     };

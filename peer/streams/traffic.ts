@@ -30,6 +30,8 @@ export const traffic = {
   /** The grips that hands are closing in on. */
   reaches: { reliability: "repeated", intervalMs: 40, priority: 0 },
   card: { reliability: "repeated", intervalMs: 100, priority: 0 },
+  /** Chat, and marks. */
+  remarks: { reliability: "repeated", intervalMs: 60, priority: 0 },
   acknowledgement: { reliability: "newest", intervalMs: 30, priority: 0 },
   /** The sample with which motion ended. */
   rest: { reliability: "repeated", intervalMs: 60, priority: 0 },

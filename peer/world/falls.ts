@@ -73,16 +73,25 @@ function runAhead(
 /** W5: runs the fall ahead, and says where it ends. */
 export function restFor(physics: Physics, world: World, thing: Thing, from: Pose, velocity: Vec3): Fact {
   const { path, end, touching } = runAhead(physics, world, thing, from, velocity, Number.POSITIVE_INFINITY);
+  const on = [...new Set(touching.map(({ support }) => support))].filter((support) => support !== undefined);
+  return restAt(thing, { from, velocity, to: end, on, durationMs: Math.round((path.length - 1) * FALL_STEP_MS) });
+}
+
+/** A rest that replaces any other which the thing has. */
+export function restAt(
+  { id, account }: Thing,
+  { from, velocity, to, on, durationMs }: Pick<Rest, "from" | "velocity" | "to" | "on" | "durationMs">,
+): Fact {
   return {
     type: "rest",
-    entity: thing.id,
-    ends: takeIds(thing.account),
-    round: (thing.account.rest?.round ?? 0) + 1,
-    on: [...new Set(touching.map(({ support }) => support))].filter((support) => support !== undefined),
+    entity: id,
+    ends: takeIds(account),
+    round: (account.rest?.round ?? 0) + 1,
+    on,
     from: packPose(from),
     velocity: packVector(velocity),
-    to: packPose(end),
-    durationMs: Math.round((path.length - 1) * FALL_STEP_MS),
+    to: packPose(to),
+    durationMs,
   };
 }
 

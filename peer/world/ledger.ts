@@ -41,6 +41,8 @@ export class Ledger {
   readonly fastenings = new Map<string, RecordOf<"fasten">>();
   /** Goes up with each record that is not about one entity's account. */
   structure = 0;
+  /** When the first part was made, on the room clock. */
+  beganAt = Number.POSITIVE_INFINITY;
   private readonly accounts = new Map<string, Account>();
 
   account(entity: string): Account {
@@ -64,6 +66,7 @@ export class Ledger {
 
   private enter(record: WorldRecord): void {
     if (!("entity" in record)) this.structure++;
+    if (record.type === "make") this.beganAt = Math.min(this.beganAt, record.at);
     if (record.type === "make") this.parts.set(record.id, record);
     else if (record.type === "hole") this.holes.set(record.id, record);
     else if (record.type === "insert") this.insertions.set(record.id, record);

@@ -73,10 +73,30 @@ export class Room {
     return this.doc.transact(writes);
   }
 
+  /** The ids of the records that keep a screw or nail in its part. */
+  recordsLodging(fastener: string): string[] {
+    const { insertions, fastenings } = this.ledger;
+    return [
+      ...[...insertions.values()].filter((record) => record.fastener === fastener),
+      ...[...fastenings.values()].filter(({ by }) => by?.fastener === fastener),
+    ].map(({ id }) => id);
+  }
+
+  /** The team's time. Once it is finished, every peer gives the same. */
+  elapsedMs(isFinished: boolean): number {
+    let endMs = isFinished ? 0 : this.clock.now();
+    if (isFinished) for (const { at } of this.ledger.fastenings.values()) endMs = Math.max(endMs, at);
+    return Math.max(0, endMs - this.ledger.beganAt);
+  }
+
   trim(): void {
     if (!this.mayHaveSuperseded) return;
     this.mayHaveSuperseded = false;
     this.journal.trimIfWorthwhile((record) => this.ledgerOf(record.scene).matters(record));
+  }
+
+  private get ledger(): Ledger {
+    return this.ledgerOf(this.world?.scene.hash ?? "");
   }
 
   private ledgerOf(hash: string): Ledger {

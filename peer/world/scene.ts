@@ -89,6 +89,10 @@ export interface Scene {
   places: ReadonlyMap<string, Place>;
 }
 
+/** Where a tool began, or where a part's stack offers it. */
+export const homeOf = ({ tools, stacks }: Scene, id: string, kind: string): Pose | undefined =>
+  tools.find((tool) => tool.id === id)?.pose ?? stacks.find(({ makes }) => makes.name === kind)?.offered;
+
 export class SceneError extends Error {}
 
 /** Keeps a new part apart from one that was dropped back on its stack. */
