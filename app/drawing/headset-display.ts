@@ -2,7 +2,7 @@ import { Group, type Object3D, Quaternion } from "three";
 import { add, type Pose } from "../../peer/pose.ts";
 import { type Company, labelOf } from "../guide/company.ts";
 import { countOf, type Status } from "../guide/status.ts";
-import { HEADSET_CONTROLS } from "../input/controls.ts";
+import { HEADSET_CONTROLS } from "../input/headset/controls.ts";
 import { at, Brush } from "./brush.ts";
 import { Board, fillRounded, font, INK, SLATE, wrap } from "./text.ts";
 

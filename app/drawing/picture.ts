@@ -1,9 +1,9 @@
 import type { Scene as World } from "three";
 import { fromDegrees, ORIGIN } from "../../peer/pose.ts";
-import type { Step } from "../guide/next-step.ts";
-import type { Situation } from "../guide/situation.ts";
+import type { Line } from "../guide/chat.ts";
 import type { Cues } from "../input/device.ts";
 import { colourOf } from "../room/colours.ts";
+import type { Moment } from "../room/stay.ts";
 import { drawAvatar, drawHands, drawLift, drawOwnArms } from "./avatars.ts";
 import { Brush } from "./brush.ts";
 import { drawMarkers } from "./markers.ts";
@@ -12,6 +12,16 @@ import { drawSite } from "./site.ts";
 import { Tags } from "./text.ts";
 
 const FACING_UP = fromDegrees([90, 0, 0]);
+
+/** What only this page knows. */
+export interface Onlooker {
+  lift: number;
+  /** These two are by peer id. */
+  speaking: ReadonlySet<string>;
+  hidden: ReadonlySet<string>;
+  /** The last few seconds' chat, oldest first. */
+  said: Line[];
+}
 
 /** All that changes in the garden, drawn afresh from the peer's view on every frame. */
 export class Picture {
@@ -25,7 +35,7 @@ export class Picture {
     this.#outline = new Outline(world);
   }
 
-  draw(situation: Situation, step: Step, cues: Cues, lift: number, timeMs: number): void {
+  draw({ situation, step, cues, timeMs }: Moment, { lift }: Onlooker): void {
     const { scene, view, body, me } = situation;
     const brush = this.#brush;
     brush.clear();

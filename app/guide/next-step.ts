@@ -10,8 +10,12 @@ import {
   seatsFor,
 } from "./situation.ts";
 
+/** What a step asks of the hands. Each device has its own way of doing it. */
+export type Deed = "take" | "place" | "carry" | "letGo" | "work" | "changeAttachment" | "menu";
+
 export interface Step {
   text: string;
+  deed?: Deed;
   /** Where the thing to pick up is, if the step starts with picking something up. */
   fetch?: Vec3;
 }

@@ -8,6 +8,16 @@ export interface Situation {
   body: Body;
   scene: Scene;
   view: View;
+  /** The tool will take a fastener out. */
+  isReversed: boolean;
+}
+
+export const isFinished = ({ view: { progress } }: Situation): boolean =>
+  progress.total > 0 && progress.done === progress.total;
+
+export function clockTime(ms: number): string {
+  const seconds = Math.floor(ms / 1000);
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 }
 
 export interface Holding {
@@ -57,18 +67,28 @@ export interface PendingPoint {
   key: string;
   place: PlaceView;
   point: PointView;
-  /** The attachment or the fastener that it wants next. */
+  /** The attachment or the fastener that it wants next, or `TAKE_OUT`. */
   work: string;
 }
 
-/** Fastening points that want work, first those on a part that someone is still holding up. */
-export function pendingPoints({ scene, view }: Situation): PendingPoint[] {
+export const TAKE_OUT = "take out";
+
+/**
+ * Fastening points that want work, first those on a part that someone is still holding up. With the tool in reverse,
+ * those whose fastener could come out.
+ */
+export function pendingPoints({ scene, view, isReversed }: Situation): PendingPoint[] {
   const inState = (state: PlaceView["state"]) => view.places.filter((place) => place.state === state);
-  return [...inState("seated"), ...inState("fixed")].flatMap((place) =>
-    place.points.flatMap((point, index) => {
-      const drivenBy = scene.kinds.get(point.fastener)?.fastener?.drivenBy;
-      const work = { drill: "drill", insert: point.fastener, drive: drivenBy, done: undefined }[point.next];
-      return work ? [{ key: `${place.id}/${index}`, place, point, work }] : [];
-    }),
-  );
+  const built = [...inState("seated"), ...inState("fixed"), ...(isReversed ? inState("done") : [])];
+  const bearing = new Set(isReversed ? built.flatMap(({ id }) => scene.places.get(id)?.needs ?? []) : []);
+  return built
+    .filter(({ id }) => !bearing.has(id))
+    .flatMap((place) =>
+      place.points.flatMap((point, index) => {
+        const drivenBy = scene.kinds.get(point.fastener)?.fastener?.drivenBy;
+        const forward = { drill: "drill", insert: point.fastener, drive: drivenBy, done: undefined }[point.next];
+        const work = isReversed ? (point.next === "drive" || point.next === "done") && TAKE_OUT : forward;
+        return work ? [{ key: `${place.id}/${index}`, place, point, work }] : [];
+      }),
+    );
 }

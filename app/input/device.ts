@@ -1,10 +1,16 @@
 import type { Pose, Vec3 } from "../../peer/pose.ts";
+import type { Deed } from "../guide/next-step.ts";
 import type { Situation } from "../guide/situation.ts";
+
+export type Controls = readonly (readonly [control: string, action: string])[];
+/** How each deed is done on one kind of input, in a sentence for a newcomer. */
+export type HowTo = Record<Deed, string>;
 
 /** What a device wants shown of itself. */
 export interface Cues {
   /** Where the picture is seen from. */
   eyes: Pose;
+  howTo: HowTo;
   /** What the hands would act on now. */
   chosen: Vec3[];
   /** For hands that are not the person's own. */

@@ -117,6 +117,8 @@ export class Tab {
 }
 
 export function hideGardenOnArrival(): void {
+  // A canvas that is so much as cleared is composited again, in software, which takes a whole core.
+  WebGL2RenderingContext.prototype.clear = () => {};
   let current: Window["joinery"];
   Object.defineProperty(window, "joinery", {
     get: () => current,

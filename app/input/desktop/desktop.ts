@@ -15,6 +15,7 @@ import { type Holding, heldBy, type Situation } from "../../guide/situation.ts";
 import type { Cues, Device } from "../device.ts";
 import { CARRY_SPEED, type Stance, WALK_SPEED } from "../stance.ts";
 import { Arm, isAnchored } from "./arm.ts";
+import { WITH_A_MOUSE } from "./controls.ts";
 import type { Command, Intent, KeyboardAndMouse, Pointer } from "./keyboard-and-mouse.ts";
 import { aimedAt, type Target, targetsIn } from "./targets.ts";
 import { Walker } from "./walker.ts";
@@ -76,7 +77,7 @@ export class Desktop implements Device {
 
     this.aim = { pointer: intent.pointer, atCentre: this.input.aimsAtCentre, label: errand ? undefined : aimed?.label };
     const chosen = errand ?? aimed;
-    return { eyes: this.#walker.eyes, chosen: chosen ? [chosen.position] : [], showArms: true };
+    return { eyes: this.#walker.eyes, howTo: WITH_A_MOUSE, chosen: chosen ? [chosen.position] : [], showArms: true };
   }
 
   #track(seconds: number): void {

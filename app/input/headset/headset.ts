@@ -6,6 +6,7 @@ import { heldBy, type Situation } from "../../guide/situation.ts";
 import type { Cues, Device } from "../device.ts";
 import { CARRY_SPEED, headingOf, LIFT_SPEED, type Stance, WALK_SPEED } from "../stance.ts";
 import { type Button, type Controller, poseOf, readController } from "./controllers.ts";
+import { WITH_CONTROLLERS } from "./controls.ts";
 import { teleportArc } from "./teleport.ts";
 
 const SNAP_TURN = Math.PI / 6;
@@ -58,7 +59,7 @@ export class Headset implements Device {
         toolHand,
       );
     this.#before = now;
-    return { eyes: body.head, chosen, arc: this.#arc };
+    return { eyes: body.head, howTo: WITH_CONTROLLERS, chosen, arc: this.#arc };
   }
 
   #aboutToTake({ view }: Situation, hand: Hand): Vec3[] {

@@ -1,0 +1,64 @@
+import type { Peer } from "../../peer/api.ts";
+import type { Section } from "../menu/menu.ts";
+import type { Messages } from "./messages.ts";
+
+const LINES_KEPT = 100;
+const LINES_IN_MENU = 5;
+/** How long a line stays in view without the menu. */
+const FRESH_MS = 10_000;
+/** What a carry needs said, for someone whose hands are too full to type. */
+const PHRASES = ["Ready?", "Yes", "Wait", "Lift", "Put it down", "Pass the tool"];
+
+export interface Line {
+  peer: string;
+  name: string;
+  text: string;
+  atMs: number;
+}
+
+/** What has been typed in the room since this participant came, but for those whom they hide. */
+export class Chat {
+  #lines: Line[] = [];
+
+  constructor(
+    private readonly peer: Peer,
+    private readonly messages: Messages,
+    private readonly isHidden: (peer: string) => boolean,
+  ) {
+    peer.on("chat", (line) => {
+      this.#lines = [...this.#lines.slice(1 - LINES_KEPT), { ...line, atMs: performance.now() }];
+    });
+  }
+
+  /** Oldest first. */
+  get lines(): Line[] {
+    return this.#lines.filter(({ peer }) => !this.isHidden(peer));
+  }
+
+  get fresh(): Line[] {
+    return this.lines.filter(({ atMs }) => performance.now() - atMs < FRESH_MS);
+  }
+
+  /** Returns whether it went. If not, the person is told why. */
+  send(text: string): boolean {
+    const verdict = this.peer.say(text);
+    this.messages.report(verdict);
+    return verdict.ok;
+  }
+
+  sections(): Section[] {
+    const said = this.lines.slice(-LINES_IN_MENU).map(({ name, text }) => `${name}: ${text}`);
+    return [
+      {
+        items: [
+          ...(said.length > 0 ? said : ["Nothing has been said yet."]).map((text) => ({ type: "note", text }) as const),
+          { type: "text", label: "Message", send: (text) => this.send(text) },
+        ],
+      },
+      {
+        heading: "Quick phrases",
+        items: PHRASES.map((label) => ({ type: "button", label, press: () => this.send(label), closes: true })),
+      },
+    ];
+  }
+}

@@ -1,0 +1,28 @@
+import { Lookout, type Warning } from "../guide/company.ts";
+import { willReloadForget } from "../lobby/visit.ts";
+import type { RoomStore } from "../storage/room-store.ts";
+import type { Stay } from "./stay.ts";
+
+const SURVEY_MS = 250;
+
+/** Tells the stay's listeners who is here and what is wrong, now and from then on. */
+export function watchCompany({ peer, transport, store, visit, events, signal }: Stay): void {
+  const lookout = new Lookout(peer, visit.name);
+  const survey = (): void => {
+    const company = lookout.survey(transport.status(), performance.now());
+    company.warnings.push(...storageWarnings(store));
+    events.emit("company", company);
+  };
+  survey();
+  const timer = setInterval(survey, SURVEY_MS);
+  signal.addEventListener("abort", () => clearInterval(timer));
+}
+
+function storageWarnings({ problem, isSafeAtClosing }: RoomStore): Warning[] {
+  if (problem) return [{ text: problem, urgent: true }];
+  const texts = [
+    ...(isSafeAtClosing ? [] : ["Local storage is full or forbidden, so closing this tab may lose your last action."]),
+    ...(willReloadForget() ? ["Session storage is full or forbidden, so a reload will ask who you are."] : []),
+  ];
+  return texts.map((text) => ({ text, urgent: false }));
+}
