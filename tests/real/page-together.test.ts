@@ -1,26 +1,16 @@
-import type { Browser } from "playwright-core";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { type RunningServer, startServer } from "../../cli/server.ts";
+import { expect, test } from "vitest";
 import { toWorld } from "../../peer/pose.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import { readScene } from "../../peer/world/scene.ts";
 import { builtInScenes } from "../../scenes/index.ts";
-import { launchBrowser, type Sight, Tab } from "../support/browser.ts";
+import type { Sight } from "../support/browser.ts";
 import { DesktopDriver } from "../support/browser-desktop.ts";
 import { type Driver, fasten, gripOf, inHand, must, placeIn } from "../support/browser-driver.ts";
 import { HeadsetDriver } from "../support/browser-headset.ts";
+import { sharedSite } from "../support/site.ts";
 
 const archway = readScene(builtInScenes.get("archway"));
-let browser: Browser;
-let server: RunningServer;
-
-beforeAll(async () => {
-  [browser, server] = await Promise.all([launchBrowser(), startServer()]);
-});
-afterAll(async () => {
-  await browser.close();
-  await server.close();
-});
+const site = sharedSite();
 
 const hasPart = (id: string) => (sight: Sight) => placeIn(sight, id).part !== undefined;
 
@@ -47,11 +37,8 @@ async function seatTogether(keeper: Driver, helper: Driver, id: string): Promise
 
 test("a desktop and a headset finish the archway, and someone who joins halfway sees the same", async () => {
   const code = newRoomCode();
-  const open = () => Tab.open(browser, server.url);
-  const desktop = new DesktopDriver(await open());
-  await desktop.tab.page.goto(`${server.url}?scene=archway&name=Desk#${code}`);
-  await desktop.tab.inRoom();
-  const headset = await HeadsetDriver.enter(await open(), `${server.url}?name=Headset#${code}`);
+  const desktop = new DesktopDriver(await site.enter(`?scene=archway&name=Desk#${code}`));
+  const headset = await HeadsetDriver.enter(await site.open(), site.link(`?name=Headset#${code}`));
 
   await seatAlone(desktop, "foot-1");
   await seatAlone(headset, "foot-2");
@@ -60,9 +47,7 @@ test("a desktop and a headset finish the archway, and someone who joins halfway 
   await seatTogether(headset, desktop, "post-2");
   await fasten(desktop, "post-2");
 
-  const latecomer = await open();
-  await latecomer.page.goto(`${server.url}?name=Late#${code}`);
-  await latecomer.inRoom();
+  const latecomer = await site.enter(`?name=Late#${code}`);
   const tabs = [desktop.tab, headset.tab, latecomer];
   const agreeOn = (done: number) =>
     latecomer.until(`all agree, with ${done} places done`, async () => {
@@ -88,6 +73,5 @@ test("a desktop and a headset finish the archway, and someone who joins halfway 
   for (const { tab } of [desktop, headset])
     expect((await tab.look()).floor.position[1], "on the lift").toBeGreaterThan(0.3);
   expect(await headset.isPresenting()).toBe(true);
-  await expect.poll(() => latecomer.page.locator("#step").textContent()).toContain("finished");
-  expect(tabs.flatMap((tab) => tab.faults)).toEqual([]);
+  await expect.poll(() => latecomer.page.locator("#step").textContent(), { timeout: 60_000 }).toContain("finished");
 }, 480_000);

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { type Browser, type BrowserContext, chromium, type Page } from "playwright-core";
 import type {} from "../../app/room/handle.ts";
 import type { Body, View } from "../../peer/api.ts";
@@ -5,6 +6,10 @@ import type { Pose } from "../../peer/pose.ts";
 import { findChromium } from "../../scripts/chromium.js";
 
 const PATIENCE_MS = 60_000;
+/** A look costs both processes a whole view, so a long wait looks less often than every frame. */
+const LONGEST_REST_MS = 100;
+/** A `found` that is quicker than this has only watched. One that acts is never slowed. */
+const WATCHING_MS = 2;
 
 export const CHROMIUM_FLAGS = [
   "--use-angle=swiftshader",
@@ -98,9 +103,14 @@ export class Tab {
     patienceMs = PATIENCE_MS,
   ): Promise<NonNullable<Exclude<Found, false>>> {
     const deadline = performance.now() + patienceMs;
+    let actedAt = performance.now();
     while (performance.now() < deadline) {
-      const result = await found(await this.look());
+      const sight = await this.look();
+      const lookedAt = performance.now();
+      const result = await found(sight);
       if (result) return result as NonNullable<Exclude<Found, false>>;
+      if (performance.now() - lookedAt > WATCHING_MS) actedAt = performance.now();
+      else await delay(Math.min((lookedAt - actedAt) / 10, LONGEST_REST_MS));
     }
     const said = await this.page.locator("#step, #message").allTextContents();
     throw new Error(`gave up waiting until ${what}. The page says: ${[...said, ...this.faults].join(" / ")}`);
