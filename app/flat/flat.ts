@@ -3,6 +3,7 @@ import { KeyboardAndMouse } from "../input/desktop/keyboard-and-mouse.ts";
 import type { Device } from "../input/device.ts";
 import type { Stay } from "../room/stay.ts";
 import { download } from "../storage/files.ts";
+import { startMenuDialog } from "./menu-dialog.ts";
 import { Panels } from "./panels.ts";
 
 /** The page outside a headset: its panels, and the device that a keyboard, mouse or touch screen makes. */
@@ -22,6 +23,7 @@ export function startFlat(stay: Stay): Device {
     panels.show(status);
     panels.showAim(stage.inHeadset ? undefined : desktop.aim);
   });
+  startMenuDialog(stay);
   void offerHeadset(stay, panels);
   return desktop;
 }

@@ -1,11 +1,9 @@
-import { element, make, setText } from "../dom.ts";
+import { element, make, part, setText } from "../dom.ts";
 import { type Company, labelOf, type Person } from "../guide/company.ts";
 import { countOf, type Status } from "../guide/status.ts";
 import { DESKTOP_CONTROLS } from "../input/desktop/controls.ts";
 import type { Aim } from "../input/desktop/desktop.ts";
 import { colourOf } from "../room/colours.ts";
-
-const part = (id: string): HTMLElement => element(id, HTMLElement);
 
 function rowOf(person: Person, everyone: Person[]): HTMLElement {
   const drawn = everyone.filter(({ role }) => role !== "keeper" && role !== "unseen");

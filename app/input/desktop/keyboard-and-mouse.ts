@@ -103,7 +103,13 @@ export class KeyboardAndMouse {
 
   #keyDown(event: KeyboardEvent): void {
     const { code, target } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey || target instanceof HTMLInputElement) return;
+    if (
+      event.ctrlKey ||
+      event.metaKey ||
+      event.altKey ||
+      (target instanceof Element && target.closest("input, dialog"))
+    )
+      return;
     if (code === "Space" && target instanceof Element && target.matches("button, summary")) return;
     const command = COMMAND_KEYS[code];
     if (HELD_KEYS.some((key) => key === code)) this.#down.add(code);
