@@ -1,5 +1,4 @@
 export { type ConnectOptions, connect } from "./lab/connect.ts";
-export type { Network, NetworkName } from "./lab/networks.ts";
 export { type SimulatedRoom, simulate, type Traffic } from "./lab/simulate.ts";
 export type {
   AvatarView,
@@ -22,6 +21,7 @@ export type {
   View,
 } from "./peer/api.ts";
 export { startBot } from "./peer/bots/bot.ts";
+export type { Network, NetworkName } from "./peer/network/networks.ts";
 export type { Pose, Quat, Vec3 } from "./peer/pose.ts";
 export { newRoomCode } from "./peer/transport/link.ts";
 export type { LinkState, TransportStatus } from "./peer/transport/status.ts";

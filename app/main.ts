@@ -9,13 +9,19 @@ import {
 import { builtInScenes } from "../scenes/index.ts";
 import { element } from "./dom.ts";
 import { askInLobby, fileRefusal } from "./lobby/lobby.ts";
-import { faultInName, lastVisit, rememberVisit, type Visit } from "./lobby/visit.ts";
+import { faultInName, lastVisit, MOVING_ROOM, rememberVisit, type Visit } from "./lobby/visit.ts";
 
 const room = element("room", HTMLElement);
 const waiting = element("waiting", HTMLElement);
 /** Ends what the page is showing: the lobby, or a stay in a room. */
 let showing = new AbortController();
 let shownCode = "";
+
+interface Arrival {
+  /** Why the last way in failed. */
+  refusal?: string;
+  chosen?: Visit;
+}
 
 async function chooseVisit({ code, scene, name }: RoomLink, signal: AbortSignal, refusal?: string): Promise<Visit> {
   const last = lastVisit();
@@ -26,16 +32,16 @@ async function chooseVisit({ code, scene, name }: RoomLink, signal: AbortSignal,
   return askInLobby({ code, scene, name: name ?? last?.name }, signal, problem);
 }
 
-async function visitAddress(signal: AbortSignal, refusal?: string): Promise<void> {
+async function visitAddress(signal: AbortSignal, { refusal, chosen }: Arrival): Promise<void> {
   const link = parseLink(location.href);
   shownCode = link.code ?? "";
-  const visit = await chooseVisit(link, signal, refusal);
+  const visit = chosen ?? (await chooseVisit(link, signal, refusal));
   shownCode = visit.code;
   rememberVisit(visit);
   // People copy the address bar, so it must be an invitation, without this person's name.
   const invitation = invitationLink(location.href, visit.code);
   // Back leads to the plain lobby, but not to a link that would only enter the room again.
-  history[link.code || link.scene ? "replaceState" : "pushState"](null, "", invitation);
+  history[!chosen && (link.code || link.scene) ? "replaceState" : "pushState"](null, "", invitation);
   const lobby = invitation.slice(0, invitation.indexOf("#"));
   element("leave", HTMLAnchorElement).href = lobby;
 
@@ -45,18 +51,22 @@ async function visitAddress(signal: AbortSignal, refusal?: string): Promise<void
   const { enterRoom } = await import("./room/room.ts");
   if (signal.aborted) return;
   const named = document.querySelector<HTMLMetaElement>(`meta[name="${SIGNALLING_META}"]`)?.content;
-  const refused = await enterRoom(visit, { invitation, signalling: named ?? link.signalling }, signal);
+  const refused = await enterRoom(
+    visit,
+    { invitation, signalling: named ?? link.signalling, moveTo: (chosen) => followAddress({ chosen }) },
+    signal,
+  );
   if (!refused || signal.aborted) return;
   history.replaceState(null, "", lobby);
-  followAddress(fileRefusal(refused));
+  followAddress({ refusal: fileRefusal(refused) });
 }
 
-/** Shows what the address bar names, in place of whatever was showing. */
-function followAddress(refusal?: string): void {
-  showing.abort();
+/** Shows what the address bar names, or the chosen room, in place of whatever was showing. */
+function followAddress(arrival: Arrival = {}): void {
+  showing.abort(arrival.chosen && MOVING_ROOM);
   showing = new AbortController();
   room.hidden = true;
-  visitAddress(showing.signal, refusal).catch((error: unknown) => {
+  visitAddress(showing.signal, arrival).catch((error: unknown) => {
     room.hidden = false;
     waiting.hidden = false;
     waiting.textContent = `Joinery could not start: ${error instanceof Error ? error.message : error}`;

@@ -4,7 +4,7 @@ import type { Recording } from "../lab/bench/recording.ts";
 import { readRecording } from "../lab/bench/recording-file.ts";
 import { measuresTable } from "../lab/bench/table.ts";
 import { showRecording } from "../lab/bench/two-peers.ts";
-import { networks } from "../lab/networks.ts";
+import { networks } from "../peer/network/networks.ts";
 import { PACKET_OVERHEAD_BYTES } from "../peer/streams/traffic.ts";
 
 const BOTS_NOTE = "No recording was given, so this is the bots' motion, which is not like a person's.";

@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { Command, InvalidArgumentError, Option } from "commander";
-import { networks } from "../lab/networks.ts";
 import manifest from "../package.json" with { type: "json" };
 import { limits } from "../peer/limits.ts";
+import { networks } from "../peer/network/networks.ts";
 
 function wholeNumber(least: number, most: number): (text: string) => number {
   return (text) => {

@@ -1,5 +1,5 @@
-import type { NetworkName } from "../lab/networks.ts";
 import { runTrial } from "../lab/trial.ts";
+import type { NetworkName } from "../peer/network/networks.ts";
 
 export interface TrialFlags {
   peers: number;

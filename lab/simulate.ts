@@ -2,16 +2,16 @@ import { bytesToHex } from "@noble/hashes/utils.js";
 import type { Peer } from "../peer/api.ts";
 import { FRAME_MS, type Host } from "../peer/host.ts";
 import { limits } from "../peer/limits.ts";
+import { type Network, type NetworkName, resolveNetwork } from "../peer/network/networks.ts";
+import { Timeline } from "../peer/network/timeline.ts";
+import { Bottleneck, type Conditions, Wire } from "../peer/network/wire.ts";
+import { type Traffic, WiredTransport } from "../peer/network/wired-transport.ts";
 import { createPeer, type PeerOptions } from "../peer/peer.ts";
 import { seededRandom } from "../peer/random.ts";
 import type { StreamTuning } from "../peer/streams/traffic.ts";
 import { loadPhysics, type Physics } from "../peer/world/physics.ts";
 import type { Scene } from "../peer/world/scene.ts";
-import { type Network, type NetworkName, resolveNetwork } from "./networks.ts";
 import { loadScene } from "./scene-file.ts";
-import { SimulatedTransport, type Traffic } from "./simulated-transport.ts";
-import { Timeline } from "./timeline.ts";
-import { Bottleneck, type Conditions, Wire } from "./wire.ts";
 
 export type { Traffic };
 
@@ -74,7 +74,7 @@ interface LabJoinOptions extends JoinOptions {
 }
 
 interface Seat {
-  transport: SimulatedTransport;
+  transport: WiredTransport;
   /** To each other seat. */
   wires: Map<Seat, Wire>;
   isRunning: boolean;
@@ -122,7 +122,7 @@ export class Simulation implements SimulatedRoom {
     // A file may come from a run with this seed, whose peers had the ids that this run would draw next.
     const lineage = saved ? `${this.lineage} ${bytesToHex(saved.subarray(0, 40))}` : this.lineage;
     const seat: Seat = {
-      transport: new SimulatedTransport(() => this.stop(seat)),
+      transport: new WiredTransport(() => this.stop(seat)),
       wires: new Map(),
       isRunning: true,
       uplink: uplinkKbps ? new Bottleneck(uplinkKbps) : undefined,

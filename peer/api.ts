@@ -189,6 +189,7 @@ export interface Peer {
   mark(position: Vec3): Verdict;
   /** Shows the others that a hand is pointing, or that none is. */
   point(hand: Hand | undefined): void;
+  readonly pointing: Hand | undefined;
   /** The grip that `grab` would go for now. */
   withinReach(hand: Hand): { entity: string; grip: number } | undefined;
   /** Shows as away to the others. After ten seconds away, the hands let go. */

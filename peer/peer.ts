@@ -194,6 +194,10 @@ class Participant implements Peer {
     return this.site.motion.body;
   }
 
+  get pointing(): Hand | undefined {
+    return this.mesh.card.pointing;
+  }
+
   track(body: Body): void {
     const copy = checkedBody(body);
     // A hand that loses tracking stays where it was, with what it holds.

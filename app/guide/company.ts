@@ -102,9 +102,11 @@ export class Lookout {
   }
 }
 
-function linkWarnings(others: Person[], { turnOffered }: TransportStatus): Warning[] {
+function linkWarnings(others: Person[], { turnOffered, links }: TransportStatus): Warning[] {
+  // No link is ever tried to a helper in someone else's page, so there is nothing to remedy.
+  const tried = others.filter(({ id }) => links.some(({ peer }) => peer === id));
   const namesOf = (wanted: Reach): string =>
-    new Intl.ListFormat("en").format(others.filter(({ reach }) => reach === wanted).map(({ name }) => name));
+    new Intl.ListFormat("en").format(tried.filter(({ reach }) => reach === wanted).map(({ name }) => name));
   const [failed, relayed] = [namesOf("failed"), namesOf("relayed by a peer")];
   const remedy = turnOffered
     ? "Try another network, or turn off any VPN."

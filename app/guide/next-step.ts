@@ -1,9 +1,11 @@
 import { distance, type Vec3 } from "../../peer/pose.ts";
 import {
   carriersOf,
+  clockTime,
   freeGrips,
   type Holding,
   heldBy,
+  isFinished,
   type PendingPoint,
   pendingPoints,
   type Situation,
@@ -24,10 +26,11 @@ export interface Step {
 export function nextStep(situation: Situation): Step {
   const { view } = situation;
   if (view.progress.total === 0) return { text: "There is no plan here. Walk about, and carry what you like." };
-  if (view.progress.done === view.progress.total) return { text: "It is finished. Well built!" };
   const held = heldBy(situation);
+  if (situation.isReversed) return takeOut(situation, held);
+  if (isFinished(situation)) return { text: `It is finished, in ${clockTime(view.elapsedMs)}. Well built!` };
   const part = held.find(({ kind }) => !kind.tool && !kind.fastener);
-  if (part) return { text: withPart(situation, part) };
+  if (part) return withPart(situation, part);
   const [pending] = pendingPoints(situation);
   if (pending?.place.state === "seated") return fasten(situation, held, pending);
   return helpCarry(situation) ?? (pending ? fasten(situation, held, pending) : fetchPart(situation));
@@ -39,20 +42,29 @@ const stackOf = ({ view }: Situation, kind: string): Vec3 | undefined =>
 const nameOf = ({ view }: Situation, peer: string | undefined): string =>
   view.avatars.find(({ id }) => id === peer)?.name ?? "someone";
 
-function withPart(situation: Situation, { entity, kind }: Holding): string {
+function takeOut(situation: Situation, held: Holding[]): Step {
+  if (pendingPoints(situation).length === 0)
+    return { text: "There is no screw or nail to take out. Cancel under Mend.", deed: "menu" };
+  if (!held.some(({ kind }) => kind.tool)) return getTool(situation, "take out a screw or nail");
+  return { text: "Work the tool on the screw or nail to take out, or cancel under Mend.", deed: "work" };
+}
+
+function withPart(situation: Situation, { entity, kind }: Holding): Step {
   const { name } = kind;
   if (entity.place) {
     return carriersOf(entity) > 1
-      ? `The ${name} is in place. One of you keeps hold, and the other lets go to fasten it.`
-      : `Keep holding the ${name} while someone else fastens it.`;
+      ? { text: `The ${name} is in place. One of you keeps hold, and the other lets go to fasten it.`, deed: "letGo" }
+      : { text: `Keep holding the ${name} while someone else fastens it.` };
   }
   const [first, second] = seatsFor(situation, entity);
-  if (!first) return `No place is ready for this ${name} yet. Put it down for now.`;
-  if (!kind.heavy) return `Bring the ${name} to a bright outline.`;
-  if (carriersOf(entity) < 2) return `The ${name} is too heavy for one. Wait for someone to take the other end.`;
+  if (!first) return { text: `No place is ready for this ${name} yet. Put it down for now.`, deed: "letGo" };
+  if (!kind.heavy) return { text: `Bring the ${name} to a bright outline.`, deed: "place" };
+  if (carriersOf(entity) < 2)
+    return { text: `The ${name} is too heavy for one. Wait for someone to take the other end.` };
   const upright =
     second && Math.abs(first.position[1] - second.position[1]) > distance(first.position, second.position) / 2;
-  return `Carry the ${name} to a bright outline together, ${upright ? "one end down and one end up" : "an end to each ring"}.`;
+  const how = upright ? "one end down and one end up" : "an end to each ring";
+  return { text: `Carry the ${name} to a bright outline together, ${how}.`, deed: "carry" };
 }
 
 function helpCarry(situation: Situation): Step | undefined {
@@ -61,27 +73,39 @@ function helpCarry(situation: Situation): Step | undefined {
   );
   if (!end) return undefined;
   const carrier = nameOf(situation, end.entity.holders[0]?.peer);
-  return { text: `Take the other end of the ${end.entity.kind} that ${carrier} is holding.`, fetch: end.position };
+  return {
+    text: `Take the other end of the ${end.entity.kind} that ${carrier} is holding.`,
+    deed: "take",
+    fetch: end.position,
+  };
 }
 
 function fasten(situation: Situation, held: Holding[], { place, point, work }: PendingPoint): Step {
   if (point.next === "insert") {
     if (held.some(({ kind }) => kind.name === work))
-      return { text: `Put the ${work} in at the ring on the ${place.kind}.` };
-    return { text: `Take one ${work} from its box, for the ${place.kind}.`, fetch: stackOf(situation, work) };
+      return { text: `Put the ${work} in at the ring on the ${place.kind}.`, deed: "place" };
+    return {
+      text: `Take one ${work} from its box, for the ${place.kind}.`,
+      deed: "take",
+      fetch: stackOf(situation, work),
+    };
   }
   const job =
     point.next === "drill" ? `drill a hole in the ${place.kind}` : `drive the ${point.fastener} into the ${place.kind}`;
   const tool = held.find(({ kind }) => kind.tool)?.entity;
-  if (tool)
-    return {
-      text: tool.attachment === work ? `Now ${job}, at the ring.` : `Change the attachment to the ${work}, to ${job}.`,
-    };
-  const elsewhere = situation.view.entities.find(({ attachment }) => attachment);
-  const holder = elsewhere?.holders[0];
-  if (holder)
-    return { text: `${nameOf(situation, holder.peer)} has the tool, to ${job}. You can take it from their hand.` };
-  return { text: `Pick up the tool, to ${job}.`, fetch: elsewhere?.grips[0] };
+  if (!tool) return getTool(situation, job);
+  return tool.attachment === work
+    ? { text: `Now ${job}, at the ring.`, deed: "work" }
+    : { text: `Change the attachment to the ${work}, to ${job}.`, deed: "changeAttachment" };
+}
+
+function getTool(situation: Situation, job: string): Step {
+  const tool = situation.view.entities.find(({ attachment }) => attachment);
+  const holder = tool?.holders[0];
+  const text = holder
+    ? `${nameOf(situation, holder.peer)} has the tool, to ${job}. You can take it from their hand.`
+    : `Pick up the tool, to ${job}.`;
+  return { text, deed: "take", fetch: holder ? undefined : tool?.grips[0] };
 }
 
 function fetchPart(situation: Situation): Step {
@@ -92,9 +116,12 @@ function fetchPart(situation: Situation): Step {
   if (!place) return { text: "Wait for the others to finish their parts." };
   const fetch = stackOf(situation, place.kind);
   if (view.avatars.length === 0 && place.points.length > 0) {
-    return { text: `The ${place.kind} comes next, and takes two people. Send someone the invitation.` };
+    return {
+      text: `The ${place.kind} comes next, and takes two people. Add a helper, or send someone the invitation.`,
+      deed: "menu",
+    };
   }
   return scene.kinds.get(place.kind)?.heavy
-    ? { text: `Take one end of the top ${place.kind} on its stack. Someone else takes the other.`, fetch }
-    : { text: `Take one ${place.kind} from its stack, and bring it to a bright outline.`, fetch };
+    ? { text: `Take one end of the top ${place.kind} on its stack. Someone else takes the other.`, deed: "take", fetch }
+    : { text: `Take one ${place.kind} from its stack, and bring it to a bright outline.`, deed: "take", fetch };
 }

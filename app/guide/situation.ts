@@ -10,6 +10,7 @@ export interface Situation {
   view: View;
   /** The tool will take a fastener out. */
   isReversed: boolean;
+  pointing: Hand | undefined;
 }
 
 export const isFinished = ({ view: { progress } }: Situation): boolean =>

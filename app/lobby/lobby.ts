@@ -14,6 +14,7 @@ export function askInLobby(known: Partial<Visit>, cancel: AbortSignal, problem =
   const name = element("name", HTMLInputElement);
   const code = element("code", HTMLInputElement);
   const start = element("start", HTMLFormElement);
+  const firstVisit = element("first-visit", HTMLFormElement);
   const join = element("join", HTMLFormElement);
   const chooser = element("file", HTMLInputElement);
   const alert = element("lobby-problem", HTMLElement);
@@ -24,6 +25,7 @@ export function askInLobby(known: Partial<Visit>, cancel: AbortSignal, problem =
   alert.textContent = problem;
   listScenes(known.scene);
   start.hidden = invited;
+  firstVisit.hidden = invited;
   element("stored", HTMLElement).hidden = invited;
   lobby.hidden = false;
   name.focus();
@@ -57,10 +59,11 @@ export function askInLobby(known: Partial<Visit>, cancel: AbortSignal, problem =
       listener: (event: HTMLElementEventMap[Type]) => void,
     ): void => target.addEventListener(type, listener, { signal });
 
-    for (const form of [start, join]) on(form, "submit", (event) => event.preventDefault());
+    for (const form of [firstVisit, start, join]) on(form, "submit", (event) => event.preventDefault());
     on(start, "submit", () =>
       enter({ code: known.code ?? newRoomCode(), scene: String(new FormData(start).get("scene")) }),
     );
+    on(firstVisit, "submit", () => enter({ code: newRoomCode(), scene: "archway", guided: true }));
     on(join, "submit", () => enter({ code: normaliseRoomCode(code.value) }));
     on(name, "keydown", ({ key }) => key === "Enter" && (code.value ? join : start).requestSubmit());
     on(element("open-file", HTMLElement), "click", () => {

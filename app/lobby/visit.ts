@@ -1,4 +1,5 @@
 import { limits } from "../../peer/limits.ts";
+import type { Scene } from "../../peer/world/scene.ts";
 
 /** All that is needed to enter a room. */
 export interface Visit {
@@ -8,7 +9,14 @@ export interface Visit {
   scene?: string;
   /** Set by whoever starts the room from a file. */
   file?: Uint8Array;
+  /** Set by whoever starts again: the scene of the room that they left. */
+  describedScene?: Scene;
+  /** A first visit, with a helper who lets the person lead. */
+  guided?: boolean;
 }
+
+/** Why a stay was ended, when another follows at once. A headset then stays on. */
+export const MOVING_ROOM = "moving room";
 
 export function faultInName(name: string): string | undefined {
   const { length } = [...name];
@@ -47,13 +55,16 @@ export function personId(): string {
   return id;
 }
 
-export function rememberVisit({ code, name, scene }: Visit): void {
+export function rememberVisit({ code, name, scene, guided }: Visit): void {
   keep("code", code);
   keep("name", name);
   keep("scene", scene ?? "");
+  keep("guided", guided ? "yes" : "");
 }
 
 export function lastVisit(): Visit | undefined {
   const [code, name] = [recall("code"), recall("name")];
-  return code && name ? { code, name, scene: recall("scene") || undefined } : undefined;
+  return code && name
+    ? { code, name, scene: recall("scene") || undefined, guided: Boolean(recall("guided")) }
+    : undefined;
 }

@@ -1,18 +1,25 @@
 import type { Peer } from "../../peer/api.ts";
+import { Neighbours } from "../../peer/network/neighbours.ts";
+import type { Network } from "../../peer/network/networks.ts";
 import { createPeer } from "../../peer/peer.ts";
 import { RoomFileError } from "../../peer/room-file.ts";
 import { realHost } from "../../peer/transport/real-host.ts";
+import { RealTimeline } from "../../peer/transport/real-timeline.ts";
 import { createWebRtcTransport, type WebRtcTransport } from "../../peer/transport/webrtc.ts";
 import { loadPhysics } from "../../peer/world/physics.ts";
 import { readScene } from "../../peer/world/scene.ts";
 import { builtInScenes } from "../../scenes/index.ts";
 import { personId, type Visit } from "../lobby/visit.ts";
 import { RoomStore } from "../storage/room-store.ts";
+import { Helpers } from "./helpers.ts";
 
 export interface Membership {
   peer: Peer;
   transport: WebRtcTransport;
   store: RoomStore;
+  helpers: Helpers;
+  /** Adds a network's delay and loss to this participant's links, both ways. */
+  worsen(network: Network | undefined): void;
 }
 
 /** Joins the room with whatever this browser has of it, and leaves on `signal`. Throws if the visit's file is bad. */
@@ -21,14 +28,21 @@ export async function join(visit: Visit, signalling: string, signal: AbortSignal
   const saved = visit.file ?? (await store.load());
   if (signal.aborted) return undefined;
   const transport = createWebRtcTransport({ code: visit.code, signalling: [signalling] });
+  const timeline = new RealTimeline();
+  const neighbours = new Neighbours(timeline, Math.random);
+  // Rapier is the largest download, so the garden is drawn before it starts.
+  const physics = new Promise(requestAnimationFrame).then(loadPhysics);
+  const helpers = new Helpers(
+    (name) => neighbours.admit((transport) => createPeer({ host: realHost(), transport, physics, name })),
+    signal,
+  );
   const options = {
     host: realHost(),
-    transport,
-    // Rapier is the largest download, so the garden is drawn before it starts.
-    physics: new Promise(requestAnimationFrame).then(loadPhysics),
+    transport: neighbours.beside(transport),
+    physics,
     name: visit.name,
     person: personId(),
-    scene: visit.scene ? readScene(builtInScenes.get(visit.scene)) : undefined,
+    scene: visit.describedScene ?? (visit.scene ? readScene(builtInScenes.get(visit.scene)) : undefined),
     onUpdate: (update: Uint8Array) => store.add(update),
   };
   let peer: Peer;
@@ -40,10 +54,12 @@ export async function join(visit: Visit, signalling: string, signal: AbortSignal
     peer = createPeer(options);
   }
   store.follow(peer);
+  peer.on("frame", () => timeline.catchUp());
   signal.addEventListener("abort", () => {
     // Leaving lets go of what the hands hold, which is stored too.
     peer.leave();
     store.close();
   });
-  return { peer, transport, store };
+  const worsen = (network: Network | undefined): void => neighbours.worsen(network);
+  return { peer, transport, store, helpers, worsen };
 }

@@ -2,17 +2,20 @@ import { createNanoEvents } from "nanoevents";
 import type { Peer } from "../../peer/api.ts";
 import { flat } from "../../peer/pose.ts";
 import { RoomFileError } from "../../peer/room-file.ts";
+import { newRoomCode } from "../../peer/transport/link.ts";
 import { startFlat } from "../flat/flat.ts";
 import { Chat } from "../guide/chat.ts";
 import { Messages } from "../guide/messages.ts";
 import { nextStep } from "../guide/next-step.ts";
 import type { Situation } from "../guide/situation.ts";
 import { statusOf } from "../guide/status.ts";
+import { guided } from "../guide/tour.ts";
 import type { Device } from "../input/device.ts";
 import { startHeadset } from "../input/headset/start-headset.ts";
 import { Stance } from "../input/stance.ts";
 import type { Visit } from "../lobby/visit.ts";
 import { Menu } from "../menu/menu.ts";
+import { addPages } from "../menu/pages.ts";
 import { Settings } from "../menu/settings.ts";
 import { startSound } from "../sound/sound.ts";
 import { Voices } from "../sound/voices.ts";
@@ -25,7 +28,7 @@ import { watchCompany } from "./watch-company.ts";
 /** Stays in the room until `signal`. Resolves once in, or to why the visit's file is refused. */
 export async function enterRoom(
   visit: Visit,
-  { invitation, signalling }: { invitation: string; signalling: string },
+  { invitation, signalling, moveTo }: { invitation: string; signalling: string; moveTo(visit: Visit): void },
   signal: AbortSignal,
 ): Promise<RoomFileError | undefined> {
   const venue = await openVenue();
@@ -53,6 +56,8 @@ export async function enterRoom(
     menu: new Menu(),
     chat: new Chat(peer, messages, (id) => voices.hidden.has(id)),
     voices,
+    startAgain: (scene) =>
+      moveTo({ code: newRoomCode(), name: visit.name, scene, describedScene: scene ? undefined : peer.scene }),
     events: createNanoEvents(),
     signal,
   };
@@ -65,10 +70,11 @@ export async function enterRoom(
   });
   stage.run(signal);
 
-  stay.menu.add("Chat", () => stay.chat.sections());
+  const network = addPages(stay);
+  if (visit.guided) stay.helpers.add({ follows: true });
   const devices = { flat: startFlat(stay), headset: startHeadset(stay) };
   startSound(stay);
-  watchCompany(stay);
+  watchCompany(stay, network);
   if (peer.scene) play(stay, devices);
   else {
     const stopWaiting = peer.on("scene", () => {
@@ -80,8 +86,8 @@ export async function enterRoom(
 }
 
 function situationOf(peer: Peer): Situation | undefined {
-  const { id: me, body, scene, isReversed } = peer;
-  return scene && { me, body, scene, isReversed, view: peer.view() };
+  const { id: me, body, scene, isReversed, pointing } = peer;
+  return scene && { me, body, scene, isReversed, pointing, view: peer.view() };
 }
 
 /** Each frame makes one pass: the device acts on the peer, then the peer's view is drawn, sounded and put into words. */
@@ -93,7 +99,7 @@ function play(stay: Stay, devices: Record<"flat" | "headset", Device>): void {
     const cues = before && devices[stage.inHeadset ? "headset" : "flat"].update(before, elapsedMs);
     const situation = situationOf(peer);
     if (!cues || !situation) return;
-    const step = nextStep(situation);
+    const step = visit.guided ? guided(nextStep(situation), situation) : nextStep(situation);
     const hint = settings.values.hints && step.deed ? cues.howTo[step.deed] : undefined;
     const status = statusOf(situation, { code: visit.code, step: step.text, hint, message: messages.current });
     const moment = { situation, step, status, cues, elapsedMs, timeMs };

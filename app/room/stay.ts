@@ -40,6 +40,8 @@ export interface Stay extends Membership, Venue {
   menu: Menu;
   chat: Chat;
   voices: Voices;
+  /** Leaves for a new room with this built-in scene, or with the same scene. */
+  startAgain(scene?: string): void;
   events: Emitter<StayEvents>;
   signal: AbortSignal;
 }

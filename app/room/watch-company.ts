@@ -1,16 +1,19 @@
 import { Lookout, type Warning } from "../guide/company.ts";
 import { willReloadForget } from "../lobby/visit.ts";
+import type { NetworkPage } from "../menu/network-page.ts";
 import type { RoomStore } from "../storage/room-store.ts";
 import type { Stay } from "./stay.ts";
 
 const SURVEY_MS = 250;
 
 /** Tells the stay's listeners who is here and what is wrong, now and from then on. */
-export function watchCompany({ peer, transport, store, visit, events, signal }: Stay): void {
+export function watchCompany({ peer, transport, store, visit, events, signal }: Stay, network: NetworkPage): void {
   const lookout = new Lookout(peer, visit.name);
   const survey = (): void => {
     const company = lookout.survey(transport.status(), performance.now());
     company.warnings.push(...storageWarnings(store));
+    if (network.worsenedTo)
+      company.warnings.push({ text: `You have worsened your link to "${network.worsenedTo}".`, urgent: false });
     events.emit("company", company);
   };
   survey();

@@ -1,5 +1,5 @@
-import { SimulatedTransport } from "../../lab/simulated-transport.ts";
 import type { Body, Peer } from "../../peer/api.ts";
+import { WiredTransport } from "../../peer/network/wired-transport.ts";
 import { createPeer, type PeerOptions } from "../../peer/peer.ts";
 
 export type Input =
@@ -53,7 +53,7 @@ export class TapeRecorder {
       transport: {
         open: (id, doc, events) => {
           doc.on("update", (bytes: Uint8Array, origin: unknown) => {
-            if (origin instanceof SimulatedTransport) this.note({ type: "update", bytes });
+            if (origin instanceof WiredTransport) this.note({ type: "update", bytes });
           });
           transport.open(id, doc, {
             ...events,

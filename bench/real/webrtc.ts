@@ -3,7 +3,7 @@ import { type Measures, measure, type Showing } from "../../lab/bench/measures.t
 import { WARM_UP_MS } from "../../lab/bench/playback.ts";
 import { durationOf, type Recording } from "../../lab/bench/recording.ts";
 import { measuresTable } from "../../lab/bench/table.ts";
-import { networks } from "../../lab/networks.ts";
+import { networks } from "../../peer/network/networks.ts";
 import { seededRandom } from "../../peer/random.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import { LOSSY, reportDelays } from "../events.ts";

@@ -3,7 +3,7 @@ import type { Measures } from "../../lab/bench/measures.ts";
 import { durationOf, type Recording } from "../../lab/bench/recording.ts";
 import { measuresTable } from "../../lab/bench/table.ts";
 import { showRecording } from "../../lab/bench/two-peers.ts";
-import { type NetworkName, networks } from "../../lab/networks.ts";
+import { type NetworkName, networks } from "../../peer/network/networks.ts";
 import { PACKET_OVERHEAD_BYTES } from "../../peer/streams/traffic.ts";
 import { plotContenders } from "../plots.ts";
 import { measureAll, nth, printTable, type Section, type Target } from "../section.ts";

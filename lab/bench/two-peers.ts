@@ -1,7 +1,7 @@
 import { limits } from "../../peer/limits.ts";
+import type { Network, NetworkName } from "../../peer/network/networks.ts";
 import { seededRandom } from "../../peer/random.ts";
 import type { StreamTuning } from "../../peer/streams/traffic.ts";
-import type { Network, NetworkName } from "../networks.ts";
 import { openSimulation } from "../simulate.ts";
 import type { Showing } from "./measures.ts";
 import { drawTimes, meterOn, play, shownIn, WARM_UP_MS } from "./playback.ts";

@@ -1,8 +1,8 @@
 import { HANDS, type Peer } from "../../peer/api.ts";
 import { startBot } from "../../peer/bots/bot.ts";
 import { FRAME_MS } from "../../peer/host.ts";
+import type { Network } from "../../peer/network/networks.ts";
 import { InvariantWatch } from "../invariants.ts";
-import type { Network } from "../networks.ts";
 import { openSimulation, type Simulation } from "../simulate.ts";
 import { type Chance, chanceFrom } from "./chance.ts";
 import { faultsAtRest } from "./end-state.ts";

@@ -16,13 +16,22 @@ const OFFERING_RANGE = 1.8;
 /** The most pressing first. */
 const JOBS = [putInFastener, workTool, helpCarry, getTool, getFastener, startPart, standBy];
 
+export interface Manner {
+  /** It helps with the parts that others take, starts none, and keeps hold so that they can fasten. */
+  follows?: boolean;
+}
+
 /** Has the peer work on the scene's task with whoever else is there, using only a person's moves. With no task, it wanders. */
 export function startBot(peer: Peer): { stop(): void } {
+  return startBotAs(peer, {});
+}
+
+export function startBotAs(peer: Peer, manner: Manner): { stop(): void } {
   let bot: Builder | Wanderer | undefined;
   const stopFrames = peer.on("frame", (elapsedMs) => {
     const { scene } = peer;
     if (scene && scene !== bot?.scene)
-      bot = scene.places.size > 0 ? new Builder(peer, scene) : new Wanderer(peer, scene);
+      bot = scene.places.size > 0 ? new Builder(peer, scene, manner) : new Wanderer(peer, scene);
     bot?.step(elapsedMs);
   });
   return {
@@ -41,14 +50,17 @@ function putEverythingDown(peer: Peer): void {
 class Builder {
   private readonly worker: Worker;
   private readonly holding: Holding;
+  private readonly jobs: typeof JOBS;
   private sinceThoughtMs = 0;
 
   constructor(
     private readonly peer: Peer,
     readonly scene: Scene,
+    { follows = false }: Manner,
   ) {
+    this.jobs = JOBS.filter((job) => !follows || job !== startPart);
     this.worker = new Worker(peer, new Sight(peer.id, scene), new Figure(peer.body), seededRandom(peer.id));
-    this.holding = new Holding(this.worker);
+    this.holding = new Holding(this.worker, follows);
   }
 
   step(elapsedMs: number): void {
@@ -69,7 +81,7 @@ class Builder {
     figure.goal = undefined;
     if (sight.isFinished) putEverythingDown(this.peer);
     else if (sight.mine.part) this.holding.act(sight.mine.part);
-    else this.holding.isOwnErrand = JOBS.find((job) => job(this.worker)) === startPart;
+    else this.holding.isOwnErrand = this.jobs.find((job) => job(this.worker)) === startPart;
     this.offerTool();
   }
 

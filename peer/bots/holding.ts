@@ -20,7 +20,10 @@ export class Holding {
   isOwnErrand = false;
   private moved: { position: Vec3; atMs: number } | undefined;
 
-  constructor(private readonly worker: Worker) {}
+  constructor(
+    private readonly worker: Worker,
+    private readonly follows: boolean,
+  ) {}
 
   act(held: InHand): void {
     if (!this.keepsHold(held)) this.worker.peer.release(held.hand);
@@ -32,12 +35,12 @@ export class Holding {
     const at = entity.grips[grip] ?? entity.pose.position;
     if (entity.place) {
       worker.moveHand(hand, at);
-      return peopleOn(entity) > 1 ? !this.shouldLeaveToPartner(held) : !this.shouldGiveWay(entity);
+      return peopleOn(entity) > 1 ? this.follows || !this.shouldLeaveToPartner(held) : !this.shouldGiveWay(entity);
     }
     const place = placeFor(worker, held);
     if (peopleOn(entity) > 1 && kind.heavy) {
       carryTogether(worker, held, place);
-      return (place !== undefined || !this.isOwnErrand) && !this.isStuck(entity);
+      return (place !== undefined || !this.isOwnErrand) && (this.follows || !this.isStuck(entity));
     }
     if (!place) return false;
     if (!kind.heavy) {

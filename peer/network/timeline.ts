@@ -6,11 +6,17 @@ interface Happening {
   run(): void;
 }
 
+export type Schedule = Pick<Timeline, "now" | "at">;
+
 /** Virtual time. Things due at the same instant happen in the order in which they were scheduled. */
 export class Timeline {
   now = 0;
   private scheduled = 0;
   private readonly queue = new TinyQueue<Happening>([], (a, b) => a.atMs - b.atMs || a.order - b.order);
+
+  get nextMs(): number {
+    return this.queue.peek()?.atMs ?? Number.POSITIVE_INFINITY;
+  }
 
   at(atMs: number, run: () => void): void {
     this.queue.push({ atMs, order: this.scheduled++, run });

@@ -1,5 +1,5 @@
 import * as Y from "yjs";
-import type { Transport, TransportEvents } from "../peer/transport/port.ts";
+import type { Transport, TransportEvents } from "../transport/port.ts";
 import type { Wire } from "./wire.ts";
 
 export interface Traffic {
@@ -8,12 +8,12 @@ export interface Traffic {
 }
 
 interface Route {
-  far: SimulatedTransport;
+  far: WiredTransport;
   wire: Wire;
 }
 
 /** Keeps the document in step as y-webrtc does: a state vector on linking, then every update to every link. */
-export class SimulatedTransport implements Transport {
+export class WiredTransport implements Transport {
   id = "";
   readonly sent = { datagrams: { count: 0, bytes: 0 }, reliable: { count: 0, bytes: 0 } };
   private readonly routes = new Map<string, Route>();
@@ -42,7 +42,7 @@ export class SimulatedTransport implements Transport {
     this.onClose();
   }
 
-  link(far: SimulatedTransport, wire: Wire): void {
+  link(far: WiredTransport, wire: Wire): void {
     if (!this.end || this.routes.has(far.id)) return;
     const route = { far, wire };
     this.routes.set(far.id, route);
@@ -51,7 +51,7 @@ export class SimulatedTransport implements Transport {
     this.sendReliable(route, stateVector, () => far.answer(this.id, stateVector));
   }
 
-  unlink(far: SimulatedTransport): void {
+  unlink(far: WiredTransport): void {
     this.routes.get(far.id)?.wire.reset();
     if (this.routes.delete(far.id)) this.end?.events.unlinked(far.id);
   }

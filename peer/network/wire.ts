@@ -1,6 +1,6 @@
-import { PACKET_OVERHEAD_BYTES } from "../peer/streams/traffic.ts";
+import { PACKET_OVERHEAD_BYTES } from "../streams/traffic.ts";
 import type { Network } from "./networks.ts";
-import type { Timeline } from "./timeline.ts";
+import type { Schedule } from "./timeline.ts";
 
 /** A sender notices a loss after about a round trip, and never sooner than this. */
 const LEAST_RETRANSMISSION_MS = 200;
@@ -25,7 +25,7 @@ export class Bottleneck {
   }
 }
 
-/** One direction of a simulated link. */
+/** One direction of a link made in software. */
 export class Wire {
   downSinceMs: number | undefined;
   private readonly backlog: { bytes: number; deliver(): void }[] = [];
@@ -33,7 +33,7 @@ export class Wire {
   private isRetrying = false;
 
   constructor(
-    private readonly timeline: Timeline,
+    private readonly timeline: Schedule,
     private readonly random: () => number,
     public conditions: Conditions,
     private readonly bottleneck?: Bottleneck,

@@ -1,0 +1,26 @@
+import { builtInScenes } from "../../scenes/index.ts";
+import type { Stay } from "../room/stay.ts";
+import type { Item, Section } from "./menu.ts";
+
+/** The room's code, helpers, and ways into a new room. */
+export function roomSections({ peer, visit, helpers, settings, startAgain }: Stay): Section[] {
+  const others = [...builtInScenes.values()].filter(({ name }) => name !== peer.scene?.name);
+  const start = (label: string, scene?: string): Item => ({
+    type: "button",
+    label,
+    press: () => startAgain(scene),
+    closes: true,
+  });
+  return [
+    { heading: "Room code", items: [{ type: "note", text: visit.code }] },
+    { heading: "Help", items: [...helpers.items(), settings.toggle("hints", "Show how each step is done")] },
+    {
+      heading: "A new room",
+      items: [
+        { type: "note", text: "This one is kept in the lobby. Friends will need the new code." },
+        ...(peer.scene ? [start("Start again")] : []),
+        ...others.map(({ name, title }) => start(`Start: ${title}`, name)),
+      ],
+    },
+  ];
+}
