@@ -13,7 +13,12 @@ export interface ConnectionSettings {
 export function simplePeerOptions(settings: ConnectionSettings, channel: RTCDataChannelInit): SimplePeer.Options {
   return {
     // Always given, because simple-peer's default names public STUN servers.
-    config: { iceServers: settings.iceServers, iceTransportPolicy: settings.relayOnly ? "relay" : "all" },
+    config: {
+      iceServers: settings.iceServers,
+      iceTransportPolicy: settings.relayOnly ? "relay" : "all",
+      // Audio shares the channel's addresses, and so gathers none of its own.
+      bundlePolicy: "max-bundle",
+    },
     wrtc: settings.wrtc,
     // Negotiated, so that a channel added later cannot replace this one.
     channelConfig: { ...channel, negotiated: true, id: 0 },

@@ -7,6 +7,7 @@ import { PeerLink } from "./peer-link.ts";
 import type { TransportEvents } from "./port.ts";
 import type { SignallingMessage } from "./signalling-frames.ts";
 import { isUp, type LinkState } from "./status.ts";
+import type { VoiceListener } from "./voice-line.ts";
 
 /** The signalling server that a message came through. */
 export interface Origin {
@@ -19,6 +20,8 @@ interface Neighbour {
   link?: PeerLink;
   attempt: number;
   ticksSinceHeard: number;
+  /** As it last announced. */
+  hasVoice?: boolean;
 }
 
 /** A peer with no link that has missed two announcements is gone. */
@@ -30,6 +33,8 @@ export interface MeshOptions {
   /** Asked for each new link, since TURN credentials expire. */
   settings(): ConnectionSettings;
   events: TransportEvents;
+  /** Gives nothing while this peer takes no part in voice. */
+  voiceListener(): VoiceListener | undefined;
   onChange(): void;
   /** A link closed, and its other end has not left. */
   onLinkLost(): void;
@@ -75,10 +80,16 @@ export class Mesh {
       neighbour.link?.signal(message.connection, message.signal as SimplePeer.SignalData);
       return;
     }
+    neighbour.hasVoice = message.voice;
     if (message.returned) abandonIfOpening(neighbour);
     if (neighbour.link) return;
     if (id < from) this.#link(from, neighbour, ++this.#attempts, origin);
-    else origin.publish({ type: "announce", from: id, to: from });
+    else this.announce(origin, { to: from });
+  }
+
+  announce(origin: Origin, details: { to?: string; returned?: boolean } = {}): void {
+    const { id, voiceListener } = this.#options;
+    origin.publish({ type: "announce", from: id, voice: voiceListener() && true, ...details });
   }
 
   /** For when signals may have been lost: starting again is quicker than waiting for those links to time out. */
@@ -126,14 +137,17 @@ export class Mesh {
   }
 
   #link(peer: string, neighbour: Neighbour, attempt: number, origin: Origin): void {
-    const { id, settings, events, onChange, onLinkLost } = this.#options;
+    const { id, settings, events, voiceListener, onChange, onLinkLost } = this.#options;
+    const offers = id < peer;
     const isCurrent = () => this.#neighbours.get(peer) === neighbour && neighbour.link === link;
     abandonIfOpening(neighbour);
     neighbour.link?.close();
     neighbour.attempt = attempt;
     const link: PeerLink = new PeerLink({
       remoteId: peer,
-      offers: id < peer,
+      offers,
+      // The side that answers may not have heard an announcement yet, so it follows the offer.
+      onVoice: !offers || neighbour.hasVoice ? voiceListener() : undefined,
       room: this.#room,
       settings: settings(),
       dropped: (cause) => events.dropped(cause),

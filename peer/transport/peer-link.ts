@@ -3,6 +3,7 @@ import { type Connection, type ConnectionSettings, GOODBYE, HEARTBEAT } from "./
 import { openDatagramConnection } from "./datagram-connection.ts";
 import type { DocumentRoom } from "./document-room.ts";
 import { checkForTurn } from "./selected-path.ts";
+import { addVoiceLine, type VoiceListener } from "./voice-line.ts";
 
 export type ConnectionName = "document" | "datagrams";
 type Path = "direct" | "turn";
@@ -23,6 +24,8 @@ export interface PeerLinkOptions {
   /** Called when both connections have opened, and again whenever their path changes. */
   onUp(path: Path): void;
   onDatagram(bytes: Uint8Array): void;
+  /** Without it the link has no audio. */
+  onVoice?: VoiceListener;
   /** Called once. `left` is true when the other peer said goodbye. */
   onClosed(left: boolean): void;
   dropped(cause: string): void;
@@ -61,6 +64,7 @@ export class PeerLink {
         if (this.state === "connected") options.onDatagram(bytes);
       },
     });
+    if (options.onVoice) addVoiceLine(datagrams.peer, remoteId, offers, options.onVoice);
     this.#connections = { document: this.#watch(document), datagrams: this.#watch(datagrams) };
   }
 

@@ -17,6 +17,8 @@ const messageSchema = v.variant("type", [
     to: v.optional(peerId),
     /** The sender had lost the server, and with it any signals for links that are not yet up. */
     returned: v.optional(v.boolean()),
+    /** The sender takes part in voice. A link has audio only if both ends do. */
+    voice: v.optional(v.boolean()),
   }),
   v.object({ type: v.literal("full"), from: peerId, to: peerId }),
   v.object({

@@ -6,6 +6,7 @@ import { deriveRoomKeys } from "./room-keys.ts";
 import { SignallingClient, type Socket } from "./signalling.ts";
 
 import type { Problem, TransportStatus } from "./status.ts";
+import type { VoiceListener } from "./voice-line.ts";
 
 export type { LinkState, Problem, ServerState, TransportStatus } from "./status.ts";
 
@@ -28,6 +29,8 @@ export interface WebRtcTransport extends Transport {
   status(): TransportStatus;
   /** Calls `listener` on each change, until the returned function is called. */
   onStatus(listener: (status: TransportStatus) => void): () => void;
+  /** Links made from now on, to peers that have called this too, carry audio. */
+  carryVoice(listener: VoiceListener): void;
 }
 
 /** The document over y-webrtc and datagrams over simple-peer, between everyone who has the code. */
@@ -38,6 +41,7 @@ export function createWebRtcTransport(options: WebRtcOptions): WebRtcTransport {
   const listeners = new Set<(status: TransportStatus) => void>();
   const servers: SignallingClient[] = [];
   let mesh: Mesh | undefined;
+  let voiceListener: VoiceListener | undefined;
   let timer: ReturnType<typeof setInterval> | undefined;
   let closed = false;
   let ticks = 0;
@@ -82,12 +86,16 @@ export function createWebRtcTransport(options: WebRtcOptions): WebRtcTransport {
       return () => listeners.delete(listener);
     },
 
+    carryVoice(listener) {
+      voiceListener = listener;
+    },
+
     open(id, doc, events) {
       if (mesh || closed) throw new Error("A transport can be opened only once.");
       const onLinkLost = (): void => {
         announceAtTick = ticks;
       };
-      mesh = new Mesh({ id, doc, settings, events, onChange, onLinkLost });
+      mesh = new Mesh({ id, doc, settings, events, voiceListener: () => voiceListener, onChange, onLinkLost });
 
       void deriveRoomKeys(code).then((keys) => {
         if (closed) return;
@@ -99,7 +107,7 @@ export function createWebRtcTransport(options: WebRtcOptions): WebRtcTransport {
             onMessage: (message) => mesh?.receive(message, server),
             onAdmitted(returned) {
               if (returned) mesh?.abandonOpeningLinks();
-              server.publish({ type: "announce", from: id, returned });
+              mesh?.announce(server, { returned });
             },
             dropped(cause) {
               events.dropped(cause);
@@ -118,7 +126,7 @@ export function createWebRtcTransport(options: WebRtcOptions): WebRtcTransport {
         for (const server of servers) server.tick();
         if (ticks >= announceAtTick) {
           announceAtTick = ticks + ANNOUNCE_TICKS;
-          for (const server of servers) server.publish({ type: "announce", from: id });
+          for (const server of servers) mesh?.announce(server);
         }
         onChange();
       }, TICK_MS);
