@@ -1,4 +1,75 @@
+import type { Person } from "../guide/company.ts";
 import type { Stay } from "../room/stay.ts";
+import { Effects } from "./effects.ts";
+import { type Happening, type Memory, witness } from "./happenings.ts";
+import { peoplePage } from "./people-page.ts";
+import { type Strain, strainsOf } from "./strain.ts";
+import { vibrate } from "./vibration.ts";
+
+const PULSES: Partial<Record<Happening["type"], [strength: number, ms: number]>> = {
+  grab: [0.35, 30],
+  release: [0.15, 20],
+  snap: [0.8, 70],
+  drill: [0.55, 500],
+  insert: [0.4, 25],
+  drive: [0.7, 400],
+  hammer: [1, 90],
+  takeOut: [0.5, 300],
+  finish: [0.6, 600],
+};
 
 /** Voices, effects and vibration. */
-export function startSound(_stay: Stay): void {}
+export function startSound(stay: Stay): void {
+  const { peer, voices, settings, messages, events, signal } = stay;
+  const effects = new Effects(voices.ears);
+  let memory: Memory | undefined;
+  let strains: Strain[] = [];
+
+  events.on("frame", ({ situation, cues }) => {
+    voices.ears.update(cues.eyes);
+    const seen = witness(memory, situation);
+    memory = seen.memory;
+    for (const { type, position, hands, peer: by = "" } of seen.happenings) {
+      if (!voices.hidden.has(by)) effects.play(type, position, settings.values.effectsVolume);
+      const pulse = PULSES[type];
+      if (pulse) for (const hand of hands) vibrate(stay, hand, ...pulse);
+    }
+    strains = strainsOf(situation, strains);
+    for (const { hand, share } of strains) vibrate(stay, hand, share);
+  });
+  // What was done while the tab was hidden is old news when it comes back.
+  const forget = (): void => {
+    memory = undefined;
+  };
+  document.addEventListener("visibilitychange", forget, { signal });
+
+  peer.on("chat", (line) => {
+    if (voices.hidden.has(line.peer)) return;
+    const { head } = peer.view().avatars.find(({ id }) => id === line.peer) ?? peer.body;
+    effects.play("chat", head.position, settings.values.effectsVolume);
+  });
+  voices.events.on("denied", (problem) => messages.say(problem));
+  addToMenu(stay, effects);
+}
+
+function addToMenu({ peer, menu, voices, settings, events }: Stay, effects: Effects): void {
+  let people: Person[] = [];
+  events.on("company", (company) => {
+    people = company.people;
+  });
+  menu.add("People", () => peoplePage(people, voices, settings));
+
+  const set = (effectsVolume: number): void => {
+    settings.set({ effectsVolume });
+    effects.play("grab", peer.body.head.position, effectsVolume);
+  };
+  menu.add("Comfort", () => [
+    {
+      heading: "Sound and touch",
+      items: [
+        { type: "level", label: "Effects volume", value: settings.values.effectsVolume, set },
+        settings.toggle("vibration", "Controller vibration"),
+      ],
+    },
+  ]);
+}

@@ -1,23 +1,127 @@
+import { createNanoEvents } from "nanoevents";
+import type { VoiceLine } from "../../peer/transport/voice-line.ts";
 import type { Settings } from "../menu/settings.ts";
 import type { Membership } from "../room/join.ts";
+import { Ears } from "./ears.ts";
+import { HeardVoice } from "./heard-voice.ts";
+import { gainOf, Hearing } from "./hearing.ts";
+import { openMicrophone, UNPLUGGED } from "./microphone.ts";
+import { SpeechMeter } from "./speech-meter.ts";
+
+/** About the length of sound that a meter sees. */
+const LISTEN_MS = 40;
 
 /** This participant's microphone, and how they hear each of the others. */
 export class Voices {
   /** `off` until it is first asked for. With push to talk, `on` sends only while `isPushing`. */
   microphone: "off" | "asking" | "on" | "muted" | "denied" = "off";
+  /** Why the microphone is `denied`, and what to do about it. */
+  problem = "";
   /** The push-to-talk control is held. */
   isPushing = false;
   /** By peer id, this participant's own included. */
   readonly speaking = new Set<string>();
   /** Neither drawn, heard nor read. */
   readonly hidden = new Set<string>();
+  readonly hearing = new Hearing();
+  readonly ears: Ears;
+  readonly events = createNanoEvents<{ denied(problem: string): void }>();
+  readonly #lines = new Map<string, { line: VoiceLine; voice?: HeardVoice }>();
+  #own: { track: MediaStreamTrack; meter: SpeechMeter } | undefined;
+  #sent: MediaStreamTrack | null = null;
+  #listenedAtMs = 0;
 
   constructor(
-    readonly membership: Membership,
-    readonly settings: Settings,
-    readonly signal: AbortSignal,
-  ) {}
+    private readonly membership: Membership,
+    private readonly settings: Settings,
+    private readonly signal: AbortSignal,
+  ) {
+    this.ears = new Ears(signal);
+    this.ears.update(membership.peer.body.head);
+    membership.transport.carryVoice((line) => this.#take(line));
+    // The peer's loop goes on in a hidden tab, where no frame is drawn.
+    const stop = membership.peer.on("frame", () => {
+      this.#send();
+      this.#listen(performance.now());
+    });
+    signal.addEventListener("abort", () => {
+      stop();
+      this.#own?.track.stop();
+    });
+  }
 
   /** Asks for the microphone the first time. After that it mutes and unmutes. */
-  toggleMicrophone(): void {}
+  toggleMicrophone(): void {
+    if (this.microphone === "asking") return;
+    if (!this.#own) void this.#ask();
+    else this.microphone = this.microphone === "on" ? "muted" : "on";
+    this.#send();
+  }
+
+  /** False for a bot, and for anyone to whom there is no link. */
+  hasLineTo(peer: string): boolean {
+    return this.#lines.has(peer);
+  }
+
+  async #ask(): Promise<void> {
+    this.microphone = "asking";
+    const track = await openMicrophone();
+    if (typeof track === "string") this.#deny(track);
+    else if (this.signal.aborted) track.stop();
+    else {
+      track.addEventListener("ended", () => this.#deny(UNPLUGGED));
+      this.#own = { track, meter: new SpeechMeter(this.ears.context, track) };
+      this.microphone = "on";
+      this.ears.wake();
+    }
+  }
+
+  #deny(problem: string): void {
+    this.#own?.meter.source.disconnect();
+    this.#own = undefined;
+    this.microphone = "denied";
+    this.problem = problem;
+    this.events.emit("denied", problem);
+  }
+
+  #take(line: VoiceLine): void {
+    const entry: { line: VoiceLine; voice?: HeardVoice } = { line };
+    this.#lines.set(line.peer, entry);
+    line.send(this.#sent);
+    // Someone who never speaks costs no panner.
+    const play = (): void => {
+      entry.voice = new HeardVoice(this.ears, line);
+    };
+    if (line.heard.muted) line.heard.addEventListener("unmute", play, { once: true, signal: line.closed });
+    else play();
+    line.closed.addEventListener("abort", () => {
+      if (this.#lines.get(line.peer) === entry) this.#lines.delete(line.peer);
+    });
+  }
+
+  #send(): void {
+    const isLive = this.microphone === "on" && (this.isPushing || !this.settings.values.pushToTalk);
+    const track = isLive && this.#own ? this.#own.track : null;
+    if (track === this.#sent) return;
+    this.#sent = track;
+    for (const { line } of this.#lines.values()) line.send(track);
+  }
+
+  #listen(nowMs: number): void {
+    if (nowMs - this.#listenedAtMs < LISTEN_MS) return;
+    this.#listenedAtMs = nowMs;
+    const { peer } = this.membership;
+    const avatars = new Map(peer.view().avatars.map((avatar) => [avatar.id, avatar]));
+    // Someone who has gone stays hidden, and so does what they typed.
+    for (const avatar of avatars.values()) this.hidden[this.hearing.of(avatar).hidden ? "add" : "delete"](avatar.id);
+
+    this.speaking.clear();
+    if (this.#sent && this.#own?.meter.isSpeaking(nowMs)) this.speaking.add(peer.id);
+    for (const [id, { voice }] of this.#lines) {
+      const avatar = avatars.get(id);
+      voice?.update(avatar?.head.position, avatar ? gainOf(this.hearing.of(avatar)) : 0);
+      if (!this.hidden.has(id) && voice?.meter.isSpeaking(nowMs)) this.speaking.add(id);
+    }
+    this.ears.update();
+  }
 }

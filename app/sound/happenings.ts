@@ -1,0 +1,134 @@
+import type { EntityView, Hand } from "../../peer/api.ts";
+import { distance, toWorld, type Vec3 } from "../../peer/pose.ts";
+import { reach } from "../../peer/world/reach.ts";
+import { heldBy, isFinished, type Situation } from "../guide/situation.ts";
+
+/** More changes than this in one frame are a merge of two histories, not something being done now. */
+const MOST_AT_ONCE = 6;
+/** A shorter drop is a part settling. */
+const AUDIBLE_DROP = 0.08;
+
+export interface Happening {
+  type: "grab" | "release" | "land" | "snap" | "drill" | "insert" | "drive" | "hammer" | "takeOut" | "mark" | "finish";
+  position: Vec3;
+  /** This participant's hands that did it. */
+  hands: Hand[];
+  /** Who dropped a mark. */
+  peer?: string;
+}
+
+interface Trace extends Pick<EntityView, "holders" | "place"> {
+  height: number;
+  /** How far it has come down with nobody holding it. */
+  drop: number;
+}
+
+/** What must be kept of one frame to tell what has happened by the next. */
+export interface Memory {
+  scene: Situation["scene"];
+  entities: Map<string, Trace>;
+  holesIn: Map<string, number>;
+  isDriven: Map<string, boolean>;
+  markAgesMs: Map<string, number>;
+  isFinished: boolean;
+}
+
+/** What has happened since `before`. Nothing has in the first frame of a scene, or when histories merge. */
+export function witness(before: Memory | undefined, now: Situation): { memory: Memory; happenings: Happening[] } {
+  const memory = remember(now, before);
+  if (before?.scene !== now.scene) return { memory, happenings: [] };
+  const work = [...handling(before, now), ...drilling(before, now), ...fastening(before, now)];
+  const hasSkipped = now.view.fasteners.some(({ id, driven }) => driven && !before.isDriven.has(id));
+  if (hasSkipped || work.length > MOST_AT_ONCE) return { memory, happenings: [] };
+
+  const happenings = [...work, ...landings(before, memory, now).slice(0, MOST_AT_ONCE), ...marking(before, now)];
+  if (memory.isFinished && !before.isFinished)
+    happenings.push({ type: "finish", position: now.body.head.position, hands: ["left", "right"] });
+  return { memory, happenings };
+}
+
+function remember(now: Situation, before: Memory | undefined): Memory {
+  const { entities, holes, fasteners, marks } = now.view;
+  const holesIn = new Map<string, number>();
+  for (const { part } of holes) holesIn.set(part, (holesIn.get(part) ?? 0) + 1);
+  return {
+    scene: now.scene,
+    entities: new Map(entities.map((entity) => [entity.id, traceOf(entity, before?.entities.get(entity.id))])),
+    holesIn,
+    isDriven: new Map(fasteners.map(({ id, driven }) => [id, driven])),
+    markAgesMs: new Map(marks.map(({ peer, ageMs }) => [peer, ageMs])),
+    isFinished: isFinished(now),
+  };
+}
+
+const isLoose = ({ holders, place, stuckIn }: EntityView): boolean => holders.length === 0 && !place && !stuckIn;
+
+function traceOf(entity: EntityView, before: Trace | undefined): Trace {
+  const height = entity.pose.position[1];
+  const drop = before && isLoose(entity) && height < before.height ? before.drop + before.height - height : 0;
+  return { holders: entity.holders.map((holder) => ({ ...holder })), place: entity.place, height, drop };
+}
+
+const handsOf = (me: string, holders: Trace["holders"] = []): Hand[] =>
+  holders.filter(({ peer }) => peer === me).map(({ hand }) => hand);
+
+const without = (holders: Trace["holders"], others: Trace["holders"]): Trace["holders"] =>
+  holders.filter(({ peer, hand }) => !others.some((other) => other.peer === peer && other.hand === hand));
+
+function* handling(before: Memory, { me, view }: Situation): Generator<Happening> {
+  for (const { id, holders, grips, pose, place, fixed, stuckIn } of view.entities) {
+    const was = before.entities.get(id);
+    if (holders.length === 0 && !was?.holders.length) continue;
+    const atGrip = (type: Happening["type"], holder: Trace["holders"][number]): Happening => ({
+      type,
+      position: grips[holder.grip] ?? pose.position,
+      hands: handsOf(me, [holder]),
+    });
+    for (const holder of without(holders, was?.holders ?? [])) yield atGrip("grab", holder);
+    // Fastening frees the hand too, and has a sound of its own.
+    if (!fixed && !stuckIn) for (const holder of without(was?.holders ?? [], holders)) yield atGrip("release", holder);
+    if (place && place !== was?.place) yield { type: "snap", position: pose.position, hands: handsOf(me, holders) };
+  }
+}
+
+/** The view does not say who worked a point, so it is whoever has a tool's tip at it. */
+function worked(type: Happening["type"], position: Vec3, now: Situation): Happening {
+  const hands = heldBy(now)
+    .filter(({ entity, kind }) => kind.tool && distance(toWorld(entity.pose, kind.tool.tip), position) < 2 * reach.work)
+    .map(({ hand }) => hand);
+  return { type, position, hands };
+}
+
+function* drilling(before: Memory, now: Situation): Generator<Happening> {
+  const known = new Map(before.holesIn);
+  for (const { part, pose } of now.view.holes) {
+    const left = known.get(part) ?? 0;
+    if (left > 0) known.set(part, left - 1);
+    else yield worked("drill", pose.position, now);
+  }
+}
+
+function* fastening(before: Memory, now: Situation): Generator<Happening> {
+  for (const { id, kind, pose, stuckIn, fixed } of now.view.entities) {
+    const wasDriven = before.isDriven.get(id);
+    if (wasDriven === undefined) {
+      if (stuckIn)
+        yield { type: "insert", position: pose.position, hands: handsOf(now.me, before.entities.get(id)?.holders) };
+    } else if (!stuckIn) yield worked("takeOut", pose.position, now);
+    else if (fixed && !wasDriven)
+      yield worked(now.scene.kinds.get(kind)?.fastener?.drivenBy === "hammer" ? "hammer" : "drive", pose.position, now);
+  }
+}
+
+function landings(before: Memory, memory: Memory, { view }: Situation): Happening[] {
+  return view.entities
+    .filter(({ id }) => (before.entities.get(id)?.drop ?? 0) > AUDIBLE_DROP && memory.entities.get(id)?.drop === 0)
+    .filter(isLoose)
+    .map(({ pose }) => ({ type: "land", position: pose.position, hands: [] }));
+}
+
+function marking(before: Memory, { view }: Situation): Happening[] {
+  return view.marks
+    .filter(({ peer, ageMs }) => ageMs < (before.markAgesMs.get(peer) ?? Number.POSITIVE_INFINITY))
+    .map(({ peer, position }) => ({ type: "mark", position, hands: [], peer }));
+}
