@@ -82,7 +82,7 @@ interface Seat {
 }
 
 export class Simulation implements SimulatedRoom {
-  private readonly timeline = new Timeline();
+  readonly timeline = new Timeline();
   private readonly seats = new WeakMap<Peer, Seat>();
   private readonly running = new Set<Seat>();
   private readonly random: () => number;

@@ -5,7 +5,7 @@ import type { Chance } from "./chance.ts";
 const HAND_SPEED = 4;
 const LONGEST_ERRAND_MS = 1_500;
 
-/** A participant with no plan: it snatches what others hold, pushes parts at places, works the tool and throws. */
+/** A participant with no plan: it snatches what others hold, pushes parts at places, works the tool either way, throws and tidies. */
 export function startGrabber(peer: Peer, chance: Chance): () => void {
   let errand: { hand: Hand; to: Vec3; leftMs: number; onArrival(): void } | undefined;
 
@@ -15,6 +15,9 @@ export function startGrabber(peer: Peer, chance: Chance): () => void {
     const held = entities.find(({ holders }) => holders.some((each) => each.peer === peer.id && each.hand === hand));
     const go = (to: Vec3 | undefined, onArrival: () => void): typeof errand =>
       to && { hand, to: [...to], leftMs: LONGEST_ERRAND_MS, onArrival };
+    if (chance.of(0.05)) peer.putBack(chance.pick(entities)?.id ?? "");
+    if (chance.of(0.03)) peer.recallTool(hand);
+    peer.isReversed = chance.of(0.3);
     if (!held) {
       const inHands = entities.filter(({ holders }) => holders.length > 0);
       const target = chance.pick(chance.of(0.5) && inHands.length > 0 ? inHands : entities);
@@ -28,7 +31,7 @@ export function startGrabber(peer: Peer, chance: Chance): () => void {
     });
   }
 
-  return peer.on("frame", (elapsedMs) => {
+  const stop = peer.on("frame", (elapsedMs) => {
     errand ??= nextErrand();
     const at = errand && peer.body[errand.hand]?.position;
     if (!errand || !at) return;
@@ -39,4 +42,8 @@ export function startGrabber(peer: Peer, chance: Chance): () => void {
     errand.onArrival();
     errand = undefined;
   });
+  return () => {
+    stop();
+    peer.isReversed = false;
+  };
 }

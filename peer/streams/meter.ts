@@ -21,8 +21,7 @@ export class RateMeter {
 export class ArrivalMeter {
   /** The mean difference between one datagram's delay and the next's, as in RFC 3550. A standing queue adds nothing. */
   jitterMs = 0;
-  /** How much longer than the quickest a datagram takes, on average. */
-  meanExcessMs = 0;
+
   readonly rate = new RateMeter();
   private expected = 0;
   private arrived = 0;
@@ -41,7 +40,7 @@ export class ArrivalMeter {
     this.expected = this.expected * kept + steps;
     this.arrived = this.arrived * kept + 1;
     this.jitterMs += (Math.abs(excessMs - this.lastExcessMs) - this.jitterMs) / 16;
-    this.meanExcessMs += (excessMs - this.meanExcessMs) / 16;
+
     this.lastExcessMs = excessMs;
     this.leastExcessMs = Math.min(this.leastExcessMs ?? excessMs, excessMs);
   }

@@ -31,22 +31,28 @@ export function avatarsOf(mesh: Mesh, nowMs: number): AvatarView[] {
   return avatars;
 }
 
+/** Only our side's mean is known. Theirs is taken to have the same jitter, and whatever queue they report. */
+function roundTripOf({ clock, meter, report }: Contact): number {
+  const fromJitterMs = Math.min(clock.meanExcessMs, 2 * meter.jitterMs);
+  // A report may rest on one datagram, so what its jitter could explain is no queue.
+  const queueMs = report && report.queueMs > 2 * report.jitterMs + fromJitterMs ? report.queueMs : 0;
+  return clock.quickestRoundTripMs + clock.meanExcessMs + Math.max(fromJitterMs, queueMs);
+}
+
 export function linksOf(mesh: Mesh, sender: Sender, nowMs: number): LinkView[] {
   return [...mesh.contacts.values()].flatMap((contact): LinkView[] => {
     const isPresent = mesh.isPresent(contact);
     if (contact.hasLeft || isReplaced(contact, mesh) || !(isPresent || mesh.isReachable(contact))) return [];
     const route = !isPresent ? "silent" : contact.isRelayed ? "relayed" : "direct";
-    const { id, card, clock, meter, outbox } = contact;
-    // A report may rest on one datagram, so what its jitter could explain is no queue.
-    const theirQueueMs = contact.report ? contact.report.queueMs - 2 * contact.report.jitterMs : 0;
+    const { id, card, meter, outbox } = contact;
+
     const poses = sender.trafficTo(contact);
     const link: LinkView = {
       peer: id,
       name: card?.name,
       route,
       invisible: card?.presence === "invisible",
-      // Only our side's mean is known, so theirs is taken to be the same but for a difference in queues.
-      roundTripMs: clock.quickestRoundTripMs + 2 * meter.meanExcessMs + Math.max(0, theirQueueMs - meter.meanExcessMs),
+      roundTripMs: roundTripOf(contact),
       jitterMs: meter.jitterMs,
       loss: meter.loss,
       sentBytesPerSecond: outbox.rate.at(nowMs),

@@ -8,6 +8,7 @@ const HALF_WINDOW_MS = 8_000;
 export class ClockLink {
   /** What the other side last reported for our datagrams. */
   theirLeastLag: number | undefined;
+  private meanLag: number | undefined;
   private current = Number.POSITIVE_INFINITY;
   private previous = Number.POSITIVE_INFINITY;
   private windowStartMs = Number.NEGATIVE_INFINITY;
@@ -15,6 +16,11 @@ export class ClockLink {
   get leastLag(): number | undefined {
     const least = Math.min(this.current, this.previous);
     return Number.isFinite(least) ? least : undefined;
+  }
+
+  /** How much longer than the quickest a datagram takes, on average. */
+  get meanExcessMs(): number {
+    return Math.max(0, (this.meanLag ?? 0) - (this.leastLag ?? 0));
   }
 
   get quickestRoundTripMs(): number {
@@ -36,6 +42,7 @@ export class ClockLink {
     }
     const lag = arrivedMs - sentMs;
     this.current = Math.min(this.current, lag);
+    this.meanLag = lag + ((this.meanLag ?? lag) - lag) * (15 / 16);
     return lag - Math.min(this.current, this.previous);
   }
 }
