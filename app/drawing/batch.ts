@@ -9,13 +9,6 @@ import {
 } from "three";
 
 const FIRST_CAPACITY = 64;
-const parsedColours = new Map<string, Color>();
-
-function parsed(colour: string): Color {
-  const known = parsedColours.get(colour) ?? new Color(colour);
-  parsedColours.set(colour, known);
-  return known;
-}
 
 /** Any number of copies of one geometry in one material, in one draw call. */
 export class Batch {
@@ -25,6 +18,7 @@ export class Batch {
     private readonly parent: Object3D,
     private readonly geometry: BufferGeometry,
     private readonly material: Material,
+    private readonly castsShadows: boolean,
   ) {
     this.#mesh = this.#allocate(FIRST_CAPACITY);
   }
@@ -34,11 +28,11 @@ export class Batch {
     this.#mesh.visible = false;
   }
 
-  add(matrix: Matrix4, colour: string): void {
+  add(matrix: Matrix4, colour: Color): void {
     if (this.#mesh.count === this.#mesh.instanceMatrix.count) this.#grow();
     const mesh = this.#mesh;
     mesh.setMatrixAt(mesh.count, matrix);
-    mesh.setColorAt(mesh.count, parsed(colour));
+    mesh.setColorAt(mesh.count, colour);
     mesh.count += 1;
     mesh.visible = true;
     mesh.instanceMatrix.needsUpdate = true;
@@ -49,10 +43,11 @@ export class Batch {
     const mesh = new InstancedMesh(this.geometry, this.material, capacity);
     mesh.instanceMatrix.setUsage(DynamicDrawUsage);
     // This makes the colour buffer, which is sized by the count.
-    mesh.setColorAt(0, parsed("#ffffff"));
+    mesh.setColorAt(0, new Color());
     mesh.count = 0;
     mesh.frustumCulled = false;
-    mesh.castShadow = mesh.receiveShadow = !this.material.transparent;
+    mesh.castShadow = this.castsShadows;
+    mesh.receiveShadow = !this.material.transparent;
     mesh.renderOrder = this.material.depthTest ? 0 : 1;
     this.parent.add(mesh);
     return mesh;

@@ -1,13 +1,4 @@
-import {
-  type Material,
-  Matrix4,
-  MeshBasicMaterial,
-  MeshLambertMaterial,
-  MeshPhongMaterial,
-  type Object3D,
-  Quaternion,
-  Vector3,
-} from "three";
+import { Color, Matrix4, type Object3D, Quaternion, Vector3 } from "three";
 import {
   compose,
   distance,
@@ -21,22 +12,8 @@ import {
   type Vec3,
 } from "../../peer/pose.ts";
 import { Batch } from "./batch.ts";
+import { type Finish, finishes } from "./finishes.ts";
 import { type Form, forms } from "./forms.ts";
-import { woodGrain } from "./textures.ts";
-
-const unlit = { transparent: true, depthWrite: false, fog: false };
-const finishes = {
-  wood: new MeshLambertMaterial({ map: woodGrain() }),
-  metal: new MeshPhongMaterial({ specular: "#555555", shininess: 30, emissive: "#20242a" }),
-  paint: new MeshLambertMaterial(),
-  leaf: new MeshLambertMaterial({ flatShading: true }),
-  cloud: new MeshBasicMaterial({ fog: false }),
-  ghost: new MeshBasicMaterial({ ...unlit, opacity: 0.38 }),
-  /** Shows through whatever is in front of it. */
-  marker: new MeshBasicMaterial({ ...unlit, opacity: 0.9, depthTest: false }),
-} satisfies Record<string, Material>;
-
-export type Finish = keyof typeof finishes;
 
 /** A scene's `Shape` is one of these. */
 export interface Piece {
@@ -45,46 +22,83 @@ export interface Piece {
   size: Vec3;
   pose: Pose;
   colour?: string;
+  /** Any number. Wood with another has another grain and a slightly different tone. */
+  cut?: number;
 }
 
-const NATURAL_COLOURS: Partial<Record<Finish, string>> = { wood: "#e3b87c", metal: "#9aa3ab" };
+/** Anything smaller would hardly show in the shadow map. */
+const LEAST_SHADOW_CASTER = 0.14;
+
+const NATURAL_COLOURS: Partial<Record<Finish, string>> = { wood: "#e9c48e", metal: "#9aa3ab" };
 
 const matrix = new Matrix4();
 const position = new Vector3();
 const orientation = new Quaternion();
 const extent = new Vector3();
+const tint = new Color();
+const parsedColours = new Map<string, Color>();
+
+function parsed(colour: string): Color {
+  const known = parsedColours.get(colour) ?? new Color(colour);
+  parsedColours.set(colour, known);
+  return known;
+}
 
 export const at = (where: Vec3): Pose => ({ position: where, orientation: UNTURNED });
 
-/** Draws pieces until it is cleared. The draw calls are one for each pairing of form and finish in use. */
+/** Draws pieces until it is cleared. All those of one form and finish, with or without a shadow, are one draw call. */
 export class Brush {
   readonly #batches = new Map<string, Batch>();
 
-  constructor(private readonly parent: Object3D) {}
+  constructor(
+    private readonly parent: Object3D,
+    private readonly castsShadows = true,
+  ) {}
 
   clear(): void {
     for (const batch of this.#batches.values()) batch.clear();
   }
 
-  draw({ shape, material, size, pose, colour }: Piece): void {
-    const key = `${shape} ${material}`;
-    const batch = this.#batches.get(key) ?? new Batch(this.parent, forms[shape], finishes[material]);
+  draw({ shape, material, size, pose, colour, cut }: Piece): void {
+    const isLit = material === "wood" || material === "metal" || material === "paint";
+    const casts = this.castsShadows && isLit && Math.max(...size) >= LEAST_SHADOW_CASTER;
+    const key = `${shape} ${material} ${casts}`;
+    const batch = this.#batches.get(key) ?? new Batch(this.parent, forms[shape], finishes[material], casts);
     this.#batches.set(key, batch);
     matrix.compose(position.fromArray(pose.position), orientation.fromArray(pose.orientation), extent.fromArray(size));
-    batch.add(matrix, colour ?? NATURAL_COLOURS[material] ?? "#ffffff");
+    tint.copy(parsed(colour ?? NATURAL_COLOURS[material] ?? "#ffffff"));
+    if (cut !== undefined && material === "wood") tint.multiplyScalar(0.95 + 0.17 * Math.sin(cut * 12.9898));
+    batch.add(matrix, tint);
   }
 
   /** Draws pieces whose poses are given in `frame`, with `look` in place of their own. */
-  drawAll(pieces: readonly Piece[], frame: Pose, look?: Partial<Pick<Piece, "material" | "colour">>): void {
+  drawAll(pieces: readonly Piece[], frame: Pose, look?: Partial<Pick<Piece, "material" | "colour" | "cut">>): void {
     for (const piece of pieces) this.draw({ ...piece, ...look, pose: compose(frame, piece.pose) });
   }
 
-  rod(from: Vec3, to: Vec3, width: number, colour: string, material: Finish = "paint"): void {
+  /** Stretches a form's Y from one point to another. */
+  span(shape: Form, from: Vec3, to: Vec3, width: number, colour: string, material: Finish = "paint"): void {
     const pose = { position: mix(from, to, 0.5), orientation: turnBetween(UP, normalise(subtract(to, from))) };
-    this.draw({ shape: "cylinder", material, size: [width, distance(from, to), width], pose, colour });
+    this.draw({ shape, material, size: [width, distance(from, to), width], pose, colour });
+  }
+
+  rod(from: Vec3, to: Vec3, width: number, colour: string, material: Finish = "paint"): void {
+    this.span("cylinder", from, to, width, colour, material);
+  }
+
+  /** Darkens the ground round `foot`, where little light would reach. */
+  shade({ position: [x, , z], orientation }: Pose, width: number, depth = width): void {
+    const pose: Pose = { position: [x, 0.004, z], orientation };
+    this.draw({ shape: "disc", material: "shade", size: [width, 1, depth], pose });
   }
 
   ball(centre: Vec3, width: number, colour: string, material: Finish = "paint"): void {
-    this.draw({ shape: "ball", material, size: [width, width, width], pose: at(centre), colour });
+    this.draw({
+      shape: width < 0.14 ? "bead" : "ball",
+      material,
+      size: [width, width, width],
+      pose: at(centre),
+      colour,
+    });
   }
 }

@@ -13,10 +13,12 @@ import {
 } from "three";
 import { add, type Vec3, yaw } from "../../peer/pose.ts";
 import { at, Brush } from "./brush.ts";
-import { lawn, seeded, skyGradient } from "./textures.ts";
+import { lawn, seeded, sky } from "./textures.ts";
 
 const HORIZON = "#dcecf2";
-const LEAVES = ["#4d8a3c", "#5f9c43", "#3f7a3d", "#79a844"];
+const LEAVES = ["#5c9c48", "#72b04e", "#4c8c4a", "#8fba50"];
+const FIR = "#3f7d52";
+const BLADES = ["#5b8d3e", "#79a84c", "#4f8139", "#86ad55"];
 const PETALS = ["#f4d35e", "#ee8fb0", "#ffffff", "#b48be0", "#f08a5d"];
 const LEAST_FENCE_RADIUS = 12;
 const FENCE_MARGIN = 3;
@@ -35,20 +37,20 @@ const inTurn = (colours: string[], index: number): string | undefined => colours
 /** The scenery, which no rule knows about. Returns the way to fence it for a scene of some radius. */
 export function plantGarden(world: Scene): (sceneRadius: number) => void {
   world.fog = new Fog(HORIZON, 22, 130);
-  const sky = new MeshBasicMaterial({ map: skyGradient("#5ea3e0", HORIZON), side: BackSide, fog: false });
-  const ground = new Mesh(new CircleGeometry(200, 24), new MeshLambertMaterial({ map: lawn(130) }));
+  const dome = new Mesh(
+    new SphereGeometry(200, 24, 8, 0, 2 * Math.PI, 0, Math.PI / 2 + 0.02),
+    new MeshBasicMaterial({ map: sky("#4f9be0", HORIZON), side: BackSide, fog: false }),
+  );
+  const ground = new Mesh(new CircleGeometry(200, 24), new MeshLambertMaterial({ map: lawn(110) }));
   ground.rotation.x = -Math.PI / 2;
   ground.receiveShadow = true;
-  world.add(
-    new Mesh(new SphereGeometry(200, 16, 16), sky),
-    ground,
-    new HemisphereLight("#e8f2ff", "#b5b58a", 1.9),
-    sun(),
-  );
+  // After the other solid things, so that no pixel of these is shaded only to be covered.
+  dome.renderOrder = ground.renderOrder = 1;
+  world.add(dome, ground, new HemisphereLight("#e8f2ff", "#b0ad8a", 1.75), sun());
 
   const scenery = new Group();
   world.add(scenery);
-  const brush = new Brush(scenery);
+  const brush = new Brush(scenery, false);
   let planted = 0;
   const fit = (sceneRadius: number): void => {
     const radius = Math.max(LEAST_FENCE_RADIUS, sceneRadius + FENCE_MARGIN);
@@ -56,17 +58,14 @@ export function plantGarden(world: Scene): (sceneRadius: number) => void {
     planted = radius;
     brush.clear();
     const between = seeded(3);
-    for (const plant of [fence, borders, trees, distance]) plant(brush, between, radius);
-    scenery.traverse((object) => {
-      object.castShadow = false;
-    });
+    for (const plant of [fence, borders, grass, trees, hills]) plant(brush, between, radius);
   };
   fit(0);
   return fit;
 }
 
 function sun(): DirectionalLight {
-  const light = new DirectionalLight("#fff1d6", 1.9);
+  const light = new DirectionalLight("#fff1d6", 2.2);
   light.position.set(7, 12, 8);
   light.castShadow = true;
   light.shadow.mapSize.set(2048, 2048);
@@ -89,59 +88,62 @@ function fence(brush: Brush, _between: Between, radius: number): void {
 }
 
 function borders(brush: Brush, between: Between, radius: number): void {
-  for (let index = 0; index < 64; index++) {
-    const width = between(0.7, 1.4);
-    const centre = around(between(0, 2 * Math.PI), radius - between(0.7, 1.6), width * 0.22);
+  for (let index = 0; index < 44; index++) {
+    const width = between(0.8, 1.6);
+    const centre = around(index * 0.143 + between(-0.09, 0.09), radius - between(0.8, 1.6), width * 0.22);
+    const pose = { position: centre, orientation: yaw(index) };
     const size: Vec3 = [width, width * 0.8, width];
-    brush.draw({ shape: "clump", material: "leaf", size, pose: at(centre), colour: inTurn(LEAVES, index) });
-    for (let flower = 0; flower < 9; flower++) {
+    brush.draw({ shape: "clump", material: "leaf", size, pose, colour: inTurn(LEAVES, index) });
+    brush.shade(pose, width * 1.7);
+    for (let flower = 0; flower < 8; flower++) {
       const rise = between(0.1, 1.3);
-      const bloom = add(centre, around(between(0, 7), Math.cos(rise) * width * 0.48, Math.sin(rise) * width * 0.39));
-      brush.draw({
-        shape: "bud",
-        material: "leaf",
-        size: [0.11, 0.11, 0.11],
-        pose: at(bloom),
-        colour: inTurn(PETALS, index),
-      });
+      const bloom = add(centre, around(between(0, 7), Math.cos(rise) * width * 0.5, Math.sin(rise) * width * 0.4));
+      const colour = inTurn(PETALS, index);
+      brush.draw({ shape: "bud", material: "paint", size: [0.13, 0.11, 0.13], pose: at(bloom), colour });
     }
+  }
+}
+
+/** Long where the mower does not reach, and short enough elsewhere to hide no screw. */
+function grass(brush: Brush, between: Between, radius: number): void {
+  for (let index = 0; index < 420; index++) {
+    const isEdge = index % 3 > 0;
+    const height = isEdge ? between(0.16, 0.34) : between(0.04, 0.08);
+    const out = isEdge ? radius - between(0.1, 2.4) : radius * Math.sqrt(between(0.03, 0.7));
+    const pose = { position: around(between(0, 2 * Math.PI), out, height / 2), orientation: yaw(index) };
+    const size: Vec3 = [height * 1.3, height, height * 1.3];
+    brush.draw({ shape: "tuft", material: "paper", size, pose, colour: inTurn(BLADES, index) });
   }
 }
 
 function trees(brush: Brush, between: Between, radius: number): void {
-  const count = 38;
+  const count = 36;
   for (let index = 0; index < count; index++) {
-    const foot = around((2 * Math.PI * (index + between(-0.4, 0.4))) / count, radius + between(3, 18), 0);
+    const foot = around((2 * Math.PI * (index + between(-0.4, 0.4))) / count, radius + between(3, 16), 0);
     const height = between(2.4, 4.4);
-    const crown = add(foot, [0, height, 0]);
-    brush.rod(foot, crown, height * 0.11, "#6b4f36");
+    const up = (share: number): Vec3 => add(foot, [0, height * share, 0]);
+    brush.span("cone", foot, up(1.6), height * 0.14, "#6b4f36");
+    brush.shade(at(foot), height * 1.5);
+    if (index % 3 === 0) {
+      for (const tier of [0, 1, 2, 3])
+        brush.span("cone", up(0.3 + tier * 0.36), up(1.1 + tier * 0.3), height * (0.95 - tier * 0.19), FIR, "leaf");
+      continue;
+    }
     for (let clump = 0; clump < 4; clump++) {
       const width = height * between(0.6, 0.9);
-      const offset =
-        clump === 0 ? around(0, 0, height * 0.35) : around(clump * 2.1 + index, height * 0.26, between(-0.3, 0.3));
-      const pose = { position: add(crown, offset), orientation: yaw(between(0, 3)) };
-      brush.draw({
-        shape: "clump",
-        material: "leaf",
-        size: [width, width * 0.9, width],
-        pose,
-        colour: inTurn(LEAVES, index),
-      });
+      const position =
+        clump === 0 ? up(1.35) : add(up(1), around(clump * 2.1 + index, height * 0.26, between(-0.3, 0.3)));
+      const pose = { position, orientation: yaw(between(0, 3)) };
+      const size: Vec3 = [width, width * 0.9, width];
+      brush.draw({ shape: "clump", material: "leaf", size, pose, colour: inTurn(LEAVES, index) });
     }
   }
 }
 
-/** Hills and clouds. */
-function distance(brush: Brush, between: Between): void {
-  for (let index = 0; index < 14; index++) {
-    const angle = index * 0.45 + between(-0.15, 0.15);
-    const size: Vec3 = [between(50, 70), between(10, 22), between(50, 70)];
-    brush.draw({ shape: "ball", material: "paint", size, pose: at(around(angle, 88, 0)), colour: "#6b9c52" });
-    const cloud = around(angle + between(0, 0.3), 150, between(32, 75));
-    for (const puff of [-1, 0, 1]) {
-      const width = puff === 0 ? between(17, 22) : between(11, 16);
-      const pose = at(add(cloud, around(angle + Math.PI / 2, puff * 9, width * 0.15)));
-      brush.draw({ shape: "clump", material: "cloud", size: [width, width * 0.36, width], pose, colour: "#f7fbff" });
-    }
+function hills(brush: Brush, between: Between): void {
+  for (let index = 0; index < 11; index++) {
+    const size: Vec3 = [between(60, 76), between(10, 22), between(60, 76)];
+    const pose = at(around(index * 0.57 + between(-0.12, 0.12), 90, 0));
+    brush.draw({ shape: "ball", material: "paint", size, pose, colour: "#6b9c52" });
   }
 }

@@ -1,13 +1,13 @@
 import type { PointView } from "../../peer/api.ts";
 import { add, clamp, distance, fromDegrees, stepToward, type Vec3 } from "../../peer/pose.ts";
 import type { Step } from "../guide/next-step.ts";
-import { freeGrips, heldBy, pendingPoints, type Situation, seatsFor } from "../guide/situation.ts";
-import { colourOf } from "../room/colours.ts";
+import { freeGrips, heldBy, isFinished, pendingPoints, type Situation, seatsFor } from "../guide/situation.ts";
 import type { Brush } from "./brush.ts";
-import type { Tags } from "./text.ts";
+import type { Tags } from "./tags.ts";
 
 const GRIP = "#ffffff";
 const CHOSEN = "#ffe14d";
+const TAKING_OUT = "#ff6b6b";
 const SEAT = "#8ff3ff";
 const POINT_COLOURS: Record<PointView["next"], string> = {
   drill: "#ff8a3d",
@@ -23,10 +23,17 @@ export interface Emphasis {
   chosen: Vec3[];
   step: Step;
   timeMs: number;
+  /** Of each participant who is not hidden. */
+  colours: ReadonlyMap<string, string>;
 }
 
 /** Rings on grips, on those that others are reaching for, and where work is wanted; names on the stacks. */
-export function drawMarkers(brush: Brush, tags: Tags, situation: Situation, { chosen, step, timeMs }: Emphasis): void {
+export function drawMarkers(
+  brush: Brush,
+  tags: Tags,
+  situation: Situation,
+  { chosen, step, timeMs, colours }: Emphasis,
+): void {
   const { head } = situation.body;
   const range = (position: Vec3): number => distance(position, head.position);
   const ring = (position: Vec3, width: number, colour: string): void => {
@@ -41,25 +48,24 @@ export function drawMarkers(brush: Brush, tags: Tags, situation: Situation, { ch
   for (const { peer, entity, grip } of situation.view.reaches) {
     const position = situation.view.entities.find(({ id }) => id === entity)?.grips[grip];
     const name = situation.view.avatars.find(({ id }) => id === peer)?.name;
-    if (!position || !name) continue;
-    ring(position, 0.2 + pulse * 0.02, colourOf(peer, [{ id: situation.me }, ...situation.view.avatars]));
+    const colour = colours.get(peer);
+    if (!position || !name || !colour) continue;
+    ring(position, 0.2 + pulse * 0.02, colour);
     const above = add(stepToward(position, head.position, 0.4), [0, 0.15 + tagHeight(position), 0]);
     tags.show(`reach ${peer} ${entity}`, `${name} is reaching`, above, tagHeight(position));
   }
-  const { done, total } = situation.view.progress;
-  if (total > 0 && done === total) return;
-
-  for (const { position } of freeGrips(situation)) if (range(position) < GRIPS_SHOWN_WITHIN) ring(position, 0.07, GRIP);
-  for (const { entity } of heldBy(situation))
-    for (const { position } of seatsFor(situation, entity)) ring(position, 0.1, SEAT);
-
   for (const { point, key, work } of pendingPoints(situation)) {
     const { position } = point.pose;
-    ring(position, 0.09 + pulse * 0.01, POINT_COLOURS[point.next]);
+    ring(position, 0.09 + pulse * 0.01, situation.isReversed ? TAKING_OUT : POINT_COLOURS[point.next]);
     // Brought toward the viewer, or the part itself would cut the word in half.
     const clear = stepToward(position, head.position, Math.min(0.4, range(position) / 2));
     tags.show(key, work, add(clear, [0, 0.06 + tagHeight(clear), 0]), tagHeight(clear));
   }
+  if (isFinished(situation)) return;
+
+  for (const { position } of freeGrips(situation)) if (range(position) < GRIPS_SHOWN_WITHIN) ring(position, 0.07, GRIP);
+  for (const { entity } of heldBy(situation))
+    for (const { position } of seatsFor(situation, entity)) ring(position, 0.1, SEAT);
   for (const { id, makes, offered } of situation.scene.stacks) {
     const position = add(offered.position, [0, makes.size[1] / 2 + 0.18, 0]);
     tags.show(id, makes.name, position, tagHeight(position));

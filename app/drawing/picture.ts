@@ -2,14 +2,19 @@ import type { Scene as World } from "three";
 import { fromDegrees, ORIGIN } from "../../peer/pose.ts";
 import type { Line } from "../guide/chat.ts";
 import type { Cues } from "../input/device.ts";
-import { colourOf } from "../room/colours.ts";
+import { colourOf, coloursOf } from "../room/colours.ts";
 import type { Moment } from "../room/stay.ts";
-import { drawAvatar, drawHands, drawLift, drawOwnArms } from "./avatars.ts";
+import { drawAvatar, drawOwnArms } from "./avatars.ts";
 import { Brush } from "./brush.ts";
+import { Celebration } from "./celebration.ts";
+import { Gait } from "./gait.ts";
+import { drawHands, handsHolding } from "./hands.ts";
+import { drawLift } from "./lift.ts";
 import { drawMarkers } from "./markers.ts";
+import { drawMark } from "./marks.ts";
 import { Outline } from "./outline.ts";
 import { drawSite } from "./site.ts";
-import { Tags } from "./text.ts";
+import { Tags } from "./tags.ts";
 
 const FACING_UP = fromDegrees([90, 0, 0]);
 
@@ -28,6 +33,8 @@ export class Picture {
   readonly #brush: Brush;
   readonly #tags: Tags;
   readonly #outline: Outline;
+  readonly #celebration = new Celebration();
+  #gaits = new Map<string, Gait>();
 
   constructor(world: World) {
     this.#brush = new Brush(world);
@@ -35,28 +42,64 @@ export class Picture {
     this.#outline = new Outline(world);
   }
 
-  draw({ situation, step, cues, timeMs }: Moment, { lift }: Onlooker): void {
-    const { scene, view, body, me } = situation;
-    const brush = this.#brush;
+  draw(moment: Moment, onlooker: Onlooker): void {
+    const { situation, step, cues, timeMs } = moment;
+    const { scene, view, body, me, pointing } = situation;
+    const { eyes, chosen } = cues;
+    const [brush, tags] = [this.#brush, this.#tags];
+    const everyone = [{ id: me, name: "You" }, ...view.avatars];
+    const colours = coloursOf(everyone);
+    for (const id of onlooker.hidden) colours.delete(id);
+
     brush.clear();
     drawSite(brush, scene, view);
     this.#outline.draw(brush, scene, view);
-    const everyone = [{ id: me }, ...view.avatars];
-    for (const avatar of view.avatars) {
-      drawAvatar(brush, this.#tags, avatar, colourOf(avatar.id, everyone), cues.eyes.position);
+    this.#drawOthers(moment, onlooker, colours);
+    const ownColour = colourOf(me, everyone);
+    drawHands(brush, body, { holding: handsHolding(view, me), pointing }, ownColour, eyes.position);
+    if (cues.showArms) drawOwnArms(brush, body, eyes, ownColour);
+    drawLift(brush, [eyes.position[0], onlooker.lift, eyes.position[2]]);
+    drawMarkers(brush, tags, { ...situation, body: { head: eyes } }, { chosen, step, timeMs, colours });
+    for (const mark of view.marks) {
+      const [name, colour] = [everyone.find(({ id }) => id === mark.peer)?.name, colours.get(mark.peer)];
+      if (name && colour) drawMark(brush, tags, mark, { name, colour }, eyes);
     }
-    drawHands(brush, body, colourOf(me, everyone));
-    if (cues.showArms) drawOwnArms(brush, body, cues.eyes, colourOf(me, everyone));
-    drawLift(brush, [cues.eyes.position[0], lift, cues.eyes.position[2]]);
-    drawMarkers(brush, this.#tags, { ...situation, body: { head: cues.eyes } }, { chosen: cues.chosen, step, timeMs });
+    this.#celebration.draw(brush, tags, moment);
     if (cues.arc) this.#drawArc(cues.arc);
-    this.#tags.sweep();
+    tags.sweep();
   }
 
   clear(): void {
     this.#brush.clear();
     this.#tags.sweep();
     this.#outline.clear();
+    this.#celebration.clear();
+  }
+
+  #drawOthers(
+    { situation: { view }, cues, elapsedMs, timeMs }: Moment,
+    { speaking, said }: Onlooker,
+    colours: Map<string, string>,
+  ): void {
+    const gaits = new Map<string, Gait>();
+    for (const avatar of view.avatars) {
+      const { id } = avatar;
+      const colour = colours.get(id);
+      if (!colour) continue;
+      const gait = this.#gaits.get(id) ?? new Gait();
+      gaits.set(id, gait);
+      gait.follow(avatar.head.position, elapsedMs);
+      const line = said.findLast(({ peer }) => peer === id);
+      const presence = {
+        colour,
+        gait,
+        holding: handsHolding(view, id),
+        isSpeaking: speaking.has(id),
+        said: line?.text,
+      };
+      drawAvatar(this.#brush, this.#tags, avatar, presence, cues.eyes, timeMs);
+    }
+    this.#gaits = gaits;
   }
 
   #drawArc(arc: NonNullable<Cues["arc"]>): void {

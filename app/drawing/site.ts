@@ -1,5 +1,5 @@
 import type { EntityView, View } from "../../peer/api.ts";
-import { compose, fromDegrees, type Pose, toWorld, type Vec3 } from "../../peer/pose.ts";
+import { compose, fromDegrees, lowestPoint, type Pose, toWorld, type Vec3 } from "../../peer/pose.ts";
 import type { Attachment, Kind, Scene, Stack } from "../../peer/world/scene.ts";
 import { at, type Brush, type Piece } from "./brush.ts";
 
@@ -29,6 +29,8 @@ const ATTACHMENT_PIECES: Record<Attachment, Piece[]> = {
 /** Everything solid: scenery, stacks, parts, tools and holes. */
 export function drawSite(brush: Brush, scene: Scene, view: View): void {
   for (const prop of scene.props) brush.drawAll(prop.shapes, prop.pose);
+  for (const { pose, size } of [...scene.props, ...scene.stacks])
+    if (lowestPoint(pose, size) < 0.05) brush.shade(pose, size[0] * 1.3 + 0.4, size[2] * 1.3 + 0.4);
   for (const stack of scene.stacks) drawStack(brush, stack);
   for (const entity of view.entities) {
     const kind = scene.kinds.get(entity.kind);
@@ -36,12 +38,14 @@ export function drawSite(brush: Brush, scene: Scene, view: View): void {
   }
   for (const hole of view.holes) {
     const pose = compose(hole.pose, { position: [0, 0, 0], orientation: ALONG_Z });
-    brush.draw({ shape: "cylinder", material: "paint", size: [0.024, 0.004, 0.024], pose, colour: "#120c06" });
+    brush.draw({ shape: "bead", material: "paint", size: [0.026, 0.005, 0.026], pose, colour: "#120c06" });
   }
 }
 
-function drawEntity(brush: Brush, kind: Kind, { pose, attachment }: EntityView): void {
-  brush.drawAll(kind.shapes, pose);
+const cutOf = (id: string): number => [...id].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 9973, 0);
+
+function drawEntity(brush: Brush, kind: Kind, { id, pose, attachment }: EntityView): void {
+  brush.drawAll(kind.shapes, pose, { cut: cutOf(id) });
   const fitted = kind.tool?.attachments.find((name) => name === attachment);
   if (kind.tool && fitted) brush.drawAll(ATTACHMENT_PIECES[fitted], compose(pose, at(kind.tool.tip)));
 }
@@ -66,7 +70,9 @@ function drawPile(brush: Brush, { pose, size, makes }: Stack): void {
         ((layer + 0.5) / layers - 0.5) * size[1],
         ((row + 0.5) / abreast - 0.5) * size[2],
       ];
-      brush.drawAll(makes.shapes, compose(pose, { position, orientation: fromDegrees([0, (layer % 2) * 180, 0]) }));
+      brush.drawAll(makes.shapes, compose(pose, { position, orientation: fromDegrees([0, (layer % 2) * 180, 0]) }), {
+        cut: layer * 10 + row,
+      });
     }
   }
 }
@@ -74,12 +80,18 @@ function drawPile(brush: Brush, { pose, size, makes }: Stack): void {
 function drawCrate(brush: Brush, pose: Pose, [width, height, depth]: Vec3): void {
   const boards = Math.max(1, Math.round(height / 0.15));
   const wood = { shape: "box", material: "wood" } as const;
-  const pieces: Piece[] = Array.from({ length: boards }, (_, board) => ({
-    ...wood,
-    size: [width - 0.02, height / boards, depth - 0.02],
-    pose: at([0, ((board + 0.5) / boards - 0.5) * height, 0]),
-    colour: board % 2 ? "#b8925f" : "#c49f6b",
-  }));
+  const pieces: Piece[] = [];
+  const slat = (size: Vec3, position: Vec3): void => {
+    pieces.push({ ...wood, size, pose: at(position), colour: "#c9a572", cut: pieces.length });
+  };
+  slat([width - 0.04, 0.02, depth - 0.04], [0, height / 2 - 0.01, 0]);
+  for (let board = 0; board < boards; board++) {
+    const y = ((board + 0.5) / boards - 0.5) * height;
+    for (const side of [-1, 1]) {
+      slat([width - 0.02, height / boards, 0.016], [0, y, side * (depth / 2 - 0.016)]);
+      slat([0.016, height / boards, depth - 0.02], [side * (width / 2 - 0.016), y, 0]);
+    }
+  }
   for (const x of [-1, 1]) {
     for (const z of [-1, 1]) {
       const corner = at([x * (width / 2 - 0.02), 0.005, z * (depth / 2 - 0.02)]);

@@ -1,0 +1,135 @@
+import {
+  add,
+  addScaled,
+  clamp,
+  distance,
+  flat,
+  fromDegrees,
+  lowestPoint,
+  mix,
+  ORIGIN,
+  scale,
+  subtract,
+  UP,
+  type Vec3,
+  yaw,
+} from "../../peer/pose.ts";
+import type { Scene } from "../../peer/world/scene.ts";
+import { headingAlong } from "../input/stance.ts";
+import type { Moment } from "../room/stay.ts";
+import { at, type Brush } from "./brush.ts";
+import type { Tags } from "./tags.ts";
+import { seeded } from "./textures.ts";
+
+const COLOURS = ["#e8483a", "#ffd23f", "#2f8be6", "#ffffff", "#ee6fb0", "#35b56a", "#ff8a3d"];
+const BALLOONS = 6;
+const FLAGS_IN_A_SWAG = 9;
+const CONFETTI = 400;
+const CONFETTI_MS = 10_000;
+const RISE_MS = 1_800;
+
+const colourAt = (index: number): string => COLOURS[index % COLOURS.length] ?? "#ffffff";
+
+interface Extent {
+  /** On the ground. */
+  centre: Vec3;
+  radius: number;
+  top: number;
+}
+
+function extentOf(scene: Scene): Extent {
+  const places = [...scene.places.values()];
+  const centre = flat(scale(places.map(({ pose }) => pose.position).reduce(add, ORIGIN), 1 / places.length));
+  return {
+    centre,
+    radius: Math.max(...places.map(({ pose }) => distance(flat(pose.position), centre))) + 0.9,
+    top: Math.max(...places.map(({ pose, kind }) => 2 * pose.position[1] - lowestPoint(pose, kind.size))),
+  };
+}
+
+/** Balloons lift bunting round the finished work, under the team's time, and confetti falls for a while. */
+export class Celebration {
+  readonly #calm = matchMedia("(prefers-reduced-motion: reduce)");
+  #extent: Extent | undefined;
+  #ageMs = 0;
+
+  clear(): void {
+    this.#extent = undefined;
+    this.#ageMs = 0;
+  }
+
+  draw(brush: Brush, tags: Tags, { situation, status, elapsedMs }: Moment): void {
+    if (!status.isFinished) {
+      this.clear();
+      return;
+    }
+    this.#extent ??= extentOf(situation.scene);
+    const extent = this.#extent;
+    // With reduced motion, it is shown as it ends up, and stays still.
+    this.#ageMs = this.#calm.matches ? CONFETTI_MS : this.#ageMs + elapsedMs;
+    drawBunting(brush, extent, this.#ageMs);
+    if (this.#ageMs < CONFETTI_MS) drawConfetti(brush, extent, this.#ageMs / 1000);
+    const words = status.time ? `Built in ${status.time}` : "Built";
+    tags.show("finish", words, addScaled(extent.centre, UP, extent.top + 0.65), 0.5, "#1f6b3a");
+  }
+}
+
+function drawBunting(brush: Brush, { centre, radius, top }: Extent, ageMs: number): void {
+  const risen = 1 - (1 - clamp(ageMs / RISE_MS, 0, 1)) ** 3;
+  const knot = (index: number): Vec3 => {
+    const angle = (2 * Math.PI * (index + 0.5)) / BALLOONS;
+    const height = clamp(top - 0.7, 2.5, 4) * risen + 0.03 * Math.sin(ageMs / 900 + angle * 2);
+    return add(centre, [Math.sin(angle) * radius, height, Math.cos(angle) * radius]);
+  };
+  for (let swag = 0; swag < BALLOONS; swag++) {
+    const [from, to] = [knot(swag), knot(swag + 1)];
+    const balloon = addScaled(from, UP, 0.55);
+    brush.span("tube", from, balloon, 0.008, "#ffffff", "paper");
+    brush.draw({
+      shape: "ball",
+      material: "paint",
+      size: [0.32, 0.39, 0.32],
+      pose: at(balloon),
+      colour: colourAt(swag),
+    });
+    const along = (step: number): Vec3 => {
+      const share = step / FLAGS_IN_A_SWAG;
+      return addScaled(mix(from, to, share), UP, -1.1 * share * (1 - share));
+    };
+    const orientation = yaw(headingAlong(subtract(to, from)) + Math.PI / 2);
+    for (let flag = 0; flag < FLAGS_IN_A_SWAG; flag++) {
+      brush.span("tube", along(flag), along(flag + 1), 0.01, "#ffffff", "paper");
+      const pose = { position: addScaled(along(flag + 0.5), UP, -0.12), orientation };
+      brush.draw({
+        shape: "pennant",
+        material: "paper",
+        size: [0.2, 0.25, 1],
+        pose,
+        colour: colourAt(swag * FLAGS_IN_A_SWAG + flag),
+      });
+    }
+  }
+}
+
+/** Each scrap bursts from the top of the work, flutters down, and shrinks away. */
+function drawConfetti(brush: Brush, { centre, radius, top }: Extent, seconds: number): void {
+  const between = seeded(6);
+  const burst = 1 - Math.exp(-2.5 * seconds);
+  const width = 0.08 * Math.min(1, CONFETTI_MS / 1000 - seconds);
+  for (let scrap = 0; scrap < CONFETTI; scrap++) {
+    const angle = between(0, 2 * Math.PI);
+    const out = (radius + 2.5) * Math.sqrt(between(0, 1)) * burst + 0.12 * Math.sin(seconds * 3 + scrap);
+    const height = top + between(0, 2.5) * burst - between(0.45, 0.85) * seconds;
+    const position = add(centre, [Math.sin(angle) * out, Math.max(0.02, height), Math.cos(angle) * out]);
+    const orientation = fromDegrees(
+      height > 0.02 ? [seconds * 260 + scrap * 40, seconds * 170 + scrap * 70, 0] : [90, 0, scrap * 40],
+    );
+    brush.draw({
+      shape: "pennant",
+      material: "paper",
+      size: [width, width, 1],
+      pose: { position, orientation },
+      colour: colourAt(scrap),
+    });
+  }
+}

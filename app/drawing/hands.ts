@@ -1,0 +1,107 @@
+import { type Body, HANDS, type Hand, type View } from "../../peer/api.ts";
+import {
+  addScaled,
+  compose,
+  distance,
+  fromDegrees,
+  normalise,
+  type Pose,
+  stepToward,
+  subtract,
+  toWorld,
+  type Vec3,
+} from "../../peer/pose.ts";
+import { sideOf } from "../input/stance.ts";
+import { at, type Brush } from "./brush.ts";
+
+const GLOVE = "#f6e7c8";
+const FINGERS_SHOWN_WITHIN = 12;
+const RAY_LENGTH = 8;
+/** Where each digit's last four joints start among WebXR's 25, thumb first. */
+const FIRST_JOINTS = [1, 6, 11, 16, 21];
+const DIGIT_WIDTHS = [0.025, 0.021, 0.021, 0.02, 0.018];
+
+/** Four joints each, in the wrist's frame. */
+type Digits = Vec3[][];
+type Gesture = "open" | "closed" | "pointing";
+
+/** A right hand whose four fingers each bend by the given angle at every joint. */
+function posed(thumbTip: Vec3, curls: number[]): Digits {
+  const fingers = curls.map((curl, finger) => {
+    const knuckle: Vec3 = [-0.027 + finger * 0.019, -0.006, -0.094 + Math.abs(finger - 1) * 0.006];
+    let joint = knuckle;
+    const bones = [0.04, 0.026, 0.022].map((length, bone) => {
+      const angle = curl * (bone + 1);
+      joint = addScaled(joint, [0, -Math.sin(angle), -Math.cos(angle)], finger === 3 ? length * 0.8 : length);
+      return joint;
+    });
+    return [knuckle, ...bones];
+  });
+  const thumb: Vec3[] = [[-0.02, -0.014, -0.025], [-0.042, -0.028, -0.052], [-0.047, -0.04, -0.08], thumbTip];
+  return [thumb, ...fingers];
+}
+
+const RIGHT_HAND: Record<Gesture, Digits> = {
+  open: posed([-0.055, -0.046, -0.104], [0.18, 0.24, 0.3, 0.36]),
+  closed: posed([-0.028, -0.056, -0.096], [1.1, 1.15, 1.15, 1.15]),
+  pointing: posed([-0.028, -0.052, -0.096], [0, 1.25, 1.25, 1.25]),
+};
+
+/** What a person's hands are doing, beyond where they are. */
+export interface Handiwork {
+  holding: Hand[];
+  pointing: Hand | undefined;
+}
+
+export const handsHolding = (view: View, id: string): Hand[] =>
+  view.entities.flatMap(({ holders }) => holders.flatMap(({ peer, hand }) => (peer === id ? [hand] : [])));
+
+/** A tracked hand's pose is its wrist's. Any other is the middle of a fist, held thumb up. */
+export function wristOf(body: Body, hand: Hand): Pose | undefined {
+  const pose = body[hand];
+  if (!pose || body.fingers?.[hand]) return pose;
+  const side = sideOf(hand);
+  return compose(pose, { position: [side * 0.032, -0.01, 0.085], orientation: fromDegrees([0, 0, side * -90]) });
+}
+
+function digitsOf(body: Body, hand: Hand, { holding, pointing }: Handiwork): Digits {
+  const joints = body.fingers?.[hand];
+  if (joints) return FIRST_JOINTS.map((first) => joints.slice(first, first + 4));
+  const gesture = holding.includes(hand) ? "closed" : pointing === hand ? "pointing" : "open";
+  return RIGHT_HAND[gesture].map((digit) => digit.map(([x, y, z]) => [x * sideOf(hand), y, z]));
+}
+
+export function drawHands(brush: Brush, body: Body, work: Handiwork, colour: string, viewer: Vec3): void {
+  for (const hand of HANDS) {
+    const [pose, wrist] = [body[hand], wristOf(body, hand)];
+    if (!pose || !wrist) continue;
+    const palm = compose(wrist, at([0, -0.008, -0.054]));
+    brush.draw({ shape: "palm", material: "paint", size: [0.088, 0.036, 0.11], pose: palm, colour: GLOVE });
+    brush.rod(toWorld(wrist, [0, -0.005, -0.012]), toWorld(wrist, [0, -0.005, 0.03]), 0.06, colour);
+    if (work.pointing === hand) drawRay(brush, pose, colour);
+    if (distance(wrist.position, viewer) > FINGERS_SHOWN_WITHIN) continue;
+    for (const [index, digit] of digitsOf(body, hand, work).entries()) {
+      const joints = digit.map((joint) => toWorld(wrist, joint));
+      const width = DIGIT_WIDTHS[index] ?? 0;
+      for (const [bone, end] of joints.slice(1).entries()) drawBone(brush, joints[bone] ?? end, end, width);
+    }
+  }
+}
+
+/** It runs past both joints, so that a bent finger has no gaps. */
+function drawBone(brush: Brush, from: Vec3, to: Vec3, width: number): void {
+  const along = normalise(subtract(to, from));
+  brush.span("bone", addScaled(from, along, -width * 0.45), addScaled(to, along, width * 0.4), width, GLOVE);
+}
+
+/** White beads on the line keep it clear against grass and sky alike. It stops at the ground. */
+function drawRay(brush: Brush, hand: Pose, colour: string): void {
+  const from = toWorld(hand, [0, 0, -0.2]);
+  const far = toWorld(hand, [0, 0, -RAY_LENGTH]);
+  const to = far[1] < 0 && from[1] > 0 ? addScaled(from, subtract(far, from), from[1] / (from[1] - far[1])) : far;
+  brush.span("tube", from, to, 0.012, colour, "paper");
+  const bead = (position: Vec3, width: number): void =>
+    brush.draw({ shape: "bud", material: "paper", size: [width, width, width], pose: at(position) });
+  for (let metres = 0.5; metres < distance(from, to); metres += 0.5) bead(stepToward(from, to, metres), 0.03);
+  bead(to, 0.11);
+}
