@@ -73,5 +73,5 @@ test("a desktop and a headset finish the archway, and someone who joins halfway 
   for (const { tab } of [desktop, headset])
     expect((await tab.look()).floor.position[1], "on the lift").toBeGreaterThan(0.3);
   expect(await headset.isPresenting()).toBe(true);
-  await expect.poll(() => latecomer.page.locator("#step").textContent(), { timeout: 60_000 }).toContain("finished");
+  await expect.poll(() => latecomer.page.locator("#step").textContent()).toContain("finished");
 }, 480_000);

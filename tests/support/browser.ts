@@ -4,6 +4,10 @@ import type {} from "../../app/room/handle.ts";
 import type { Body, View } from "../../peer/api.ts";
 import type { Pose } from "../../peer/pose.ts";
 import { findChromium } from "../../scripts/chromium.js";
+import { CHROMIUM_FLAGS } from "./chromium-flags.js";
+import { hideGardenOnArrival } from "./undrawn-garden.ts";
+
+export { CHROMIUM_FLAGS, hideGardenOnArrival };
 
 const PATIENCE_MS = 60_000;
 /** A look costs both processes a whole view, so a long wait looks less often than every frame. */
@@ -11,22 +15,12 @@ const LONGEST_REST_MS = 100;
 /** A `found` that is quicker than this has only watched. One that acts is never slowed. */
 const WATCHING_MS = 2;
 
-export const CHROMIUM_FLAGS = [
-  "--use-angle=swiftshader",
-  "--enable-unsafe-swiftshader",
-  "--disable-features=WebRtcHideLocalIpsWithMdns",
-  "--disable-background-networking",
-  "--disable-component-update",
-  "--disable-sync",
-  "--disable-quic",
-  "--no-first-run",
-];
 const VIEWPORT = { width: 480, height: 360 };
 // With no default route, Chromium offers WebRTC its addresses only once it may use the microphone.
 const PERMISSIONS = ["microphone", "clipboard-read", "clipboard-write"];
 
-export function launchBrowser(): Promise<Browser> {
-  return chromium.launch({ executablePath: findChromium(), args: CHROMIUM_FLAGS });
+export function launchBrowser(moreFlags: string[] = []): Promise<Browser> {
+  return chromium.launch({ executablePath: findChromium(), args: [...CHROMIUM_FLAGS, ...moreFlags] });
 }
 
 /** A browser whose storage is on disk in `folder`, and so outlasts it. */
@@ -124,17 +118,4 @@ export class Tab {
   close(): Promise<void> {
     return this.page.context().close();
   }
-}
-
-export function hideGardenOnArrival(): void {
-  // A canvas that is so much as cleared is composited again, in software, which takes a whole core.
-  WebGL2RenderingContext.prototype.clear = () => {};
-  let current: Window["joinery"];
-  Object.defineProperty(window, "joinery", {
-    get: () => current,
-    set(handle: Window["joinery"]) {
-      if (handle) handle.stage.element.object3D.visible = false;
-      current = handle;
-    },
-  });
 }

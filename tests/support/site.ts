@@ -4,11 +4,11 @@ import { type RunningServer, startServer } from "../../cli/server.ts";
 import { launchBrowser, Tab, type TabOptions } from "./browser.ts";
 
 /** One server and one browser for all the tests of a file. Call it at the top of the file. */
-export function sharedSite() {
+export function sharedSite(chromiumFlags: string[] = []) {
   let browser: Browser;
   let server: RunningServer;
   beforeAll(async () => {
-    [browser, server] = await Promise.all([launchBrowser(), startServer()]);
+    [browser, server] = await Promise.all([launchBrowser(chromiumFlags), startServer()]);
   });
   afterAll(async () => {
     await browser.close();

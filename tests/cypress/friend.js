@@ -1,0 +1,44 @@
+// The other person in the room: a Node peer of the built library, over real WebRTC. Specs reach it by `cy.task`.
+import { setTimeout as delay } from "node:timers/promises";
+import { connect, newRoomCode, startBot } from "../../dist/node/index.js";
+
+let peer;
+let bot;
+
+const tasks = {
+  /** Returns the code of the room. */
+  async startsRoom(site) {
+    const code = newRoomCode();
+    await tasks.joins(`${site}?scene=archway#${code}`);
+    return code;
+  },
+  async joins(link) {
+    peer = await connect(link, { name: "Bo" });
+  },
+  async looks() {
+    // Specs look again and again, which must leave the processor to the page.
+    await delay(50);
+    return { me: peer.id, view: peer.view(), digest: peer.digest() };
+  },
+  takesTool() {
+    const [position] = peer.view().entities.find(({ kind }) => kind === "tool").grips;
+    tasks.movesHand(position);
+    return peer.grab("right");
+  },
+  movesHand(position) {
+    peer.track({ ...peer.body, right: { position, orientation: [0, 0, 0, 1] } });
+  },
+  works() {
+    bot = startBot(peer);
+  },
+  leaves() {
+    bot?.stop();
+    peer?.leave();
+    [bot, peer] = [];
+  },
+};
+
+/** Cypress takes a task that gives `undefined` for one that is missing. */
+export const friendTasks = Object.fromEntries(
+  Object.entries(tasks).map(([name, task]) => [`friend ${name}`, async (argument) => (await task(argument)) ?? null]),
+);
