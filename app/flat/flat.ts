@@ -1,40 +1,106 @@
-import { Desktop } from "../input/desktop/desktop.ts";
-import { KeyboardAndMouse } from "../input/desktop/keyboard-and-mouse.ts";
-import type { Device } from "../input/device.ts";
+import { element, make, part, setText } from "../dom.ts";
+import { type Aim, Desktop } from "../input/desktop/desktop.ts";
+import { Inbox } from "../input/desktop/inbox.ts";
+import { listenToKeyboard } from "../input/desktop/keyboard.ts";
+import { listenToPointers } from "../input/desktop/pointers.ts";
+import type { Controls, Device } from "../input/device.ts";
 import type { Stay } from "../room/stay.ts";
-import { download } from "../storage/files.ts";
+import { startCompanyPanel } from "./company-panel.ts";
+import { fieldOfView } from "./lens.ts";
 import { startMenuDialog } from "./menu-dialog.ts";
-import { Panels } from "./panels.ts";
+import { startChatLine, startMicrophoneButton } from "./talk.ts";
+import { startTaskPanel } from "./task-panel.ts";
+import { startTouchControls } from "./touch-controls.ts";
 
 /** The page outside a headset: its panels, and the device that a keyboard, mouse or touch screen makes. */
 export function startFlat(stay: Stay): Device {
-  const { peer, stage, stance, visit, invitation, messages, events, signal } = stay;
-  const panels = new Panels(visit.code, invitation, signal, {
-    copied: (copied) =>
-      copied ? messages.say("invitation copied", "news") : messages.say("copy the selected link by hand"),
-    save: () => peer.scene && download(peer.save(), peer.scene.name),
-  });
-  const input = new KeyboardAndMouse(stage.element.canvas, signal, () =>
+  const { peer, stage, stance, messages, settings, menu, events, signal } = stay;
+  const inbox = new Inbox();
+  inbox.byTouch = matchMedia("(pointer: coarse)").matches;
+  listenToKeyboard(inbox, signal);
+  listenToPointers(stage.element.canvas, inbox, signal, () =>
     messages.say("the browser kept the mouse: drag to look around"),
   );
-  const desktop = new Desktop(peer, stance, messages, input, stage.camera);
-  events.on("company", (company) => panels.showCompany(company));
-  events.on("frame", ({ status }) => {
-    panels.show(status);
-    panels.showAim(stage.inHeadset ? undefined : desktop.aim);
-  });
+  const desktop = new Desktop(peer, stance, messages, settings, inbox, stage.camera);
+  startTaskPanel(stay);
+  startCompanyPanel(stay);
   startMenuDialog(stay);
-  void offerHeadset(stay, panels);
+  startMicrophoneButton(stay);
+  startChatLine(stay);
+  startTouchControls(stay, inbox);
+  keepKeysForTheGarden(signal);
+  void offerHeadset(stay);
+  menu.add("Comfort", () =>
+    stage.inHeadset ? [] : [{ items: [settings.choice("mainHand", "Main hand", { right: "Right", left: "Left" })] }],
+  );
+
+  const lessMotion = matchMedia("(prefers-reduced-motion: reduce)");
+  let { byTouch } = inbox;
+  layOut(byTouch, desktop.wording.controls);
+  events.on("frame", () => {
+    if (byTouch !== inbox.byTouch) layOut(inbox.byTouch, desktop.wording.controls);
+    byTouch = inbox.byTouch;
+    desktop.reducesMotion = lessMotion.matches;
+    showAim(stage.inHeadset ? undefined : desktop.aim);
+    if (stage.inHeadset) return;
+    // On every frame, as a headset leaves its own lens on the camera.
+    stage.camera.fov = fieldOfView(stage.camera.aspect);
+    stage.camera.updateProjectionMatrix();
+  });
+  signal.addEventListener("abort", () => showAim(undefined));
   return desktop;
 }
 
-async function offerHeadset({ stage, messages }: Stay, panels: Panels): Promise<void> {
-  if (!(await navigator.xr?.isSessionSupported("immersive-vr").catch(() => false))) return;
-  panels.offerHeadset(async () => {
+/** A touch screen has no room for the invitation and the list of controls, so there they move into the menu. */
+function layOut(byTouch: boolean, controls: Controls): void {
+  const [room, sharing, help] = [part("room"), part("sharing"), element("help", HTMLDetailsElement)];
+  room.classList.toggle("touch", byTouch);
+  part(byTouch ? "menu-page" : "company").prepend(sharing);
+  part(byTouch ? "menu-page" : "guide").append(help);
+  help.open = matchMedia("(min-width: 60em) and (min-height: 36em)").matches;
+  part("controls").replaceChildren(
+    ...controls.flatMap(([control, action]) => [
+      make("dt", { textContent: control }),
+      make("dd", { textContent: action }),
+    ]),
+  );
+}
+
+/** Space and Enter would otherwise go on pressing whichever button was last clicked. */
+function keepKeysForTheGarden(signal: AbortSignal): void {
+  const dropFocus = ({ target, detail }: MouseEvent): void => {
+    const button = target instanceof Element && target.closest<HTMLElement>("button, summary");
+    if (button && detail > 0 && !button.closest("dialog")) button.blur();
+  };
+  part("room").addEventListener("click", dropFocus, { signal, capture: true });
+  part("stage").tabIndex = 0;
+}
+
+function showAim(aim: Aim | undefined): void {
+  const label = part("aim");
+  part("crosshair").hidden = !aim?.atCentre;
+  part("stage").classList.toggle("aiming", Boolean(aim?.label));
+  label.hidden = !aim?.label;
+  if (!aim?.label) return;
+  setText(label, aim.label);
+  label.style.left = `${(1 + aim.pointer.x) * 50}%`;
+  label.style.top = `${(1 - aim.pointer.y) * 50}%`;
+}
+
+async function offerHeadset({ stage, messages, signal }: Stay): Promise<void> {
+  const isSupported = await navigator.xr?.isSessionSupported("immersive-vr").catch(() => false);
+  if (!isSupported || signal.aborted) return;
+  const button = part("enter-vr");
+  const enter = async (): Promise<void> => {
     try {
       await stage.element.enterVR();
     } catch {
       messages.say("the headset did not start: check that it is on, and that this page may use it");
     }
+  };
+  button.hidden = false;
+  button.addEventListener("click", enter, { signal });
+  signal.addEventListener("abort", () => {
+    button.hidden = true;
   });
 }

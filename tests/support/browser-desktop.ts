@@ -6,6 +6,22 @@ import { type Driver, inHand, must } from "./browser-driver.ts";
 /** A guess at how far a drag turns the view. The driver looks again after each. */
 const PIXELS_PER_RADIAN = 240;
 
+/** How far the view must turn to face a spot, in radians, and the pixel that shows it if it is in front. */
+export async function bearingOf({ page }: Tab, spot: Vec3) {
+  const { width, height } = must(page.viewportSize() ?? undefined, "viewport");
+  const { eyes, fov } = await page.evaluate(() => {
+    const camera = window.joinery?.stage.camera;
+    if (!camera) throw new Error("the page is not in a room");
+    const position = camera.getWorldPosition(camera.position.clone()).toArray();
+    const orientation = camera.getWorldQuaternion(camera.quaternion.clone()).toArray();
+    return { eyes: { position, orientation }, fov: camera.fov };
+  });
+  const [x, y, z] = toLocal(eyes, spot);
+  const focalLength = height / 2 / Math.tan((fov * Math.PI) / 360);
+  const pixel = { x: width / 2 + (x / -z) * focalLength, y: height / 2 - (y / -z) * focalLength };
+  return { right: Math.atan2(x, -z), up: Math.atan2(y, Math.hypot(x, z)), pixel };
+}
+
 /** Drives a page with mouse and keyboard events alone. */
 export class DesktopDriver implements Driver {
   constructor(readonly tab: Tab) {}
@@ -50,12 +66,9 @@ export class DesktopDriver implements Driver {
     const { page } = this.tab;
     const { width, height } = must(page.viewportSize() ?? undefined, "viewport");
     await this.tab.until("the cursor is on the spot", async (sight) => {
-      const { eyes, fov } = await this.#camera();
-      const [x, y, z] = toLocal(eyes, spot(sight));
-      const [right, up] = [Math.atan2(x, -z), Math.atan2(y, Math.hypot(x, z))];
+      const { right, up, pixel } = await bearingOf(this.tab, spot(sight));
       if (Math.hypot(right, up) < withinRadians) {
-        const focalLength = height / 2 / Math.tan((fov * Math.PI) / 360);
-        await page.mouse.move(width / 2 + (x / -z) * focalLength, height / 2 - (y / -z) * focalLength);
+        await page.mouse.move(pixel.x, pixel.y);
         return true;
       }
       const drag = (radians: number, room: number): number => clamp(radians * PIXELS_PER_RADIAN, -room, room);
@@ -70,15 +83,5 @@ export class DesktopDriver implements Driver {
   async #press(): Promise<void> {
     await this.tab.page.mouse.down();
     await this.tab.page.mouse.up();
-  }
-
-  #camera() {
-    return this.tab.page.evaluate(() => {
-      const camera = window.joinery?.stage.camera;
-      if (!camera) throw new Error("the page is not in a room");
-      const position = camera.getWorldPosition(camera.position.clone()).toArray();
-      const orientation = camera.getWorldQuaternion(camera.quaternion.clone()).toArray();
-      return { eyes: { position, orientation }, fov: camera.fov };
-    });
   }
 }

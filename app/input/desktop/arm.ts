@@ -10,6 +10,7 @@ import {
   flat,
   invert,
   multiply,
+  normalise,
   ORIGIN,
   type Pose,
   type Quat,
@@ -17,6 +18,7 @@ import {
   slerp,
   stepToward,
   subtract,
+  toWorld,
   type Vec3,
   yaw,
 } from "../../../peer/pose.ts";
@@ -34,6 +36,11 @@ const HANGING = aboutAxis([1, 0, 0], -1.2);
 /** How far a hand pulls on a part that someone else holds too: enough to lead them, well short of a slip. */
 const MOST_PULL = reach.slip * 0.4;
 
+const SHOULDER = { across: 0.2, height: 1.4 };
+const POINTING_LENGTH = 0.62;
+
+export const handsFrom = (first: Hand): Hand[] => (first === "left" ? ["left", "right"] : ["right", "left"]);
+
 const pointing = (direction: Vec3, heading: number): Quat => {
   const isVertical = Math.abs(direction[1]) > 0.95;
   const pitch = Math.asin(clamp(direction[1], -1, 1));
@@ -50,6 +57,8 @@ export class Arm {
   arrived = false;
   /** With nothing to hold or reach for. */
   idle = true;
+  /** What the hand points at, while it is idle. */
+  pointsAt: Vec3 | undefined;
   #floor: Pose;
   #lean: Vec3 = ORIGIN;
   /** From the feet, in the garden's axes, so that looking round does not swing a heavy part. */
@@ -111,7 +120,16 @@ export class Arm {
     // A part keeps its angle to the hand, so the hand takes it as it will carry it.
     if (target) return { position: target.position, orientation: holding ? orientation : yaw(this.stance.heading) };
     if (this.#carryOffset) return { position: add(this.stance.pose.position, this.#carryOffset), orientation };
-    return this.#resting(holding);
+    return this.pointsAt && !holding ? this.#stretched(this.pointsAt) : this.#resting(holding);
+  }
+
+  #stretched(toward: Vec3): Pose {
+    const shoulder = toWorld(this.stance.pose, [sideOf(this.hand) * SHOULDER.across, SHOULDER.height, 0]);
+    const direction = normalise(subtract(toward, shoulder));
+    return {
+      position: addScaled(shoulder, direction, POINTING_LENGTH),
+      orientation: pointing(direction, this.stance.heading),
+    };
   }
 
   #resting(holding: Holding | undefined): Pose {

@@ -1,21 +1,57 @@
+import type { Hand } from "../../../peer/api.ts";
 import type { Controls, HowTo } from "../device.ts";
 
-export const DESKTOP_CONTROLS: Controls = [
-  ["Click or Space", "go there and take, place or work"],
-  ["Drag or arrows", "look around"],
-  ["W A S D", "walk"],
-  ["Q / E", "let go, left / right"],
-  ["T", "change attachment"],
-  ["R / F", "lift up / down"],
-  ["M", "capture the mouse"],
-];
+/** How one kind of input is spoken of. */
+export interface Wording {
+  controls: Controls;
+  howTo: HowTo;
+  /** What to do to let go, with one hand or with either. */
+  letGo(hand?: Hand): string;
+}
 
-export const WITH_A_MOUSE: HowTo = {
-  take: "Click it, and you walk there and take it. Drag to look around.",
-  place: "Click the outline.",
-  carry: "Click the end of the outline where yours should go.",
-  letGo: "Q lets go with the left hand, and E with the right.",
-  work: "Click the ring.",
-  changeAttachment: "Press T.",
-  menu: "Open the menu.",
+export const LET_GO_KEYS: Record<Hand, string> = { left: "Q", right: "E" };
+
+export const AT_A_DESK: Wording = {
+  controls: [
+    ["Click or Space", "go there and take, place or work"],
+    ["Drag or arrows", "look around"],
+    ["W A S D", "walk"],
+    ["Q / E", "let go, left / right"],
+    ["T", "change attachment"],
+    ["R / F", "lift up / down"],
+    ["G / X", "point (hold) / mark a spot"],
+    ["Enter", "chat"],
+    ["M", "capture the mouse"],
+  ],
+  howTo: {
+    take: "Click it, and you walk there and take it. Drag to look around.",
+    place: "Click the outline.",
+    carry: "Click the end of the outline where yours should go.",
+    letGo: "Q lets go with the left hand, and E with the right.",
+    work: "Click the ring.",
+    changeAttachment: "Press T.",
+    menu: "Open the menu.",
+  },
+  letGo: (hand) => `let go with ${hand ? LET_GO_KEYS[hand] : "Q or E"}`,
+};
+
+export const BY_TOUCH: Wording = {
+  controls: [
+    ["Tap", "go there and take, place or work"],
+    ["Drag", "look around"],
+    ["Stick", "walk"],
+    ["Up / Down", "ride the lift"],
+    ["Point", "hold it to point at the dot"],
+    ["Mark", "then tap a spot, to say “here”"],
+  ],
+  howTo: {
+    take: "Tap it, and you walk there and take it. Drag to look around.",
+    place: "Tap the outline.",
+    carry: "Tap the end of the outline where yours should go.",
+    letGo: "Tap “Let go”, below.",
+    work: "Tap the ring.",
+    changeAttachment: "Tap “Change attachment”, below.",
+    menu: "Tap “Menu”.",
+  },
+  letGo: () => "tap “Let go” first",
 };

@@ -1,26 +1,20 @@
 import { HANDS, type Hand, type Peer } from "../../../peer/api.ts";
-import {
-  add,
-  FORWARD,
-  multiply,
-  normalise,
-  ORIGIN,
-  type Pose,
-  stepToward,
-  turnBetween,
-  type Vec3,
-} from "../../../peer/pose.ts";
+import { add, FORWARD, ORIGIN, type Pose, scale, stepToward, toWorld, type Vec3 } from "../../../peer/pose.ts";
 import type { Messages } from "../../guide/messages.ts";
 import { type Holding, heldBy, type Situation } from "../../guide/situation.ts";
+import type { Settings } from "../../menu/settings.ts";
 import type { Cues, Device } from "../device.ts";
 import { CARRY_SPEED, type Stance, WALK_SPEED } from "../stance.ts";
-import { Arm, isAnchored } from "./arm.ts";
-import { WITH_A_MOUSE } from "./controls.ts";
-import type { Command, Intent, KeyboardAndMouse, Pointer } from "./keyboard-and-mouse.ts";
+import { Arm, handsFrom, isAnchored } from "./arm.ts";
+import { AT_A_DESK, BY_TOUCH, type Wording } from "./controls.ts";
+import type { Command, Inbox, Intent, Pointer } from "./inbox.ts";
+import { aimThrough, FURTHEST_SPOT, type Lens, spotUnder } from "./sight-line.ts";
 import { aimedAt, type Target, targetsIn } from "./targets.ts";
 import { Walker } from "./walker.ts";
 
 const LEAN_SPEED = 3;
+/** Half the width of a fingertip on a phone, in radians. */
+const FINGER_BLUR = 0.07;
 
 /** What a click set going: walk there if need be, then reach out and act. */
 interface Errand {
@@ -35,7 +29,7 @@ export interface Aim {
   label: string | undefined;
 }
 
-/** Keyboard and mouse: you point at things, and the hands see to the millimetres. */
+/** Keyboard, mouse or touch screen: you point at things, and the hands see to the millimetres. */
 export class Desktop implements Device {
   aim: Aim | undefined;
   readonly #walker: Walker;
@@ -49,25 +43,39 @@ export class Desktop implements Device {
     private readonly peer: Peer,
     stance: Stance,
     private readonly messages: Messages,
-    private readonly input: KeyboardAndMouse,
-    private readonly lens: { fov: number; aspect: number },
+    private readonly settings: Settings,
+    private readonly inbox: Inbox,
+    private readonly lens: Lens,
   ) {
     this.#walker = new Walker(stance);
     this.#arms = { left: new Arm("left", stance), right: new Arm("right", stance) };
   }
 
+  get wording(): Wording {
+    return this.inbox.byTouch ? BY_TOUCH : AT_A_DESK;
+  }
+
+  set reducesMotion(reduces: boolean) {
+    this.#walker.facesErrands = !reduces;
+  }
+
   update(situation: Situation, elapsedMs: number): Cues {
     const seconds = elapsedMs / 1000;
-    const intent = this.input.read();
+    const intent = this.inbox.read();
     const held = heldBy(situation);
-    const targets = targetsIn(situation, held);
+    const targets = targetsIn(situation, held, this.settings.values.mainHand);
     // A click is about the picture that was on screen, so it is read before the view moves.
-    for (const { command, pointer } of intent.commands) this.#obey(command, this.#aimedAt(targets, pointer), held);
+    for (const { command, pointer } of intent.commands) {
+      if (command === "mark") this.#mark(situation, pointer);
+      else this.#obey(command, this.#aimedAt(targets, pointer), held);
+    }
     const errand = this.#walk(intent, targets, held, seconds);
-    const aimed = this.#aimedAt(targets, intent.pointer);
+    const { pointer, isPointing } = intent;
+    const aimed = pointer && !isPointing ? this.#aimedAt(targets, pointer) : undefined;
     const focus = this.#errand ? errand : this.#hovered(aimed, targets, held);
     const reaching = focus && this.#walker.canReach(focus.position) ? focus : undefined;
 
+    this.#point(situation, isPointing ? pointer : undefined, [...held.map(({ hand }) => hand), errand?.hand]);
     for (const hand of HANDS) {
       const holding = held.find((candidate) => candidate.hand === hand);
       this.#arms[hand].move(holding, reaching?.hand === hand ? reaching : undefined, this.#lean, seconds);
@@ -75,9 +83,14 @@ export class Desktop implements Device {
     this.#track(seconds);
     if (errand?.hand && this.#arms[errand.hand].arrived) this.#finish(errand, errand.hand);
 
-    this.aim = { pointer: intent.pointer, atCentre: this.input.aimsAtCentre, label: errand ? undefined : aimed?.label };
+    this.aim = pointer && { pointer, atCentre: !this.inbox.cursor, label: errand ? undefined : aimed?.label };
     const chosen = errand ?? aimed;
-    return { eyes: this.#walker.eyes, howTo: WITH_A_MOUSE, chosen: chosen ? [chosen.position] : [], showArms: true };
+    return {
+      eyes: this.#walker.eyes,
+      howTo: this.wording.howTo,
+      chosen: chosen ? [chosen.position] : [],
+      showArms: true,
+    };
   }
 
   #track(seconds: number): void {
@@ -88,21 +101,39 @@ export class Desktop implements Device {
     this.peer.track({ head: { position: add(position, this.#lean), orientation }, left: left.pose, right: right.pose });
   }
 
-  #aimedAt(targets: Target[], { x, y }: Pointer): Target | undefined {
-    const { position, orientation } = this.#walker.eyes;
-    const spread = Math.tan((this.lens.fov * Math.PI) / 360);
-    const offCentre = turnBetween(FORWARD, normalise([x * spread * this.lens.aspect, y * spread, -1]));
-    const aim: Pose = { position, orientation: multiply(orientation, offCentre) };
-    return aimedAt(targets, aim, (point) => this.#walker.canReach(point));
+  #aimThrough(pointer: Pointer): Pose {
+    return aimThrough(this.#walker.eyes, this.lens, pointer);
   }
 
-  #obey(command: Command, aimed: Target | undefined, held: Holding[]): void {
+  #aimedAt(targets: Target[], pointer: Pointer): Target | undefined {
+    const blur = this.inbox.byTouch ? FINGER_BLUR : 0;
+    return aimedAt(targets, this.#aimThrough(pointer), (point) => this.#walker.canReach(point), blur);
+  }
+
+  #mark(situation: Situation, pointer: Pointer): void {
+    const spot = spotUnder(situation, this.#aimThrough(pointer));
+    if (spot) this.messages.report(this.peer.mark(spot));
+    else this.messages.say("a mark goes on a part, or on the ground nearby");
+  }
+
+  /** Stretches a hand that is not `busy` toward what is under the pointer. */
+  #point(situation: Situation, pointer: Pointer | undefined, busy: (Hand | undefined)[]): void {
+    const aim = pointer && this.#aimThrough(pointer);
+    const spot = aim && (spotUnder(situation, aim) ?? toWorld(aim, scale(FORWARD, FURTHEST_SPOT)));
+    const hand = spot && handsFrom(this.settings.values.mainHand).find((candidate) => !busy.includes(candidate));
+    if (spot && !hand) this.messages.say("pointing needs a free hand, but you can mark the spot");
+    for (const side of HANDS) this.#arms[side].pointsAt = side === hand ? spot : undefined;
+    if (hand !== situation.pointing) this.peer.point(hand);
+  }
+
+  #obey(command: Exclude<Command, "mark">, aimed: Target | undefined, held: Holding[]): void {
     const { peer, messages } = this;
     const toolHand = held.find(({ kind }) => kind.tool)?.hand;
-    if (command === "change-attachment") messages.report(peer.changeAttachment(toolHand ?? "right"));
+    if (command === "change-attachment")
+      messages.report(peer.changeAttachment(toolHand ?? this.settings.values.mainHand));
     else if (command !== "act") messages.report(peer.release(command === "release-left" ? "left" : "right"));
     else if (aimed?.hand) this.#errand = { key: aimed.key, walking: !this.#walker.canReach(aimed.position) };
-    else if (aimed) messages.say("both hands are full: let go with Q or E");
+    else if (aimed) messages.say(`both hands are full: ${this.wording.letGo()}`);
     else if (toolHand) messages.report(peer.use(toolHand));
     else this.#errand = undefined;
   }
@@ -121,9 +152,7 @@ export class Desktop implements Device {
     }
     for (const holding of held.filter(isAnchored)) {
       if (!walker.stayBy(holding.grip) || !holding.entity.place) continue;
-      this.messages.say(
-        `you are holding the ${holding.kind.name} in place: let go with ${holding.hand === "left" ? "Q" : "E"}`,
-      );
+      this.messages.say(`you are holding the ${holding.kind.name} in place: ${this.wording.letGo(holding.hand)}`);
       this.#errand = undefined;
     }
     return this.#errand && target;

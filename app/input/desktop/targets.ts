@@ -1,19 +1,9 @@
-import { Box3, Ray, Vector3 } from "three";
 import type { Hand } from "../../../peer/api.ts";
-import {
-  addScaled,
-  distance,
-  dot,
-  FORWARD,
-  invert,
-  type Pose,
-  rotate,
-  subtract,
-  toLocal,
-  type Vec3,
-} from "../../../peer/pose.ts";
+import { addScaled, distance, dot, FORWARD, type Pose, rotate, subtract, type Vec3 } from "../../../peer/pose.ts";
 import type { Solid } from "../../../peer/world/scene.ts";
 import { freeGrips, type Holding, pendingPoints, type Situation, seatsFor } from "../../guide/situation.ts";
+import { handsFrom } from "./arm.ts";
+import { rangeTo } from "./sight-line.ts";
 
 /** Something that a hand could go to. */
 export interface Target {
@@ -33,20 +23,21 @@ export interface Target {
   label: string;
 }
 
-export function targetsIn(situation: Situation, held: Holding[]): Target[] {
+/** The tool goes to `mainHand` and everything else to the other, unless that hand is full. */
+export function targetsIn(situation: Situation, held: Holding[], mainHand: Hand = "right"): Target[] {
   return [
-    ...grips(situation, held),
+    ...grips(situation, held, mainHand),
     ...held.flatMap((holding) => seats(situation, holding)),
     ...points(situation, held),
   ];
 }
 
-function grips(situation: Situation, held: Holding[]): Target[] {
+function grips(situation: Situation, held: Holding[], mainHand: Hand): Target[] {
   const { scene } = situation;
   return freeGrips(situation).map(({ entity, index, position }) => {
     const stack = scene.stacks.find(({ id }) => id === entity.id);
     const kind = stack?.makes ?? scene.kinds.get(entity.kind);
-    const preferred: Hand[] = kind?.tool ? ["right", "left"] : ["left", "right"];
+    const preferred = kind?.tool ? handsFrom(mainHand) : handsFrom(mainHand).reverse();
     const part = kind ? [{ pose: stack?.offered ?? entity.pose, size: kind.size }] : [];
     return {
       key: `take ${entity.id} ${index}`,
@@ -83,29 +74,34 @@ function points(situation: Situation, held: Holding[]): Target[] {
       solids: [],
       slack: 0.3,
     };
-    const fastener = held.find(({ kind }) => kind.name === point.fastener);
+    const fastener = !situation.isReversed && held.find(({ kind }) => kind.name === point.fastener);
     const tool = held.find(({ kind }) => kind.tool);
     const insert = { key: `insert ${key}`, action: "insert", label: `Put the ${point.fastener} in` } as const;
     if (fastener && (point.next === "insert" || !tool)) return [{ ...spot, ...insert, hand: fastener.hand }];
     if (!tool) return [];
-    return [
-      { ...spot, key: `work ${key}`, action: "work", hand: tool.hand, label: `Use the ${tool.entity.attachment}` },
-    ];
+    const label = situation.isReversed ? `Take the ${point.fastener} out` : `Use the ${tool.entity.attachment}`;
+    return [{ ...spot, key: `work ${key}`, action: "work", hand: tool.hand, label }];
   });
 }
 
 /** How near a call between two targets goes to the one within reach, in radians. */
 const REACH_FAVOUR = 0.04;
 
-/** The target nearest to where `aim` points along its -Z, if any is near enough. */
-export function aimedAt(targets: Target[], aim: Pose, withinReach: (position: Vec3) => boolean): Target | undefined {
+/** The target nearest to where `aim` points along its -Z, if any is near enough. `blur` is in radians. */
+export function aimedAt(
+  targets: Target[],
+  aim: Pose,
+  withinReach: (position: Vec3) => boolean,
+  blur = 0,
+): Target | undefined {
   const direction = rotate(FORWARD, aim.orientation);
   let best: { target: Target; score: number } | undefined;
   for (const target of targets) {
     const along = dot(subtract(target.position, aim.position), direction);
     if (along <= 0) continue;
     const miss = distance(target.position, addScaled(aim.position, direction, along));
-    if (miss > target.slack && !target.solids.some((solid) => hits(aim.position, direction, solid))) continue;
+    const isHit = (solid: Solid): boolean => Number.isFinite(rangeTo(aim.position, direction, solid));
+    if (miss > Math.max(target.slack, along * blur) && !target.solids.some(isHit)) continue;
     // With something in hand, the place for it is the likelier meaning.
     const score =
       Math.atan2(miss, along) * (target.action === "take" ? 1 : 0.5) +
@@ -113,12 +109,4 @@ export function aimedAt(targets: Target[], aim: Pose, withinReach: (position: Ve
     if (!best || score < best.score) best = { target, score };
   }
   return best?.target;
-}
-
-function hits(origin: Vec3, direction: Vec3, { pose, size }: Solid): boolean {
-  const ray = new Ray(
-    new Vector3(...toLocal(pose, origin)),
-    new Vector3(...rotate(direction, invert(pose.orientation))),
-  );
-  return ray.intersectsBox(new Box3().setFromCenterAndSize(new Vector3(), new Vector3(...size)));
 }

@@ -11,7 +11,7 @@ import {
   type Vec3,
 } from "../../../peer/pose.ts";
 import { EYE_HEIGHT, headingAlong, LIFT_MOST, LIFT_SPEED, type Stance } from "../stance.ts";
-import type { Intent } from "./keyboard-and-mouse.ts";
+import type { Intent } from "./inbox.ts";
 
 /** What someone can get a hand to by stooping, leaning or stretching, from the spot where they stand. */
 const REACH = { across: 1.35, below: 0.15, above: 2.25 };
@@ -25,6 +25,8 @@ const FACE_SECONDS = 0.3;
 
 /** The legs and eyes of someone at a desk. */
 export class Walker {
+  /** Off for those who ask for less motion: then only they turn the view. */
+  facesErrands = true;
   #pitch = -0.2;
 
   constructor(private readonly stance: Stance) {}
@@ -78,6 +80,8 @@ export class Walker {
     if (length(toGo) < 0.01 && Math.abs(toRise) < 0.01) return false;
     stance.shift(capLength(toGo, speed * seconds));
     stance.raise(clamp(toRise, -2 * LIFT_SPEED * seconds, 2 * LIFT_SPEED * seconds));
+
+    if (!this.facesErrands) return true;
 
     const share = 1 - Math.exp(-seconds / FACE_SECONDS);
     const turn = headingAlong(across) - stance.heading;

@@ -1,0 +1,80 @@
+import { element, make, part, setText } from "../dom.ts";
+import { labelOf, type Person } from "../guide/company.ts";
+import { colourOf } from "../room/colours.ts";
+import type { Stay } from "../room/stay.ts";
+import { download } from "../storage/files.ts";
+
+const isDrawn = ({ role }: Person): boolean => role !== "keeper" && role !== "unseen";
+
+function rowOf(person: Person, everyone: Person[], isSpeaking: boolean): HTMLElement {
+  const who = make("span", { className: "who", textContent: labelOf(person) });
+  if (isDrawn(person)) who.style.background = colourOf(person.id, everyone.filter(isDrawn));
+  if (isSpeaking) who.append(make("span", { className: "speaking", role: "img", ariaLabel: "speaking" }));
+  const row = make("li");
+  row.append(who);
+  if (!person.reach) return row;
+  const reach = make("span", { className: "reach", textContent: person.reach });
+  reach.dataset.reach = person.reach;
+  row.append(" ", reach);
+  return row;
+}
+
+function offerSharing({ peer, visit, invitation, messages, signal }: Stay): void {
+  const field = element("invitation", HTMLInputElement);
+  const copy = async (): Promise<void> => {
+    try {
+      await navigator.clipboard.writeText(invitation);
+      messages.say("invitation copied", "news");
+    } catch {
+      field.focus();
+      messages.say("copy the selected link by hand");
+    }
+  };
+  setText(part("room-code"), visit.code);
+  field.value = invitation;
+  field.addEventListener("focus", () => field.select(), { signal });
+  part("copy").addEventListener("click", copy, { signal });
+  part("save").addEventListener("click", () => peer.scene && download(peer.save(), peer.scene.name), { signal });
+  signal.addEventListener("abort", () => {
+    setText(part("room-code"), "");
+    field.value = "";
+  });
+}
+
+/** The invitation, who is here, and what is wrong. Whatever people typed goes in as text, never as markup. */
+export function startCompanyPanel(stay: Stay): void {
+  const { peer, voices, helpers, menu, events, signal } = stay;
+  const [save, addHelper] = [element("save", HTMLButtonElement), part("add-helper")];
+  let shown = { people: "", warnings: "" };
+  offerSharing(stay);
+  const bringHelper = (): void => {
+    addHelper.hidden = true;
+    helpers.add();
+  };
+  addHelper.addEventListener("click", bringHelper, { signal });
+
+  events.on("company", ({ people, warnings, waiting }) => {
+    part("waiting").hidden = !waiting;
+    setText(part("waiting"), waiting ?? "");
+    save.disabled = !peer.scene;
+    const { done, total } = peer.view().progress;
+    const isAlone = people.filter(({ role }) => role !== "keeper").length === 1;
+    // The menu's first page has a button of its own.
+    addHelper.hidden = !isAlone || done === total || menu.page === "Room";
+    const wanted = { people: JSON.stringify([people, [...voices.speaking]]), warnings: JSON.stringify(warnings) };
+    if (wanted.people !== shown.people) {
+      part("people").replaceChildren(...people.map((one) => rowOf(one, people, voices.speaking.has(one.id))));
+    }
+    if (wanted.warnings !== shown.warnings) {
+      part("warnings").replaceChildren(
+        ...warnings.map(({ text, urgent }) => make("p", { textContent: text, className: urgent ? "urgent" : "" })),
+      );
+    }
+    shown = wanted;
+  });
+  signal.addEventListener("abort", () => {
+    for (const id of ["people", "warnings"]) part(id).replaceChildren();
+    save.disabled = true;
+    addHelper.hidden = true;
+  });
+}

@@ -1,0 +1,12 @@
+import { clamp } from "../../peer/pose.ts";
+
+/** In degrees. */
+const USUAL_HEIGHT = 68;
+const HEIGHT = { least: 55, most: 100 };
+const WIDTH = { least: 58, most: 100 };
+
+/** The vertical field of view for a window's shape: an upright phone gets more, so as not to look through a slot. */
+export function fieldOfView(aspect: number): number {
+  const heightFor = (width: number): number => (Math.atan(Math.tan((width * Math.PI) / 360) / aspect) * 360) / Math.PI;
+  return clamp(clamp(USUAL_HEIGHT, heightFor(WIDTH.least), heightFor(WIDTH.most)), HEIGHT.least, HEIGHT.most);
+}

@@ -1,0 +1,88 @@
+import { element, make, part, setText } from "../dom.ts";
+import type { Line } from "../guide/chat.ts";
+import { isForTheGarden } from "../input/desktop/keyboard.ts";
+import type { Stay } from "../room/stay.ts";
+import { onHold } from "./buttons.ts";
+
+const TALK_KEY = "KeyV";
+const LINES_IN_VIEW = 4;
+
+/** The microphone's button, and push to talk. */
+export function startMicrophoneButton({ voices, settings, events, signal }: Stay): void {
+  const [button, talk] = [part("microphone"), part("talk")];
+  const until = { signal };
+  const show = (): void => {
+    button.dataset.state = voices.microphone;
+    setText(part("microphone-state"), voices.microphone === "asking" ? "starting" : voices.microphone);
+    talk.hidden = !(settings.values.pushToTalk && voices.microphone === "on");
+  };
+  const toggle = (): void => {
+    voices.toggleMicrophone();
+    show();
+  };
+  const push = (isDown: boolean): void => {
+    voices.isPushing = isDown;
+    talk.classList.toggle("held", isDown);
+  };
+  button.addEventListener("click", toggle, until);
+  onHold(talk, signal, push);
+  window.addEventListener("keydown", (event) => event.code === TALK_KEY && isForTheGarden(event) && push(true), until);
+  window.addEventListener("keyup", ({ code }) => code === TALK_KEY && push(false), until);
+  window.addEventListener("blur", () => push(false), until);
+  events.on("company", show);
+}
+
+/** The last few seconds' chat, and a line to type in. */
+export function startChatLine({ chat, menu, events, signal }: Stay): void {
+  const [log, form, field] = [part("said"), part("say"), element("saying", HTMLInputElement)];
+  const until = { signal };
+  const shown = new Map<Line, HTMLElement>();
+
+  // Lines are added one by one, so that a screen reader says each once.
+  function show(): void {
+    const recent = form.hidden ? chat.fresh : chat.lines;
+    const lines = menu.page === "Chat" || signal.aborted ? [] : recent.slice(-LINES_IN_VIEW);
+    for (const [line, row] of shown) {
+      if (lines.includes(line)) continue;
+      row.remove();
+      shown.delete(line);
+    }
+    for (const [index, line] of lines.entries()) {
+      if (shown.has(line)) continue;
+      const row = make("p", { className: "panel" });
+      row.append(make("strong", { textContent: `${line.name}:` }), ` ${line.text}`);
+      log.insertBefore(row, log.children[index] ?? null);
+      shown.set(line, row);
+    }
+  }
+
+  function setOpen(isOpen: boolean): void {
+    form.hidden = !isOpen;
+    if (isOpen) field.focus();
+    else field.blur();
+    show();
+  }
+
+  function keyDown(event: KeyboardEvent): void {
+    if (event.key === "Escape") setOpen(false);
+    if (event.key !== "Enter" || event.repeat || !isForTheGarden(event)) return;
+    event.preventDefault();
+    setOpen(true);
+  }
+
+  function send(event: SubmitEvent): void {
+    event.preventDefault();
+    if (field.value.trim() && !chat.send(field.value)) return;
+    field.value = "";
+    setOpen(false);
+  }
+
+  window.addEventListener("keydown", keyDown, until);
+  part("open-chat").addEventListener("click", () => setOpen(Boolean(form.hidden)), until);
+  form.addEventListener("submit", send, until);
+  events.on("company", show);
+  signal.addEventListener("abort", () => {
+    field.value = "";
+    setOpen(false);
+  });
+}

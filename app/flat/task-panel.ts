@@ -1,0 +1,65 @@
+import { HANDS } from "../../peer/api.ts";
+import { element, part, setText } from "../dom.ts";
+import { countOf, type Status } from "../guide/status.ts";
+import { LET_GO_KEYS } from "../input/desktop/controls.ts";
+import type { Stay } from "../room/stay.ts";
+
+const SIDES = { left: "Left", right: "Right" };
+/** More names than this are counted instead. */
+const NAMES_AT_THE_FINISH = 6;
+
+function showStatus({ title, step, hint, time, progress, message, hands, attachment }: Status): void {
+  part("task").hidden = false;
+  part("waiting").hidden = true;
+  setText(part("title"), title);
+  setText(part("step"), step);
+  setText(part("hint"), hint ?? "");
+  setText(part("count"), countOf(progress));
+  setText(part("time"), time);
+  Object.assign(element("progress", HTMLProgressElement), {
+    max: progress.total || 1,
+    value: progress.done,
+    hidden: progress.total === 0,
+  });
+  setText(part("message"), message?.text ?? "");
+  part("message").className = message?.tone ?? "";
+  for (const hand of HANDS) {
+    const thing = hands[hand];
+    const keys = `${thing === attachment ? "T changes, " : ""}${LET_GO_KEYS[hand]} lets go`;
+    setText(part(`${hand}-hand`), thing ? `${SIDES[hand]}: ${thing} (${keys})` : "");
+  }
+}
+
+function showFinish({ title, time }: Status, team: string[]): void {
+  const builders =
+    team.length > NAMES_AT_THE_FINISH ? `a team of ${team.length}` : new Intl.ListFormat("en-GB").format(team);
+  setText(part("finish-heading"), `${title} finished!`);
+  setText(part("finish-time"), time);
+  setText(part("finish-team"), `Well built, ${builders}.`);
+}
+
+/** The step to do, what the hands hold, the latest message, and the finish. */
+export function startTaskPanel({ visit, startAgain, events, signal }: Stay): void {
+  const finish = part("finish");
+  let shown = "";
+  let wasFinished = false;
+  const dismiss = (): void => {
+    finish.hidden = true;
+  };
+  part("build-again").addEventListener("click", () => startAgain(), { signal });
+  part("stay-here").addEventListener("click", dismiss, { signal });
+
+  events.on("frame", ({ status, situation }) => {
+    const wanted = JSON.stringify(status);
+    if (wanted === shown) return;
+    shown = wanted;
+    showStatus(status);
+    if (status.isFinished) showFinish(status, [visit.name, ...situation.view.avatars.map(({ name }) => name)]);
+    if (status.isFinished !== wasFinished) finish.hidden = !status.isFinished;
+    wasFinished = status.isFinished;
+  });
+  signal.addEventListener("abort", () => {
+    for (const id of ["task", "finish"]) part(id).hidden = true;
+    for (const id of ["message", "left-hand", "right-hand"]) setText(part(id), "");
+  });
+}

@@ -1,0 +1,50 @@
+import type { Command, Hold, Inbox } from "./inbox.ts";
+
+/** By position on the keyboard, so that W A S D stay together on every layout. */
+const HOLDS: Record<string, Hold> = {
+  KeyW: "forward",
+  KeyA: "left",
+  KeyS: "back",
+  KeyD: "right",
+  KeyR: "rise",
+  KeyF: "sink",
+  KeyG: "point",
+  ArrowLeft: "turn-left",
+  ArrowRight: "turn-right",
+  ArrowUp: "look-up",
+  ArrowDown: "look-down",
+};
+
+const COMMANDS: Record<string, Command> = {
+  Space: "act",
+  KeyX: "mark",
+  KeyQ: "release-left",
+  KeyE: "release-right",
+  KeyT: "change-attachment",
+};
+
+/** False for the browser's shortcuts, and for keys that the focused control has its own use for. */
+export function isForTheGarden({ code, target, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
+  if (ctrlKey || metaKey || altKey) return false;
+  if (!(target instanceof Element)) return true;
+  if (target.matches("input:not([type]), select")) return false;
+  if (code.startsWith("Key")) return true;
+  return !target.closest(code.startsWith("Arrow") ? "dialog, #people" : "dialog, a, button, summary");
+}
+
+export function listenToKeyboard(inbox: Inbox, signal: AbortSignal): void {
+  const keyDown = (event: KeyboardEvent): void => {
+    const [hold, command] = [HOLDS[event.code], COMMANDS[event.code]];
+    if (!(hold || command) || !isForTheGarden(event)) return;
+    event.preventDefault();
+    inbox.byTouch = false;
+    if (hold) inbox.hold(hold, true);
+    if (command && !event.repeat) inbox.give(command);
+  };
+  const keyUp = ({ code }: KeyboardEvent): void => {
+    if (HOLDS[code]) inbox.hold(HOLDS[code], false);
+  };
+  window.addEventListener("keydown", keyDown, { signal });
+  window.addEventListener("keyup", keyUp, { signal });
+  window.addEventListener("blur", () => inbox.releaseAll(), { signal });
+}
