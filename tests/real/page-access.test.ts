@@ -7,7 +7,6 @@ import { gripOf, inHand } from "../support/browser-driver.ts";
 import { TouchDriver, UPRIGHT_PHONE } from "../support/browser-touch.ts";
 import { sharedSite } from "../support/site.ts";
 
-const POLL = { timeout: 60_000 };
 const RULES = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "best-practice"];
 const site = sharedSite();
 
@@ -38,7 +37,7 @@ test.for([
   await page.getByRole("button", { name: "Start", exact: true }).click();
   await tab.inRoom();
   await page.getByRole("button", { name: "Add a helper" }).click();
-  await expect.poll(() => tab.people(), POLL).toEqual(["Ada (you)", "Helper direct"]);
+  await expect.poll(() => tab.people()).toEqual(["Ada (you)", "Helper direct"]);
   await page.getByRole("button", { name: "Chat" }).click();
   await page.keyboard.type("Hello\n");
   await page.getByRole("button", { name: "Chat" }).click();
@@ -63,7 +62,7 @@ async function tabTo(page: Page, id: string): Promise<void> {
     await page.keyboard.press("Tab");
     return page.evaluate(() => document.activeElement?.id);
   };
-  await expect.poll(pressTab, { ...POLL, interval: 1 }).toBe(id);
+  await expect.poll(pressTab, { interval: 1 }).toBe(id);
 }
 
 test("the keyboard alone chats and works the menu, and a setting survives a reload", async () => {

@@ -1,36 +1,16 @@
-import type { Browser } from "playwright-core";
-import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { headingOf } from "../../app/input/stance.ts";
-import { type RunningServer, startServer } from "../../cli/server.ts";
-import { distance, flat } from "../../peer/pose.ts";
-import { launchBrowser, type Sight, Tab } from "../support/browser.ts";
+import { distance } from "../../peer/pose.ts";
+import type { Sight, Tab } from "../support/browser.ts";
 import { DesktopDriver } from "../support/browser-desktop.ts";
 import { gripOf, inHand, must } from "../support/browser-driver.ts";
-import { HeadsetDriver } from "../support/browser-headset.ts";
+import { sharedSite } from "../support/site.ts";
 
-let browser: Browser;
-let server: RunningServer;
+const site = sharedSite();
 let tab: Tab;
-const link = () => `${server.url}?scene=archway&name=Ada`;
-
-beforeAll(async () => {
-  [browser, server] = await Promise.all([launchBrowser(), startServer()]);
-});
-beforeEach(async () => {
-  tab = await Tab.open(browser, server.url);
-});
-afterEach(async () => {
-  await tab.close();
-  expect(tab.faults).toEqual([]);
-});
-afterAll(async () => {
-  await browser.close();
-  await server.close();
-});
 
 async function atDesk(): Promise<DesktopDriver> {
-  await tab.page.goto(link());
-  await tab.inRoom();
+  tab = await site.enter("?scene=archway&name=Ada");
   return new DesktopDriver(tab);
 }
 
@@ -40,15 +20,18 @@ async function holdKey(key: string, what: string, done: (sight: Sight) => boolea
   await tab.page.keyboard.up(key);
 }
 
-test("keys walk, turn and lift, and a refusal shows its reason", async () => {
+test("keys walk, turn, lift, mark and point, and a refusal shows its reason", async () => {
   await atDesk();
   const start = await tab.look();
   await holdKey("w", "W has walked forward", ({ floor }) => floor.position[2] < start.floor.position[2] - 0.5);
   await holdKey("ArrowLeft", "the view has turned left", ({ floor }) => headingOf(floor.orientation) > 0.3);
   await holdKey("r", "the lift is up", ({ body }) => body.head.position[1] > 2);
   await holdKey("f", "the lift is down", ({ floor }) => floor.position[1] === 0);
+  await tab.page.keyboard.press("x");
+  await tab.until("X has marked a spot", ({ view }) => view.marks[0]);
+  await holdKey("g", "G has stretched an arm", ({ body }) => must(body.right, "right hand").position[1] > 1.1);
   await tab.page.keyboard.press("q");
-  await expect.poll(() => tab.page.locator("#message").textContent(), { timeout: 30_000 }).toMatch(/hand is empty/);
+  await expect.poll(() => tab.page.locator("#message").textContent()).toMatch(/hand is empty/);
 });
 
 test("with the mouse captured, Space takes what the crosshair is on", async () => {
@@ -86,20 +69,4 @@ test("looking round does not move the hand that carries a heavy part", async () 
   const turned = await tab.look();
   expect(distance(hand(turned), hand(lifted))).toBeLessThan(0.05);
   expect(inHand(turned, "left")?.kind).toBe("post");
-});
-
-test("a headset snap turns on the spot, teleports, and drops what it lets go of", async () => {
-  const headset = await HeadsetDriver.enter(tab, link());
-  const start = await tab.look();
-  await headset.nudge({ hand: "right", stick: [1, 0] });
-  const turned = await tab.look();
-  expect(headingOf(turned.body.head.orientation)).toBeCloseTo(-Math.PI / 6);
-  expect(distance(turned.body.head.position, start.body.head.position)).toBeLessThan(0.01);
-
-  await headset.teleportToward([0, 0, 2]);
-  expect(distance(flat((await tab.look()).body.head.position), [0, 0, 2])).toBeLessThan(0.5);
-
-  await headset.take("left", gripOf("joiner-stack"));
-  await headset.letGo("left");
-  expect((await tab.look()).view.entities.find(({ kind }) => kind === "joiner")?.holders).toEqual([]);
 });

@@ -10,7 +10,6 @@ import { fasten, gripOf, inHand, must, placeIn } from "../support/browser-driver
 import { SIDEWAYS_PHONE, TouchDriver, UPRIGHT_PHONE } from "../support/browser-touch.ts";
 import { sharedSite } from "../support/site.ts";
 
-const POLL = { timeout: 60_000 };
 const PARTNER_METRES_PER_MS = 0.002;
 const archway = readScene(builtInScenes.get("archway"));
 const site = sharedSite();
@@ -36,7 +35,7 @@ async function grab(peer: Peer, grip: () => Vec3 | undefined): Promise<void> {
     if (position) reach(peer, position);
     return position && peer.grab("left");
   };
-  await expect.poll(tryToGrab, POLL).toMatchObject({ ok: true });
+  await expect.poll(tryToGrab).toMatchObject({ ok: true });
 }
 
 /** The partner takes the far end and keeps it toward its seat, and is left holding the part in place. */
@@ -52,14 +51,14 @@ async function carry(phone: TouchDriver, partner: Peer, id: string): Promise<voi
   });
   await phone.tab.until("both have hold", (sight) => inHand(sight, "left")?.holders.length === 2);
   await phone.bring(seatOf(id), hasPart(id));
-  await expect.poll(() => partner.view().places.find((place) => place.id === id)?.part, POLL).toBe(part);
+  await expect.poll(() => partner.view().places.find((place) => place.id === id)?.part).toBe(part);
   stopCarrying();
   await phone.letGo("left");
 }
 
 async function holdInPlace(partner: Peer, id: string): Promise<void> {
   const place = () => partner.view().places.find((candidate) => candidate.id === id);
-  await expect.poll(() => place()?.state, POLL).toBe("open");
+  await expect.poll(() => place()?.state).toBe("open");
   await grab(partner, () => partner.view().entities.find(({ makes }) => makes === place()?.kind)?.grips[0]);
   reach(partner, seatOf(id));
 }
@@ -105,9 +104,9 @@ test("on a phone held sideways, two thumbs walk and ride the lift at once, and b
 
   const pointing = () => tab.page.evaluate(() => window.joinery?.peer.pointing);
   const stopPointing = await phone.hold(phone.button("Point"));
-  await expect.poll(pointing, POLL).toBe("right");
+  await expect.poll(pointing).toBe("right");
   await stopPointing();
-  await expect.poll(pointing, POLL).toBeUndefined();
+  await expect.poll(pointing).toBeUndefined();
 
   const spot: Vec3 = [floor.position[0], 0, floor.position[2] + 3];
   await phone.tap(phone.button("Mark"));

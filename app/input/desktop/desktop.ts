@@ -1,4 +1,4 @@
-import { HANDS, type Hand, type Peer } from "../../../peer/api.ts";
+import { type Body, HANDS, type Hand, type Peer } from "../../../peer/api.ts";
 import { add, FORWARD, ORIGIN, type Pose, scale, stepToward, toWorld, type Vec3 } from "../../../peer/pose.ts";
 import type { Messages } from "../../guide/messages.ts";
 import { type Holding, heldBy, type Situation } from "../../guide/situation.ts";
@@ -36,12 +36,13 @@ export class Desktop implements Device {
   readonly #arms: Record<Hand, Arm>;
   #lean: Vec3 = ORIGIN;
   #errand: Errand | undefined;
+  #tracked: Body | undefined;
   /** The seat that a heavy part's end waits at, so that you can look round for your partner. */
   #offeredSeat: string | undefined;
 
   constructor(
     private readonly peer: Peer,
-    stance: Stance,
+    private readonly stance: Stance,
     private readonly messages: Messages,
     private readonly settings: Settings,
     private readonly inbox: Inbox,
@@ -61,6 +62,7 @@ export class Desktop implements Device {
 
   update(situation: Situation, elapsedMs: number): Cues {
     const seconds = elapsedMs / 1000;
+    if (this.peer.body !== this.#tracked) this.#takeOver();
     const intent = this.inbox.read();
     const held = heldBy(situation);
     const targets = targetsIn(situation, held, this.settings.values.mainHand);
@@ -99,6 +101,18 @@ export class Desktop implements Device {
     this.#lean = stepToward(this.#lean, this.#walker.leanToward(busy), LEAN_SPEED * seconds);
     const { position, orientation } = this.#walker.eyes;
     this.peer.track({ head: { position: add(position, this.#lean), orientation }, left: left.pose, right: right.pose });
+    this.#tracked = this.peer.body;
+  }
+
+  /** The hands go on from wherever a headset left them, so that nothing they hold is jerked. */
+  #takeOver(): void {
+    for (const hand of HANDS) {
+      const arm = new Arm(hand, this.stance);
+      arm.pose = this.peer.body[hand] ?? arm.pose;
+      this.#arms[hand] = arm;
+    }
+    this.#errand = undefined;
+    this.#lean = ORIGIN;
   }
 
   #aimThrough(pointer: Pointer): Pose {

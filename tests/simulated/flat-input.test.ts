@@ -1,0 +1,119 @@
+import { expect, test } from "vitest";
+import { fieldOfView } from "../../app/flat/lens.ts";
+import { Messages } from "../../app/guide/messages.ts";
+import { Desktop } from "../../app/input/desktop/desktop.ts";
+import { Inbox } from "../../app/input/desktop/inbox.ts";
+import type { Cues } from "../../app/input/device.ts";
+import { Stance } from "../../app/input/stance.ts";
+import { Settings } from "../../app/menu/settings.ts";
+import { FRAME_MS } from "../../peer/host.ts";
+import { distance, dot, FORWARD, flat, normalise, rotate, subtract, toLocal } from "../../peer/pose.ts";
+import { build, entityOf, placeOf, put, roomOf, take, watch } from "../support/moves.ts";
+
+/** One person at a square window with a right-angled view, and a friend. */
+async function atAScreen() {
+  const { room, peers } = await roomOf(2);
+  const [peer, friend] = peers;
+  const [stance, messages, inbox] = [new Stance(), new Messages(), new Inbox()];
+  const settings = new Settings(() => ({ getItem: () => null, setItem() {} }));
+  const desktop = new Desktop(peer, stance, messages, settings, inbox, { fov: 90, aspect: 1 });
+  stance.spot = flat(peer.body.head.position);
+  let cues: Cues;
+  const play = (ms) =>
+    watch(room, ms, () => {
+      const { id: me, body, scene, isReversed, pointing } = peer;
+      cues = desktop.update({ me, body, scene, isReversed, pointing, view: peer.view() }, FRAME_MS);
+    });
+  const aimAt = (spot) => {
+    const [x, y, z] = toLocal(cues.eyes, spot);
+    inbox.cursor = { x: x / -z, y: y / -z };
+  };
+  const click = (spot) => {
+    aimAt(spot);
+    inbox.give("act");
+    play(4_000);
+  };
+  play(100);
+  return { room, peer, friend, stance, messages, settings, inbox, desktop, play, aimAt, click };
+}
+
+test("a friend sees the main hand point at what the cursor is on, or the other while that is full", async () => {
+  const { peer, friend, inbox, play, aimAt, click } = await atAScreen();
+  const spot = [-1, 0, -4];
+  const seen = () => friend.view().avatars[0];
+  function expectPointing(hand) {
+    aimAt(spot);
+    inbox.hold("point", true);
+    play(1_500);
+    const { position, orientation } = seen()[hand];
+    expect(seen().pointing).toBe(hand);
+    expect(dot(rotate(FORWARD, orientation), normalise(subtract(spot, position)))).toBeGreaterThan(0.995);
+    inbox.hold("point", false);
+    play(1_000);
+    expect(seen().pointing).toBeUndefined();
+  }
+  expectPointing("right");
+  click(entityOf(peer, "tool").grips[0]);
+  expectPointing("left");
+});
+
+test("a mark lands on the stack in front of the ground, and the sky is refused", async () => {
+  const { friend, inbox, messages, play, aimAt } = await atAScreen();
+  aimAt([1.5, 0.8, 1.8]);
+  inbox.give("mark");
+  play(1_000);
+  expect(distance(friend.view().marks[0].position, [1.5, 0.8, 1.8])).toBeLessThan(0.2);
+  inbox.give("mark", { x: 0, y: 1 });
+  play(FRAME_MS);
+  expect(messages.current.text).toContain("on the ground nearby");
+});
+
+test("with the tool in reverse, a click takes a screw out", async () => {
+  const { room, peer, friend, desktop, play, aimAt, click } = await atAScreen();
+  build(room, friend, peer, ["foot-1", "post-1"]);
+  peer.isReversed = true;
+  const { position } = placeOf(peer, "post-1").points[0].pose;
+  aimAt(position);
+  play(500);
+  expect(desktop.aim.label).toBe("Take the screw out");
+  click(position);
+  expect(friend.view().fasteners).toEqual([]);
+});
+
+test("a left-hander gets the tool in the left hand, and a touch screen is told of no keys", async () => {
+  const { peer, settings, inbox, messages, play, aimAt, click } = await atAScreen();
+  settings.set({ mainHand: "left" });
+  inbox.byTouch = true;
+  click(entityOf(peer, "tool").grips[0]);
+  click(entityOf(peer, "screw-stack").grips[0]);
+  expect(["tool", "screw"].map((kind) => entityOf(peer, kind).holders[0].hand)).toEqual(["left", "right"]);
+  aimAt(entityOf(peer, "nail-stack").grips[0]);
+  inbox.give("act");
+  play(FRAME_MS);
+  expect(messages.current.text).toBe("Both hands are full: tap “Let go” first");
+});
+
+test("with less motion asked for, a walk to a part does not turn the view", async () => {
+  const { peer, desktop, stance, click } = await atAScreen();
+  desktop.reducesMotion = true;
+  click(entityOf(peer, "foot-stack").grips[0]);
+  expect(entityOf(peer, "foot").holders).toHaveLength(1);
+  expect(stance.heading).toBe(0);
+});
+
+test("a hand goes on from where another device left it", async () => {
+  const { peer, stance, play } = await atAScreen();
+  take(peer, "right", "tool");
+  put(peer, "right", [3, 2, 1]);
+  stance.spot = [3, 0, 1.5];
+  play(FRAME_MS);
+  expect(distance(peer.body.right.position, [3, 2, 1])).toBeLessThan(0.1);
+});
+
+test("phones either way up see between 55° and 100° across", () => {
+  for (const aspect of [390 / 844, 844 / 390]) {
+    const across = (Math.atan(Math.tan((fieldOfView(aspect) * Math.PI) / 360) * aspect) * 360) / Math.PI;
+    expect(Math.round(across)).toBeGreaterThanOrEqual(55);
+    expect(Math.round(across)).toBeLessThanOrEqual(100);
+  }
+});
