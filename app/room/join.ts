@@ -1,6 +1,6 @@
 import type { Peer } from "../../peer/api.ts";
 import { Neighbours } from "../../peer/network/neighbours.ts";
-import type { Network } from "../../peer/network/networks.ts";
+import { type Network, resolveNetwork } from "../../peer/network/networks.ts";
 import { createPeer } from "../../peer/peer.ts";
 import { RoomFileError } from "../../peer/room-file.ts";
 import { realHost } from "../../peer/transport/real-host.ts";
@@ -27,7 +27,8 @@ export async function join(visit: Visit, signalling: string, signal: AbortSignal
   const store = new RoomStore(visit.code, visit.name);
   const saved = visit.file ?? (await store.load());
   if (signal.aborted) return undefined;
-  const transport = createWebRtcTransport({ code: visit.code, signalling: [signalling] });
+  let added: Required<Network> | undefined;
+  const transport = createWebRtcTransport({ code: visit.code, signalling: [signalling], impairment: () => added });
   const timeline = new RealTimeline();
   const neighbours = new Neighbours(timeline, Math.random);
   // Rapier is the largest download, so the garden is drawn before it starts.
@@ -60,6 +61,9 @@ export async function join(visit: Visit, signalling: string, signal: AbortSignal
     peer.leave();
     store.close();
   });
-  const worsen = (network: Network | undefined): void => neighbours.worsen(network);
+  const worsen = (network: Network | undefined): void => {
+    added = network && resolveNetwork(network);
+    neighbours.worsen(network);
+  };
   return { peer, transport, store, helpers, worsen };
 }

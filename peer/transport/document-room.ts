@@ -5,6 +5,7 @@ import type * as Y from "yjs";
 import { limits } from "../limits.ts";
 import { reassembler, splitIntoChunks } from "./chunks.ts";
 import { type Connection, type ConnectionSettings, sendOrHangUp, simplePeerOptions } from "./connection.ts";
+import type { Detours } from "./detour.ts";
 import { documentReader } from "./document-messages.ts";
 import { rateLimit } from "./rate.ts";
 
@@ -16,6 +17,7 @@ export interface DocumentConnectionOptions {
   remoteId: string;
   offers: boolean;
   settings: ConnectionSettings;
+  detours: Detours;
   onSignal(signal: SimplePeer.SignalData): void;
   dropped(cause: string): void;
 }
@@ -49,7 +51,7 @@ export class DocumentRoom extends Room {
     this.doc.off("update", this._docUpdateHandler);
   }
 
-  openConnection({ remoteId, offers, settings, onSignal, dropped }: DocumentConnectionOptions): Connection {
+  openConnection({ remoteId, offers, settings, detours, onSignal, dropped }: DocumentConnectionOptions): Connection {
     const signalling: Partial<SignalingConn> = {
       send: (frame: { data: { signal: SimplePeer.SignalData } }) => onSignal(frame.data.signal),
     };
@@ -60,7 +62,8 @@ export class DocumentRoom extends Room {
     this.webrtcConns.set(key, connection);
 
     const peer: SimplePeer.Instance = connection.peer;
-    const send = chunkedSender(peer);
+    const sendInChunks = chunkedSender(peer);
+    const send: Connection["send"] = (message) => detours.out.reliable(message.length, () => sendInChunks(message));
     peer.send = send;
 
     const readers = peer.listeners("data");
@@ -76,7 +79,7 @@ export class DocumentRoom extends Room {
         // Skipping a message would leave a gap in the document. The next link starts with a sync.
         dropped("too many messages");
         peer.destroy();
-      } else if (typeof data !== "string") receive(data);
+      } else if (typeof data !== "string") detours.in.reliable(data.length, () => receive(data));
     });
     return { peer, send };
   }

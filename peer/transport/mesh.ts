@@ -2,6 +2,7 @@ import type SimplePeer from "simple-peer";
 import type { Doc } from "yjs";
 import { limits } from "../limits.ts";
 import type { ConnectionSettings } from "./connection.ts";
+import { Detour, type Impairment } from "./detour.ts";
 import { DocumentRoom } from "./document-room.ts";
 import { PeerLink } from "./peer-link.ts";
 import type { TransportEvents } from "./port.ts";
@@ -33,6 +34,7 @@ export interface MeshOptions {
   /** Asked for each new link, since TURN credentials expire. */
   settings(): ConnectionSettings;
   events: TransportEvents;
+  impairment: Impairment;
   /** Gives nothing while this peer takes no part in voice. */
   voiceListener(): VoiceListener | undefined;
   onChange(): void;
@@ -137,7 +139,7 @@ export class Mesh {
   }
 
   #link(peer: string, neighbour: Neighbour, attempt: number, origin: Origin): void {
-    const { id, settings, events, voiceListener, onChange, onLinkLost } = this.#options;
+    const { id, settings, events, impairment, voiceListener, onChange, onLinkLost } = this.#options;
     const offers = id < peer;
     const isCurrent = () => this.#neighbours.get(peer) === neighbour && neighbour.link === link;
     abandonIfOpening(neighbour);
@@ -150,6 +152,7 @@ export class Mesh {
       onVoice: !offers || neighbour.hasVoice ? voiceListener() : undefined,
       room: this.#room,
       settings: settings(),
+      detours: { out: new Detour(() => impairment(peer, "out")), in: new Detour(() => impairment(peer, "in")) },
       dropped: (cause) => events.dropped(cause),
       onSignal: (connection, signal) =>
         origin.publish({ type: "signal", from: id, to: peer, attempt, connection, signal: { ...signal } }),

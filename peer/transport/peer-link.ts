@@ -1,6 +1,7 @@
 import type SimplePeer from "simple-peer";
 import { type Connection, type ConnectionSettings, GOODBYE, HEARTBEAT } from "./connection.ts";
 import { openDatagramConnection } from "./datagram-connection.ts";
+import type { Detours } from "./detour.ts";
 import type { DocumentRoom } from "./document-room.ts";
 import { checkForTurn } from "./selected-path.ts";
 import { addVoiceLine, type VoiceListener } from "./voice-line.ts";
@@ -20,6 +21,7 @@ export interface PeerLinkOptions {
   offers: boolean;
   room: DocumentRoom;
   settings: ConnectionSettings;
+  detours: Detours;
   onSignal(connection: ConnectionName, signal: SimplePeer.SignalData): void;
   /** Called when both connections have opened, and again whenever their path changes. */
   onUp(path: Path): void;
@@ -47,11 +49,12 @@ export class PeerLink {
 
   constructor(options: PeerLinkOptions) {
     this.#options = options;
-    const { remoteId, offers, room, settings, dropped } = options;
+    const { remoteId, offers, room, settings, detours, dropped } = options;
     const document = room.openConnection({
       remoteId,
       offers,
       settings,
+      detours,
       dropped,
       onSignal: (signal) => options.onSignal("document", signal),
     });
@@ -60,9 +63,8 @@ export class PeerLink {
       offers,
       dropped,
       onSignal: (signal) => options.onSignal("datagrams", signal),
-      onDatagram: (bytes) => {
-        if (this.state === "connected") options.onDatagram(bytes);
-      },
+      onDatagram: (bytes) =>
+        detours.in.datagram(bytes.length, () => this.state === "connected" && options.onDatagram(bytes)),
     });
     if (options.onVoice) addVoiceLine(datagrams.peer, remoteId, offers, options.onVoice);
     this.#connections = { document: this.#watch(document), datagrams: this.#watch(datagrams) };
@@ -77,7 +79,7 @@ export class PeerLink {
   }
 
   sendDatagram(bytes: Uint8Array): void {
-    this.#connections.datagrams.send(bytes);
+    this.#options.detours.out.datagram(bytes.length, () => this.#connections.datagrams.send(bytes));
   }
 
   tick(): void {

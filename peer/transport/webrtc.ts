@@ -1,4 +1,5 @@
 import type { ConnectionSettings, Wrtc } from "./connection.ts";
+import type { Impairment } from "./detour.ts";
 import { requireRoomCode } from "./link.ts";
 import { FORGET_TICKS, Mesh } from "./mesh.ts";
 import type { Transport } from "./port.ts";
@@ -23,6 +24,8 @@ export interface WebRtcOptions {
   wrtc?: Wrtc;
   /** Needed in Node 20, which has no WebSocket of its own. */
   openSocket?: (url: string) => Socket;
+  /** Applies to the document and datagrams, and not to voice. */
+  impairment?: Impairment;
 }
 
 export interface WebRtcTransport extends Transport {
@@ -37,7 +40,13 @@ export interface WebRtcTransport extends Transport {
 export function createWebRtcTransport(options: WebRtcOptions): WebRtcTransport {
   const code = requireRoomCode(options.code);
   checkEnvironment(options);
-  const { signalling, iceServers = [], wrtc, openSocket = (url) => new WebSocket(url) } = options;
+  const {
+    signalling,
+    iceServers = [],
+    impairment = () => undefined,
+    wrtc,
+    openSocket = (url) => new WebSocket(url),
+  } = options;
   const listeners = new Set<(status: TransportStatus) => void>();
   const servers: SignallingClient[] = [];
   let mesh: Mesh | undefined;
@@ -95,7 +104,16 @@ export function createWebRtcTransport(options: WebRtcOptions): WebRtcTransport {
       const onLinkLost = (): void => {
         announceAtTick = ticks;
       };
-      mesh = new Mesh({ id, doc, settings, events, voiceListener: () => voiceListener, onChange, onLinkLost });
+      mesh = new Mesh({
+        id,
+        doc,
+        settings,
+        events,
+        impairment,
+        voiceListener: () => voiceListener,
+        onChange,
+        onLinkLost,
+      });
 
       void deriveRoomKeys(code).then((keys) => {
         if (closed) return;
