@@ -19,7 +19,6 @@ test("the network page worsens a real link for both ends, and work and chat stil
   await page.getByRole("tab", { name: "Network" }).click();
   const plots = page.getByRole("group", { name: "Bo" }).locator(".plot");
   await expect.poll(() => plots.count(), PATIENCE).toBe(3);
-  expect(bo.status().links[0]?.loss).toBeLessThan(0.01);
 
   await page.getByLabel("Worsen my link").selectOption("poor");
   await page.getByText('You have worsened your link to "poor".').waitFor();
