@@ -3,16 +3,12 @@ import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 /** The files that take longest, which must not be left to run by themselves at the end. */
-const LONGEST_FIRST = [
-  "bots",
-  "faults",
-  "page-together",
-  "page-with-bot",
-  "resilience",
-  "namespaces",
-  "page-keeping",
-  "package",
-];
+const LONGEST_FIRST = ["bots", "faults", "page-together", "page-with-bot", "page-keeping", "package"];
+
+/** Each runs many peers against the product's own deadlines, which they miss when starved of the processor. */
+const ALONE = ["tests/real/resilience.test.ts", "tests/real/namespaces.test.ts"];
+
+const REAL_TIME = { testTimeout: 180_000, hookTimeout: 120_000, expect: { poll: { timeout: 60_000 } } };
 
 function rankOf({ moduleId }: TestSpecification): number {
   const name = basename(moduleId, ".test.ts");
@@ -39,16 +35,18 @@ export default defineConfig({
         },
       },
       {
-        // These mostly wait on real time, so three share two cores. They start once the simulations have let go of both.
+        // These mostly wait on real time, so three can share two cores.
         test: {
+          ...REAL_TIME,
           name: "real",
           include: ["tests/real/**/*.test.ts"],
-          testTimeout: 180_000,
-          hookTimeout: 120_000,
-          expect: { poll: { timeout: 60_000 } },
+          exclude: ALONE,
           maxWorkers: 3,
           sequence: { groupOrder: 1 },
         },
+      },
+      {
+        test: { ...REAL_TIME, name: "real-alone", include: ALONE, fileParallelism: false, sequence: { groupOrder: 2 } },
       },
     ],
   },

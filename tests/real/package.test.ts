@@ -1,4 +1,4 @@
-import { cpSync, existsSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
@@ -58,6 +58,15 @@ async function expectWorkingInstall(source: string, scope: Scope): Promise<void>
   await succeed(tsc, ["--strict", "--module", "nodenext", "--target", "es2022", "consumer.ts"], project, scope);
   expect(await succeed(process.execPath, ["consumer.js"], project, scope)).toBe("true function string true\n");
 }
+
+test("no install of Joinery brings Cypress, and no lock file names a registry", () => {
+  const [own, cypress] = [".", "tests/cypress"].map((folder) =>
+    readFileSync(join(CHECKOUT, folder, "package-lock.json"), "utf8"),
+  );
+  expect(cypress).toContain('"node_modules/cypress"');
+  expect(own).not.toContain("cypress");
+  for (const lock of [own, cypress]) expect(lock).not.toContain('"resolved"');
+});
 
 test.concurrent("the package works when installed from `npm pack`", { timeout: INSTALL_MS }, async (scope) => {
   const source = await copyOfSource(scope);
