@@ -24,16 +24,18 @@ export class Effects {
     );
   }
 
-  play(effect: Effect, position: Vec3, volume: number): void {
+  /** With no position, it is the same in both ears. */
+  play(effect: Effect, position: Vec3 | undefined, volume: number): void {
     // Whatever was started while asleep would all sound at once on waking.
     if (!this.ears.isAwake || volume === 0 || this.#playing >= MOST_PLAYING) return;
-    const source = this.ears.add([...position], "equalpower");
+    const source = position && this.ears.add([...position], "equalpower");
     const level = new GainNode(this.ears.context, { gain: volume ** 2 });
-    level.connect(source.input);
+    level.connect(source?.input ?? this.ears.context.destination);
     const startS = this.ears.context.currentTime + LEAD_S;
     this.#playing++;
     void Promise.all(RECIPES[effect].map((layer) => this.#sound(layer, startS, level))).then(() => {
-      source.remove();
+      level.disconnect();
+      source?.remove();
       this.#playing--;
     });
   }

@@ -10,7 +10,8 @@ const AUDIBLE_DROP = 0.08;
 
 export interface Happening {
   type: "grab" | "release" | "land" | "snap" | "drill" | "insert" | "drive" | "hammer" | "takeOut" | "mark" | "finish";
-  position: Vec3;
+  /** The finish has none. */
+  position?: Vec3;
   /** This participant's hands that did it. */
   hands: Hand[];
   /** Who dropped a mark. */
@@ -42,8 +43,7 @@ export function witness(before: Memory | undefined, now: Situation): { memory: M
   if (hasSkipped || work.length > MOST_AT_ONCE) return { memory, happenings: [] };
 
   const happenings = [...work, ...landings(before, memory, now).slice(0, MOST_AT_ONCE), ...marking(before, now)];
-  if (memory.isFinished && !before.isFinished)
-    happenings.push({ type: "finish", position: now.body.head.position, hands: ["left", "right"] });
+  if (memory.isFinished && !before.isFinished) happenings.push({ type: "finish", hands: ["left", "right"] });
   return { memory, happenings };
 }
 
@@ -108,12 +108,23 @@ function* drilling(before: Memory, now: Situation): Generator<Happening> {
   }
 }
 
+/** A fastener that has just been put in may still be gliding to its point. */
+function pointFor(part: string, shown: Vec3, { view }: Situation): Vec3 {
+  const points = view.places.find((place) => place.part === part)?.points ?? [];
+  const filled = points.filter(({ next }) => next === "drive").map(({ pose }) => pose.position);
+  return filled.sort((a, b) => distance(a, shown) - distance(b, shown))[0] ?? shown;
+}
+
 function* fastening(before: Memory, now: Situation): Generator<Happening> {
   for (const { id, kind, pose, stuckIn, fixed } of now.view.entities) {
     const wasDriven = before.isDriven.get(id);
     if (wasDriven === undefined) {
       if (stuckIn)
-        yield { type: "insert", position: pose.position, hands: handsOf(now.me, before.entities.get(id)?.holders) };
+        yield {
+          type: "insert",
+          position: pointFor(stuckIn, pose.position, now),
+          hands: handsOf(now.me, before.entities.get(id)?.holders),
+        };
     } else if (!stuckIn) yield worked("takeOut", pose.position, now);
     else if (fixed && !wasDriven)
       yield worked(now.scene.kinds.get(kind)?.fastener?.drivenBy === "hammer" ? "hammer" : "drive", pose.position, now);

@@ -45,14 +45,14 @@ export function startSound(stay: Stay): void {
 
   peer.on("chat", (line) => {
     if (voices.hidden.has(line.peer)) return;
-    const { head } = peer.view().avatars.find(({ id }) => id === line.peer) ?? peer.body;
-    effects.play("chat", head.position, settings.values.effectsVolume);
+    const writer = peer.view().avatars.find(({ id }) => id === line.peer);
+    effects.play("chat", writer?.head.position, settings.values.effectsVolume);
   });
   voices.events.on("denied", (problem) => messages.say(problem));
   addToMenu(stay, effects);
 }
 
-function addToMenu({ peer, menu, voices, settings, events }: Stay, effects: Effects): void {
+function addToMenu({ menu, voices, settings, events }: Stay, effects: Effects): void {
   let people: Person[] = [];
   events.on("company", (company) => {
     people = company.people;
@@ -61,7 +61,7 @@ function addToMenu({ peer, menu, voices, settings, events }: Stay, effects: Effe
 
   const set = (effectsVolume: number): void => {
     settings.set({ effectsVolume });
-    effects.play("grab", peer.body.head.position, effectsVolume);
+    effects.play("grab", undefined, effectsVolume);
   };
   menu.add("Comfort", () => [
     {
