@@ -1,141 +1,116 @@
-import { Group, type Object3D, Quaternion } from "three";
-import { add, type Pose } from "../../peer/pose.ts";
-import { type Company, labelOf } from "../guide/company.ts";
-import { countOf, type Status } from "../guide/status.ts";
-import { HEADSET_CONTROLS } from "../input/headset/controls.ts";
-import { at, Brush } from "./brush.ts";
-import { Board, fillRounded, font, INK, SLATE, wrap } from "./text.ts";
+import { Group, type Object3D } from "three";
+import { aboutAxis, compose, distance, IDENTITY, type Pose, type Vec3 } from "../../peer/pose.ts";
+import type { Line } from "../guide/chat.ts";
+import type { Warning } from "../guide/company.ts";
+import type { Status } from "../guide/status.ts";
+import { type Boards, DOCK_SIZE, SHELF } from "../headset/boards.ts";
+import { MENU_SIZE } from "../headset/menu-rows.ts";
+import { ALERT_PIXELS, CAPTION_PIXELS, paintAlert, paintCaption } from "../headset/paint-caption.ts";
+import { GOLD, type PanelContent, paintCells, paintMenu } from "../headset/paint-panel.ts";
+import type { Panel } from "../headset/panel.ts";
+import { Vignette } from "../headset/vignette.ts";
+import { Brush } from "./brush.ts";
+import { Board } from "./text.ts";
 
-const FOLLOW_MS = 220;
-/** A warning follows the gaze for this long. After that it is on the notice board only. */
+/** A warning follows the gaze for this long. After that it is in the menu only. */
 const ALERT_MS = 12_000;
-const LISTED_PEOPLE = 6;
-const SIGN_HEIGHT = 1.5;
-const gaze = new Quaternion();
+const CAPTION_METRES = 0.8;
+const CAPTION = compose(SHELF, {
+  ...IDENTITY,
+  position: [0, (CAPTION_METRES * CAPTION_PIXELS[1]) / CAPTION_PIXELS[0] / 2, 0],
+});
+const ALERT: Pose = { position: [0, 0.3, -1], orientation: aboutAxis([1, 0, 0], 0.25) };
+/** From the middle of the menu. */
+const ABOVE_MENU: Pose = { ...IDENTITY, position: [0, 0.54, 0] };
 
-function paintCaption(pen: CanvasRenderingContext2D, { step, message, progress, attachment }: Status): void {
-  pen.font = font(40);
-  const lines = wrap(pen, step, 960).slice(0, 3);
-  const height = 86 + lines.length * 50;
-  fillRounded(pen, SLATE, [0, 84, 1024, height], 28);
-  pen.fillStyle = INK;
-  for (const [index, line] of lines.entries()) pen.fillText(line, 32, 190 + index * 50, 960);
-  pen.font = font(30, 600);
-  pen.fillText(`${countOf(progress)}${attachment ? `  ·  ${attachment} fitted` : ""}`, 32, 132, 480);
-  fillRounded(pen, "#ffffff33", [540, 114, 452, 14], 7);
-  fillRounded(pen, "#9be37a", [540, 114, (452 * progress.done) / Math.max(1, progress.total), 14], 7);
-  if (!message) return;
-  fillRounded(pen, message.tone === "problem" ? "#ffd166" : "#c8f2b4", [0, 0, 1024, 72], 28);
-  Object.assign(pen, { font: font(40, 600), fillStyle: "#1b2621", textAlign: "center" });
-  pen.fillText(message.text, 512, 50, 960);
+export interface HeadsetView {
+  status: Status;
+  said: Line[];
+  warnings: Warning[];
+  boards: Boards;
+  /** These and the poses are in the garden. */
+  rays: { from: Vec3; to: Vec3 }[];
+  floor: Pose;
+  eyes: Pose;
+  isSliding: boolean;
 }
 
-function paintSign(pen: CanvasRenderingContext2D, code: string): void {
-  fillRounded(pen, "#22352b", [0, 0, 1024, 800], 36);
-  Object.assign(pen, { font: font(36), fillStyle: INK });
-  pen.fillText("Room code", 48, 76);
-  for (const [index, [, action]] of HEADSET_CONTROLS.entries()) pen.fillText(action, 470, 270 + index * 76, 510);
-  Object.assign(pen, { font: font(36, 700), fillStyle: "#ffd166" });
-  for (const [index, [control]] of HEADSET_CONTROLS.entries()) pen.fillText(control, 48, 270 + index * 76, 400);
-  pen.font = font(68, 700);
-  pen.fillText(code, 48, 156, 928);
+function place(object: Object3D, { position, orientation }: Pose): void {
+  object.position.fromArray(position);
+  object.quaternion.fromArray(orientation);
 }
 
-function paintAlert(pen: CanvasRenderingContext2D, text: string): void {
-  pen.font = font(38, 600);
-  const lines = wrap(pen, text, 960).slice(0, 4);
-  fillRounded(pen, "#ffd166", [0, 0, 1024, 40 + lines.length * 48], 28);
-  pen.fillStyle = "#1b2621";
-  for (const [index, line] of lines.entries()) pen.fillText(line, 32, 58 + index * 48, 960);
-}
-
-function paintNotices(pen: CanvasRenderingContext2D, { people, warnings }: Company): void {
-  fillRounded(pen, "#22352b", [0, 0, 1024, 800], 36);
-  Object.assign(pen, { font: font(36, 700), fillStyle: INK });
-  pen.fillText(`Who is here: ${people.length}`, 48, 76);
-  pen.font = font(36);
-  // When not all fit, those with a poor link matter most.
-  const isWell = ({ reach = "direct" }): number => Number(reach === "direct");
-  const listed = people.length > LISTED_PEOPLE ? people.toSorted((a, b) => isWell(a) - isWell(b)) : people;
-  let y = 90;
-  for (const person of listed.slice(0, LISTED_PEOPLE)) {
-    y += 52;
-    pen.fillStyle = INK;
-    pen.fillText(labelOf(person), 48, y, 560);
-    pen.fillStyle = isWell(person) ? "#b5eb9b" : "#ffd166";
-    pen.fillText(person.reach ?? "", 640, y, 336);
-  }
-  Object.assign(pen, { font: font(32), fillStyle: "#ffd166" });
-  for (const { text } of warnings) {
-    y += 24;
-    for (const line of wrap(pen, text, 928)) {
-      y += 42;
-      pen.fillText(line, 48, y, 928);
-    }
-  }
-}
-
-function standOnLegs(sign: Object3D, turn: number): void {
-  sign.rotation.y = turn;
-  const legs = new Brush(sign);
-  for (const x of [-0.75, 0.75]) legs.rod([x, -SIGN_HEIGHT, -0.05], [x, 0.6, -0.05], 0.08, "#8a673f");
-  legs.draw({ shape: "box", material: "wood", size: [1.88, 1.48, 0.02], pose: at([0, 0, -0.02]) });
-}
-
-/** What the flat panels say, for inside a headset: words that trail the gaze, and two signs where people start. */
+/** All that only a headset shows: the caption and its buttons, warnings, the menu, rays and the vignette. */
 export class HeadsetDisplay {
+  /** What can be pressed now, for looking at from the console or from a test. */
+  panel: Panel | undefined;
   readonly #root = new Group();
-  readonly #follower = new Group();
-  readonly #caption = new Board(0.8, [1024, 330], paintCaption);
-  readonly #sign = new Board(1.8, [1024, 800], paintSign);
-  readonly #notices = new Board(1.8, [1024, 800], paintNotices);
-  readonly #alert = new Board(0.8, [1024, 240], paintAlert);
+  readonly #caption = new Board(CAPTION_METRES, CAPTION_PIXELS, paintCaption);
+  readonly #alert = new Board(CAPTION_METRES, ALERT_PIXELS, paintAlert);
+  readonly #dock = new Board(DOCK_SIZE.metres, DOCK_SIZE.pixels, paintCells);
+  readonly #menu = new Board(MENU_SIZE.metres, MENU_SIZE.pixels, paintMenu);
+  readonly #vignette = new Vignette();
+  readonly #rays: Brush;
   /** How long each standing warning has been before the eyes. */
   readonly #alertedMs = new Map<string, number>();
 
   constructor(parent: Object3D) {
-    const [caption, alert] = [this.#caption.mesh, this.#alert.mesh];
-    caption.position.set(0, -0.46, -1);
-    caption.rotation.x = -0.35;
-    alert.position.set(0, 0.26, -1);
-    alert.rotation.x = 0.25;
-    alert.name = "alert";
-    for (const mesh of [caption, alert]) {
-      mesh.material.depthTest = false;
-      mesh.renderOrder = 2;
+    // A group's order comes before its children's, so all of this is drawn over the garden, and the rays over it.
+    const rays = Object.assign(new Group(), { renderOrder: 2 });
+    Object.assign(this.#root, { name: "headset", renderOrder: 1 });
+    this.#rays = new Brush(rays);
+    const boards = { caption: this.#caption, dock: this.#dock, menu: this.#menu, alert: this.#alert };
+    for (const [index, [name, { mesh }]] of Object.entries(boards).entries()) {
+      Object.assign(mesh.material, { depthTest: false, depthWrite: false });
+      this.#root.add(Object.assign(mesh, { name, renderOrder: index + 1 }));
     }
-    standOnLegs(this.#sign.mesh, -0.95);
-    standOnLegs(this.#notices.mesh, -Math.PI / 2);
-    this.#root.add(this.#follower.add(caption, alert), this.#sign.mesh, this.#notices.mesh);
     this.hide();
-    parent.add(this.#root);
+    parent.add(this.#root.add(this.#vignette.mesh, rays));
   }
 
   hide(): void {
     this.#root.visible = false;
+    this.panel = undefined;
     this.#alertedMs.clear();
   }
 
-  show(status: Status, company: Company, head: Pose, start: Pose["position"], elapsedMs: number): void {
+  show(view: HeadsetView, elapsedMs: number): void {
+    const { status, said, boards, floor } = view;
     this.#root.visible = true;
-    this.#caption.show(status);
-    this.#sign.show(status.code);
-    this.#notices.show(company);
-    this.#showAlert(company, elapsedMs);
-    this.#sign.mesh.position.fromArray(add(start, [2.8, SIGN_HEIGHT, -1]));
-    this.#notices.mesh.position.fromArray(add(start, [3.4, SIGN_HEIGHT, 0.8]));
-    this.#follower.position.fromArray(head.position);
-    this.#follower.quaternion.slerp(gaze.fromArray(head.orientation), 1 - Math.exp(-elapsedMs / FOLLOW_MS));
+    this.panel = boards.menu ?? boards.dock;
+    this.#caption.mesh.visible = !boards.menu;
+    if (!boards.menu) this.#caption.show({ status, said: said.map(({ name, text }) => `${name}: ${text}`) });
+    place(this.#caption.mesh, compose(floor, compose(boards.gaze, CAPTION)));
+    this.#showPanel(this.#dock, boards.dock, view);
+    this.#showPanel(this.#menu, boards.menu, view);
+    this.#showAlert(view, elapsedMs);
+    place(this.#vignette.mesh, view.eyes);
+    this.#vignette.fade(view.isSliding, elapsedMs);
+    this.#rays.clear();
+    for (const { from, to } of view.rays) {
+      if (distance(from, to) > 0.01) this.#rays.rod(from, to, 0.004, "#ffffff", "marker");
+      this.#rays.ball(to, 0.014 * Math.max(1, distance(to, view.eyes.position)), GOLD, "marker");
+    }
   }
 
-  /** Urgent warnings take turns. */
-  #showAlert({ warnings }: Company, elapsedMs: number): void {
+  #showPanel(board: Board<PanelContent>, panel: Panel | undefined, { boards, floor }: HeadsetView): void {
+    board.mesh.visible = panel !== undefined;
+    if (!panel) return;
+    board.show({ cells: panel.cells, aimedAt: boards.aimedAt.map((cell) => panel.cells.indexOf(cell)) });
+    place(board.mesh, compose(floor, panel.pose));
+  }
+
+  /** Urgent warnings take turns. With the menu open there is no caption, so what that would answer comes here. */
+  #showAlert({ warnings, status, boards, floor }: HeadsetView, elapsedMs: number): void {
     const urgent = warnings.filter((warning) => warning.urgent).map(({ text }) => text);
     for (const text of this.#alertedMs.keys()) if (!urgent.includes(text)) this.#alertedMs.delete(text);
     const due = urgent.find((text) => (this.#alertedMs.get(text) ?? 0) < ALERT_MS);
-    this.#alert.mesh.visible = due !== undefined;
-    if (due === undefined) return;
-    this.#alertedMs.set(due, (this.#alertedMs.get(due) ?? 0) + elapsedMs);
-    this.#alert.show(due);
+    if (due !== undefined) this.#alertedMs.set(due, (this.#alertedMs.get(due) ?? 0) + elapsedMs);
+    const text = (boards.menu && status.message?.text) ?? due;
+    this.#alert.mesh.visible = text !== undefined;
+    if (text === undefined) return;
+    this.#alert.show(text);
+    const pose = boards.menu ? compose(boards.menu.pose, ABOVE_MENU) : compose(boards.gaze, ALERT);
+    place(this.#alert.mesh, compose(floor, pose));
   }
 }

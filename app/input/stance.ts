@@ -36,9 +36,11 @@ export class Stance {
   spot: Vec3 = [0, 0, 0];
   heading = 0;
   lift = 0;
+  /** For seated play: how far the floor of the real room is above the lift, or below it to stoop. */
+  boost = 0;
 
   get pose(): Pose {
-    return { position: [this.spot[0], this.lift, this.spot[2]], orientation: yaw(this.heading) };
+    return { position: [this.spot[0], this.lift + this.boost, this.spot[2]], orientation: yaw(this.heading) };
   }
 
   shift(by: Vec3): void {

@@ -1,6 +1,7 @@
 import AFRAME, { type Entity, type Scene } from "aframe";
 import { type Object3D, PerspectiveCamera } from "three";
 import { IDENTITY, type Pose } from "../../peer/pose.ts";
+import { MOVING_ROOM } from "../lobby/visit.ts";
 
 /** After a stall, a long step would fling the person across the garden. */
 const LONGEST_FRAME_MS = 100;
@@ -13,6 +14,7 @@ const SETTINGS = {
   "xr-mode-ui": "enabled: false",
   "device-orientation-permission-ui": "enabled: false",
   "keyboard-shortcuts": "enterVR: false",
+  webxr: "optionalFeatures: hand-tracking",
   light: "defaultLightsEnabled: false",
   renderer: "antialias: true; alpha: false; sortTransparentObjects: true",
 };
@@ -67,15 +69,17 @@ export class Stage {
     return this.element.renderer.xr.isPresenting;
   }
 
-  /** Draws until `signal`, which also ends a headset's session and frees the mouse. */
+  /** Draws until `signal`, which also frees the mouse and, unless another room follows, ends a headset's session. */
   run(signal: AbortSignal): void {
     // A-Frame's types leave these two out.
     const scene = this.element as Scene & { render: XRFrameRequestCallback; resize(): void };
     // The window may have changed while the stage was hidden, and had no size.
     scene.resize();
-    scene.renderer.setAnimationLoop(scene.render);
+    // In a headset the loop is still running, and setting it again would start the window's beside it.
+    if (!this.inHeadset) scene.renderer.setAnimationLoop(scene.render);
     signal.addEventListener("abort", () => {
       this.#frame = undefined;
+      if (this.inHeadset && signal.reason === MOVING_ROOM) return;
       scene.renderer.setAnimationLoop(null);
       if (this.inHeadset) void scene.exitVR();
       if (document.pointerLockElement) document.exitPointerLock();

@@ -1,10 +1,11 @@
 import { HANDS, type Hand, type Outcome } from "../api.ts";
 import { limits } from "../limits.ts";
-import { ORIGIN, type Pose, relativeTo, scale, UNTURNED, type Vec3 } from "../pose.ts";
+import { compose, IDENTITY, ORIGIN, type Pose, relativeTo, scale, UNTURNED, type Vec3 } from "../pose.ts";
 import { gripOf } from "../world/carry.ts";
 import { packPose, type Take, type WorldRecord } from "../world/records.ts";
 import { isHeldBy, type Thing } from "../world/world.ts";
 import { nearestGrip } from "./nearest-grip.ts";
+import { PALM, PINCH } from "./palm.ts";
 import { letFall, refuse, type Site } from "./site.ts";
 
 /** O2: a take seen less than this long ago was a race, and it is lost. */
@@ -112,8 +113,9 @@ export class Hands {
     const { kind, account, stance } = thing;
     // Tools and fasteners have a business end, so they settle into the hand. Parts stay as they were picked up.
     const settles = kind.tool ?? kind.fastener;
+    const rest = this.site.motion.body.fingers?.[hand] ? (kind.tool ? PALM : PINCH)[hand] : IDENTITY;
     const offset = settles
-      ? { position: scale(gripOf(kind, grip), -1), orientation: UNTURNED }
+      ? compose(rest, { position: scale(gripOf(kind, grip), -1), orientation: UNTURNED })
       : relativeTo(handPose, pose);
     const seatTurn = account.seat?.turn ?? 0;
     this.writeTake(hand, thing, grip, offset, stance.type === "seated" ? seatTurn - 1 : seatTurn);

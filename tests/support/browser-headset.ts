@@ -47,21 +47,29 @@ interface Nudge {
   button?: string;
 }
 
+export async function emulateHeadset({ page }: Tab, link: string, input: "controller" | "hand"): Promise<void> {
+  await page.addInitScript({ path: IWER_SCRIPT });
+  await page.addInitScript((mode) => {
+    window.emulated = new window.IWER.XRDevice(window.IWER.metaQuest3);
+    window.emulated.primaryInputMode = mode;
+    window.emulated.installRuntime({ forceInstall: true });
+  }, input);
+  await page.goto(link);
+}
+
+export async function enterVr({ page }: Tab): Promise<void> {
+  await page.getByRole("button", { name: "Enter VR" }).click();
+  await page.waitForFunction(() => window.joinery?.display.panel !== undefined);
+}
+
 /** Drives a page through an emulated headset and its controllers alone. */
 export class HeadsetDriver implements Driver {
   private constructor(readonly tab: Tab) {}
 
   static async enter(tab: Tab, link: string): Promise<HeadsetDriver> {
-    const { page } = tab;
-    await page.addInitScript({ path: IWER_SCRIPT });
-    await page.addInitScript(() => {
-      window.emulated = new window.IWER.XRDevice(window.IWER.metaQuest3);
-      window.emulated.installRuntime({ forceInstall: true });
-    });
-    await page.goto(link);
-    await page.getByRole("button", { name: "Enter VR" }).click();
+    await emulateHeadset(tab, link, "controller");
+    await enterVr(tab);
     const driver = new HeadsetDriver(tab);
-    await tab.until("the headset is presenting", () => driver.isPresenting());
     for (const hand of ["left", "right"] as const) await driver.#rest(hand);
     return driver;
   }

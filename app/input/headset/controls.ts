@@ -1,21 +1,84 @@
+import type { Hand } from "../../../peer/api.ts";
 import type { Controls, HowTo } from "../device.ts";
 
-export const HEADSET_CONTROLS: Controls = [
-  ["Grip", "hold; open to let go"],
-  ["Trigger", "work the tool"],
-  ["A or X", "change attachment"],
-  ["Left stick", "walk"],
-  ["Right stick forward", "aim, then release to teleport"],
-  ["Right stick sideways", "turn"],
-  ["B / Y", "lift up / down"],
-];
+export type InputKind = "controllers" | "hands" | "gaze" | "gaze and hands";
 
-export const WITH_CONTROLLERS: HowTo = {
-  take: "Go to it with the sticks, put your hand in its ring, and hold the grip.",
-  place: "Keep holding the grip, and bring it close. It snaps in.",
-  carry: "Walk with the left stick, and keep pace with your partner.",
-  letGo: "Open the grip.",
-  work: "Put the tool's tip in the ring, and pull the trigger.",
-  changeAttachment: "Press A or X.",
-  menu: "Open the menu.",
-};
+export interface Habits {
+  mainHand: Hand;
+  gripToggles: boolean;
+  movement: "teleport" | "smooth";
+}
+
+const OPEN_THE_MENU = "Aim a hand at Menu, below, and pinch.";
+const LOOK_AT_THE_MENU = "Look at Menu, below, and pinch.";
+
+const sidesOf = (main: Hand) =>
+  main === "right" ? { other: "left", up: "B", down: "Y" } : { other: "right", up: "Y", down: "B" };
+
+const goingByHand = ({ movement }: Habits): string =>
+  movement === "smooth" ? "Pinch the air and draw your hand the way to go" : "Hold a pinch to aim, and open it to jump";
+
+export function howToWith(kind: InputKind, habits: Habits): HowTo {
+  const { mainHand, gripToggles } = habits;
+  const { other } = sidesOf(mainHand);
+  const place = `${gripToggles ? "Bring" : "Keep hold, and bring"} it close. It snaps in.`;
+  if (kind === "controllers") {
+    return {
+      take: `Go to it with the sticks, put your hand in its ring, and ${gripToggles ? "press" : "hold"} the grip.`,
+      place,
+      carry: `Walk with the ${other} stick, and keep pace with your partner.`,
+      letGo: gripToggles ? "Press the grip again." : "Open the grip.",
+      work: "Put the tool's tip in the ring, and pull the trigger.",
+      changeAttachment: "Press A or X.",
+      menu: `Press the ${other} stick in.`,
+    };
+  }
+  if (kind === "gaze") {
+    return {
+      take: "Look at it and pinch. You go there and take it.",
+      place: "Look at the outline, and pinch.",
+      carry: "Look at the end of the outline where yours should go, and pinch.",
+      letGo: "Look at Let go, below, and pinch.",
+      work: "Look at the ring, and pinch.",
+      changeAttachment: "Look at Attachment, below, and pinch.",
+      menu: LOOK_AT_THE_MENU,
+    };
+  }
+  const byGaze = kind === "gaze and hands";
+  return {
+    take: `${byGaze ? "Look at it and pinch to go there" : goingByHand(habits)}. Then pinch or make a fist in its ring.`,
+    place,
+    carry: byGaze
+      ? "Look where to go, and pinch with your free hand."
+      : "Pinch the air with your free hand, and draw it the way to walk.",
+    letGo: `${gripToggles ? "Close your hand and open it" : "Open your hand"}. For the tool, pinch Let go, below.`,
+    work: "Put the tool's tip in the ring, and pinch with that hand.",
+    changeAttachment: "Pinch the tool with your other hand, or pinch Attachment, below.",
+    menu: byGaze ? LOOK_AT_THE_MENU : OPEN_THE_MENU,
+  };
+}
+
+export function controlsOf(kind: InputKind, habits: Habits): Controls {
+  const { mainHand } = habits;
+  const { other, up, down } = sidesOf(mainHand);
+  const byTouch: Controls = [
+    ["Pinch or fist in a ring", "take hold"],
+    ["Pinch with the tool at a ring", "work it"],
+    ["Pinch the tool with the other hand", "change attachment"],
+    ["Point a finger", "show the others; keep it still to mark the spot"],
+  ];
+  const controls: Record<InputKind, Controls> = {
+    controllers: [
+      ["Grip", "take hold"],
+      ["Trigger", "work the tool; with an empty hand, point"],
+      ["A or X", "change attachment; while pointing, mark the spot"],
+      [`The ${other} stick`, "walk; press it in for the menu"],
+      [`The ${mainHand} stick`, "forward to teleport, sideways to turn; press it in for the microphone"],
+      [`${up} / ${down}`, "lift up / down"],
+    ],
+    hands: [...byTouch, ["To move", goingByHand(habits).toLowerCase()]],
+    "gaze and hands": [...byTouch, ["Look and pinch", "go there"]],
+    gaze: [["Look and pinch", "go there, and take, place or work"]],
+  };
+  return controls[kind];
+}

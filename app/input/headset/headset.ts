@@ -1,107 +1,155 @@
-import type { WebXRManager } from "three";
-import { type Body, HANDS, type Hand, type Peer } from "../../../peer/api.ts";
-import { compose, type Pose, subtract, type Vec3 } from "../../../peer/pose.ts";
-import type { Messages } from "../../guide/messages.ts";
+import { type Body, HANDS, type Hand } from "../../../peer/api.ts";
+import { compose, flat, relativeTo } from "../../../peer/pose.ts";
 import { heldBy, type Situation } from "../../guide/situation.ts";
-import type { Cues, Device } from "../device.ts";
-import { CARRY_SPEED, headingOf, LIFT_SPEED, type Stance, WALK_SPEED } from "../stance.ts";
-import { type Button, type Controller, poseOf, readController } from "./controllers.ts";
-import { WITH_CONTROLLERS } from "./controls.ts";
-import { teleportArc } from "./teleport.ts";
+import type { Boards } from "../../headset/boards.ts";
+import { isAnchored } from "../desktop/arm.ts";
+import type { Cues } from "../device.ts";
+import { headingOf } from "../stance.ts";
+import { BareHand } from "./bare-hand.ts";
+import { Controller } from "./controller.ts";
+import { howToWith, type InputKind } from "./controls.ts";
+import { dockOf } from "./dock.ts";
+import { Errands } from "./errands.ts";
+import { Gaze } from "./gaze.ts";
+import { Grip } from "./grip.ts";
+import { Legs, standStill } from "./legs.ts";
+import type { Sensed, Senses } from "./senses.ts";
+import { SteadyHand } from "./steady-hand.ts";
+import type { Asked, Means, Turn } from "./turn.ts";
 
-const SNAP_TURN = Math.PI / 6;
-const STICK_PUSHED = 0.7;
-const STICK_CENTRED = 0.25;
+interface Side {
+  steady: SteadyHand;
+  grip: Grip;
+  input?: Controller | BareHand;
+  lastKind?: Sensed["kind"];
+}
 
-type Controllers = Partial<Record<Hand, Controller>>;
+function sideFor(hand: Hand): Side {
+  const steady = new SteadyHand(hand);
+  return { steady, grip: new Grip(hand, steady) };
+}
 
-/** A headset with two controllers. */
-export class Headset implements Device {
-  #before: Controllers = {};
-  /** In the play area. A hand whose tracking is lost stays where it was last seen. */
-  readonly #hands: Partial<Record<Hand, Pose>> = {};
-  #rightStick: "centred" | "aiming" | "turned" = "centred";
-  #arc: Vec3[] | undefined;
+const askNothing = (): Asked => ({ ...standStill(), rays: [], chosen: [] });
+
+/** One session in a headset, with controllers, tracked hands, or gaze and pinch, in any mixture. */
+export class Headset {
+  /** Until something is tracked, the eyes may be all that there is. */
+  kind: InputKind = "gaze";
+  /** In the last frame. */
+  asked = askNothing();
+  readonly legs: Legs;
+  readonly #sides = { left: sideFor("left"), right: sideFor("right") };
+  readonly #errands = new Errands();
+  readonly #gaze = new Gaze(this.#errands);
+  #aimsByGaze = false;
+  #isAligned = false;
+  #turn: Turn | undefined;
 
   constructor(
-    private readonly peer: Peer,
-    private readonly stance: Stance,
-    private readonly messages: Messages,
-    private readonly xr: WebXRManager,
-  ) {}
+    private readonly means: Means,
+    private readonly boards: Boards,
+  ) {
+    this.legs = new Legs(means.stance, means.settings);
+  }
 
-  update(situation: Situation, elapsedMs: number): Cues | undefined {
-    const frame: XRFrame | null = this.xr.getFrame();
-    const space = this.xr.getReferenceSpace();
-    const viewer = space && frame?.getViewerPose(space);
-    if (!frame || !space || !viewer) return undefined;
-    const now: Controllers = {};
-    for (const hand of HANDS) {
-      now[hand] = readController(frame, space, hand);
-      this.#hands[hand] = now[hand]?.pose ?? this.#hands[hand];
-    }
-    const head = poseOf(viewer.transform);
-    const carrying = heldBy(situation).some(({ kind }) => kind.heavy);
-    this.#move(now, compose(this.stance.pose, head), elapsedMs / 1000, carrying);
+  /** The play area's origin has moved. The person stays where they are in the garden. */
+  recentre(): void {
+    this.#isAligned = false;
+  }
 
-    const floor = this.stance.pose;
-    const body: Body = { head: compose(floor, head) };
-    for (const hand of HANDS) body[hand] = this.#hands[hand] && compose(floor, this.#hands[hand]);
-    this.peer.track(body);
-    const chosen = HANDS.flatMap((hand) => this.#aboutToTake(situation, hand));
+  update(senses: Senses, situation: Situation, elapsedMs: number): Cues {
+    const { peer, stance, settings, voices } = this.means;
+    const seconds = elapsedMs / 1000;
     const held = heldBy(situation);
-    const toolHand = held.find(({ kind }) => kind.tool)?.hand;
-    for (const hand of HANDS)
-      this.#press(
-        hand,
-        now[hand],
-        held.some((holding) => holding.hand === hand),
-        toolHand,
-      );
-    this.#before = now;
-    return { eyes: body.head, howTo: WITH_CONTROLLERS, chosen, arc: this.#arc };
-  }
+    const isLaden = held.some((holding) => holding.kind.heavy || isAnchored(holding));
+    this.#recognise(senses);
+    if (!this.#isAligned) this.#align(senses);
+    const { boost } = stance;
+    this.legs.go(this.asked, senses.head, isLaden, seconds);
+    const floor = stance.pose;
+    const eyes = compose(floor, senses.head);
 
-  #aboutToTake({ view }: Situation, hand: Hand): Vec3[] {
-    const near = this.#before[hand]?.down.has("grip") ? undefined : this.peer.withinReach(hand);
-    const grip = near && view.entities.find(({ id }) => id === near.entity)?.grips[near.grip];
-    return grip ? [grip] : [];
-  }
-
-  #press(hand: Hand, now: Controller | undefined, holding: boolean, toolHand: Hand | undefined): void {
-    const { peer, messages } = this;
-    const was = (button: Button): boolean => this.#before[hand]?.down.has(button) ?? false;
-    const is = (button: Button): boolean => now?.down.has(button) ?? false;
-    if (is("grip") && !was("grip") && !holding) messages.report(peer.grab(hand));
-    if (!is("grip") && was("grip") && holding) messages.report(peer.release(hand));
-    if (is("trigger") && !was("trigger")) messages.report(peer.use(hand));
-    if (is("lower") && !was("lower")) messages.report(peer.changeAttachment(toolHand ?? hand));
-  }
-
-  #move({ left, right }: Controllers, head: Pose, seconds: number, carrying: boolean): void {
-    const { stance } = this;
-    if (right) this.#turnOrTeleport(right.stick, head.position);
-    else this.#arc = undefined;
-    if (left && Math.hypot(left.stick.x, left.stick.y) > STICK_CENTRED) {
-      const metres = (carrying ? CARRY_SPEED : WALK_SPEED) * seconds;
-      stance.walk([left.stick.x, 0, left.stick.y], headingOf(head.orientation), metres);
+    const body: Body = { head: eyes };
+    for (const hand of HANDS) {
+      const { steady } = this.#sides[hand];
+      const holding = held.find((each) => each.hand === hand);
+      const staysBehind = holding && (holding.kind.heavy || isAnchored(holding) || stance.boost !== boost);
+      if (this.legs.hasJumped && staysBehind) steady.interrupt();
+      const arm = this.kind === "gaze" ? this.#errands.palmOf(hand) : undefined;
+      const seen = senses[hand] ?? (arm && { kind: "arm", palm: relativeTo(floor, arm) });
+      steady.follow(seen, floor, holding !== undefined, seconds);
+      body[hand] = steady.pose;
+      if (steady.joints) body.fingers = { ...body.fingers, [hand]: steady.joints };
     }
-    if (right?.down.has("upper")) stance.raise(LIFT_SPEED * seconds);
-    if (left?.down.has("upper")) stance.raise(-LIFT_SPEED * seconds);
+    peer.track(body);
+
+    const wasTalking = this.asked.isTalking;
+    const asked = askNothing();
+    const turn = { ...this.means, boards: this.boards, situation, held, isLaden, floor, eyes, seconds, asked };
+    [this.asked, this.#turn] = [asked, turn];
+    this.#act(turn, senses);
+    peer.point(asked.pointing);
+    if (asked.isTalking !== wasTalking) voices.isPushing = asked.isTalking ?? false;
+    const howTo = howToWith(this.kind, settings.values);
+    return { eyes, howTo, chosen: asked.chosen, arc: asked.arc, showArms: this.kind === "gaze" };
   }
 
-  #turnOrTeleport({ x, y }: Controller["stick"], head: Vec3): void {
-    if (Math.hypot(x, y) < STICK_CENTRED) {
-      const landing = this.#arc?.at(-1);
-      if (landing) this.stance.shift(subtract(landing, head));
-      this.#rightStick = "centred";
-    } else if (this.#rightStick === "centred" && y < -STICK_PUSHED) {
-      this.#rightStick = "aiming";
-    } else if (this.#rightStick === "centred" && Math.abs(x) > STICK_PUSHED) {
-      this.stance.turnAbout(head, -Math.sign(x) * SNAP_TURN);
-      this.#rightStick = "turned";
+  /** Leaves the stance and the hands as someone at a desk expects to find them. */
+  leave(): void {
+    const { peer, stance, voices } = this.means;
+    const turn = this.#turn;
+    if (!turn) return;
+    Object.assign(stance, { spot: flat(turn.eyes.position), heading: headingOf(turn.eyes.orientation), boost: 0 });
+    peer.point(undefined);
+    voices.isPushing = false;
+    const { fingers, ...body } = peer.body;
+    // A hand without fingers holds the tool at its own pose, and not in a palm ahead of it.
+    const hand = turn.held.find((holding) => holding.kind.tool && fingers?.[holding.hand])?.hand;
+    if (!hand || !peer.release(hand).ok) return;
+    peer.track({ ...body, [hand]: this.#sides[hand].steady.palm });
+    peer.recallTool(hand);
+  }
+
+  #recognise({ left, right, gaze }: Senses): void {
+    const kinds = [left?.kind, right?.kind];
+    this.#aimsByGaze ||= gaze !== undefined;
+    if (kinds.includes("controller")) [this.kind, this.#aimsByGaze] = ["controllers", false];
+    else if (kinds.includes("hand")) this.kind = this.#aimsByGaze ? "gaze and hands" : "hands";
+    else if (gaze) this.kind = "gaze";
+  }
+
+  #align({ head }: Senses): void {
+    const { peer, stance } = this.means;
+    this.legs.align(head, peer.body.head);
+    for (const hand of HANDS) this.#sides[hand].steady.resume(peer.body, stance.pose);
+    this.boards.bringRound(head);
+    this.#isAligned = true;
+  }
+
+  #act(turn: Turn, senses: Senses): void {
+    const dock = dockOf(turn, () => this.#turn ?? turn, this.kind, this.#gaze);
+    this.boards.update(senses.head, dock, turn.seconds);
+    for (const hand of HANDS) this.#actWith(turn, hand, senses[hand]);
+    this.#gaze.act(turn, senses.gaze);
+    const { left, right } = this.#sides;
+    const palms = this.kind === "gaze" ? { left: left.steady.palm, right: right.steady.palm } : undefined;
+    this.#errands.run(turn, palms, left.steady.isSettled && right.steady.isSettled);
+  }
+
+  #actWith(turn: Turn, hand: Hand, sensed: Sensed | undefined): void {
+    const side = this.#sides[hand];
+    if (!sensed) {
+      side.input = undefined;
+      return;
     }
-    const pointer = this.#rightStick === "aiming" ? this.#hands.right : undefined;
-    this.#arc = pointer && teleportArc(compose(this.stance.pose, pointer));
+    if (sensed.kind !== side.lastKind) side.grip.latch();
+    side.lastKind = sensed.kind;
+    if (sensed.kind === "controller") {
+      if (!(side.input instanceof Controller)) side.input = new Controller(hand, side.grip, sensed);
+      side.input.act(turn, sensed);
+    } else {
+      if (!(side.input instanceof BareHand)) side.input = new BareHand(hand, side.grip, sensed);
+      side.input.act(turn, sensed, this.#aimsByGaze);
+    }
   }
 }

@@ -1,0 +1,55 @@
+import type { DockButton } from "../../headset/boards.ts";
+import type { InputKind } from "./controls.ts";
+import type { Gaze } from "./gaze.ts";
+import { changeAttachment, type Means, pressMicrophone, type Turn, toolOf } from "./turn.ts";
+
+const MICROPHONE = {
+  off: "Mic: off",
+  asking: "Mic: asking",
+  on: "Mic: on",
+  muted: "Mic: muted",
+  denied: "Mic: denied",
+};
+
+function microphoneLabel({ voices, settings }: Means): string {
+  if (voices.microphone !== "on" || !settings.values.pushToTalk) return MICROPHONE[voices.microphone];
+  return voices.isPushing ? "Talking" : "Hold to talk";
+}
+
+/**
+ * The rows of buttons under the caption: all that this kind of input has no button or gesture for.
+ * A button may be held over many frames, so it acts on the `latest` turn.
+ */
+export function dockOf(turn: Turn, latest: () => Turn, kind: InputKind, gaze: Gaze): DockButton[][] {
+  const { peer, messages, menu, voices, held } = turn;
+  const asks = (wish: Partial<Turn["asked"]>) => () => void Object.assign(latest().asked, wish);
+  const always: DockButton[] = [
+    { text: "Menu", press: () => menu.toggle() },
+    {
+      text: microphoneLabel(turn),
+      isOn: voices.microphone === "on",
+      press: () => pressMicrophone(turn),
+      hold: asks({ isTalking: true }),
+    },
+  ];
+  if (kind === "controllers") return [always];
+  const moving = [
+    { text: "Turn left", hold: asks({ turn: 1 }) },
+    { text: "Turn right", hold: asks({ turn: -1 }) },
+    { text: "Lift up", hold: asks({ rise: 1 }) },
+    { text: "Lift down", hold: asks({ rise: -1 }) },
+  ];
+  const marking = { text: "Mark a spot", isOn: gaze.isMarking, press: () => gaze.toggleMarking() };
+  const handling = [
+    ...(kind === "hands" ? [] : [marking]),
+    ...(toolOf(turn) ? [{ text: "Attachment", press: () => changeAttachment(turn) }] : []),
+    ...held.map(({ hand, kind }) => ({
+      text: `Let go: ${kind.name}`,
+      press: () => messages.report(peer.release(hand)),
+    })),
+  ];
+  return [
+    [...always.slice(0, 1), ...moving],
+    [...always.slice(1), ...handling],
+  ];
+}

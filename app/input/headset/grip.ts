@@ -1,0 +1,42 @@
+import type { Hand } from "../../../peer/api.ts";
+import type { SteadyHand } from "./steady-hand.ts";
+import { holdingOf, type Turn } from "./turn.ts";
+
+/**
+ * Taking and letting go, for a button or a bare hand. Only the end of a squeeze that was seen to start lets go, so
+ * what came to the hand in any other way stays until the next one.
+ */
+export class Grip {
+  #letsGoOnOpening = false;
+  #openSeconds = 0;
+
+  constructor(
+    private readonly hand: Hand,
+    private readonly steady: SteadyHand,
+  ) {}
+
+  /** Whatever is held stays, whether or not the hand is closed. */
+  latch(): void {
+    this.#letsGoOnOpening = false;
+  }
+
+  squeeze(turn: Turn): void {
+    if (holdingOf(turn, this.hand)) {
+      this.#letsGoOnOpening = true;
+      return;
+    }
+    const outcome = turn.peer.grab(this.hand);
+    turn.messages.report(outcome);
+    turn.asked.hasActed = true;
+    this.#letsGoOnOpening = outcome.ok && !turn.settings.values.gripToggles;
+  }
+
+  /** Called in each frame before any `squeeze`. The hand must stay open for `doubtSeconds` to be believed. */
+  keep(turn: Turn, isClosed: boolean, doubtSeconds = 0): void {
+    this.#openSeconds = isClosed ? 0 : this.#openSeconds + turn.seconds;
+    if (!holdingOf(turn, this.hand)) this.latch();
+    if (!this.#letsGoOnOpening || isClosed || this.#openSeconds < doubtSeconds || !this.steady.isSettled) return;
+    this.latch();
+    turn.messages.report(turn.peer.release(this.hand));
+  }
+}
