@@ -4,6 +4,7 @@ import { connect, newRoomCode, startBot } from "../../dist/node/index.js";
 
 let peer;
 let bot;
+let heard;
 
 const tasks = {
   /** Returns the code of the room. */
@@ -14,11 +15,13 @@ const tasks = {
   },
   async joins(link) {
     peer = await connect(link, { name: "Bo" });
+    heard = [];
+    peer.on("chat", ({ name, text }) => heard.push(`${name}: ${text}`));
   },
   async looks() {
     // Specs look again and again, which must leave the processor to the page.
     await delay(50);
-    return { me: peer.id, view: peer.view(), digest: peer.digest() };
+    return { me: peer.id, view: peer.view(), digest: peer.digest(), heard };
   },
   takesTool() {
     const [position] = peer.view().entities.find(({ kind }) => kind === "tool").grips;

@@ -88,7 +88,7 @@ describe("at a desk, a person", () => {
       return toWorld(pose, kind.grips[0]);
     });
     friendSees((seen, page) => {
-      expect(placeIn(seen, "post-1").part).to.equal(must(inHand(seenBy(page), "left"), "post in hand").id);
+      expect(placeIn(seen, "post-1").part).to.equal(must(placeIn(seenBy(page), "post-1").part, "post in its place"));
     });
   });
 
@@ -129,6 +129,13 @@ describe("at a desk, a person", () => {
   it("is denied the microphone, is told so, and can do everything else", () => {
     setMicrophone("denied");
     joinFriend();
+    cy.contains("button", /microphone/i).realClick();
+    cy.get("#message").should("contain", "The microphone is blocked");
+    cy.contains("button", /microphone/i).should("contain", "denied");
+
+    cy.get("#open-chat").click();
+    cy.focused().type("I cannot talk{enter}");
+    friendSees(({ heard }) => expect(heard).to.deep.equal(["Ada: I cannot talk"]));
     takeTool();
   });
 });

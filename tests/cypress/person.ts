@@ -4,6 +4,7 @@ import type { Sight } from "../support/browser.ts";
 import { must } from "../support/browser-driver.ts";
 
 export type Seen = Pick<Sight, "me" | "view" | "digest">;
+type SeenByFriend = Seen & { heard: string[] };
 
 /** A guess at how far a drag turns the view. The person looks again after each. */
 const PIXELS_PER_RADIAN = 240;
@@ -22,9 +23,9 @@ export function seenBy(page: Window): Seen {
 export const pageSees = (check: (seen: Seen) => void) => cy.window().should((page) => check(seenBy(page)));
 
 /** Waits until what the Node peer sees passes the assertions, which may compare it with the page. */
-export function friendSees(check: (seen: Seen, page: Window) => void): void {
+export function friendSees(check: (seen: SeenByFriend, page: Window) => void): void {
   const lookUntil = (page: Window, deadline: number): void => {
-    cy.task<Seen>("friend looks", null, { log: false }).then((seen) => {
+    cy.task<SeenByFriend>("friend looks", null, { log: false }).then((seen) => {
       try {
         check(seen, page);
       } catch (error) {
