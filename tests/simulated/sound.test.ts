@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Settings } from "../../app/menu/settings.ts";
-import { witness } from "../../app/sound/happenings.ts";
+import { type Memory, witness } from "../../app/sound/happenings.ts";
 import { gainOf, Hearing } from "../../app/sound/hearing.ts";
 import { peoplePage } from "../../app/sound/people-page.ts";
 import { strainsOf } from "../../app/sound/strain.ts";
@@ -29,7 +29,7 @@ const situationOf = (peer) => ({ me: peer.id, body: peer.body, scene: peer.scene
 /** Witnesses each of a peer's frames. The result gives what has happened since it was last called. */
 function listenTo(peer) {
   const heard = [];
-  let memory;
+  let memory: Memory | undefined;
   peer.on("frame", () => {
     if (!peer.scene) return;
     const seen = witness(memory, situationOf(peer));
