@@ -2,11 +2,13 @@ import { type AvatarView, type Body, HANDS, type Hand } from "../../peer/api.ts"
 import {
   add,
   addScaled,
+  compose,
   distance,
   fromDegrees,
   mix,
   multiply,
   type Pose,
+  raise,
   rotate,
   toWorld,
   UP,
@@ -28,6 +30,8 @@ const LEATHER = "#5a4028";
 const AWAY = "#6f7478";
 /** Only head and hands are shared, so a head above anyone's height is taken to be on the lift. */
 const TALLEST_EYES = 1.95;
+/** How far below the eyes the shirt starts. */
+const NECK = 0.15;
 const ARM_LENGTH = 0.58;
 const LEG_LENGTH = 0.84;
 /** Nearer than this, an avatar would fill the view from inside. */
@@ -50,8 +54,9 @@ const eyes = (height: number): Piece[] =>
   [-0.042, 0.042].map((x) => part("bead", [0.028, height, 0.02], [x, 0.004, -0.063], FEATURES));
 const [OPEN_EYES, SHUT_EYES] = [eyes(0.04), eyes(0.008)];
 const HARD_HAT = [part("helmet", [0.29, 0.125, 0.31], [0, 0.108, 0.032])];
-const SHIRT = [part("torso", [0.39, 0.5, 0.25], [0, -0.4, 0.07])];
-const TRIMMINGS = [
+/** The shirt has no colour of its own. */
+const TRUNK = [
+  part("torso", [0.39, 0.5, 0.25], [0, -0.4, 0.07]),
   part("tube", [0.09, 0.1, 0.09], [0, -0.13, 0.06], SKIN),
   part("tube", [0.35, 0.055, 0.24], [0, -0.63, 0.07], LEATHER),
   part("box", [0.055, 0.045, 0.02], [0, -0.63, -0.04], "#d4a843"),
@@ -109,15 +114,21 @@ function drawFigure(brush: Brush, body: Body, gait: Gait, colour: string): void 
   const chest = chestUnder(body.head);
   const [x, eyeHeight, z] = chest.position;
   const floor = eyeHeight > TALLEST_EYES ? eyeHeight - EYE_HEIGHT : 0;
-  brush.drawAll(SHIRT, chest, { colour });
-  brush.drawAll(TRIMMINGS, chest);
+  // Someone tall is longer in the body too, or they would seem to be on stilts.
+  const stature = Math.max(1, (eyeHeight - floor) / EYE_HEIGHT);
+  const taller = ([across, up, back]: Vec3): Vec3 => [across, up * stature, back];
+  const trunk = raise(chest, NECK * (stature - 1));
+  for (const piece of TRUNK) {
+    const pose = compose(trunk, { ...piece.pose, position: taller(piece.pose.position) });
+    brush.draw({ ...piece, size: taller(piece.size), pose, colour: piece.colour ?? colour });
+  }
   brush.shade(chest, 0.8);
   drawLift(brush, [x, floor, z]);
   for (const hand of HANDS) {
     const side = sideOf(hand);
     const standing = toWorld(chest, [side * 0.1, floor - eyeHeight, 0.07]);
-    const foot = floor > 0 ? standing : add(standing, gait.footOffset(side));
-    const hip = toWorld(chest, [side * 0.078, -0.68, 0.07]);
+    const foot = floor > 0 ? standing : add(standing, gait.footOffset(side, chest.orientation));
+    const hip = toWorld(trunk, taller([side * 0.078, -0.68, 0.07]));
     drawLimb(
       brush,
       [hip, addScaled(foot, UP, 0.06)],
@@ -128,7 +139,7 @@ function drawFigure(brush: Brush, body: Body, gait: Gait, colour: string): void 
     );
     brush.drawAll(BOOT, { ...chest, position: foot });
 
-    const shoulder = toWorld(chest, [side * 0.185, -0.245, 0.07]);
+    const shoulder = toWorld(trunk, taller([side * 0.185, -0.245, 0.07]));
     const wrist = wristOf(body, hand);
     const cuff = wrist ? toWorld(wrist, [0, -0.005, 0.015]) : toWorld(chest, [side * 0.26, -0.8, 0.04]);
     drawLimb(brush, [shoulder, cuff], rotate([side * 0.4, -0.8, 0.45], chest.orientation), ARM_LENGTH, 0.088, colour);

@@ -49,7 +49,6 @@ function extentOf(scene: Scene): Extent {
 
 /** Balloons lift bunting round the finished work, under the team's time, and confetti falls for a while. */
 export class Celebration {
-  readonly #calm = matchMedia("(prefers-reduced-motion: reduce)");
   #extent: Extent | undefined;
   #ageMs = 0;
 
@@ -58,15 +57,15 @@ export class Celebration {
     this.#ageMs = 0;
   }
 
-  draw(brush: Brush, tags: Tags, { situation, status, elapsedMs }: Moment): void {
+  draw(brush: Brush, tags: Tags, { situation, status, elapsedMs }: Moment, isCalm: boolean): void {
     if (!status.isFinished) {
       this.clear();
       return;
     }
     this.#extent ??= extentOf(situation.scene);
     const extent = this.#extent;
-    // With reduced motion, it is shown as it ends up, and stays still.
-    this.#ageMs = this.#calm.matches ? CONFETTI_MS : this.#ageMs + elapsedMs;
+    // When calm, it is shown as it ends up, and stays still.
+    this.#ageMs = isCalm ? CONFETTI_MS : this.#ageMs + elapsedMs;
     drawBunting(brush, extent, this.#ageMs);
     if (this.#ageMs < CONFETTI_MS) drawConfetti(brush, extent, this.#ageMs / 1000);
     const words = status.time ? `Built in ${status.time}` : "Built";

@@ -1,4 +1,18 @@
-import { addScaled, capLength, flat, length, mix, ORIGIN, scale, subtract, UP, type Vec3 } from "../../peer/pose.ts";
+import {
+  addScaled,
+  capLength,
+  dot,
+  flat,
+  length,
+  mix,
+  ORIGIN,
+  type Quat,
+  rotate,
+  scale,
+  subtract,
+  UP,
+  type Vec3,
+} from "../../peer/pose.ts";
 
 const SETTLE_MS = 160;
 /** Metres a second. Anything faster is a teleport. */
@@ -22,8 +36,11 @@ export class Gait {
   }
 
   /** How far the foot on one side, -1 or 1, is from where it would stand. */
-  footOffset(side: number): Vec3 {
+  footOffset(side: number, facing: Quat): Vec3 {
+    const across = rotate([1, 0, 0], facing);
+    // A full stride sideways would cross the legs.
+    const stride = addScaled(this.#stride, across, -0.75 * dot(this.#stride, across));
     const lift = Math.max(0, side * Math.cos(this.#phase)) * length(this.#stride) * 0.35;
-    return addScaled(scale(this.#stride, side * Math.sin(this.#phase)), UP, lift);
+    return addScaled(scale(stride, side * Math.sin(this.#phase)), UP, lift);
   }
 }

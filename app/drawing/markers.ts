@@ -46,7 +46,10 @@ export function drawMarkers(
 
   for (const position of chosen) ring(position, 0.15, CHOSEN);
   for (const { peer, entity, grip } of situation.view.reaches) {
-    const position = situation.view.entities.find(({ id }) => id === entity)?.grips[grip];
+    const wanted = situation.view.entities.find(({ id }) => id === entity);
+    // A carrier's free hand often swings near the grip that their other hand has.
+    if (wanted?.holders.some((holder) => holder.peer === peer)) continue;
+    const position = wanted?.grips[grip];
     const name = situation.view.avatars.find(({ id }) => id === peer)?.name;
     const colour = colours.get(peer);
     if (!position || !name || !colour) continue;
@@ -54,9 +57,14 @@ export function drawMarkers(
     const above = add(stepToward(position, head.position, 0.4), [0, 0.15 + tagHeight(position), 0]);
     tags.show(`reach ${peer} ${entity}`, `${name} is reaching`, above, tagHeight(position));
   }
-  for (const { point, key, work } of pendingPoints(situation)) {
+  const pending = pendingPoints(situation).toSorted(
+    (a, b) => range(a.point.pose.position) - range(b.point.pose.position),
+  );
+  for (const [nearness, { point, key, work }] of pending.entries()) {
     const { position } = point.pose;
     ring(position, 0.09 + pulse * 0.01, situation.isReversed ? TAKING_OUT : POINT_COLOURS[point.next]);
+    // A whole roof can come out, and its words would cover one another.
+    if (situation.isReversed && nearness > 0) continue;
     // Brought toward the viewer, or the part itself would cut the word in half.
     const clear = stepToward(position, head.position, Math.min(0.4, range(position) / 2));
     tags.show(key, work, add(clear, [0, 0.06 + tagHeight(clear), 0]), tagHeight(clear));

@@ -34,6 +34,7 @@ export class Picture {
   readonly #tags: Tags;
   readonly #outline: Outline;
   readonly #celebration = new Celebration();
+  readonly #reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
   #gaits = new Map<string, Gait>();
 
   constructor(world: World) {
@@ -43,7 +44,10 @@ export class Picture {
   }
 
   draw(moment: Moment, onlooker: Onlooker): void {
-    const { situation, step, cues, timeMs } = moment;
+    const { situation, step, cues } = moment;
+    const isCalm = this.#reducedMotion.matches;
+    // Whatever pulses or bobs goes by this clock.
+    const timeMs = isCalm ? 0 : moment.timeMs;
     const { scene, view, body, me, pointing } = situation;
     const { eyes, chosen } = cues;
     const [brush, tags] = [this.#brush, this.#tags];
@@ -54,7 +58,7 @@ export class Picture {
     brush.clear();
     drawSite(brush, scene, view);
     this.#outline.draw(brush, scene, view);
-    this.#drawOthers(moment, onlooker, colours);
+    this.#drawOthers({ ...moment, timeMs }, onlooker, colours);
     const ownColour = colourOf(me, everyone);
     drawHands(brush, body, { holding: handsHolding(view, me), pointing }, ownColour, eyes.position);
     if (cues.showArms) drawOwnArms(brush, body, eyes, ownColour);
@@ -64,7 +68,7 @@ export class Picture {
       const [name, colour] = [everyone.find(({ id }) => id === mark.peer)?.name, colours.get(mark.peer)];
       if (name && colour) drawMark(brush, tags, mark, { name, colour }, eyes);
     }
-    this.#celebration.draw(brush, tags, moment);
+    this.#celebration.draw(brush, tags, moment, isCalm);
     if (cues.arc) this.#drawArc(cues.arc);
     tags.sweep();
   }

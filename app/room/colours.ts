@@ -1,5 +1,5 @@
 /** Dark enough to carry white text. */
-const COLOURS = ["#c8432b", "#2369bd", "#7d47b5", "#0f7f7a", "#b83378", "#a85d00", "#4a55c7", "#44566b"] as const;
+const COLOURS = ["#c8432b", "#2369bd", "#7d47b5", "#0f7f7a", "#b83378", "#a85d00", "#5f6b12", "#44566b"] as const;
 
 /** Each participant's colour, by id. Every page gives the same, and no two share one until all are in use. */
 export function coloursOf(everyone: readonly { id: string }[]): Map<string, string> {

@@ -1,0 +1,40 @@
+import type { Hand, View } from "../../peer/api.ts";
+import { add, type Vec3, yaw } from "../../peer/pose.ts";
+import { JOINTS } from "../../peer/streams/finger-coding.ts";
+import type { Scene } from "../../peer/world/scene.ts";
+import { build, roomOf } from "./moves.ts";
+
+export const CROWD = 8;
+
+/** Straight fingers, fanned out. The coding gives them a hand's proportions. */
+const spread = (hand: Hand): Vec3[] =>
+  Array.from({ length: JOINTS }, (_, joint) => {
+    const [digit, along] = [Math.floor(joint / 5), joint % 5];
+    const out = digit === 0 ? along * 0.034 : ([0.037, 0.096, 0.135, 0.162, 0.185][along] ?? 0);
+    return [(hand === "left" ? -1 : 1) * (digit === 0 ? -0.6 : (digit - 2) * 0.19) * out, -0.1 * out, -out];
+  });
+
+/**
+ * What a ninth participant sees of a gazebo built in a simulated room, with eight others in a row before it. Each is up
+ * on a lift, has both hands tracked, is pointing, and has marked a spot.
+ */
+export async function crowdedGazebo(): Promise<{ view: View; scene: Scene }> {
+  const { room, peers } = await roomOf(2, { scene: "gazebo", network: "lan" });
+  const [watcher, builder] = peers;
+  build(room, watcher, builder, [...room.scene.places.keys()]);
+  builder.release("right");
+  const crowd = [builder, ...Array.from({ length: CROWD - 1 }, () => room.join())];
+  room.advance(1_000);
+  watcher.track({ head: { position: [0, 1.6, 5], orientation: yaw(0) } });
+  watcher.setAura({ focus: 20 });
+  for (const [index, peer] of crowd.entries()) {
+    const head: Vec3 = [index * 0.9 - 3.15, 2.2, 4.6];
+    const near = (offset: Vec3) => ({ position: add(head, offset), orientation: yaw(Math.PI) });
+    const fingers = { left: spread("left"), right: spread("right") };
+    peer.track({ head: near([0, 0, 0]), left: near([0.25, -0.5, 0.3]), right: near([-0.25, -0.3, 0.4]), fingers });
+    peer.point("right");
+    peer.mark([index - 3.5, 0, 2]);
+  }
+  room.advance(1_500);
+  return { view: structuredClone(watcher.view()), scene: room.scene };
+}
