@@ -8,6 +8,7 @@ import type { Stay } from "../room/stay.ts";
 import { startCompanyPanel } from "./company-panel.ts";
 import { fieldOfView } from "./lens.ts";
 import { startMenuDialog } from "./menu-dialog.ts";
+import { wayToTurn } from "./signpost.ts";
 import { startChatLine, startMicrophoneButton } from "./talk.ts";
 import { startTaskPanel } from "./task-panel.ts";
 import { startTouchControls } from "./touch-controls.ts";
@@ -37,7 +38,7 @@ export function startFlat(stay: Stay): Device {
   const lessMotion = matchMedia("(prefers-reduced-motion: reduce)");
   let { byTouch } = inbox;
   layOut(byTouch, desktop.wording.controls);
-  events.on("frame", () => {
+  events.on("frame", (moment) => {
     if (byTouch !== inbox.byTouch) layOut(inbox.byTouch, desktop.wording.controls);
     byTouch = inbox.byTouch;
     desktop.reducesMotion = lessMotion.matches;
@@ -46,8 +47,12 @@ export function startFlat(stay: Stay): Device {
     // On every frame, as a headset leaves its own lens on the camera.
     stage.camera.fov = fieldOfView(stage.camera.aspect);
     stage.camera.updateProjectionMatrix();
+    showSignpost(settings.values.hints && !menu.page ? wayToTurn(moment, stage.camera) : undefined);
   });
-  signal.addEventListener("abort", () => showAim(undefined));
+  signal.addEventListener("abort", () => {
+    showAim(undefined);
+    showSignpost(undefined);
+  });
   return desktop;
 }
 
@@ -74,6 +79,14 @@ function keepKeysForTheGarden(signal: AbortSignal): void {
   };
   part("room").addEventListener("click", dropFocus, { signal, capture: true });
   part("stage").tabIndex = 0;
+}
+
+function showSignpost(way: "left" | "right" | undefined): void {
+  const signpost = part("signpost");
+  signpost.hidden = !way;
+  if (!way) return;
+  signpost.classList.toggle("left", way === "left");
+  setText(signpost, `Look ${way}`);
 }
 
 function showAim(aim: Aim | undefined): void {

@@ -4,7 +4,7 @@ import type { Stay } from "../room/stay.ts";
 import { type Row, rowFor, rowList } from "./menu-rows.ts";
 
 function sectionRow(close: () => void): Row<Section> {
-  const [section, title, body] = [make("div"), make("h3"), make("div", { className: "rows" })];
+  const [section, title, body] = [make("div"), make("h2"), make("div", { className: "rows" })];
   const showItems = rowList<Item>(
     body,
     ({ type }) => type,

@@ -1,25 +1,13 @@
-import axe from "axe-core";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { PAGE_TITLES } from "../../app/menu/menu.ts";
+import { violationsIn } from "../support/axe.ts";
 import { DesktopDriver } from "../support/browser-desktop.ts";
 import { gripOf, inHand } from "../support/browser-driver.ts";
 import { TouchDriver, UPRIGHT_PHONE } from "../support/browser-touch.ts";
 import { sharedSite } from "../support/site.ts";
 
-const RULES = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "best-practice"];
-const site = sharedSite();
-
-async function violationsIn(page: Page): Promise<string[]> {
-  const { violations, passes } = await page.evaluate(
-    (runOnly) => (window as unknown as { axe: typeof axe }).axe.run({ runOnly }),
-    RULES,
-  );
-  expect(passes.map(({ id }) => id)).toContain("button-name");
-  return violations.flatMap(({ id, nodes }) =>
-    nodes.map(({ html, failureSummary }) => `${id} ${html} ${failureSummary}`),
-  );
-}
+const site = sharedSite(["--use-fake-device-for-media-stream"]);
 
 test.for([
   { device: "a desktop", viewport: { width: 1280, height: 720 } },
@@ -30,7 +18,6 @@ test.for([
   if (viewport === UPRIGHT_PHONE) await TouchDriver.visit(tab, site.link());
   else await page.goto(site.link());
   await page.getByLabel("Your name").fill("Ada");
-  await page.evaluate(axe.source);
   const found: Record<string, string[]> = { lobby: await violationsIn(page) };
 
   await page.getByLabel("Archway").check();
@@ -99,4 +86,23 @@ test("the keyboard alone chats and works the menu, and a setting survives a relo
   await tab.inRoom();
   await new DesktopDriver(tab).take("left", gripOf("tool"));
   expect(inHand(await tab.look(), "left")?.kind).toBe("tool");
+});
+
+test("the microphone's button says its state, and with push to talk V shows you speaking", async () => {
+  const { page } = await site.enter("?scene=archway&name=Ada");
+  const speaking = page.getByRole("list", { name: "Who is here" }).getByRole("img", { name: "speaking" });
+  const button = (name: string) => page.getByRole("button", { name, exact: true });
+  await button("Menu").click();
+  await page.getByRole("tab", { name: "People" }).click();
+  await page.getByLabel("Push to talk").check();
+  await button("Close").click();
+  await button("Microphone off").click();
+  await button("Hold V to talk").waitFor();
+  expect(await speaking.count()).toBe(0);
+  await page.keyboard.down("v");
+  await speaking.waitFor();
+  await page.keyboard.up("v");
+  expect(await page.evaluate(() => window.joinery?.voices.isPushing)).toBe(false);
+  await button("Microphone on").click();
+  await button("Microphone muted").waitFor();
 });

@@ -5,6 +5,7 @@ import { addScaled, distance, normalise, stepToward, subtract, toWorld, UNTURNED
 import { newRoomCode } from "../../peer/transport/link.ts";
 import { readScene } from "../../peer/world/scene.ts";
 import { builtInScenes } from "../../scenes/index.ts";
+import { violationsIn } from "../support/axe.ts";
 import type { Sight } from "../support/browser.ts";
 import { fasten, gripOf, inHand, must, placeIn } from "../support/browser-driver.ts";
 import { SIDEWAYS_PHONE, TouchDriver, UPRIGHT_PHONE } from "../support/browser-touch.ts";
@@ -85,6 +86,8 @@ test("the archway is finished by touch alone, with a partner who only holds", { 
 
   const finish = tab.page.getByRole("region", { name: "Archway finished!" });
   expect(await finish.innerText()).toMatch(/Team time \d+:\d\d\s+Well built, Ada and Bo\./);
+  await finish.evaluate((banner) => Promise.all(banner.getAnimations().map(({ finished }) => finished)));
+  expect(await violationsIn(tab.page)).toEqual([]);
   await phone.tap(phone.button("Build it again"));
   await tab.page.locator("#count").getByText("0 of 8").waitFor();
   expect(tab.page.url()).not.toContain(code);
@@ -115,6 +118,10 @@ test("on a phone held sideways, two thumbs walk and ride the lift at once, and b
   expect(distance(mark.position, spot)).toBeLessThan(0.1);
   expect((await tab.look()).floor.position, "with the stick let go").toEqual(floor.position);
 
+  await tab.page
+    .getByRole("status")
+    .getByText(/^Look (left|right)$/)
+    .waitFor();
   await phone.tap(phone.button("Menu"));
   await phone.tap(tab.page.getByRole("link", { name: "Leave" }));
   await tab.page.getByLabel("Your name").waitFor();

@@ -67,7 +67,8 @@ export class DesktopDriver implements Driver {
     const { width, height } = must(page.viewportSize() ?? undefined, "viewport");
     await this.tab.until("the cursor is on the spot", async (sight) => {
       const { right, up, pixel } = await bearingOf(this.tab, spot(sight));
-      if (Math.hypot(right, up) < withinRadians) {
+      const isClear = () => page.evaluate(({ x, y }) => document.elementFromPoint(x, y)?.tagName === "CANVAS", pixel);
+      if (Math.hypot(right, up) < withinRadians && (await isClear())) {
         await page.mouse.move(pixel.x, pixel.y);
         return true;
       }
