@@ -98,8 +98,8 @@ test("on a phone held sideways, two thumbs walk and ride the lift at once, and b
   const phone = await onAPhone(SIDEWAYS_PHONE);
   const { tab } = phone;
   const [, , startZ] = (await tab.look()).floor.position;
-  const thumbs = [await phone.hold(tab.page.locator("#stick"), 0.3), await phone.hold(phone.button("Up"))];
-  await tab.until("both have moved", ({ floor: { position } }) => position[2] < startZ - 0.3 && position[1] > 0.2);
+  const thumbs = [await phone.hold(tab.page.locator("#stick"), -0.3), await phone.hold(phone.button("Up"))];
+  await tab.until("both have moved", ({ floor: { position } }) => position[2] > startZ + 0.3 && position[1] > 0.2);
   for (const lift of thumbs) await lift();
   const stopSinking = await phone.hold(phone.button("Down"));
   const { floor } = await tab.until("the lift is down", (sight) => sight.floor.position[1] === 0 && sight);
