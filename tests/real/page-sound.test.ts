@@ -82,7 +82,7 @@ test.for(ORDERS)("a voice comes from the speaker's head when %s, %s and %s", asy
   expect(near.left).toBeGreaterThan(1.3 * near.right);
 
   await listener.page.keyboard.down("d");
-  await listener.until("they are well apart", (sight) => apart(sight) > 4.5);
+  await listener.until("they are well apart", (sight) => apart(sight) > 5.5);
   await listener.page.keyboard.up("d");
   await turnSoThatOtherIs("right", listener);
   const far = await hears(listener);
