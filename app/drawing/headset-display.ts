@@ -1,4 +1,4 @@
-import { Group, type Object3D } from "three";
+import { Group, type Object3D, type WebGLProgramParametersWithUniforms } from "three";
 import { aboutAxis, compose, distance, IDENTITY, type Pose, type Vec3 } from "../../peer/pose.ts";
 import type { Line } from "../guide/chat.ts";
 import type { Warning } from "../guide/company.ts";
@@ -21,7 +21,7 @@ const CAPTION = compose(SHELF, {
 });
 const ALERT: Pose = { position: [0, 0.3, -1], orientation: aboutAxis([1, 0, 0], 0.25) };
 /** From the middle of the menu. */
-const ABOVE_MENU: Pose = { ...IDENTITY, position: [0, 0.54, 0] };
+const ABOVE_MENU: Pose = { ...IDENTITY, position: [0, 0.6, 0] };
 
 export interface HeadsetView {
   status: Status;
@@ -38,6 +38,16 @@ export interface HeadsetView {
 function place(object: Object3D, { position, orientation }: Pose): void {
   object.position.fromArray(position);
   object.quaternion.fromArray(orientation);
+}
+
+/** Gives a board the depth of an arm's length: the garden never cuts into it, and yet it never covers a nearer hand. */
+function hideOnlyBehindHands(shader: WebGLProgramParametersWithUniforms): void {
+  shader.vertexShader = shader.vertexShader.replace(
+    "#include <project_vertex>",
+    `#include <project_vertex>
+    vec4 armsLength = projectionMatrix * vec4(0.0, 0.0, -0.65, 1.0);
+    gl_Position.z = gl_Position.w * armsLength.z / armsLength.w;`,
+  );
 }
 
 /** All that only a headset shows: the caption and its buttons, warnings, the menu, rays and the vignette. */
@@ -61,7 +71,7 @@ export class HeadsetDisplay {
     this.#rays = new Brush(rays);
     const boards = { caption: this.#caption, dock: this.#dock, menu: this.#menu, alert: this.#alert };
     for (const [index, [name, { mesh }]] of Object.entries(boards).entries()) {
-      Object.assign(mesh.material, { depthTest: false, depthWrite: false });
+      Object.assign(mesh.material, { depthWrite: false, onBeforeCompile: hideOnlyBehindHands });
       this.#root.add(Object.assign(mesh, { name, renderOrder: index + 1 }));
     }
     this.hide();

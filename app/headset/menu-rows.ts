@@ -2,7 +2,7 @@ import { clamp } from "../../peer/pose.ts";
 import type { Item, Section } from "../menu/menu.ts";
 import type { Cell, PanelSize, Ruler } from "./panel.ts";
 
-export const MENU_SIZE: PanelSize = { metres: 1.1, pixels: [1200, 960] };
+export const MENU_SIZE: PanelSize = { metres: 1.25, pixels: [1200, 960] };
 export const MARGIN = 30;
 export const WIDTH = MENU_SIZE.pixels[0] - 2 * MARGIN;
 export const BUTTON_HEIGHT = 64;
@@ -92,7 +92,7 @@ function rowsOfItem(item: Exclude<Item, { type: "button" }>, ruler: Ruler, handl
 }
 
 export function rowsOf({ heading, items }: Section, ruler: Ruler, handlers: Handlers): Row[] {
-  const rows: Row[] = heading ? [[{ kind: "heading", box: [MARGIN, 0, WIDTH, 54], text: heading }]] : [];
+  const rows: Row[] = heading ? [[{ kind: "heading", box: [MARGIN, 14, WIDTH, 50], text: heading }]] : [];
   let buttons: Button[] = [];
   for (const item of items) {
     if (item.type === "button") {

@@ -6,8 +6,6 @@ import { MOVING_ROOM } from "../lobby/visit.ts";
 /** After a stall, a long step would fling the person across the garden. */
 const LONGEST_FRAME_MS = 100;
 
-const DESKTOP_FOV = 68;
-
 const SETTINGS = {
   embedded: "",
   "loading-screen": "enabled: false",
@@ -49,7 +47,7 @@ export class Stage {
     for (const [name, value] of Object.entries(SETTINGS)) Element.prototype.setAttribute.call(scene, name, value);
     const rig = document.createElement("a-entity");
     const head = document.createElement("a-entity");
-    head.setAttribute("camera", `fov: ${DESKTOP_FOV}; near: 0.05; far: 450`);
+    head.setAttribute("camera", "near: 0.05; far: 450");
     head.setAttribute("position", "0 1.6 6");
     rig.append(head);
     scene.append(rig);
@@ -94,10 +92,6 @@ export class Stage {
   /** A headset moves the camera within the rig by itself, so then only its floor is placed. */
   viewFrom(floor: Pose, eyes: Pose): void {
     place(this.rig.object3D, this.inHeadset ? floor : eyes);
-    if (this.inHeadset) return;
-    place(this.head.object3D, IDENTITY);
-    // A headset leaves its own lens on the camera.
-    this.camera.fov = DESKTOP_FOV;
-    this.camera.updateProjectionMatrix();
+    if (!this.inHeadset) place(this.head.object3D, IDENTITY);
   }
 }

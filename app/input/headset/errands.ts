@@ -13,11 +13,12 @@ import {
   type Vec3,
 } from "../../../peer/pose.ts";
 import { Arm, isAnchored } from "../desktop/arm.ts";
+import { spotUnder } from "../desktop/sight-line.ts";
 import { aimedAt, type Target, targetsIn } from "../desktop/targets.ts";
 import { Walker } from "../desktop/walker.ts";
 import { headingOf, LIFT_SPEED, Stance } from "../stance.ts";
 import { STEP } from "./legs.ts";
-import { groundAlong, holdingOf, type Turn } from "./turn.ts";
+import { holdingOf, type Turn } from "./turn.ts";
 
 const ARRIVED_METRES = 0.03;
 const LONG_ENOUGH_SECONDS = 60;
@@ -39,10 +40,11 @@ export class Errands {
   begin(turn: Turn, ray: Pose): void {
     this.#stand(turn);
     const target = aimedAt(this.#targets(turn), ray, (point) => this.#walker.canReach(point));
-    const ground = groundAlong(ray);
+    const spot = spotUnder(turn.situation, ray);
     this.#key = target?.key;
-    if (target) this.#goal = this.#placeBy(turn, target.position);
-    else this.#goal = ground && { spot: flat(ground), lift: 0 };
+    const point = target?.position ?? spot;
+    const isGround = !target && spot !== undefined && spot[1] < ARRIVED_METRES;
+    this.#goal = isGround ? { spot: flat(spot), lift: 0 } : point && this.#placeBy(turn, point);
     if (target && !target.hand && this.#arms) turn.messages.say("both hands are full: let go of something");
   }
 
@@ -74,8 +76,8 @@ export class Errands {
     if (wanted && !this.#goal && !this.#walker.canReach(wanted)) this.#goal = this.#placeBy(turn, wanted);
   }
 
-  #targets({ situation, held }: Turn): Target[] {
-    return targetsIn(situation, held);
+  #targets({ situation, held, settings }: Turn): Target[] {
+    return targetsIn(situation, held, settings.values.mainHand);
   }
 
   #stand({ eyes, stance }: Turn): void {

@@ -1,15 +1,5 @@
 import type { Hand, Peer } from "../../../peer/api.ts";
-import {
-  addScaled,
-  distance,
-  dot,
-  FORWARD,
-  type Pose,
-  rotate,
-  subtract,
-  toWorld,
-  type Vec3,
-} from "../../../peer/pose.ts";
+import { distance, type Pose, toWorld, type Vec3 } from "../../../peer/pose.ts";
 import { reach } from "../../../peer/world/reach.ts";
 import type { Messages } from "../../guide/messages.ts";
 import { type Holding, pendingPoints, type Situation } from "../../guide/situation.ts";
@@ -17,12 +7,11 @@ import type { Boards } from "../../headset/boards.ts";
 import type { Menu } from "../../menu/menu.ts";
 import type { Settings } from "../../menu/settings.ts";
 import type { Voices } from "../../sound/voices.ts";
+import { spotUnder } from "../desktop/sight-line.ts";
 import type { Stance } from "../stance.ts";
 import type { Drive } from "./legs.ts";
 
-const FURTHEST_MARK = 12;
-/** A ray that passes this near to a grip or a place is pointing at it. */
-const POINTING_SLACK = 0.25;
+const THIN_AIR_METRES = 6;
 
 /** What of a stay the headset acts on. */
 export interface Means {
@@ -84,25 +73,9 @@ export function aimOf(turn: Turn, hand: Hand, within: number = reach.work): Vec3
     .sort((a, b) => distance(a, tip) - distance(b, tip))[0];
 }
 
-/** Where a ray in the garden meets the ground, if it does so near enough to matter. */
-export function groundAlong({ position, orientation }: Pose): Vec3 | undefined {
-  const direction = rotate(FORWARD, orientation);
-  const metres = position[1] / -direction[1];
-  return metres > 0 && metres < FURTHEST_MARK ? addScaled(position, direction, metres) : undefined;
-}
-
-/** What a ray points at: the first grip or place that it passes, or else the ground, or else thin air. */
-export function spotAlong({ situation: { view }, held }: Turn, ray: Pose): Vec3 {
-  const direction = rotate(FORWARD, ray.orientation);
-  const along = (spot: Vec3): number => dot(subtract(spot, ray.position), direction);
-  const things = view.entities.filter(({ id }) => !held.some(({ entity }) => entity.id === id));
-  const [first] = [...things.flatMap(({ grips }) => grips), ...view.places.map(({ pose }) => pose.position)]
-    .filter(
-      (spot) => along(spot) > 0 && distance(spot, addScaled(ray.position, direction, along(spot))) < POINTING_SLACK,
-    )
-    .sort((a, b) => along(a) - along(b));
-  return first ?? groundAlong(ray) ?? addScaled(ray.position, direction, FURTHEST_MARK / 2);
-}
+/** What a ray in the garden points at, or failing that, a spot in thin air. */
+export const spotAlong = ({ situation }: Turn, ray: Pose): Vec3 =>
+  spotUnder(situation, ray) ?? toWorld(ray, [0, 0, -THIN_AIR_METRES]);
 
 /** Shows everyone that a hand is pointing. Returns what at. */
 export function pointWith(turn: Turn, hand: Hand): Vec3 | undefined {
