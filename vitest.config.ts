@@ -3,7 +3,18 @@ import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 /** The files that take longest, which must not be left to run by themselves at the end. */
-const LONGEST_FIRST = ["bots", "faults", "page-together", "page-with-bot", "page-keeping", "package"];
+const LONGEST_FIRST = [
+  "bots",
+  "faults",
+  "page-first-visit",
+  "page-headset",
+  "page-touch",
+  "page-sound",
+  "page-together",
+  "page-with-bot",
+  "page-keeping",
+  "package",
+];
 
 /** Each runs many peers against the product's own deadlines, which they miss when starved of the processor. */
 const ALONE = ["tests/real/resilience.test.ts", "tests/real/namespaces.test.ts"];
