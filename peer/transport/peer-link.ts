@@ -13,8 +13,9 @@ type Path = "direct" | "turn";
 const PATIENCE_TICKS = 9;
 /** ICE may move a connection to a better path after it has opened. */
 const PATH_CHECK_TICKS = 5;
-/** How long a goodbye waits for what is still on its way. */
+/** How long a goodbye waits for what is still on its way, and how many times over while the other end is still heard. */
 const LINGER_MS = 2_000;
+const MOST_LINGERS = 10;
 
 export interface PeerLinkOptions {
   remoteId: string;
@@ -45,6 +46,7 @@ export class PeerLink {
   readonly #connections: Record<ConnectionName, Watched>;
   #path: Path | undefined;
   #ticks = 0;
+  #heard = 0;
   #linger: ReturnType<typeof setTimeout> | undefined;
 
   constructor(options: PeerLinkOptions) {
@@ -123,8 +125,14 @@ export class PeerLink {
     });
   }
 
-  #closeSoon(): void {
-    if (this.state !== "closed") this.#linger ??= setTimeout(() => this.close(), LINGER_MS);
+  #closeSoon(lingers = 1): void {
+    if (this.state === "closed" || this.#linger) return;
+    const heard = this.#heard;
+    this.#linger = setTimeout(() => {
+      this.#linger = undefined;
+      if (this.#heard > heard && lingers < MOST_LINGERS) this.#closeSoon(lingers + 1);
+      else this.close();
+    }, LINGER_MS);
   }
 
   #watch(connection: Connection): Watched {
@@ -139,6 +147,7 @@ export class PeerLink {
     });
     connection.peer.on("data", (data: unknown) => {
       watched.silentTicks = 0;
+      this.#heard++;
       if (data !== GOODBYE) return;
       watched.heardGoodbye = true;
       if (this.#both.every(({ heardGoodbye }) => heardGoodbye)) this.close();

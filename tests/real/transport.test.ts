@@ -323,3 +323,16 @@ describe("bad input", () => {
     expect(() => createWebRtcTransport(options)).toThrow(message);
   });
 });
+
+test("a leaver's last words arrive, however long they queue, while the other end is heard", async () => {
+  const room = await transportRoom();
+  const added = { delayMs: 0, jitterMs: 0, loss: 0, duplication: 0 };
+  const a = room.join({ impairment: (_peer, direction) => (direction === "out" ? added : undefined) });
+  const b = room.join();
+  await allLinked(a, b);
+  added.delayMs = 3_000;
+  a.log.push(["last words"]);
+  a.transport.close();
+  await eventually(() => b.linked.size).toBe(0);
+  expect(b.log.toArray()).toEqual(["last words"]);
+});
