@@ -86,7 +86,7 @@ function rowsOfItem(item: Exclude<Item, { type: "button" }>, ruler: Ruler, handl
     case "plot": {
       const half = PLOT_HEIGHT / 2;
       const plot = control({ kind: "plot", text: "", values: item.values }, PLOT_HEIGHT - GAP / 2);
-      return [[label(item.label, 0, half), label(item.reading, half, half), plot]];
+      return [[label(item.label, 0, half), { ...label(item.reading, half - 6, half + 6), kind: "reading" }, plot]];
     }
   }
 }

@@ -43,8 +43,8 @@ function paintPlot(pen: Pen, [x, y, width, height]: Box, values: number[]): void
 function paintCell(pen: Pen, { kind, box, text, isOn, values = [] }: Cell): void {
   const [x, y, width, height] = box;
   pen.font = font(TEXT_PIXELS, kind === "heading" || isOn ? 700 : 500);
-  if (kind === "text" || kind === "heading") {
-    write(pen, text, box, kind === "heading" ? GOLD : INK, 0);
+  if (kind === "text" || kind === "heading" || kind === "reading") {
+    write(pen, text, box, { text: INK, heading: GOLD, reading: GREEN }[kind], 0);
     return;
   }
   fillRounded(pen, kind === "button" ? (isOn ? GREEN : BUTTON) : WELL, box, 14);

@@ -4,7 +4,7 @@ import { addScaled, FORWARD, type Pose, relativeTo, rotate } from "../../peer/po
 export type Box = [x: number, y: number, width: number, height: number];
 
 export interface Cell {
-  kind: "text" | "heading" | "button" | "field" | "level" | "plot";
+  kind: "text" | "heading" | "reading" | "button" | "field" | "level" | "plot";
   box: Box;
   text: string;
   /** On a button: it is the one chosen. */
