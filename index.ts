@@ -3,6 +3,8 @@ export { type SimulatedRoom, simulate, type Traffic } from "./lab/simulate.ts";
 export type {
   AvatarView,
   Body,
+  ChallengeView,
+  Ending,
   EntityView,
   FastenerView,
   Hand,
@@ -17,10 +19,12 @@ export type {
   PlaceView,
   PointView,
   ReachView,
+  RunStatus,
   Verdict,
   View,
 } from "./peer/api.ts";
 export { startBot } from "./peer/bots/bot.ts";
+export type { TimingName } from "./peer/forces/timing/names.ts";
 export type { Network, NetworkName } from "./peer/network/networks.ts";
 export type { Pose, Quat, Vec3 } from "./peer/pose.ts";
 export { newRoomCode } from "./peer/transport/link.ts";

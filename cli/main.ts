@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, InvalidArgumentError, Option } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { TIMING_NAMES } from "../peer/forces/timing/names.ts";
 import { limits } from "../peer/limits.ts";
 import { networks } from "../peer/network/networks.ts";
 
@@ -78,6 +79,11 @@ program
   .option("--peers <number>", "how many bots", wholeNumber(1, limits.peers), 2)
   .addOption(new Option("--network <name>", "the links between them").choices(Object.keys(networks)).default("lan"))
   .option("--seed <number>", "the same seed gives the same run", wholeNumber(0, 2 ** 32 - 1), 1)
+  .addOption(
+    new Option("--timing <policy>", "when inputs are applied, in a scene that is shared by force").choices(
+      TIMING_NAMES,
+    ),
+  )
   .option("--json", "print the result as JSON")
   .action(async (scene, flags) => (await import("./trial.ts")).trial(scene, flags));
 

@@ -20,7 +20,7 @@ export class InvariantWatch {
     const found: string[] = [];
     const lifted = new Map<string, number>();
     const hands = new Set<string>();
-    const { entities, avatars } = this.peer.view();
+    const { entities, avatars, challenge } = this.peer.view();
     if (entities.length < this.entityCount) found.push("something has vanished");
     this.entityCount = entities.length;
     if (avatars.some(({ head }) => !head.position.every(Number.isFinite))) found.push("an avatar is nowhere");
@@ -36,7 +36,7 @@ export class InvariantWatch {
         if (hands.has(peer + hand)) found.push(`the ${hand} hand of ${peer} holds two things`);
         hands.add(peer + hand);
       }
-      if (!isCarriedAlone(entity, kind) || lowest < CLEAR_OF_GROUND) continue;
+      if (!isCarriedAlone(entity, kind) || id === challenge?.entity || lowest < CLEAR_OF_GROUND) continue;
       const sinceMs = this.liftedSinceMs.get(id) ?? nowMs;
       lifted.set(id, sinceMs);
       if (nowMs - sinceMs > LIFTED_ALONE_MS)

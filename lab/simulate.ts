@@ -1,5 +1,6 @@
 import { bytesToHex } from "@noble/hashes/utils.js";
 import type { Peer } from "../peer/api.ts";
+import type { TimingName } from "../peer/forces/timing/names.ts";
 import { FRAME_MS, type Host } from "../peer/host.ts";
 import { limits } from "../peer/limits.ts";
 import { type Network, type NetworkName, resolveNetwork } from "../peer/network/networks.ts";
@@ -10,7 +11,7 @@ import { createPeer, type PeerOptions } from "../peer/peer.ts";
 import { seededRandom } from "../peer/random.ts";
 import type { StreamTuning } from "../peer/streams/traffic.ts";
 import { loadPhysics, type Physics } from "../peer/world/physics.ts";
-import type { Scene } from "../peer/world/scene.ts";
+import { type Scene, withTiming } from "../peer/world/scene.ts";
 import { loadScene } from "./scene-file.ts";
 
 export type { Traffic };
@@ -44,6 +45,8 @@ export interface SimulateOptions {
   scene: string;
   seed?: number;
   network?: Network | NetworkName;
+  /** When inputs are applied, in a scene that is shared by force. */
+  timing?: TimingName;
 }
 
 export async function simulate(options: SimulateOptions): Promise<SimulatedRoom> {
@@ -51,9 +54,14 @@ export async function simulate(options: SimulateOptions): Promise<SimulatedRoom>
 }
 
 /** As `simulate`, with the controls that only the lab and the tests use. */
-export async function openSimulation({ scene, seed = 1, network = "lan" }: SimulateOptions): Promise<Simulation> {
+export async function openSimulation({
+  scene,
+  seed = 1,
+  network = "lan",
+  timing,
+}: SimulateOptions): Promise<Simulation> {
   const conditions = resolveNetwork(network);
-  return new Simulation(await loadScene(scene), await loadPhysics(), seed, conditions);
+  return new Simulation(withTiming(await loadScene(scene), timing), await loadPhysics(), seed, conditions);
 }
 
 /** As in the WebRTC transport. What was waiting to be sent is lost, and the next link starts with a sync. */

@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { startBot } from "../peer/bots/bot.ts";
 import { FRAME_MS } from "../peer/host.ts";
 import { limits } from "../peer/limits.ts";
+import { type ChallengeResult, ChallengeWatch } from "./challenge-watch.ts";
 import { InvariantWatch } from "./invariants.ts";
 import { openSimulation, type SimulateOptions } from "./simulate.ts";
 
@@ -26,6 +27,8 @@ export interface TrialResult {
   /** The first few things that a peer showed and never should have. */
   violations: string[];
   digest: string;
+  /** In a scene that is shared by force. */
+  challenge?: ChallengeResult;
 }
 
 /** Has bots build a scene in simulation, checking the invariants on every peer in every frame. */
@@ -38,13 +41,15 @@ export async function runTrial({ peers: count, onProgress, ...options }: TrialOp
   const bots = peers.map(startBot);
   const watches = peers.map((peer) => new InvariantWatch(peer));
   const violations: string[] = [];
+  const challenge = room.scene.challenge && new ChallengeWatch(peers, room.scene.challenge);
   const frame = (): void => {
     room.advance(FRAME_MS);
+    challenge?.look();
     for (const watch of watches) if (violations.length < VIOLATIONS_KEPT) violations.push(...watch.check(room.now));
   };
   const leastDone = (): number => Math.min(...peers.map((peer) => peer.view().progress.done));
 
-  const total = room.scene.places.size;
+  const total = challenge ? 1 : room.scene.places.size;
   let done = 0;
   let builtAtMs = 0;
   onProgress?.({ done, total, nowMs: 0 });
@@ -57,8 +62,13 @@ export async function runTrial({ peers: count, onProgress, ...options }: TrialOp
     await setImmediate();
   }
   const durationMs = room.now;
+  const settle = (): void => {
+    for (const endMs = room.now + SETTLE_MS; room.now < endMs; ) frame();
+  };
+  // Time for the bots to put it down.
+  if (challenge) settle();
   for (const bot of bots) bot.stop();
-  while (room.now < durationMs + SETTLE_MS) frame();
+  settle();
 
   const digests = [...new Set(peers.map((peer) => peer.digest()))];
   const progress = { done: leastDone(), total };
@@ -69,5 +79,6 @@ export async function runTrial({ peers: count, onProgress, ...options }: TrialOp
     progress,
     violations,
     digest: digests.join(),
+    challenge: challenge?.result(),
   };
 }

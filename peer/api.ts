@@ -98,6 +98,30 @@ export interface MarkView {
   ageMs: number;
 }
 
+/** How a challenge ended. It is in the document, so every peer gives the same. */
+export interface Ending {
+  /** False when the time ran out. */
+  succeeded: boolean;
+  /** From the first touch. */
+  durationMs: number;
+  /** In a lift: how long the cube has been above the line. */
+  aloftMs: number;
+  /** In a carry: the mean distance from the path over the way travelled, and the ids of what fell off. */
+  offPathMetres: number;
+  dropped: string[];
+}
+
+/** A task that is shared by force, with its score so far. */
+export interface ChallengeView extends Pick<Ending, "aloftMs" | "offPathMetres" | "dropped"> {
+  /** What hands act on. */
+  entity: string;
+  /** On each hand that presses or pulls. */
+  forces: { peer: string; hand: Hand; newtons: number }[];
+  /** Where each of the others showed the entity, when last heard. */
+  ghosts: { peer: string; position: Vec3 }[];
+  ending: Ending | undefined;
+}
+
 /** What this peer would draw now. It is valid until the next call on any peer; copy what you keep. */
 export interface View {
   /** The other participants. */
@@ -107,10 +131,11 @@ export interface View {
   holes: HoleView[];
   fasteners: FastenerView[];
   reaches: ReachView[];
-  /** Counted in places. */
+  /** Counted in places. A challenge counts as one. */
   progress: { done: number; total: number };
   /** This participant's own is among them. */
   marks: MarkView[];
+  challenge?: ChallengeView;
   /** The team's time on the room clock: from the first part taken until now, or until the last was fastened. */
   elapsedMs: number;
 }
@@ -144,7 +169,20 @@ export interface LinkView {
   isShedding: boolean;
 }
 
+/** What the shared simulation has cost this peer so far. */
+export interface RunStatus {
+  /** With those that were replayed. */
+  steps: number;
+  rollbacks: number;
+  /** Times that it took the referee's state in place of its own. */
+  corrections: number;
+  /** The mean time from an input of this participant's until the first step that has it is shown. */
+  responseMs: number;
+}
+
 export interface PeerStatus {
+  /** In a scene with a challenge. */
+  run?: RunStatus;
   links: LinkView[];
   /** How much has been thrown away, by cause. "newer version" means that this Joinery needs updating. */
   dropped: Record<string, number>;
@@ -179,6 +217,8 @@ export interface Peer {
   changeAttachment(hand: Hand): Outcome;
   /** While set, `use` takes a screw or nail out, with any attachment. Taking one out clears it. */
   isReversed: boolean;
+  /** While set, what is simulated or thrown is shown in the present near this participant, and in another's time near them. */
+  filtersPerception: boolean;
   /** Sends a part that lies about back to its stack, or a tool to where it began. */
   putBack(entity: string): Outcome;
   /** Brings a tool that nobody is holding to the hand, from anywhere. */

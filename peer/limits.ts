@@ -38,6 +38,8 @@ export const limits = {
   places: 5_000,
   /** Grips on one kind of part. */
   grips: 4,
+  /** Loose things on a stretcher. Their state and its own fit one datagram. */
+  load: 5,
   /** Characters in the name of a kind or a place. */
   idLength: 64,
 } as const;

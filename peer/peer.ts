@@ -1,6 +1,7 @@
 import { createNanoEvents } from "nanoevents";
 import * as Y from "yjs";
 import { changeAttachment, use, useInReverse } from "./actions/fastening.ts";
+import { Forcing } from "./actions/forcing.ts";
 import { Handling } from "./actions/handling.ts";
 import { Hands, type Held } from "./actions/hands.ts";
 import { Intentions } from "./actions/intentions.ts";
@@ -28,7 +29,7 @@ import { checkedBody } from "./streams/checked-body.ts";
 import { Mesh } from "./streams/mesh.ts";
 import { OwnMotion } from "./streams/own-motion.ts";
 import { Remarks } from "./streams/remarks.ts";
-import { avatarsOf, linksOf } from "./streams/roster.ts";
+import { avatarsOf, latenciesOf, linksOf } from "./streams/roster.ts";
 import { Sender } from "./streams/sender.ts";
 import { DEFAULT_TUNING, type StreamTuning } from "./streams/traffic.ts";
 import { RoomClock } from "./time/room-clock.ts";
@@ -69,6 +70,7 @@ export function createPeer(options: PeerOptions): Peer {
 class Participant implements Peer {
   readonly id: string;
   isReversed = false;
+  filtersPerception = false;
   private readonly doc = new Y.Doc();
   private readonly events = createNanoEvents<PeerEvents>();
   private readonly localNow: () => number;
@@ -86,6 +88,7 @@ class Participant implements Peer {
   private readonly standing: Vec3;
   private readonly dropped: Record<string, number> = {};
   private awaySinceMs: number | undefined;
+  private forcing: Forcing | undefined;
   private shownScene: Scene | undefined;
   private physics: Physics | undefined;
   private focus = 0;
@@ -111,9 +114,7 @@ class Participant implements Peer {
 
     const startMs = host.now();
     const localNow = (): number => host.now() - startMs;
-    const dropped = (cause: string): void => {
-      this.dropped[cause] = (this.dropped[cause] ?? 0) + 1;
-    };
+    const dropped = (cause: string): void => this.drop(cause);
     this.localNow = localNow;
     this.clock = new RoomClock(localNow);
     const room = new Room(this.doc, this.id, this.clock, { changed: (batch) => this.show(batch), dropped });
@@ -124,6 +125,14 @@ class Participant implements Peer {
       roomNow: () => this.clock.now(),
       handOf: (take) => this.handOf(take),
       physics: () => this.physics,
+      simulated: (id, agoMs) => this.forcing?.poseOf(id, agoMs),
+      viewpoints: () =>
+        this.filtersPerception
+          ? [
+              { position: this.body.head.position, latencyMs: 0 },
+              ...latenciesOf(this.mesh).filter(({ isVisible }) => isVisible),
+            ]
+          : [],
     });
     this.site = {
       room,
@@ -147,6 +156,7 @@ class Participant implements Peer {
       repeater,
       motion,
       remarks: this.remarks,
+      sharedRun: () => this.forcing?.run,
       dropped,
       tuning: { ...DEFAULT_TUNING, ...tuning },
     };
@@ -206,7 +216,8 @@ class Participant implements Peer {
     if (!this.hasTracked) this.mesh.changeCard({ focus: this.focus });
     this.hasTracked = true;
     // Now, and not at the next frame, which would make every sample half a frame older.
-    if (!this.hasLeft) this.sender.send("poses");
+    this.feel();
+    if (!this.hasLeft) this.sender.send(this.forcing ? "anything" : "poses");
   }
 
   grab(hand: Hand): Outcome {
@@ -268,12 +279,18 @@ class Participant implements Peer {
   }
 
   status(): PeerStatus {
-    return { links: linksOf(this.mesh, this.sender, this.localNow()), dropped: { ...this.dropped } };
+    return {
+      links: linksOf(this.mesh, this.sender, this.localNow()),
+      dropped: { ...this.dropped },
+      run: this.forcing?.run.status,
+    };
   }
 
   view(): View {
-    const { places } = this.site.room;
-    let done = 0;
+    const { room } = this.site;
+    const { places } = room;
+    const challenge = this.forcing?.view();
+    let done = challenge?.ending?.succeeded ? 1 : 0;
     for (const place of places) if (place.state === "done") done++;
     const { entities, holes, fasteners } = this.site.stage.view();
     return {
@@ -283,14 +300,16 @@ class Participant implements Peer {
       holes,
       fasteners,
       reaches: this.intentions.view(),
-      progress: { done, total: places.length },
+      progress: { done, total: challenge ? 1 : places.length },
       marks: this.remarks.view(),
-      elapsedMs: this.site.room.elapsedMs(done === places.length),
+      challenge,
+      elapsedMs:
+        challenge?.ending?.durationMs ?? this.forcing?.run.state.elapsedMs ?? room.elapsedMs(done === places.length),
     };
   }
 
   digest(): string {
-    return worldDigest(this.site.room.world);
+    return worldDigest(this.site.room.world, this.site.room.ledger);
   }
 
   save(): Uint8Array {
@@ -305,6 +324,7 @@ class Participant implements Peer {
     if (this.hasLeft) return;
     for (const hand of HANDS) this.act(hand, () => this.hands.release(hand, ORIGIN));
     this.hasLeft = true;
+    this.feel();
     this.sender.send("goodbye");
     this.stopLoop();
     this.transport.close();
@@ -320,7 +340,17 @@ class Participant implements Peer {
     this.site.stage.commit();
     const outcome = action();
     this.hands.reconcile();
+    this.feel();
     return outcome;
+  }
+
+  /** Hands act on a simulation only once they have been tracked, and while their owner is there. */
+  private feel(): void {
+    this.forcing?.feel(this.hasLeft || !this.hasTracked || this.awaySinceMs !== undefined);
+  }
+
+  private drop(cause: string): void {
+    this.dropped[cause] = (this.dropped[cause] ?? 0) + 1;
   }
 
   private actOnHeld(hand: Hand, action: (site: Site, held: Held) => Outcome): Outcome {
@@ -339,9 +369,20 @@ class Participant implements Peer {
     const { room, stage, motion } = this.site;
     this.hands.noteTakes(batch);
     if (!room.world) return;
-    stage.show(room.world);
     const { scene } = room.world;
-    if (scene === this.shownScene) return;
+    const isNew = scene !== this.shownScene;
+    if (isNew)
+      this.forcing =
+        scene.challenge &&
+        new Forcing(this.site, this.hands, scene.challenge, scene, {
+          self: this.id,
+          localNow: this.localNow,
+          roomNow: () => this.clock.now(),
+          present: () => latenciesOf(this.mesh),
+          dropped: (cause) => this.drop(cause),
+        });
+    stage.show(room.world);
+    if (!isNew) return;
     this.shownScene = scene;
     if (!this.hasTracked) motion.track(standingAt(add(scene.start, this.standing)), this.localNow());
     this.events.emit("scene", scene);
@@ -365,6 +406,8 @@ class Participant implements Peer {
     this.handling.frame(elapsedMs);
     this.upkeep.frame(elapsedMs);
     this.intentions.frame();
+    this.feel();
+    this.forcing?.frame((peer) => this.mesh.contacts.has(peer));
     this.sender.send("anything");
   }
 }

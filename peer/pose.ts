@@ -23,14 +23,20 @@ export const add = (a: Vec3, b: Vec3): Vec3 => [a[0] + b[0], a[1] + b[1], a[2] +
 export const subtract = (a: Vec3, b: Vec3): Vec3 => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
 export const scale = (a: Vec3, by: number): Vec3 => [a[0] * by, a[1] * by, a[2] * by];
 export const addScaled = (a: Vec3, b: Vec3, by: number): Vec3 => [a[0] + b[0] * by, a[1] + b[1] * by, a[2] + b[2] * by];
+export const dot = (a: Vec3, b: Vec3): number => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+export const cross = (a: Vec3, b: Vec3): Vec3 => [
+  a[1] * b[2] - a[2] * b[1],
+  a[2] * b[0] - a[0] * b[2],
+  a[0] * b[1] - a[1] * b[0],
+];
 export const length = (a: Vec3): number => Math.sqrt(a[0] * a[0] + a[1] * a[1] + a[2] * a[2]);
 export const distance = (a: Vec3, b: Vec3): number =>
   Math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2);
 
 export const mix = (a: Vec3, b: Vec3, share: number): Vec3 => vec3.lerp(newVec(), a, b, share) as Vec3;
-export const cross = (a: Vec3, b: Vec3): Vec3 => vec3.cross(newVec(), a, b) as Vec3;
+
 export const normalise = (a: Vec3): Vec3 => vec3.normalize(newVec(), a) as Vec3;
-export const dot = (a: Vec3, b: Vec3): number => vec3.dot(a, b);
+
 export const flat = (a: Vec3): Vec3 => [a[0], 0, a[2]];
 export const clamp = (value: number, low: number, high: number): number => Math.min(high, Math.max(low, value));
 

@@ -4,7 +4,7 @@ import { compose, IDENTITY, ORIGIN, type Pose, relativeTo, scale, UNTURNED, type
 import { gripOf } from "../world/carry.ts";
 import { packPose, type Take, type WorldRecord } from "../world/records.ts";
 import { isHeldBy, type Thing } from "../world/world.ts";
-import { nearestGrip } from "./nearest-grip.ts";
+import { isMovable, nearestGrip } from "./nearest-grip.ts";
 import { PALM, PINCH } from "./palm.ts";
 import { letFall, refuse, type Site } from "./site.ts";
 
@@ -53,6 +53,12 @@ export class Hands {
     const { id, kind, stance, holds } = target.thing;
     if (stance.type === "fixed") return refuse(`that ${kind.name} is fixed in place`);
     if (stance.type === "lodged") return refuse(`that ${kind.name} has been put in`);
+    if (!isMovable(target.thing, room.world.scene))
+      return refuse(
+        room.world.scene.challenge?.type === "lift"
+          ? `nobody can grab the ${kind.name}: two press on opposite faces`
+          : `the ${kind.name} rides on its own`,
+      );
     const rival = holds.find((take) => take.grip === grip && take.author !== room.self);
     if (rival && this.site.localNow() - (this.seenAtMs.get(rival) ?? 0) < RACE_MS) {
       return refuse("someone else got there first");

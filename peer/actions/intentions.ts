@@ -65,7 +65,7 @@ export class Intentions {
     const before = this.approaches.get(hand);
     this.approaches.delete(hand);
     const target = position && !this.hands.held(hand) && nearestGrip(this.site, position, reach.announce);
-    if (!target || ("thing" in target && !isMovable(target.thing))) return undefined;
+    if (!target || ("thing" in target && !isMovable(target.thing, this.site.room.world?.scene))) return undefined;
     const { grip } = target;
     const entity = entityOf(target);
     const away = distance(

@@ -1,6 +1,7 @@
 import { distance, type Pose, toWorld, type Vec3 } from "../pose.ts";
+import { canBeHeld } from "../world/challenge.ts";
 import { reach } from "../world/reach.ts";
-import type { Stack } from "../world/scene.ts";
+import type { Scene, Stack } from "../world/scene.ts";
 import type { Thing } from "../world/world.ts";
 import type { Site } from "./site.ts";
 
@@ -14,7 +15,8 @@ export type GripTarget = ({ stack: Stack } | { thing: Thing }) & { grip: number;
 
 export const entityOf = (target: GripTarget): string => ("stack" in target ? target.stack.id : target.thing.id);
 
-export const isMovable = ({ stance }: Thing): boolean => stance.type !== "fixed" && stance.type !== "lodged";
+export const isMovable = ({ id, stance }: Thing, scene: Scene | undefined): boolean =>
+  stance.type === "simulated" ? canBeHeld(scene?.challenge, id) : stance.type !== "fixed" && stance.type !== "lodged";
 
 /** The nearest grip that can be taken. Failing that, one that cannot, so that the refusal can say why. */
 export function nearestGrip({ room, stage }: Site, hand: Vec3, within: number = reach.grip): GripTarget | undefined {
@@ -40,7 +42,7 @@ export function nearestGrip({ room, stage }: Site, hand: Vec3, within: number = 
     const isWanted = (grip: number): boolean =>
       thing.holds.some((take) => take.author !== room.self) && thing.holds.every((take) => take.grip !== grip);
     const bias = (grip: number): number =>
-      !isMovable(thing) ? within : isWanted(grip) ? -HELPING_BIAS : tieBreak(thing);
+      !isMovable(thing, room.world?.scene) ? within : isWanted(grip) ? -HELPING_BIAS : tieBreak(thing);
     consider({ thing }, pose, thing.kind.grips, bias);
   }
   return best;

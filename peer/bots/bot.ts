@@ -1,9 +1,11 @@
 import { HANDS, type Peer } from "../api.ts";
 import { seededRandom } from "../random.ts";
 import type { Scene } from "../world/scene.ts";
+import { Bearer } from "./bearer.ts";
 import { Figure } from "./figure.ts";
 import { Holding } from "./holding.ts";
 import { getFastener, getTool, helpCarry, putInFastener, standBy, startPart, workTool } from "./jobs.ts";
+import { Lifter } from "./lifter.ts";
 import { peopleOn, Sight } from "./sight.ts";
 import { Wanderer } from "./wanderer.ts";
 import { Worker } from "./worker.ts";
@@ -27,11 +29,12 @@ export function startBot(peer: Peer): { stop(): void } {
 }
 
 export function startBotAs(peer: Peer, manner: Manner): { stop(): void } {
-  let bot: Builder | Wanderer | undefined;
+  let bot: { step(elapsedMs: number): void } | undefined;
+  let known: Scene | undefined;
   const stopFrames = peer.on("frame", (elapsedMs) => {
     const { scene } = peer;
-    if (scene && scene !== bot?.scene)
-      bot = scene.places.size > 0 ? new Builder(peer, scene, manner) : new Wanderer(peer, scene);
+    if (scene && scene !== known) bot = botFor(peer, scene, manner);
+    known = scene;
     bot?.step(elapsedMs);
   });
   return {
@@ -41,6 +44,12 @@ export function startBotAs(peer: Peer, manner: Manner): { stop(): void } {
       bot = undefined;
     },
   };
+}
+
+function botFor(peer: Peer, scene: Scene, manner: Manner): { step(elapsedMs: number): void } {
+  if (scene.challenge?.type === "lift") return new Lifter(peer, scene.challenge);
+  if (scene.challenge?.type === "carry") return new Bearer(peer, scene.challenge);
+  return scene.places.size > 0 ? new Builder(peer, scene, manner) : new Wanderer(peer, scene);
 }
 
 function putEverythingDown(peer: Peer): void {
@@ -55,7 +64,7 @@ class Builder {
 
   constructor(
     private readonly peer: Peer,
-    readonly scene: Scene,
+    scene: Scene,
     { follows = false }: Manner,
   ) {
     this.jobs = JOBS.filter((job) => !follows || job !== startPart);

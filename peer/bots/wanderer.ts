@@ -17,7 +17,7 @@ export class Wanderer {
 
   constructor(
     private readonly peer: Peer,
-    readonly scene: Scene,
+    scene: Scene,
   ) {
     this.figure = new Figure(peer.body);
     this.random = seededRandom(peer.id);

@@ -3,6 +3,7 @@ import * as encoding from "lib0/encoding";
 import { HANDS, type Hand } from "../api.ts";
 import { limits } from "../limits.ts";
 import { peerIdOf } from "../ownership/repeater.ts";
+import { insist, readList, readWhole, writeList } from "./fields.ts";
 import type { Remark } from "./remarks.ts";
 
 export const PROTOCOL_VERSION = 1;
@@ -45,6 +46,8 @@ export interface Datagram {
   card?: Card;
   reaches?: Reach[];
   remark?: Remark;
+  /** See `Bulletin`. */
+  bulletin?: Uint8Array;
   updates: Uint8Array[];
   /** It holds something that will be repeated until it is acknowledged. */
   wantsAck: boolean;
@@ -54,18 +57,23 @@ export interface Datagram {
 }
 
 const PRESENCES = ["here", "away", "invisible"] as const;
-const HAS = { relay: 1, report: 2, card: 4, reaches: 8, updates: 16, wantsAck: 32, goodbye: 64, remark: 128 } as const;
+const HAS = {
+  relay: 1,
+  report: 2,
+  card: 4,
+  reaches: 8,
+  updates: 16,
+  wantsAck: 32,
+  goodbye: 64,
+  remark: 128,
+  bulletin: 256,
+} as const;
 const POINTINGS = [undefined, ...HANDS];
 
 export class DatagramError extends Error {}
 
 const writePeer = (out: encoding.Encoder, peer: string): void => encoding.writeUint32(out, Number.parseInt(peer, 16));
 const readPeer = (input: decoding.Decoder): string => peerIdOf(decoding.readUint32(input));
-
-function writeList<T>(out: encoding.Encoder, list: T[], write: (out: encoding.Encoder, item: T) => void): void {
-  encoding.writeVarUint(out, list.length);
-  for (const item of list) write(out, item);
-}
 
 function writeReach(out: encoding.Encoder, { hand, entity, grip }: Reach): void {
   encoding.writeUint8(out, 2 * grip + HANDS.indexOf(hand));
@@ -84,6 +92,7 @@ export function encodeDatagram({
   card,
   reaches,
   remark,
+  bulletin,
   updates,
   wantsAck,
   goodbye,
@@ -95,10 +104,11 @@ export function encodeDatagram({
     (card ? HAS.card : 0) |
     (reaches ? HAS.reaches : 0) |
     (remark ? HAS.remark : 0) |
+    (bulletin ? HAS.bulletin : 0) |
     (updates.length > 0 ? HAS.updates : 0);
   const out = encoding.createEncoder();
   encoding.writeUint8(out, PROTOCOL_VERSION);
-  encoding.writeUint8(out, sections | (wantsAck ? HAS.wantsAck : 0) | (goodbye ? HAS.goodbye : 0));
+  encoding.writeVarUint(out, sections | (wantsAck ? HAS.wantsAck : 0) | (goodbye ? HAS.goodbye : 0));
   if (relay) for (const peer of [relay.origin, relay.destination]) writePeer(out, peer);
   if (report) {
     encoding.writeVarInt(out, Math.round(report.leastLag));
@@ -115,6 +125,7 @@ export function encodeDatagram({
   }
   if (reaches) writeList(out, reaches, writeReach);
   if (remark) writeRemark(out, remark);
+  if (bulletin) encoding.writeVarUint8Array(out, bulletin);
   if (updates.length > 0) writeList(out, updates, encoding.writeVarUint8Array);
   encoding.writeUint8Array(out, frame);
   return encoding.toUint8Array(out);
@@ -133,19 +144,6 @@ export function decodeDatagram(bytes: Uint8Array): Datagram {
   }
 }
 
-function insist<T>(value: T | undefined | false): T {
-  if (value === undefined || value === false) throw new RangeError("a field is out of range");
-  return value;
-}
-
-function readWhole(input: decoding.Decoder, most = 2 ** 47): number {
-  const value = decoding.readVarUint(input);
-  return insist(value <= most && value);
-}
-
-const readList = <T>(input: decoding.Decoder, most: number, read: (input: decoding.Decoder) => T): T[] =>
-  Array.from({ length: readWhole(input, most) }, () => read(input));
-
 function readText(input: decoding.Decoder, most: number): string {
   const text = decoding.readVarString(input);
   return insist([...text].length <= most && text);
@@ -153,13 +151,14 @@ function readText(input: decoding.Decoder, most: number): string {
 
 function readDatagram(input: decoding.Decoder): Datagram {
   insist(decoding.readUint8(input) === PROTOCOL_VERSION);
-  const flags = decoding.readUint8(input);
+  const flags = readWhole(input, 2 * HAS.bulletin - 1);
   return {
     relay: flags & HAS.relay ? { origin: readPeer(input), destination: readPeer(input) } : undefined,
     report: flags & HAS.report ? readReport(input) : undefined,
     card: flags & HAS.card ? readCard(input) : undefined,
     reaches: flags & HAS.reaches ? readList(input, HANDS.length, readReach) : undefined,
     remark: flags & HAS.remark ? readRemark(input) : undefined,
+    bulletin: flags & HAS.bulletin ? decoding.readVarUint8Array(input) : undefined,
     updates: flags & HAS.updates ? readList(input, limits.datagramBytes, decoding.readVarUint8Array) : [],
     wantsAck: Boolean(flags & HAS.wantsAck),
     goodbye: Boolean(flags & HAS.goodbye),

@@ -1,3 +1,4 @@
+import type { SharedRun } from "../forces/shared-run.ts";
 import { limits } from "../limits.ts";
 import type { Journal } from "../ownership/journal.ts";
 import type { Repeater } from "../ownership/repeater.ts";
@@ -28,6 +29,8 @@ export interface MeshParts {
   repeater: Repeater;
   motion: OwnMotion;
   remarks: Remarks;
+  /** In a scene that has one. */
+  sharedRun(): Pick<SharedRun, "intervalFor" | "write" | "read"> | undefined;
   tuning: StreamTuning;
   dropped(cause: string): void;
 }
@@ -110,6 +113,7 @@ export class Mesh {
     // Records go first, so that the sample beside them is already supported.
     for (const update of datagram.updates) if (!repeater.apply(update)) dropped("malformed update");
     if (isNewest) this.takeNews(contact, datagram, frame);
+    if (datagram.bulletin) this.parts.sharedRun()?.read(origin, datagram.bulletin);
   }
 
   /** Linked to us, or heard by someone whom we hear. */

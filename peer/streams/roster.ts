@@ -1,4 +1,5 @@
 import type { AvatarView, LinkView } from "../api.ts";
+import type { Vec3 } from "../pose.ts";
 import type { Contact } from "./contact.ts";
 import type { Mesh } from "./mesh.ts";
 import type { Sender } from "./sender.ts";
@@ -62,4 +63,16 @@ export function linksOf(mesh: Mesh, sender: Sender, nowMs: number): LinkView[] {
     };
     return [link];
   });
+}
+
+/** Those who are being heard, each with how late: one way, with a margin for jitter. */
+export function latenciesOf(mesh: Mesh): { peer: string; position: Vec3; latencyMs: number; isVisible: boolean }[] {
+  return [...mesh.contacts.values()]
+    .filter((contact) => mesh.isPresent(contact))
+    .map((contact) => ({
+      peer: contact.id,
+      position: contact.position,
+      latencyMs: roundTripOf(contact) / 2 + 2 * contact.meter.jitterMs,
+      isVisible: contact.card?.presence !== "invisible",
+    }));
 }

@@ -1,3 +1,4 @@
+import { limits } from "../limits.ts";
 import { distance } from "../pose.ts";
 import type { Contact } from "./contact.ts";
 import { type Courses, coursesOf } from "./course.ts";
@@ -13,6 +14,9 @@ import { PACKET_OVERHEAD_BYTES, type PoseTraffic, traffic } from "./traffic.ts";
 /** A new link talks quickly for this long, so that the clocks agree before anyone can race. */
 const GREETING_MS = 700;
 const GREETING_INTERVAL_MS = 45;
+
+/** A relay's two ids, and a bulletin's flag and length. */
+const ENVELOPE_BYTES = 11;
 
 /** Decides what is due to each other peer, and sends it as one datagram. */
 export class Sender {
@@ -84,6 +88,7 @@ export class Sender {
     // Only those who are close enough to race for a grip, or to see a hand stop, are worth hurrying for.
     const patience = traffic[kind].patience ** 2;
     return Math.min(
+      this.parts.sharedRun()?.intervalFor(contact.id) ?? Number.POSITIVE_INFINITY,
       outbox.owesAck ? traffic.acknowledgement.intervalMs : Number.POSITIVE_INFINITY,
       acknowledged.reaches < this.reachesVersion ? traffic.reaches.intervalMs * patience : Number.POSITIVE_INFINITY,
       outbox.restSeq === undefined ? Number.POSITIVE_INFINITY : traffic.rest.intervalMs * patience,
@@ -160,6 +165,9 @@ export class Sender {
     const { self, transport, localNow } = this.parts;
     const { outbox } = contact;
     const nowMs = localNow();
+    datagram.bulletin = this.parts
+      .sharedRun()
+      ?.write(contact.id, limits.datagramBytes - ENVELOPE_BYTES - encodeDatagram(datagram).length);
     const relay = chooseRelay(self, contact, this.mesh.contacts, this.mesh.listenedMs);
     const bytes = encodeDatagram(relay ? { ...datagram, relay: { origin: self, destination: contact.id } } : datagram);
     transport.send(relay?.id ?? contact.id, bytes);

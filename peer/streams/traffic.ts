@@ -30,6 +30,9 @@ export const traffic = {
   /** The grips that hands are closing in on. */
   reaches: { reliability: "repeated", intervalMs: 40, priority: 0 },
   card: { reliability: "repeated", intervalMs: 100, priority: 0 },
+  /** To a shared simulation: when there is a new one, and while any is unacknowledged or a hand is acting. */
+  inputs: { reliability: "repeated", intervalMs: 4, priority: 0 },
+  inputsAgain: { reliability: "repeated", intervalMs: 30, priority: 0 },
   /** Chat, and marks. */
   remarks: { reliability: "repeated", intervalMs: 60, priority: 0 },
   acknowledgement: { reliability: "newest", intervalMs: 30, priority: 0 },

@@ -1,5 +1,6 @@
 import {
   byAuthor,
+  earliestFirst,
   type RecordOf,
   type Release,
   type Rest,
@@ -43,6 +44,8 @@ export class Ledger {
   structure = 0;
   /** When the first part was made, on the room clock. */
   beganAt = Number.POSITIVE_INFINITY;
+  state: RecordOf<"state"> | undefined;
+  ending: RecordOf<"ending"> | undefined;
   private readonly accounts = new Map<string, Account>();
 
   account(entity: string): Account {
@@ -59,6 +62,7 @@ export class Ledger {
   matters(record: WorldRecord): boolean {
     if (record.type === "insert") return this.insertions.has(record.id);
     if (record.type === "fasten") return this.fastenings.has(record.id);
+    if (record.type === "state" || record.type === "ending") return this[record.type]?.id === record.id;
     if (!("entity" in record)) return true;
     const { takes, releases, rest, seat, attach } = this.account(record.entity);
     return [...takes, ...releases, rest, seat, attach].some((kept) => kept?.id === record.id);
@@ -71,6 +75,8 @@ export class Ledger {
     else if (record.type === "hole") this.holes.set(record.id, record);
     else if (record.type === "insert") this.insertions.set(record.id, record);
     else if (record.type === "fasten") this.fastenings.set(record.id, record);
+    else if (record.type === "state") this.state = better(this.state, record, winnerFirst);
+    else if (record.type === "ending") this.ending = better(this.ending, record, earliestFirst);
     else if (record.type === "undo") {
       for (const id of record.of) {
         this.insertions.delete(id);

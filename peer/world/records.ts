@@ -79,6 +79,21 @@ const factSchema = v.variant("type", [
     by: v.nullable(v.object({ fastener: name, point: whole })),
   }),
   v.object({ type: v.literal("undo"), of: v.array(name) }),
+  /** The shared simulation, as it last stood. */
+  v.object({
+    type: v.literal("state"),
+    turn: whole,
+    numbers: v.pipe(v.array(v.pipe(v.number(), v.finite())), v.maxLength(limits.datagramBytes / 8)),
+  }),
+  /** How the challenge ended. */
+  v.object({
+    type: v.literal("ending"),
+    succeeded: v.boolean(),
+    durationMs: whole,
+    aloftMs: whole,
+    offPathMetres: v.pipe(v.number(), v.minValue(0), v.finite()),
+    dropped: v.pipe(v.array(name), v.maxLength(limits.load)),
+  }),
 ]);
 
 const headingSchema = v.object({ seq: whole, at: whole, scene: name });

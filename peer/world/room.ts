@@ -95,7 +95,7 @@ export class Room {
     this.journal.trimIfWorthwhile((record) => this.ledgerOf(record.scene).matters(record));
   }
 
-  private get ledger(): Ledger {
+  get ledger(): Ledger {
     return this.ledgerOf(this.world?.scene.hash ?? "");
   }
 

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { TIMING_NAMES } from "../forces/timing/names.ts";
 import { limits } from "../limits.ts";
 import type { Vec3 } from "../pose.ts";
 
@@ -70,6 +71,27 @@ const place = v.strictObject({
   ),
 });
 
+const seconds = v.pipe(v.number(), v.gtValue(0), v.finite());
+/** It stands on `position`. */
+const body = v.strictObject({
+  kind: id,
+  massKg: v.pipe(v.number(), v.minValue(0.01), v.maxValue(1_000)),
+  ...placement,
+});
+const anyChallenge = { body, limitSeconds: seconds, timing: v.optional(v.picklist(TIMING_NAMES), TIMING_NAMES[0]) };
+
+const challenge = v.variant("type", [
+  v.strictObject({ type: v.literal("lift"), ...anyChallenge, line: extent, holdSeconds: seconds }),
+  v.strictObject({
+    type: v.literal("carry"),
+    ...anyChallenge,
+    load: v.optional(v.pipe(v.array(body), v.maxLength(limits.load)), []),
+    /** Its corners, on the ground. The goal is a square round the last. */
+    path: v.pipe(v.array(vector), v.minLength(2)),
+    goalSize: extent,
+  }),
+]);
+
 export const sceneSchema = v.strictObject({
   format: v.literal(SCENE_FORMAT),
   name: id,
@@ -78,11 +100,13 @@ export const sceneSchema = v.strictObject({
   start: vector,
   kinds: v.record(id, kind),
   /** A stack stands on `position`, and offers its next part on top. */
-  stacks: v.array(v.strictObject({ makes: id, size, ...placement })),
-  tools: v.array(v.strictObject({ kind: id, ...placement })),
+  stacks: v.optional(v.array(v.strictObject({ makes: id, size, ...placement })), []),
+  tools: v.optional(v.array(v.strictObject({ kind: id, ...placement })), []),
   /** Solid scenery, standing on `position`. */
   props: v.optional(v.array(v.strictObject({ size, shapes: v.optional(v.array(shape)), ...placement })), []),
-  plan: v.array(place),
+  plan: v.optional(v.array(place), []),
+  /** A task that is shared by force, in place of a plan. */
+  challenge: v.optional(challenge),
 });
 
 export type SceneFile = v.InferOutput<typeof sceneSchema>;

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { digestOf } from "../digest.ts";
+import { TIMING_NAMES } from "../forces/timing/names.ts";
 import { limits } from "../limits.ts";
 import {
   addScaled,
@@ -17,6 +18,7 @@ import {
   type Vec3,
   yaw,
 } from "../pose.ts";
+import { type Challenge, readChallenge } from "./challenge.ts";
 import { type ATTACHMENTS, SCENE_FORMAT, type SceneFile, sceneSchema } from "./scene-schema.ts";
 
 export type Attachment = (typeof ATTACHMENTS)[number];
@@ -87,6 +89,7 @@ export interface Scene {
   props: (Solid & { shapes: Shape[] })[];
   /** Each place comes after those that it needs. */
   places: ReadonlyMap<string, Place>;
+  challenge: Challenge | undefined;
 }
 
 /** Where a tool began, or where a part's stack offers it. */
@@ -112,6 +115,7 @@ export function readScene(json: unknown): Scene {
   const kinds = new Map(Object.entries(file.kinds).map(([name, kind]) => [name, readKind(name, kind)]));
   const kindNamed: KindNamed = (name, user) => kinds.get(name) ?? fail(`${user} names the unknown kind "${name}"`);
   const places = readPlaces(file.plan, kindNamed);
+  if (file.challenge && places.length > 0) fail("it has both a plan and a challenge");
   const uniqueId = numberRepeats();
   const text = JSON.stringify(json);
   return {
@@ -140,7 +144,18 @@ export function readScene(json: unknown): Scene {
     }),
     props: file.props.map((prop) => ({ ...standing(prop), shapes: shapesOf(prop) })),
     places: inBuildingOrder(places),
+    challenge: file.challenge && readChallenge(file.challenge, (name) => kindNamed(name, "the challenge"), uniqueId),
   };
+}
+
+/** The same scene under another timing policy. One with no challenge has no use for any. */
+export function withTiming(scene: Scene, timing: string | undefined): Scene {
+  if (timing !== undefined && !TIMING_NAMES.some((name) => name === timing)) {
+    throw new SceneError(`unknown timing "${timing}": choose ${TIMING_NAMES.join(", ")}`);
+  }
+  if (!scene.challenge || (timing ?? scene.challenge.timing) === scene.challenge.timing) return scene;
+  const file = JSON.parse(scene.text);
+  return readScene({ ...file, challenge: { ...file.challenge, timing } });
 }
 
 type KindNamed = (name: string, user: string) => Kind;

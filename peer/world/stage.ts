@@ -18,8 +18,10 @@ import {
 } from "../pose.ts";
 import { seatedPose } from "./assembly.ts";
 import { poseInHand, solveHeld } from "./carry.ts";
+import { canBeHeld } from "./challenge.ts";
 import { fastenerView, stackView, viewOf } from "./entity-views.ts";
 import { playFall } from "./falls.ts";
+import { perceived, type Viewpoint } from "./perception.ts";
 import type { Physics } from "./physics.ts";
 import type { Rest, Take } from "./records.ts";
 import { isHeldBy, type Thing, type World } from "./world.ts";
@@ -42,6 +44,10 @@ export interface StageSources {
   roomNow(): number;
   handOf(take: Take): SupportedHand;
   physics(): Physics | undefined;
+  /** Where a challenge's body was, some time ago. */
+  simulated(id: string, agoMs: number): Pose | undefined;
+  /** Everyone, while the perception filter is on. */
+  viewpoints(): Viewpoint[];
 }
 
 interface Actor {
@@ -159,8 +165,9 @@ export class Stage {
   }
 
   private updateView({ thing, view }: Actor, pose: Pose): void {
+    const hasGrips = thing.stance.type !== "simulated" || canBeHeld(this.world?.scene.challenge, thing.id);
     view.pose = pose;
-    view.grips = thing.kind.grips.map((grip) => toWorld(pose, grip));
+    view.grips = hasGrips ? thing.kind.grips.map((grip) => toWorld(pose, grip)) : [];
     if (!this.world?.assembly.holesIn.has(thing.id)) return;
     for (const hole of this.holes) if (hole.part === thing.id) hole.pose = compose(pose, hole.onPart);
   }
@@ -175,6 +182,7 @@ export class Stage {
     if ("seating" in stance) return `${stance.seating.place.id} ${stance.seating.flipped}`;
     if (stance.type === "lodged") return `${stance.lodging.part} ${Boolean(stance.lodging.driven)}`;
     if (stance.type === "resting") return stance.rest?.id ?? "start";
+    if (stance.type === "simulated") return stance.type;
     return holds.map((take) => take.id + this.sources.handOf(take).phase).join();
   }
 
@@ -189,7 +197,9 @@ export class Stage {
   private fallTimeOf({ stance }: Thing): { rest: Rest; elapsedMs: number } | undefined {
     const rest = stance.type === "resting" ? stance.rest : undefined;
     const elapsedMs = Math.max(0, this.sources.roomNow() - (rest?.at ?? 0));
-    return rest && elapsedMs < rest.durationMs ? { rest, elapsedMs } : undefined;
+    if (!rest) return undefined;
+    const slowestMs = Math.max(0, ...this.sources.viewpoints().map(({ latencyMs }) => latencyMs));
+    return rest.durationMs > 0 && elapsedMs < rest.durationMs + slowestMs ? { rest, elapsedMs } : undefined;
   }
 
   private startFall(actor: Actor): void {
@@ -209,9 +219,16 @@ export class Stage {
       const outward = thing.kind.size[2] * (driven ? -0.42 : 0.3);
       return compose(compose(this.poseOf(part), pose), { position: [0, 0, outward], orientation: UNTURNED });
     }
+    if (stance.type === "simulated")
+      return this.perceived((agoMs) => this.sources.simulated(thing.id, agoMs) ?? thing.lastPose);
     const falling = this.fallTimeOf(thing);
     const fall = this.actors.get(thing.id)?.fall;
-    return falling && fall?.rest === falling.rest ? fall.at(falling.elapsedMs) : thing.lastPose;
+    if (!falling || fall?.rest !== falling.rest) return thing.lastPose;
+    return this.perceived((agoMs) => fall.at(clamp(falling.elapsedMs - agoMs, 0, fall.rest.durationMs)));
+  }
+
+  private perceived(poseAgo: (ms: number) => Pose): Pose {
+    return perceived(poseAgo, this.sources.viewpoints());
   }
 
   private startGlide(actor: Actor): void {
@@ -240,7 +257,7 @@ export class Stage {
 
   private hasSettled({ thing, glide }: Actor): boolean {
     const { stance } = thing;
-    if (glide || stance.type === "held" || this.fallTimeOf(thing)) return false;
+    if (glide || stance.type === "held" || stance.type === "simulated" || this.fallTimeOf(thing)) return false;
     return stance.type !== "lodged" || !this.isMoving(stance.lodging.part);
   }
 }

@@ -1,4 +1,5 @@
 import { digestOf } from "../digest.ts";
+import type { Ledger } from "./ledger.ts";
 import { packPose } from "./records.ts";
 import type { Thing, World } from "./world.ts";
 
@@ -10,7 +11,7 @@ function whereabouts({ stance, lastPose }: Thing): unknown {
 }
 
 /** Covers the shared state and not its history, nor anything that depends on when it is looked at. */
-export function worldDigest(world: World | undefined): string {
+export function worldDigest(world: World | undefined, { state, ending }: Ledger): string {
   const things = [...(world?.things.values() ?? [])].map((thing) => [
     thing.id,
     thing.kind.name,
@@ -20,5 +21,5 @@ export function worldDigest(world: World | undefined): string {
     thing.attachment,
     world?.assembly.holesIn.get(thing.id)?.map(packPose).sort(),
   ]);
-  return digestOf(JSON.stringify([world?.scene.hash, things]));
+  return digestOf(JSON.stringify([world?.scene.hash, things, ...(state ? [state.numbers, ending?.id] : [])]));
 }

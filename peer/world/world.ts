@@ -10,6 +10,8 @@ export type Stance =
   | { type: "lodged"; lodging: Lodging }
   | { type: "seated"; seating: Seating }
   | { type: "held" }
+  /** A challenge's body, held or not. */
+  | { type: "simulated" }
   /** Without a rest, it is a tool that nobody has moved yet. */
   | { type: "resting"; rest?: Rest }
   /** Nobody holds it and no rest is valid: whoever sees this writes one (W5). */
@@ -49,6 +51,7 @@ interface Draft {
   id: string;
   kind: Kind;
   made: Pose;
+  isSimulated?: boolean;
   built?: Stance;
   thing?: Thing;
 }
@@ -63,7 +66,7 @@ export function deriveWorld(scene: Scene, ledger: Ledger, previous?: World): Wor
   const before = previous && workings.get(previous);
   const isSameStructure = previous && before?.structure === ledger.structure;
   const assembly = isSameStructure ? previous.assembly : assemble(scene, ledger);
-  const drafts = before?.drafts ?? scene.tools.map(({ id, kind, pose }): Draft => ({ id, kind, made: pose }));
+  const drafts = before?.drafts ?? firstDrafts(scene);
   if (!isSameStructure) {
     addNewParts(drafts, scene, [...ledger.parts.values()].slice(before?.parts ?? 0));
     markBuilt(drafts, assembly);
@@ -80,6 +83,11 @@ export function deriveWorld(scene: Scene, ledger: Ledger, previous?: World): Wor
   workings.set(world, { structure: ledger.structure, drafts, parts: ledger.parts.size });
   return world;
 }
+
+const firstDrafts = ({ tools, challenge }: Scene): Draft[] => [
+  ...tools.map(({ id, kind, pose }) => ({ id, kind, made: pose })),
+  ...(challenge?.bodies ?? []).map(({ id, kind, pose }) => ({ id, kind, made: pose, isSimulated: true })),
+];
 
 function addNewParts(drafts: Draft[], scene: Scene, parts: RecordOf<"make">[]): void {
   for (const { id, kind: name, pose } of parts) {
@@ -98,11 +106,11 @@ function markBuilt(drafts: Draft[], { fixed, lodged }: Assembly): void {
   }
 }
 
-function thingOf({ id, kind, made, built }: Draft, account: Account): Thing {
+function thingOf({ id, kind, made, isSimulated, built }: Draft, account: Account): Thing {
   const holds = built ? [] : takesInForce(account, kind);
   const isResting = account.rest || (kind.tool && account.takes.length === 0);
   const free: Stance = isResting ? { type: "resting", rest: account.rest } : { type: "loose" };
-  const stance = built ?? (holds.length > 0 ? { type: "held" } : free);
+  const stance: Stance = isSimulated ? { type: "simulated" } : (built ?? (holds.length > 0 ? { type: "held" } : free));
   const attachments = kind.tool?.attachments;
   const attachment = attachments?.find((each) => each === account.attach?.attachment) ?? attachments?.[0];
   return { id, kind, account, stance, holds, lastPose: lastPoseOf(account) ?? made, attachment };

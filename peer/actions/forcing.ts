@@ -1,0 +1,110 @@
+import { type ChallengeView, type Ending, HANDS } from "../api.ts";
+import { cubeModel } from "../forces/cube.ts";
+import { flatten, inflate, type Model, type State } from "../forces/model.ts";
+import type { Placing } from "../forces/own-inputs.ts";
+import { SAME_WORK_MS } from "../forces/referee.ts";
+import { SharedRun, type Surroundings } from "../forces/shared-run.ts";
+import { stretcherModel } from "../forces/stretcher.ts";
+import { timings } from "../forces/timing/timings.ts";
+import { distance, length, type Pose, toWorld } from "../pose.ts";
+import { gripOf, poseInHand } from "../world/carry.ts";
+import type { Challenge } from "../world/challenge.ts";
+import type { Scene } from "../world/scene.ts";
+import type { Hands } from "./hands.ts";
+import type { Site } from "./site.ts";
+
+/** While things move, the document is told this seldom where they are. Once they stop it is told at once. */
+const STORE_MS = 5_000;
+const WORTH_STORING = 0.0001;
+
+/** This participant's part in a scene that is shared by force: its hands go in, and the outcome goes to the document. */
+export class Forcing {
+  readonly run: SharedRun;
+  private readonly model: Model;
+  private storedMs = 0;
+  private read: { record: unknown; state: State | undefined } | undefined;
+
+  constructor(
+    private readonly site: Site,
+    private readonly hands: Hands,
+    private readonly challenge: Challenge,
+    { props }: Scene,
+    around: Surroundings,
+  ) {
+    this.model = challenge.type === "lift" ? cubeModel(challenge, props) : stretcherModel(challenge, props);
+    this.run = new SharedRun(this.model, timings[challenge.timing], around, this.stored);
+  }
+
+  poseOf(entity: string, agoMs: number): Pose | undefined {
+    return this.run.poseOf(
+      this.challenge.bodies.findIndex(({ id }) => id === entity),
+      agoMs,
+    );
+  }
+
+  /** To be called whenever a hand moves, takes hold or lets go. */
+  feel(isAbsent: boolean): void {
+    const { body } = this.site.motion;
+    const placings = HANDS.flatMap((hand): Placing[] => {
+      const pose = body[hand];
+      const held = this.hands.held(hand);
+      if (pose && held?.thing.stance.type === "simulated") {
+        // Where the hand would have the grip, so that taking hold from a little way off is no jerk.
+        const position = toWorld(poseInHand(held.take, pose), gripOf(held.thing.kind, held.take.grip));
+        return [{ hand, position, grip: held.take.grip }];
+      }
+      const acts = pose && !isAbsent && this.model.minds(this.run.state, pose.position);
+      return acts ? [{ hand, position: pose.position, grip: undefined }] : [];
+    });
+    this.run.place(placings);
+  }
+
+  frame(isKnown: (peer: string) => boolean): void {
+    this.run.forget(isKnown);
+    const { room, localNow } = this.site;
+    const { stored = this.model.start } = this;
+    if (
+      stored.workedMs > this.run.state.workedMs + STORE_MS ||
+      (stored.workedMs > SAME_WORK_MS && this.run.state.workedMs === 0)
+    )
+      this.run.resume(stored);
+    const state = this.run.settled?.state;
+    if (!state || state.workedMs === 0) return;
+    const isOver = state.verdict !== 0 && !room.ledger.ending;
+    const isStill = state.bodies.every(({ velocity }) => length(velocity) === 0);
+    const hasMoved = state.bodies.some(
+      ({ position }, index) => distance(position, stored.bodies[index]?.position ?? position) > WORTH_STORING,
+    );
+    if (!isOver && !(hasMoved && localNow() - this.storedMs > (isStill ? STORE_MS / 10 : STORE_MS))) return;
+    this.storedMs = localNow();
+    room.together(() => {
+      room.write({ type: "state", turn: (room.ledger.state?.turn ?? 0) + 1, numbers: flatten(state) });
+      if (isOver) room.write({ type: "ending", ...this.endingOf(state) });
+    });
+  }
+
+  view(): ChallengeView {
+    const { aloftMs, offPathMetres, dropped } = this.model.score(this.run.state);
+    const record = this.site.room.ledger.ending;
+    const ending = record && {
+      succeeded: record.succeeded,
+      durationMs: record.durationMs,
+      aloftMs: record.aloftMs,
+      offPathMetres: record.offPathMetres,
+      dropped: record.dropped,
+    };
+    const entity = this.challenge.bodies[0].id;
+    return { entity, aloftMs, offPathMetres, dropped, forces: this.run.forces(), ghosts: this.run.ghosts(), ending };
+  }
+
+  private endingOf(state: State): Ending {
+    return { succeeded: state.verdict > 0, durationMs: state.elapsedMs, ...this.model.score(state) };
+  }
+
+  private get stored(): State | undefined {
+    const record = this.site.room.ledger.state;
+    if (record !== this.read?.record)
+      this.read = { record, state: record && inflate(this.model.start, record.numbers) };
+    return this.read?.state;
+  }
+}
