@@ -18,6 +18,8 @@ export const limits = {
   datagramsPerSecond: 2_000,
   /** The shared document, and so a room file and the largest reliable message. */
   roomBytes: 32 * 1024 * 1024,
+  /** A recording, which is read whole. Three people fill it in some hours. */
+  recordingBytes: 128 * 1024 * 1024,
   /** Reliable messages from one link. A whole room sent at once is two thousand chunks. */
   messagesPerSecond: 10_000,
   /** One frame to or from the signalling server. An offer takes about one kilobyte. */

@@ -1,0 +1,39 @@
+import * as Y from "yjs";
+import { isSoundUpdate } from "../sound-update.ts";
+import { insist } from "../streams/fields.ts";
+import { RoomClock } from "../time/room-clock.ts";
+import { Room } from "../world/room.ts";
+
+/** A recorded document's updates, and the room that they make at any time. */
+export class History {
+  hasNewerScene = false;
+  private readonly steps: { atMs: number; update: Uint8Array; deletes: boolean }[] = [];
+  private played = this.begin();
+
+  /** Throws if the update is damaged. */
+  add(atMs: number, update: Uint8Array): void {
+    insist(isSoundUpdate(update));
+    this.steps.push({ atMs, update, deletes: Y.decodeUpdate(update).ds.clients.size > 0 });
+  }
+
+  /** A document cannot be wound back, so an earlier time starts from the beginning. */
+  roomAt(ms: number): Room {
+    if ((this.steps[this.played.count - 1]?.atMs ?? ms) > ms) this.played = this.begin();
+    const { doc, room, count } = this.played;
+    for (let step = this.steps[count]; step && step.atMs <= ms; step = this.steps[++this.played.count]) {
+      // The recorder had read what a trim deletes, and so must a seek that passes over it.
+      if (step.deletes) room.read();
+      Y.applyUpdate(doc, step.update);
+    }
+    if (this.played.count > count) room.read();
+    return room;
+  }
+
+  private begin(): { doc: Y.Doc; room: Room; count: number } {
+    const doc = new Y.Doc();
+    const dropped = (cause: string): void => {
+      this.hasNewerScene ||= cause === "newer version";
+    };
+    return { doc, room: new Room(doc, "", new RoomClock(() => 0), { changed: () => {}, dropped }), count: 0 };
+  }
+}
