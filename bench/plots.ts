@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as Plot from "@observablehq/plot";
-import { parseHTML } from "linkedom";
+import { svgOf } from "../lab/report/svg.ts";
 
 const OURS = "#1b6ca8";
 const THEIRS = "#b5651d";
@@ -22,13 +22,9 @@ export interface RoomCost {
 }
 
 async function save(folder: string, name: string, options: Plot.PlotOptions): Promise<void> {
-  const { document } = parseHTML("<!doctype html><html><body></body></html>");
-  // A background of its own keeps the plot legible on a dark page.
-  const style = { background: "white", color: "#222", fontSize: "13px" };
-  const svg = Plot.plot({ document, width: 760, marginTop: 36, marginBottom: 48, style, ...options });
-  svg.setAttribute("xmlns", "http://www.w3.org/2000/svg");
+  const svg = svgOf({ width: 760, marginTop: 36, marginBottom: 48, ...options });
   await mkdir(folder, { recursive: true });
-  await writeFile(join(folder, name), `${svg.outerHTML}\n`);
+  await writeFile(join(folder, name), `${svg}\n`);
 }
 
 export function plotContenders(folder: string, contenders: Contender[]): Promise<void> {

@@ -1,0 +1,50 @@
+/** Every string in a report is plain text, but for a figure's `svg`. */
+export interface Report {
+  title: string;
+  /** One line on where the figures come from. */
+  source: string;
+  sections: Section[];
+  data: DataTable[];
+}
+
+export interface Section {
+  heading: string;
+  paragraphs?: string[];
+  points?: string[];
+  facts?: [name: string, value: string][];
+  tables?: Table[];
+  figures?: Figure[];
+}
+
+/** The first cell of each row is its heading. */
+export interface Table {
+  caption: string;
+  columns: string[];
+  rows: string[][];
+}
+
+export interface Figure {
+  /** Its file's name, without the ending. Never a user's text. */
+  name: string;
+  svg: string;
+}
+
+export type Cell = string | number | null;
+
+/** Tidy data, written as both CSV and JSON. */
+export interface DataTable {
+  name: string;
+  /** What one row stands for. */
+  row: string;
+  columns: string[];
+  rows: Cell[][];
+}
+
+export const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
+
+export const withUnit = ({ label, unit }: { label: string; unit: string }): string =>
+  unit ? `${label} (${unit})` : label;
+
+export function inChunks<Item>(items: Item[], size: number): Item[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
+}

@@ -1,0 +1,72 @@
+import { type Group, groupsOf, MEASURES, type Measure, sayEstimate } from "../study/summary.ts";
+import type { StudyResult, TrialResult } from "../trial-result.ts";
+import { conditionNames, sayConditions } from "./conditions.ts";
+import { plotMeasure } from "./estimate-plots.ts";
+import { counted, inChunks, type Report, type Section, withUnit } from "./report.ts";
+import { studyData } from "./study-data.ts";
+import { timelineSections } from "./study-timelines.ts";
+
+/** As many as a printed page has room for. */
+const CONDITIONS_IN_A_TABLE = 6;
+const MOST_VIOLATIONS = 20;
+
+export function studyReport({ title, notes, trials }: StudyResult): Report {
+  const groups = groupsOf(trials);
+  const measures = MEASURES.filter(({ name }) => groups.some(({ estimates }) => estimates[name]));
+  const figures = measures
+    .toSorted((a, b) => Number(b.isHeadline ?? false) - Number(a.isHeadline ?? false))
+    .flatMap((measure) => plotMeasure(measure, groups) ?? []);
+  const under = groups.length > 1 ? ` under ${groups.length} conditions` : "";
+  return {
+    title: title.trim() || `${trials.length > 1 ? "Trials" : "A trial"} of ${levelsOf(trials, "scene")}`,
+    source: `${counted(trials.length, "trial")} with bots${under}.`,
+    sections: [
+      ...(notes.length > 0 ? [{ heading: "Notes", points: notes }] : []),
+      { heading: "Conditions", facts: conditionNames(trials).map((name) => [name, levelsOf(trials, name)]) },
+      results(groups, measures),
+      ...violations(groups),
+      ...(figures.length > 0 ? [{ heading: "By condition", figures }] : []),
+      ...timelineSections(groups),
+    ],
+    data: studyData(trials, groups),
+  };
+}
+
+const levelsOf = (trials: TrialResult[], name: string): string =>
+  [...new Set(trials.map(({ conditions }) => conditions[name] ?? "not set"))].join(", ");
+
+function results(groups: Group[], measures: Measure[]): Section {
+  const cell = ({ estimates, trials }: Group, { name }: Measure): string => {
+    const estimate = estimates[name];
+    if (!estimate) return "–";
+    return sayEstimate(estimate) + (estimate.count < trials.length ? ` (n = ${estimate.count})` : "");
+  };
+  const tables = inChunks(groups, CONDITIONS_IN_A_TABLE).map((shown, index, all) => ({
+    caption: all.length > 1 ? `Results, part ${index + 1} of ${all.length}` : "Results",
+    columns: ["Measure", ...shown.map(({ conditions }) => sayConditions(conditions) || "Value")],
+    rows: [
+      ["Trials", ...shown.map(({ trials }) => String(trials.length))],
+      ...measures.map((measure) => [withUnit(measure), ...shown.map((group) => cell(group, measure))]),
+    ],
+  }));
+  const cells = tables.flatMap(({ rows }) => rows.flat());
+  const reading = [
+    groups.some(({ trials }) => trials.length > 1)
+      ? "Each figure is a mean over seeds, ± its 95% confidence interval by Student's t where the seeds differ."
+      : "One seed gives no confidence interval: run several to tell an effect from chance.",
+    cells.some((text) => text.includes("(n = ")) && "Where only some trials gave a figure, n counts them.",
+    cells.includes("–") && "A dash means that there was nothing to measure.",
+  ];
+  return { heading: "Results", paragraphs: [reading.filter(Boolean).join(" ")], tables };
+}
+
+function violations(groups: Group[]): Section[] {
+  const points = groups.flatMap(({ conditions, trials }) =>
+    trials.flatMap(({ violations: [first], conditions: { seed = "" } }) =>
+      first ? [`${sayConditions({ ...conditions, seed })}: ${first}`] : [],
+    ),
+  );
+  if (points.length === 0) return [];
+  const lead = `In ${counted(points.length, "trial")}, a peer showed something that it never should have, such as:`;
+  return [{ heading: "Broken invariants", paragraphs: [lead], points: points.slice(0, MOST_VIOLATIONS) }];
+}

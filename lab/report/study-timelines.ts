@@ -1,0 +1,95 @@
+import { max, mean } from "simple-statistics";
+import { TRAFFIC_KINDS } from "../measures/traffic-kinds.ts";
+import type { Group } from "../study/summary.ts";
+import type { TrialResult } from "../trial-result.ts";
+import { sayConditions } from "./conditions.ts";
+import { MOST_SERIES } from "./figure.ts";
+import { inChunks, type Section } from "./report.ts";
+import { plotOverTime, type Series } from "./time-plot.ts";
+
+/** More would be noise at a plot's width. */
+const MOST_POINTS = 80;
+const MOST_CONDITIONS = 4 * MOST_SERIES;
+
+type Interval = TrialResult["timeline"][number];
+type Reading = (interval: Interval, trial: TrialResult, lengthMs: number) => number | null;
+
+export function timelineSections(allGroups: Group[]): Section[] {
+  const groups = allGroups.slice(0, MOST_CONDITIONS);
+  const trials = groups.flatMap((group) => group.trials).filter(({ timeline }) => timeline.length > 0);
+  if (trials.length === 0) return [];
+  const intervalMs = max([1, ...trials.map(({ timeline }) => timeline[0]?.atMs ?? 0)]);
+  const endMs = max(trials.map(({ timeline }) => timeline.at(-1)?.atMs ?? 0));
+  const stepMs = intervalMs * Math.max(1, Math.ceil(endMs / intervalMs / MOST_POINTS));
+  const hasSeeds = groups.some((group) => group.trials.length > 1);
+  const note = hasSeeds ? "Mean over seeds" : undefined;
+
+  const byCondition = (name: string, heading: string, pointsOf: (group: Group) => Series["points"], total?: number) => {
+    const beside = groups.map((group) => ({ name: sayConditions(group.conditions), points: pointsOf(group) }));
+    if (!beside.some(({ points }) => points.some(({ value }) => value))) return [];
+    return inChunks(beside, MOST_SERIES).flatMap((series, index) =>
+      plotOverTime({ name: index ? `${name}-${index + 1}` : name, heading, note, series, beside, total }),
+    );
+  };
+  const course = [
+    ...byCondition("progress", "Progress (%)", (group) => progressOf(group.trials, stepMs), 100),
+    ...byCondition("pose-age", "Pose age (ms)", (group) => meanOf(group.trials, stepMs, (at) => at.poseAgeMs)),
+    ...byCondition("drift", "Drift (cm)", (group) => meanOf(group.trials, stepMs, (at) => 100 * at.driftMetres)),
+  ];
+
+  const kinds = TRAFFIC_KINDS.filter((kind) => trials.some(({ traffic }) => traffic[kind].messages > 0));
+  const traffic = (what: "bytes" | "messages", heading: string, perMs: number) => {
+    const plots = groups.map((group) => ({
+      note: sayConditions(group.conditions),
+      series: kinds.map((kind) => {
+        const rate: Reading = (at, trial, lengthMs) =>
+          (perMs * at.traffic[kind][what]) / lengthMs / (Number(trial.conditions.peers) || 1);
+        return { name: kind, points: meanOf(group.trials, stepMs, rate) };
+      }),
+    }));
+    const beside = plots.flatMap(({ series }) => series);
+    return plots.flatMap((plot, at) => plotOverTime({ name: `traffic-${what}-${at + 1}`, heading, beside, ...plot }));
+  };
+
+  const paragraphs = [
+    hasSeeds && "A trial that has ended keeps its last progress, and drops out of the other lines.",
+    groups.length < allGroups.length && `The first ${groups.length} conditions are drawn. timeline.csv has them all.`,
+  ].filter((text) => text !== false);
+  return [
+    { heading: "Over time", paragraphs, figures: course },
+    {
+      heading: "Traffic by kind",
+      figures: [
+        ...traffic("bytes", "Bytes from a peer (kB/s)", 1),
+        ...traffic("messages", "Messages from a peer (/s)", 1000),
+      ],
+    },
+  ].filter(({ figures }) => figures.length > 0);
+}
+
+function stepsOver(trials: TrialResult[], stepMs: number): number[] {
+  const endMs = max(trials.map(({ timeline }) => timeline.at(-1)?.atMs ?? 0));
+  return Array.from({ length: Math.ceil(endMs / stepMs) }, (_, step) => Math.min(endMs, (step + 1) * stepMs));
+}
+
+function progressOf(trials: TrialResult[], stepMs: number): Series["points"] {
+  const share = ({ timeline, progress }: TrialResult, atMs: number): number =>
+    (100 * (timeline.findLast((interval) => interval.atMs <= atMs)?.done ?? 0)) / (progress.total || 1);
+  return [0, ...stepsOver(trials, stepMs)].map((atMs) => ({
+    atMs,
+    value: mean(trials.map((trial) => share(trial, atMs))),
+  }));
+}
+
+/** For each step, the mean of the intervals that end in it. */
+function meanOf(trials: TrialResult[], stepMs: number, read: Reading): Series["points"] {
+  const steps = stepsOver(trials, stepMs).map((atMs) => ({ atMs, values: [] as number[] }));
+  for (const trial of trials) {
+    for (const [index, interval] of trial.timeline.entries()) {
+      const lengthMs = interval.atMs - (trial.timeline[index - 1]?.atMs ?? 0);
+      const value = lengthMs > 0 ? read(interval, trial, lengthMs) : null;
+      if (value !== null) steps[Math.ceil(interval.atMs / stepMs - 1e-6) - 1]?.values.push(value);
+    }
+  }
+  return steps.map(({ atMs, values }) => ({ atMs, value: values.length > 0 ? mean(values) : null }));
+}
