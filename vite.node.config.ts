@@ -8,7 +8,7 @@ export default defineConfig({
     target: "node20",
     outDir: "dist/node",
     rolldownOptions: {
-      input: { index: "index.ts", joinery: "cli/main.ts" },
+      input: { index: "index.ts", joinery: "cli/main.ts", "trial-worker": "cli/trial-worker.ts" },
       output: { chunkFileNames: "chunks/[name].js" },
     },
   },

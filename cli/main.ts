@@ -1,9 +1,8 @@
 #!/usr/bin/env node
 import { Command, InvalidArgumentError, Option } from "commander";
 import manifest from "../package.json" with { type: "json" };
-import { TIMING_NAMES } from "../peer/forces/timing/names.ts";
 import { limits } from "../peer/limits.ts";
-import { networks } from "../peer/network/networks.ts";
+import { trialOptions } from "./trial-flags.ts";
 
 function wholeNumber(least: number, most: number): (text: string) => number {
   return (text) => {
@@ -72,20 +71,34 @@ program
   .option("--certificate <file>", "trust this certificate, copied from the machine that runs `serve --lan`")
   .action(async (link, flags) => (await import("./keep.ts")).keep(link, flags));
 
-program
+const outputOptions = (): Option[] => [
+  new Option("--json", "print the result as JSON"),
+  new Option("--report <folder>", "write a report there too"),
+  new Option("--jobs <number>", "how many trials run at once (default: one for each core)").argParser(
+    wholeNumber(1, 1_024),
+  ),
+];
+
+const trial = program
   .command("trial")
-  .description("have bots build a scene on a simulated network")
+  .description("have bots work at a scene, and measure it; lists such as --delay 10,50,100 make a sweep")
   .argument("<scene>", "a built-in scene's name, or the path of a scene file")
-  .option("--peers <number>", "how many bots", wholeNumber(1, limits.peers), 2)
-  .addOption(new Option("--network <name>", "the links between them").choices(Object.keys(networks)).default("lan"))
-  .option("--seed <number>", "the same seed gives the same run", wholeNumber(0, 2 ** 32 - 1), 1)
-  .addOption(
-    new Option("--timing <policy>", "when inputs are applied, in a scene that is shared by force").choices(
-      TIMING_NAMES,
-    ),
-  )
-  .option("--json", "print the result as JSON")
   .action(async (scene, flags) => (await import("./trial.ts")).trial(scene, flags));
+for (const option of [...trialOptions(), ...outputOptions()]) trial.addOption(option);
+
+const study = program
+  .command("study")
+  .description("run the trials that a study file describes")
+  .argument("<study>", "paper, regions, timing, or the path of a study file")
+  .action(async (name, flags) => (await import("./study.ts")).study(name, flags));
+for (const option of outputOptions()) study.addOption(option);
+
+program
+  .command("report")
+  .description("make a page of plots, and tidy CSV and JSON, from trials or a recording")
+  .argument("<files...>", "what `trial --json` or `study --json` printed, or one recording")
+  .option("--out <folder>", "where to write it", "report")
+  .action(async (files, flags) => (await import("./report.ts")).report(files, flags));
 
 program
   .command("bench")

@@ -1,35 +1,42 @@
-import { runTrial } from "../lab/trial.ts";
-import type { NetworkName } from "../peer/network/networks.ts";
+import { readStudy, STUDY_FORMAT, type Study, StudyError } from "../lab/study/study.ts";
+import { RESULTS_FORMAT, type TrialResult } from "../lab/trial-result.ts";
+import { checkReportFolder, type OutputFlags, reportIfAsked, runStudy, tableOf } from "./study.ts";
+import { flagOf, settingsOf } from "./trial-flags.ts";
+import { runWithServer } from "./trial-worker.ts";
 
-export interface TrialFlags {
-  peers: number;
-  network: NetworkName;
-  seed: number;
-  json?: boolean;
+const isSound = ({ completed, converged, violations }: TrialResult): boolean =>
+  completed && converged && violations.length === 0;
+
+function studyOf(scene: string, flags: Record<string, unknown>): Study {
+  try {
+    return readStudy({ format: STUDY_FORMAT, scene, ...settingsOf(flags) });
+  } catch (error) {
+    throw error instanceof StudyError ? new Error(`${flagOf(error.key)} ${error.fault}`) : error;
+  }
 }
 
-export async function trial(scene: string, { peers, network, seed, json }: TrialFlags): Promise<void> {
-  let reported = -1;
-  const result = await runTrial({
-    scene,
-    peers,
-    network,
-    seed,
-    onProgress({ done, total, nowMs }) {
-      if (done !== reported) console.error(`${minutesAndSeconds(nowMs)}  ${done} of ${total} places built`);
-      reported = done;
-    },
+export async function trial(scene: string, flags: OutputFlags & Record<string, unknown>): Promise<void> {
+  const study = studyOf(scene, flags);
+  const [conditions, ...others] = study.trials;
+  if (!conditions || others.length > 0) {
+    if (!(await runStudy(study, flags)).trials.every(isSound)) process.exitCode = 1;
+    return;
+  }
+  await checkReportFolder(flags);
+  const result = await runWithServer(conditions, {
+    onProgress: ({ done, total, nowMs }) =>
+      total > 0 && console.error(`${minutesAndSeconds(nowMs)}  ${done} of ${total} places built`),
   });
-
-  if (json) {
-    console.log(JSON.stringify(result, null, 2));
-  } else {
-    const time = `${minutesAndSeconds(result.durationMs)} of simulated time`;
+  if (flags.json) console.log(JSON.stringify(result, null, 2));
+  else {
+    const time = `${minutesAndSeconds(result.durationMs)} of ${conditions.transport === "webrtc" ? "real" : "simulated"} time`;
+    console.log(`${tableOf([result])}\n`);
     console.log(result.completed ? `Finished in ${time}.` : `Not finished after ${time}.`);
     console.log(result.converged ? "All peers agree." : "The peers disagree.");
     for (const violation of result.violations) console.log(`Violation: ${violation}`);
   }
-  if (!result.completed || !result.converged || result.violations.length > 0) process.exitCode = 1;
+  await reportIfAsked({ format: RESULTS_FORMAT, title: study.title, notes: [], trials: [result] }, flags);
+  if (!isSound(result)) process.exitCode = 1;
 }
 
 function minutesAndSeconds(ms: number): string {

@@ -16,11 +16,11 @@ export class InvariantWatch {
   constructor(private readonly peer: Peer) {}
 
   /** Describes each violation in what the peer shows now. */
-  check(nowMs: number): string[] {
+  check(nowMs: number, view = this.peer.view()): string[] {
     const found: string[] = [];
     const lifted = new Map<string, number>();
     const hands = new Set<string>();
-    const { entities, avatars, challenge } = this.peer.view();
+    const { entities, avatars, challenge } = view;
     if (entities.length < this.entityCount) found.push("something has vanished");
     this.entityCount = entities.length;
     if (avatars.some(({ head }) => !head.position.every(Number.isFinite))) found.push("an avatar is nowhere");

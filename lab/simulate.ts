@@ -3,6 +3,7 @@ import type { Peer } from "../peer/api.ts";
 import type { TimingName } from "../peer/forces/timing/names.ts";
 import { FRAME_MS, type Host } from "../peer/host.ts";
 import { limits } from "../peer/limits.ts";
+import { type Budget, Inbox } from "../peer/network/inbox.ts";
 import { type Network, type NetworkName, resolveNetwork } from "../peer/network/networks.ts";
 import { Timeline } from "../peer/network/timeline.ts";
 import { Bottleneck, type Conditions, Wire } from "../peer/network/wire.ts";
@@ -77,6 +78,7 @@ interface LabJoinOptions extends JoinOptions {
   tuning?: Partial<StreamTuning>;
   /** One bottleneck for all that the peer sends, in kilobits a second. */
   uplinkKbps?: number;
+  budget?: Budget;
   /** Stands in for `createPeer`, to listen in on what the peer is given. */
   create?(options: PeerOptions): Peer;
 }
@@ -87,6 +89,7 @@ interface Seat {
   wires: Map<Seat, Wire>;
   isRunning: boolean;
   uplink: Bottleneck | undefined;
+  inbox: Inbox | undefined;
 }
 
 export class Simulation implements SimulatedRoom {
@@ -123,6 +126,7 @@ export class Simulation implements SimulatedRoom {
       invisible,
       tuning,
       uplinkKbps,
+      budget,
       create = createPeer,
     } = options;
     if (!Number.isFinite(clockOffsetMs)) throw new RangeError(`clockOffsetMs must be a number, not ${clockOffsetMs}`);
@@ -134,6 +138,7 @@ export class Simulation implements SimulatedRoom {
       wires: new Map(),
       isRunning: true,
       uplink: uplinkKbps ? new Bottleneck(uplinkKbps) : undefined,
+      inbox: budget && new Inbox(this.timeline, budget),
     };
     const isPlain = options.scene === undefined && !saved;
     const peer = create({
@@ -195,8 +200,8 @@ export class Simulation implements SimulatedRoom {
   }
 
   private connect(a: Seat, b: Seat): void {
-    a.wires.set(b, new Wire(this.timeline, this.random, this.conditions, a.uplink));
-    b.wires.set(a, new Wire(this.timeline, this.random, this.conditions, b.uplink));
+    a.wires.set(b, new Wire(this.timeline, this.random, this.conditions, { uplink: a.uplink, inbox: b.inbox }));
+    b.wires.set(a, new Wire(this.timeline, this.random, this.conditions, { uplink: b.uplink, inbox: a.inbox }));
     // After the caller has had its chance to set the link.
     this.timeline.at(this.now, () => this.mend(a, b));
   }

@@ -1,84 +1,149 @@
 import { setImmediate } from "node:timers/promises";
+import * as v from "valibot";
+import type { Peer, View } from "../peer/api.ts";
 import { startBot } from "../peer/bots/bot.ts";
 import { FRAME_MS } from "../peer/host.ts";
-import { limits } from "../peer/limits.ts";
-import { type ChallengeResult, ChallengeWatch } from "./challenge-watch.ts";
 import { InvariantWatch } from "./invariants.ts";
-import { openSimulation, type SimulateOptions } from "./simulate.ts";
+import { ChallengeWatch } from "./measures/challenge.ts";
+import { Observer } from "./measures/observer.ts";
+import { type Conditions, conditionsSchema } from "./study/conditions.ts";
+import { RESULTS_FORMAT, type TrialResult } from "./trial-result.ts";
+import { simulatedRoom, type TrialRoom, webRtcRoom } from "./trial-rooms.ts";
 
 /** Bots that build nothing for this long never will. */
 const GIVE_UP_MS = 180_000;
+/** How long a scene with no task runs, unless the conditions say. */
+const WANDER_MS = 30_000;
 const SETTLE_MS = 5_000;
+/** A backlog is waited for, while it is still arriving. */
+const MOST_SETTLINGS = 12;
 const VIOLATIONS_KEPT = 20;
 
-export interface TrialOptions extends SimulateOptions {
-  peers: number;
+export interface TrialHooks {
+  /** A signalling server's address, which `transport: "webrtc"` needs. */
+  signalling?: string;
   onProgress?(progress: { done: number; total: number; nowMs: number }): void;
+  /** Called with the peers before the bots start. What it returns is called when all is at rest. */
+  onStart?(peers: Peer[]): () => void;
 }
 
-export interface TrialResult {
-  /** Every peer shows the whole plan done. */
-  completed: boolean;
-  /** Every peer has the same digest. */
-  converged: boolean;
-  /** Simulated time until the last peer showed the plan done, or until the bots gave up. */
-  durationMs: number;
-  progress: { done: number; total: number };
-  /** The first few things that a peer showed and never should have. */
-  violations: string[];
-  digest: string;
-  /** In a scene that is shared by force. */
-  challenge?: ChallengeResult;
-}
-
-/** Has bots build a scene in simulation, checking the invariants on every peer in every frame. */
-export async function runTrial({ peers: count, onProgress, ...options }: TrialOptions): Promise<TrialResult> {
-  if (!Number.isInteger(count) || count < 1 || count > limits.peers) {
-    throw new RangeError(`a trial takes from 1 to ${limits.peers} peers, not ${count}`);
+/** Has bots work at a scene, measuring what each peer shows and checking the invariants in every frame. */
+export async function runTrial(
+  given: v.InferInput<typeof conditionsSchema>,
+  hooks: TrialHooks = {},
+): Promise<TrialResult> {
+  const conditions = v.parse(conditionsSchema, given);
+  const room = await (conditions.transport === "webrtc"
+    ? webRtcRoom(conditions, hooks.signalling ?? "")
+    : simulatedRoom(conditions));
+  const observer = new Observer(room.now);
+  const peers = await room.fill(observer.create);
+  try {
+    return await new Trial(conditions, room, peers, observer, hooks).run();
+  } finally {
+    for (const peer of peers) peer.leave();
   }
-  const room = await openSimulation(options);
-  const peers = Array.from({ length: count }, (_, index) => room.join({ name: `Bot ${index + 1}` }));
-  const bots = peers.map(startBot);
-  const watches = peers.map((peer) => new InvariantWatch(peer));
-  const violations: string[] = [];
-  const challenge = room.scene.challenge && new ChallengeWatch(peers, room.scene.challenge);
-  const frame = (): void => {
-    room.advance(FRAME_MS);
-    challenge?.look();
-    for (const watch of watches) if (violations.length < VIOLATIONS_KEPT) violations.push(...watch.check(room.now));
-  };
-  const leastDone = (): number => Math.min(...peers.map((peer) => peer.view().progress.done));
-
-  const total = challenge ? 1 : room.scene.places.size;
-  let done = 0;
-  let builtAtMs = 0;
-  onProgress?.({ done, total, nowMs: 0 });
-  while (done < total && room.now - builtAtMs < GIVE_UP_MS) {
-    for (let frames = 0; frames < 6; frames++) frame();
-    if (leastDone() <= done) continue;
-    done = leastDone();
-    builtAtMs = room.now;
-    onProgress?.({ done, total, nowMs: room.now });
-    await setImmediate();
-  }
-  const durationMs = room.now;
-  const settle = (): void => {
-    for (const endMs = room.now + SETTLE_MS; room.now < endMs; ) frame();
-  };
-  // Time for the bots to put it down.
-  if (challenge) settle();
-  for (const bot of bots) bot.stop();
-  settle();
-
-  const digests = [...new Set(peers.map((peer) => peer.digest()))];
-  const progress = { done: leastDone(), total };
-  return {
-    completed: progress.done === total,
-    converged: digests.length === 1,
-    durationMs,
-    progress,
-    violations,
-    digest: digests.join(),
-    challenge: challenge?.result(),
-  };
 }
+
+class Trial {
+  private readonly watches: InvariantWatch[];
+  private readonly challenge: ChallengeWatch | undefined;
+  private readonly violations: string[] = [];
+  private readonly beganMs: number;
+
+  constructor(
+    private readonly conditions: Conditions,
+    private readonly room: TrialRoom,
+    private readonly peers: Peer[],
+    private readonly observer: Observer,
+    private readonly hooks: TrialHooks,
+  ) {
+    this.watches = peers.map((peer) => new InvariantWatch(peer));
+    this.challenge = room.scene.challenge && new ChallengeWatch(peers, room.scene.challenge);
+    this.beganMs = room.now();
+    observer.start();
+  }
+
+  async run(): Promise<TrialResult> {
+    const { peers, observer, challenge } = this;
+    const onRest = this.hooks.onStart?.(peers);
+    const bots = peers.map(startBot);
+    await this.work();
+    const durationMs = this.nowMs;
+    observer.stop(this.views());
+    // Time for the bots to put it down.
+    if (challenge) await this.settle();
+    for (const bot of bots) bot.stop();
+    for (let round = 0, delivered = -1; round < MOST_SETTLINGS && delivered < observer.events.delivered; round++) {
+      delivered = observer.events.delivered;
+      await this.settle();
+      if (observer.events.result().lostEvents === 0) break;
+    }
+    onRest?.();
+
+    const digests = [...new Set(peers.map((peer) => peer.digest()))];
+    const progress = progressOf(this.views());
+    const { links, ...plain } = this.conditions;
+    return {
+      format: RESULTS_FORMAT,
+      conditions: {
+        ...plain,
+        ...(challenge && { timing: this.room.scene.challenge?.timing }),
+        ...(links.length > 0 && { links: JSON.stringify(links) }),
+      },
+      completed: progress.done === progress.total,
+      converged: digests.length === 1,
+      durationMs,
+      progress,
+      violations: this.violations,
+      digest: digests.join(),
+      ...observer.result(),
+      challenge: challenge?.result(),
+    };
+  }
+
+  private get nowMs(): number {
+    return this.room.now() - this.beganMs;
+  }
+
+  private views(): View[] {
+    return this.peers.map((peer) => peer.view());
+  }
+
+  private async work(): Promise<void> {
+    const { total } = progressOf(this.views());
+    const { seconds } = this.conditions;
+    const endMs = seconds ? 1000 * seconds : total === 0 ? WANDER_MS : Number.POSITIVE_INFINITY;
+    let best = { done: 0, atMs: 0 };
+    this.hooks.onProgress?.({ done: 0, total, nowMs: 0 });
+    while (this.nowMs < endMs && (total === 0 || (best.done < total && this.nowMs - best.atMs < GIVE_UP_MS))) {
+      const views = await this.frame();
+      this.observer.look(views);
+      this.challenge?.look();
+      const { done } = progressOf(views);
+      if (views.every(({ challenge }) => challenge?.ending?.succeeded === false)) return;
+      if (done <= best.done) continue;
+      best = { done, atMs: this.nowMs };
+      this.hooks.onProgress?.({ done, total, nowMs: this.nowMs });
+      await setImmediate();
+    }
+  }
+
+  private async settle(): Promise<void> {
+    for (const endMs = this.nowMs + SETTLE_MS; this.nowMs < endMs; ) await this.frame();
+  }
+
+  private async frame(): Promise<View[]> {
+    await this.room.advance(FRAME_MS);
+    const views = this.views();
+    for (const [index, watch] of this.watches.entries()) {
+      if (this.violations.length < VIOLATIONS_KEPT) this.violations.push(...watch.check(this.nowMs, views[index]));
+    }
+    return views;
+  }
+}
+
+const progressOf = (views: View[]): View["progress"] => ({
+  done: Math.min(...views.map(({ progress }) => progress.done)),
+  total: views[0]?.progress.total ?? 0,
+});

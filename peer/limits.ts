@@ -42,6 +42,10 @@ export const limits = {
   grips: 4,
   /** Loose things on a stretcher. Their state and its own fit one datagram. */
   load: 5,
+  /** Lists and objects inside each other, in a file that people write. A scene needs six. */
+  nesting: 32,
+  /** Trials in one study. Their results are all held in memory. */
+  trials: 5_000,
   /** Characters in the name of a kind or a place. */
   idLength: 64,
 } as const;

@@ -31,7 +31,7 @@ import { OwnMotion } from "./streams/own-motion.ts";
 import { Remarks } from "./streams/remarks.ts";
 import { avatarsOf, latenciesOf, linksOf } from "./streams/roster.ts";
 import { Sender } from "./streams/sender.ts";
-import { DEFAULT_TUNING, type StreamTuning } from "./streams/traffic.ts";
+import { DEFAULT_TUNING, isCausal, type StreamTuning } from "./streams/traffic.ts";
 import { RoomClock } from "./time/room-clock.ts";
 import type { Transport } from "./transport/port.ts";
 import type { Physics } from "./world/physics.ts";
@@ -58,6 +58,8 @@ export interface PeerOptions {
   tuning?: Partial<StreamTuning>;
   /** Each change to the document, for storage that appends. `roomFileOf` makes a file of them again. */
   onUpdate?(update: Uint8Array): void;
+  /** For measuring: each batch of records as it is enacted, and the time of each new sample on its sender's clock. */
+  probe?: { enacted(batch: WorldRecord[]): void; sampled(peer: string, atMs: number): void };
 }
 
 const AWAY_LETS_GO_MS = 10_000;
@@ -96,7 +98,19 @@ class Participant implements Peer {
   private hasTracked = false;
   private hasLeft = false;
 
-  constructor({ host, transport, physics, name, person, scene, saved, invisible, tuning, onUpdate }: PeerOptions) {
+  constructor({
+    host,
+    transport,
+    physics,
+    name,
+    person,
+    scene,
+    saved,
+    invisible,
+    tuning,
+    onUpdate,
+    probe,
+  }: PeerOptions) {
     if ([...name].length > limits.nameLength) {
       throw new RangeError(`the name is too long: the limit is ${limits.nameLength} characters`);
     }
@@ -117,7 +131,13 @@ class Participant implements Peer {
     const dropped = (cause: string): void => this.drop(cause);
     this.localNow = localNow;
     this.clock = new RoomClock(localNow);
-    const room = new Room(this.doc, this.id, this.clock, { changed: (batch) => this.show(batch), dropped });
+    const room = new Room(this.doc, this.id, this.clock, {
+      changed: (batch) => {
+        probe?.enacted(batch);
+        this.show(batch);
+      },
+      dropped,
+    });
     const motion = new OwnMotion(standingAt(this.standing));
     const stage = new Stage({
       self: this.id,
@@ -147,6 +167,12 @@ class Participant implements Peer {
       const { card } = this.mesh.contacts.get(peer) ?? this.mesh;
       this.events.emit("chat", { peer, name: card?.name ?? "Someone", text });
     });
+    const streams = { ...DEFAULT_TUNING, ...tuning };
+    const takeUngated = (update: Uint8Array): boolean => {
+      const isSound = room.journal.readUngated(update);
+      this.hands.reconcile();
+      return isSound;
+    };
     const parts = {
       self: this.id,
       transport,
@@ -158,7 +184,9 @@ class Participant implements Peer {
       remarks: this.remarks,
       sharedRun: () => this.forcing?.run,
       dropped,
-      tuning: { ...DEFAULT_TUNING, ...tuning },
+      tuning: streams,
+      takeUpdate: isCausal(streams) ? (update: Uint8Array) => repeater.apply(update) : takeUngated,
+      sampled: probe?.sampled,
     };
     this.mesh = new Mesh(parts, {
       name,
@@ -187,7 +215,7 @@ class Participant implements Peer {
       this.events.emit("change");
     });
     if (scene) room.start(scene);
-    transport.open(this.id, this.doc, {
+    transport.open(this.id, isCausal(streams) ? this.doc : new Y.Doc(), {
       linked: (peer) => this.mesh.link(peer),
       unlinked: (peer) => this.mesh.unlink(peer),
       datagram: (from, bytes) => this.mesh.receive(from, bytes),

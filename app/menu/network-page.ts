@@ -1,5 +1,5 @@
 import type { LinkView, Peer } from "../../peer/api.ts";
-import { type Network, networks } from "../../peer/network/networks.ts";
+import { type Network, type NetworkName, networks } from "../../peer/network/networks.ts";
 import type { Item, Section } from "./menu.ts";
 
 export const SAMPLE_MS = 500;
@@ -17,7 +17,7 @@ const MEASURES: { label: string; least: number; of(link: LinkView): number; say(
   },
 ];
 
-const NAMED = new Map<string, Required<Omit<Network, "duplication">>>(Object.entries(networks));
+const NAMED = new Map<string, (typeof networks)[NetworkName]>(Object.entries(networks));
 
 /** The last half minute of each link, and the control that makes this participant's own links worse. */
 export class NetworkPage {

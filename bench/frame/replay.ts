@@ -44,6 +44,7 @@ const peer = createPeer({
     send: (_to, bytes) => {
       result.sentBytes += bytes.length;
     },
+    sendInOrder: () => {},
     close: () => {},
   },
 });

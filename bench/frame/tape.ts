@@ -71,6 +71,7 @@ export class TapeRecorder {
           tape.sentBytes += bytes.length;
           transport.send(to, bytes);
         },
+        sendInOrder: (to, bytes) => transport.sendInOrder(to, bytes),
         close: () => transport.close(),
       },
     });

@@ -15,7 +15,7 @@ const STARTING_MS = 5_000;
 const ip = (line: string) => promisify(execFile)("ip", line.split(" "));
 
 /** Two hosts in network namespaces, with every packet between them delayed, reordered and lost by wirefilter. */
-export async function hostsApart(defer: Defer, network: Required<Omit<Network, "duplication">>) {
+export async function hostsApart(defer: Defer, network: Required<Pick<Network, "delayMs" | "jitterMs" | "loss">>) {
   const { switchNamespace, addHost } = await testNetwork({
     onTestFinished: (finish) => defer(finish as () => unknown),
     skip: (reason?: unknown): never => {

@@ -28,6 +28,9 @@ export class Neighbours {
       send: (to, bytes) => {
         for (const transport of both) transport.send(to, bytes);
       },
+      sendInOrder: (to, bytes) => {
+        for (const transport of both) transport.sendInOrder(to, bytes);
+      },
       close: () => {
         for (const transport of both) transport.close();
       },

@@ -7,6 +7,10 @@ export interface Network {
   loss?: number;
   /** The probability that a datagram arrives twice. */
   duplication?: number;
+  /** The mean number of datagrams lost in a row. Without it, each is lost or not by itself. */
+  burst?: number;
+  /** Kilobits a second. Without it there is no limit. */
+  kbps?: number;
 }
 
 export const networks = {
@@ -18,13 +22,29 @@ export const networks = {
 
 export type NetworkName = keyof typeof networks;
 
-const milliseconds = v.pipe(v.number(), v.finite(), v.minValue(0));
-const probability = v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(1)), 0);
-const networkSchema = v.object({
+function numberFrom(least: number, most: number, message: string) {
+  return v.pipe(v.number(message), v.minValue(least, message), v.maxValue(most, message));
+}
+
+const milliseconds = numberFrom(0, Number.MAX_VALUE, "give milliseconds, from 0 up");
+const probability = numberFrom(0, 1, "give a share from 0 to 1, such as 0.05 for 5%");
+
+export const networkFields = {
   delayMs: milliseconds,
-  jitterMs: v.optional(milliseconds, 0),
+  jitterMs: milliseconds,
   loss: probability,
   duplication: probability,
+  burst: numberFrom(0, Number.MAX_VALUE, "give a mean number of datagrams"),
+  kbps: numberFrom(0, Number.MAX_VALUE, "give kilobits a second, or 0 for no limit"),
+};
+
+const networkSchema = v.object({
+  delayMs: networkFields.delayMs,
+  jitterMs: v.optional(networkFields.jitterMs, 0),
+  loss: v.optional(networkFields.loss, 0),
+  duplication: v.optional(networkFields.duplication, 0),
+  burst: v.optional(networkFields.burst, 0),
+  kbps: v.optional(networkFields.kbps, 0),
 });
 
 /** Throws an error that names what is wrong with it. */

@@ -1,4 +1,5 @@
 import { PACKET_OVERHEAD_BYTES } from "../streams/traffic.ts";
+import type { Inbox } from "./inbox.ts";
 import type { Network } from "./networks.ts";
 import type { Schedule } from "./timeline.ts";
 
@@ -15,7 +16,7 @@ const LONGEST_QUEUE_MS = 400;
 export class Bottleneck {
   private freeAtMs = 0;
 
-  constructor(private readonly kbps: number) {}
+  constructor(public kbps: number) {}
 
   /** Returns how long the packet takes to get through, or nothing if the queue is full and it may be dropped. */
   pass(payloadBytes: number, nowMs: number, mayDrop: boolean): number | undefined {
@@ -31,34 +32,57 @@ export class Wire {
   private readonly backlog: { bytes: number; deliver(): void }[] = [];
   private lastArrivalMs = 0;
   private isRetrying = false;
+  private isInBurst = false;
+  private readonly narrows = new Bottleneck(0);
 
   constructor(
     private readonly timeline: Schedule,
     private readonly random: () => number,
     public conditions: Conditions,
-    private readonly bottleneck?: Bottleneck,
+    /** What it shares with its sender's other links, and with its receiver's. */
+    private readonly ends: { uplink?: Bottleneck; inbox?: Inbox } = {},
   ) {}
 
   /** A lost datagram is gone, and jitter can reorder the rest. */
   sendDatagram(bytes: number, deliver: () => void): void {
     const network = this.conditions;
-    const queuedMs = this.bottleneck ? this.bottleneck.pass(bytes, this.timeline.now, true) : 0;
-    if (network === "down" || queuedMs === undefined || this.random() < network.loss) return;
-    this.timeline.at(this.timeline.now + queuedMs + this.delayOn(network), deliver);
+    const queuedMs = this.queue(bytes, true);
+    if (network === "down" || queuedMs === undefined || this.loses(network)) return;
+    const { inbox } = this.ends;
+    const arrive = inbox ? () => inbox.datagram(deliver) : deliver;
+    this.timeline.at(this.timeline.now + queuedMs + this.delayOn(network), arrive);
     if (network.duplication > 0 && this.random() < network.duplication) {
-      this.timeline.at(this.timeline.now + queuedMs + this.delayOn(network), deliver);
+      this.timeline.at(this.timeline.now + queuedMs + this.delayOn(network), arrive);
     }
   }
 
   /** A lost segment arrives a retransmission later, and holds up those behind it. */
   sendReliable(bytes: number, deliver: () => void): void {
-    this.backlog.push({ bytes, deliver });
+    const { inbox } = this.ends;
+    this.backlog.push({ bytes, deliver: inbox ? () => inbox.reliable(deliver) : deliver });
     if (!this.isRetrying) this.drain();
   }
 
   /** Forgets reliable messages that had not set out, as a closed connection does. */
   reset(): void {
     this.backlog.length = 0;
+  }
+
+  /** How long the packet waits for the uplink and then for this link, or nothing if it is dropped. */
+  private queue(bytes: number, mayDrop: boolean): number | undefined {
+    const { now } = this.timeline;
+    const firstMs = this.ends.uplink ? this.ends.uplink.pass(bytes, now, mayDrop) : 0;
+    if (firstMs === undefined || this.conditions === "down" || !this.conditions.kbps) return firstMs;
+    this.narrows.kbps = this.conditions.kbps;
+    const secondMs = this.narrows.pass(bytes, now + firstMs, mayDrop);
+    return secondMs === undefined ? undefined : firstMs + secondMs;
+  }
+
+  /** Gilbert's model: a burst ends with a chance of one in `burst`, and starts as often as keeps the loss as given. */
+  private loses({ loss, burst }: Required<Network>): boolean {
+    if (!(burst * (1 - loss) > 1)) return this.random() < loss;
+    this.isInBurst = this.random() < (this.isInBurst ? 1 - 1 / burst : loss / (burst * (1 - loss)));
+    return this.isInBurst;
   }
 
   private delayOn({ delayMs, jitterMs }: Required<Network>): number {
@@ -80,7 +104,7 @@ export class Wire {
         while (this.random() < network.loss) losses++;
         mostLosses = Math.max(mostLosses, losses);
       }
-      const queuedMs = this.bottleneck?.pass(bytes, this.timeline.now, false) ?? 0;
+      const queuedMs = this.queue(bytes, false) ?? 0;
       const arrivalMs = this.timeline.now + queuedMs + this.delayOn(network) + mostLosses * retransmissionMs;
       this.lastArrivalMs = Math.max(this.lastArrivalMs, arrivalMs);
       this.timeline.at(this.lastArrivalMs, deliver);

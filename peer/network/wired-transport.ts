@@ -36,6 +36,11 @@ export class WiredTransport implements Transport {
     route.wire.sendDatagram(bytes.length, () => route.far.end?.events.datagram(this.id, bytes));
   }
 
+  sendInOrder(to: string, bytes: Uint8Array): void {
+    const route = this.routes.get(to);
+    if (route) this.sendReliable(route, bytes, () => route.far.end?.events.datagram(this.id, bytes));
+  }
+
   close(): void {
     if (!this.end) return;
     this.end = undefined;

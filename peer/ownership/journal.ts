@@ -1,7 +1,9 @@
 import * as v from "valibot";
-import type * as Y from "yjs";
+import * as Y from "yjs";
+import { isSoundUpdate } from "../sound-update.ts";
 import { type Fact, readRecord, type WorldRecord, whole } from "../world/records.ts";
 import { CausalGate, type Entry, type Stamp } from "./gate.ts";
+import { peerIdOf } from "./repeater.ts";
 
 const PEER_ID = /^[0-9a-f]{8}$/;
 const LOG_PREFIX = "log-";
@@ -45,6 +47,19 @@ export class Journal {
       if (name.startsWith(LOG_PREFIX) && PEER_ID.test(author) && changed(log)) this.readLog(author);
     }
     this.admit();
+  }
+
+  /** Enacts the records in an update as they are, past the document and the gate. Returns false if it is malformed. */
+  readUngated(update: Uint8Array): boolean {
+    if (!isSoundUpdate(update)) return false;
+    const entries = Y.decodeUpdate(update).structs.flatMap((struct) =>
+      struct instanceof Y.Item
+        ? struct.content.getContent().map((stored) => this.readEntry(peerIdOf(struct.id.client), stored))
+        : [],
+    );
+    const batch = entries.flatMap((entry) => (entry && !entry.isTrim ? entry.records : []));
+    if (batch.length > 0) this.events.enacted(batch);
+    return true;
   }
 
   /** Appends a record and enacts it at once (O3). */

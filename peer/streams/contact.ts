@@ -10,7 +10,7 @@ import { FRAMES_KEPT, Outbox } from "./outbox.ts";
 import { Region } from "./regions.ts";
 import { RemoteBody } from "./remote-body.ts";
 import { BODY_PARTS, positionOf } from "./sample.ts";
-import type { StreamTuning } from "./traffic.ts";
+import { isCausal, type StreamTuning } from "./traffic.ts";
 
 const NEVER = Number.NEGATIVE_INFINITY;
 /** A heartbeat and a little more: how far a base can move on from one datagram to the next. */
@@ -45,7 +45,7 @@ export class Contact {
   constructor(
     readonly id: string,
     readonly knownSinceMs: number,
-    tuning: StreamTuning,
+    private readonly tuning: StreamTuning,
     private readonly enacted: () => number,
   ) {
     this.motion = new RemoteBody(tuning);
@@ -93,7 +93,7 @@ export class Contact {
    */
   handFor(take: Take, nowMs: number): SupportedHand {
     const { event = 0, sample } = this.motion.newest ?? {};
-    if (event >= take.seq && event <= this.enacted()) {
+    if (!isCausal(this.tuning) || (event >= take.seq && event <= this.enacted())) {
       const cuts = sample?.parts[BODY_PARTS.indexOf(take.hand)]?.cuts;
       return { pose: this.bodyAt(nowMs)?.[take.hand], phase: "live", cuts };
     }

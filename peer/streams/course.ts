@@ -1,6 +1,6 @@
 import { aboutAxis, clamp, invert, length, multiply, ORIGIN, type Quat, scale, subtract, type Vec3 } from "../pose.ts";
 import { orientationOf, type PartSample, positionOf, type Sample, sameVector, velocityOf } from "./sample.ts";
-import { type PoseTraffic, type StreamTuning, traffic } from "./traffic.ts";
+import type { PoseTraffic, StreamTuning } from "./traffic.ts";
 
 /** S4: however long data stays away, a prediction goes no further than this much of its velocity, by its steadiness. */
 const HORIZONS_MS = [110, 130, 200, 400];
@@ -76,5 +76,5 @@ export const coursesOf = (
   { parts, atMs }: Sample,
   before: Courses,
   kind: PoseTraffic,
-  { order }: StreamTuning,
+  { order, traffic }: StreamTuning,
 ): Courses => parts.map((part, index) => part && new Course(part, atMs, before[index], order, traffic[kind].patience));

@@ -33,6 +33,9 @@ export interface MeshParts {
   sharedRun(): Pick<SharedRun, "intervalFor" | "write" | "read"> | undefined;
   tuning: StreamTuning;
   dropped(cause: string): void;
+  /** Returns false if it is malformed. */
+  takeUpdate(update: Uint8Array): boolean;
+  sampled?(peer: string, atMs: number): void;
 }
 
 /** Who else is in the room, and what their datagrams say. Timeouts run on listening time, which stops when we stall. */
@@ -92,7 +95,7 @@ export class Mesh {
   }
 
   receive(from: string, bytes: Uint8Array): void {
-    const { self, transport, repeater, localNow, dropped } = this.parts;
+    const { self, transport, takeUpdate, localNow, dropped } = this.parts;
     const datagram = this.isWithinRate(from) && this.decode(bytes);
     if (!datagram) return;
     const { origin = from, destination = self } = datagram.relay ?? {};
@@ -111,7 +114,7 @@ export class Mesh {
     contact.outbox.owesAck ||= datagram.wantsAck;
     const isNewest = contact.file(frame, localNow());
     // Records go first, so that the sample beside them is already supported.
-    for (const update of datagram.updates) if (!repeater.apply(update)) dropped("malformed update");
+    for (const update of datagram.updates) if (!takeUpdate(update)) dropped("malformed update");
     if (isNewest) this.takeNews(contact, datagram, frame);
     if (datagram.bulletin) this.parts.sharedRun()?.read(origin, datagram.bulletin);
   }
@@ -186,6 +189,7 @@ export class Mesh {
     }
     if (reaches) contact.reaches = reaches;
     contact.show(frame, this.parts.localNow());
+    this.parts.sampled?.(contact.id, frame.sample.atMs);
     contact.hasLeft = goodbye;
     if (!remark || remark.number <= contact.remarks) return;
     contact.remarks = remark.number;

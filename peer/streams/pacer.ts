@@ -63,7 +63,7 @@ export class Pacer {
     nowMs: number,
     sinceSentMs: number,
   ): boolean {
-    const hint = traffic[kind];
+    const hint = this.tuning.traffic[kind];
     if (sample.parts === this.sentParts || sinceSentMs < hint.intervalMs) return false;
     const saved = this.savedAt(kind, nowMs);
     if (saved <= 0) return false;
@@ -94,9 +94,10 @@ export class Pacer {
     this.believed = coursesOf(sample, this.believed, kind, this.tuning);
     this.sentParts = sample.parts;
     this.kind = kind;
-    const capacity = (traffic[kind].bytesPerSecond * this.shareOf(kind) * this.savingsMs(kind)) / 1000;
+    const { bytesPerSecond, patience } = this.tuning.traffic[kind];
+    const capacity = (bytesPerSecond * this.shareOf(kind) * this.savingsMs(kind)) / 1000;
     // Records and heartbeats go whatever is saved. Poses pay for them, but not for long.
-    const deepestDebt = (-LONGEST_DEBT_MS * traffic[kind].patience ** 2) / this.savingsMs(kind);
+    const deepestDebt = (-LONGEST_DEBT_MS * patience ** 2) / this.savingsMs(kind);
     this.saved = Math.max(deepestDebt, this.savedAt(kind, nowMs) - wireBytes / capacity);
     this.atMs = nowMs;
   }

@@ -15,7 +15,7 @@ import { type Course, type Courses, coursesOf } from "./course.ts";
 import { decodeFingers } from "./finger-coding.ts";
 import type { Frame } from "./frame-coding.ts";
 import { BODY_PARTS } from "./sample.ts";
-import { type StreamTuning, traffic } from "./traffic.ts";
+import type { StreamTuning } from "./traffic.ts";
 
 /** How long a miss of `TYPICAL_MISS` takes to go, and the share of it that is left at each point on the way. */
 const CONVERGENCES = {
@@ -52,7 +52,12 @@ export class RemoteBody {
     this.misses = courses.map((course, index) => {
       const before = this.courses[index];
       if (!course || before?.cuts !== course.cuts) return undefined;
-      return this.missOf(this.poseOn(before, this.misses[index], nowMs), course, traffic[frame.traffic].blend, nowMs);
+      return this.missOf(
+        this.poseOn(before, this.misses[index], nowMs),
+        course,
+        this.tuning.traffic[frame.traffic].blend,
+        nowMs,
+      );
     });
     this.readFingers(courses);
     this.courses = courses;

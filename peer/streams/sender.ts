@@ -3,13 +3,13 @@ import { distance } from "../pose.ts";
 import type { Contact } from "./contact.ts";
 import { type Courses, coursesOf } from "./course.ts";
 import { type Datagram, encodeDatagram, type Reach, type Report } from "./datagram.ts";
-import { encodeFrame, type Frame } from "./frame-coding.ts";
+import { encodeFrame, type Frame, SHORT_SEQS } from "./frame-coding.ts";
 import type { Mesh, MeshParts } from "./mesh.ts";
 import { FRESH_MS } from "./outbox.ts";
 import { Region } from "./regions.ts";
 import { chooseRelay } from "./routes.ts";
 import { isAtRest, type Sample } from "./sample.ts";
-import { PACKET_OVERHEAD_BYTES, type PoseTraffic, traffic } from "./traffic.ts";
+import { PACKET_OVERHEAD_BYTES, type PoseTraffic } from "./traffic.ts";
 
 /** A new link talks quickly for this long, so that the clocks agree before anyone can race. */
 const GREETING_MS = 700;
@@ -49,6 +49,7 @@ export class Sender {
   /** With "poses", nothing else is looked at. With "goodbye", everyone is told. */
   send(occasion: "poses" | "anything" | "goodbye"): void {
     const { localNow, motion, repeater } = this.parts;
+    const { traffic } = this.parts.tuning;
     const nowMs = localNow();
     const sample = motion.sample(nowMs);
     this.region.follow(motion.body.head.position);
@@ -73,7 +74,13 @@ export class Sender {
     }
     // On a narrow uplink, the last in line waits for all the others.
     for (const { contact, kind } of due.sort((a, b) => traffic[a.kind].priority - traffic[b.kind].priority)) {
-      const owed = repeater.owedTo(contact.id, contact.outbox.acknowledged.updates, nowMs);
+      const { acknowledged } = contact.outbox;
+      const { reliability } = traffic.records;
+      const owed =
+        reliability === "ordered"
+          ? { updates: [], through: 0 }
+          : repeater.owedTo(contact.id, acknowledged.updates, nowMs);
+      if (reliability === "newest") acknowledged.updates = owed.through;
       this.post(contact, this.compose(contact, sample, kind, owed, occasion === "goodbye"), sample, kind);
     }
   }
@@ -82,9 +89,11 @@ export class Sender {
   private intervalFor(contact: Contact, kind: PoseTraffic, isPresent: boolean, nowMs: number): number {
     const { outbox } = contact;
     const { acknowledged } = outbox;
+    const { traffic } = this.parts.tuning;
     const isGreeting = this.mesh.listenedMs - Math.max(contact.firstHeardMs, contact.knownSinceMs) < GREETING_MS;
     if (!isPresent) return isGreeting ? GREETING_INTERVAL_MS : traffic.heartbeat.intervalMs;
-    if (this.parts.repeater.owes(acknowledged.updates, nowMs)) return traffic.records.intervalMs;
+    if (traffic.records.reliability !== "ordered" && this.parts.repeater.owes(acknowledged.updates, nowMs))
+      return traffic.records.intervalMs;
     // Only those who are close enough to race for a grip, or to see a hand stop, are worth hurrying for.
     const patience = traffic[kind].patience ** 2;
     return Math.min(
@@ -106,6 +115,7 @@ export class Sender {
     goodbye: boolean,
   ): Datagram {
     const { mesh } = this;
+    const hint = this.parts.tuning.traffic[kind];
     const { outbox } = contact;
     const nowMs = this.parts.localNow();
     // These do not fit beside a full load of records. Records go first, as they are soon acknowledged.
@@ -130,17 +140,19 @@ export class Sender {
     });
     if (!isAtRest(sample)) outbox.restSeq = undefined;
     else if (outbox.pacer.isNews(sample)) outbox.restSeq = frame.seq;
+    const isAwaited =
+      updates.length > 0
+        ? this.parts.tuning.traffic.records.reliability === "reliable"
+        : hasCard || remark !== undefined || ((hasReaches || outbox.restSeq !== undefined) && hint.patience === 1);
+    // What goes in order will arrive, so it needs no word back.
+    if (hint.reliability === "ordered") outbox.acknowledge(frame.seq % SHORT_SEQS);
     return {
       report: this.reportFor(contact, nowMs),
       card: hasCard ? mesh.card : undefined,
       reaches: hasReaches ? this.reaches : undefined,
       remark,
       updates,
-      wantsAck:
-        updates.length > 0 ||
-        hasCard ||
-        remark !== undefined ||
-        ((hasReaches || outbox.restSeq !== undefined) && traffic[kind].patience === 1),
+      wantsAck: isAwaited && hint.reliability !== "ordered",
       goodbye,
       frame: coded,
     };
@@ -148,7 +160,10 @@ export class Sender {
 
   private reportFor({ clock: { leastLag }, meter, outbox, firstHeardMs }: Contact, nowMs: number): Report | undefined {
     const isGreeting = this.mesh.listenedMs - firstHeardMs < GREETING_MS;
-    if (leastLag === undefined || (!isGreeting && nowMs - outbox.reportedMs < traffic.report.intervalMs))
+    if (
+      leastLag === undefined ||
+      (!isGreeting && nowMs - outbox.reportedMs < this.parts.tuning.traffic.report.intervalMs)
+    )
       return undefined;
     outbox.reportedMs = nowMs;
     const roomOffsetMs = this.parts.clock.offsetMs;
@@ -163,6 +178,7 @@ export class Sender {
 
   private post(contact: Contact, datagram: Datagram, sample: Sample, kind: PoseTraffic): void {
     const { self, transport, localNow } = this.parts;
+    const { traffic } = this.parts.tuning;
     const { outbox } = contact;
     const nowMs = localNow();
     datagram.bulletin = this.parts
@@ -170,7 +186,7 @@ export class Sender {
       ?.write(contact.id, limits.datagramBytes - ENVELOPE_BYTES - encodeDatagram(datagram).length);
     const relay = chooseRelay(self, contact, this.mesh.contacts, this.mesh.listenedMs);
     const bytes = encodeDatagram(relay ? { ...datagram, relay: { origin: self, destination: contact.id } } : datagram);
-    transport.send(relay?.id ?? contact.id, bytes);
+    transport[traffic[kind].reliability === "ordered" ? "sendInOrder" : "send"](relay?.id ?? contact.id, bytes);
     // The direct way is still tried now and then, or nobody would learn that it had come back.
     if (relay && nowMs - outbox.probedMs >= traffic.heartbeat.intervalMs) {
       outbox.probedMs = nowMs;

@@ -5,8 +5,9 @@ export interface Hint {
   /**
    * `reliable`: in the document, and repeated in datagrams until acknowledged. `repeated`: the latest value is
    * repeated until acknowledged. `newest`: never sent twice, since the next sample is better.
+   * `ordered`: on the document's reliable channel alone, behind whatever is there.
    */
-  reliability: "reliable" | "repeated" | "newest";
+  reliability: "reliable" | "repeated" | "newest" | "ordered";
   /** The least time between two datagrams sent for its sake. */
   intervalMs: number;
   /** On a narrow link the highest number is shed first. 0 is never shed. */
@@ -83,6 +84,11 @@ export const traffic = {
 export const POSE_TRAFFIC = ["partner", "near", "middle", "far"] as const;
 export type PoseTraffic = (typeof POSE_TRAFFIC)[number];
 
+export type TrafficTable = Record<keyof typeof traffic, Hint> & Record<PoseTraffic, PoseHint>;
+
+/** Records that are sent once can be missing for good, so nothing can wait for them: there is no document and no gate. */
+export const isCausal = ({ traffic: { records } }: StreamTuning): boolean => records.reliability !== "newest";
+
 /** How poses are predicted and sent. The defaults are the best that the benchmark measured; the rest are its rivals. */
 export interface StreamTuning {
   /** 0 holds the newest sample, 1 goes on at its velocity, and 2 at its acceleration too. */
@@ -91,6 +97,7 @@ export interface StreamTuning {
   convergence: "snap" | "linear" | "cubic";
   /** When false, everyone gets the rate of someone near. */
   byDistance: boolean;
+  traffic: TrafficTable;
 }
 
-export const DEFAULT_TUNING: StreamTuning = { order: 1, convergence: "cubic", byDistance: true };
+export const DEFAULT_TUNING: StreamTuning = { order: 1, convergence: "cubic", byDistance: true, traffic };

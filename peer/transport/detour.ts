@@ -1,3 +1,4 @@
+import type { Inbox } from "../network/inbox.ts";
 import { type Network, resolveNetwork } from "../network/networks.ts";
 import { Wire } from "../network/wire.ts";
 import { RealTimeline } from "./real-timeline.ts";
@@ -9,10 +10,15 @@ const CLEAR = resolveNetwork({ delayMs: 0 });
 
 /** Sends one direction of a real link round a software wire, while it is to be impaired. */
 export class Detour {
-  readonly #wire = new Wire(new RealTimeline(), Math.random, CLEAR);
+  readonly #wire: Wire;
   #reliableUnderWay = 0;
 
-  constructor(private readonly network: () => Required<Network> | undefined) {}
+  constructor(
+    private readonly network: () => Required<Network> | undefined,
+    inbox?: Inbox,
+  ) {
+    this.#wire = new Wire(new RealTimeline(), Math.random, CLEAR, { inbox });
+  }
 
   datagram(bytes: number, deliver: () => void): void {
     const network = this.network();

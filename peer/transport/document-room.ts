@@ -19,6 +19,7 @@ export interface DocumentConnectionOptions {
   settings: ConnectionSettings;
   detours: Detours;
   onSignal(signal: SimplePeer.SignalData): void;
+  onDatagram(bytes: Uint8Array): void;
   dropped(cause: string): void;
 }
 
@@ -51,7 +52,15 @@ export class DocumentRoom extends Room {
     this.doc.off("update", this._docUpdateHandler);
   }
 
-  openConnection({ remoteId, offers, settings, detours, onSignal, dropped }: DocumentConnectionOptions): Connection {
+  openConnection({
+    remoteId,
+    offers,
+    settings,
+    detours,
+    onSignal,
+    onDatagram,
+    dropped,
+  }: DocumentConnectionOptions): Connection {
     const signalling: Partial<SignalingConn> = {
       send: (frame: { data: { signal: SimplePeer.SignalData } }) => onSignal(frame.data.signal),
     };
@@ -70,7 +79,7 @@ export class DocumentRoom extends Room {
     const apply = (message: Uint8Array): void => {
       for (const read of readers) read(message);
     };
-    const receive = reassembler(documentReader(apply, dropped), dropped);
+    const receive = reassembler(documentReader(apply, dropped, onDatagram), dropped);
     peer.removeAllListeners("data");
     const isWithinRate = rateLimit(limits.messagesPerSecond);
     peer.on("data", (data: Uint8Array | string) => {

@@ -1,6 +1,7 @@
 import type SimplePeer from "simple-peer";
 import type { Doc } from "yjs";
 import { limits } from "../limits.ts";
+import type { Inbox } from "../network/inbox.ts";
 import type { ConnectionSettings } from "./connection.ts";
 import { Detour, type Impairment } from "./detour.ts";
 import { DocumentRoom } from "./document-room.ts";
@@ -35,6 +36,7 @@ export interface MeshOptions {
   settings(): ConnectionSettings;
   events: TransportEvents;
   impairment: Impairment;
+  inbox: Inbox | undefined;
   /** Gives nothing while this peer takes no part in voice. */
   voiceListener(): VoiceListener | undefined;
   onChange(): void;
@@ -99,8 +101,8 @@ export class Mesh {
     this.#neighbours.forEach(abandonIfOpening);
   }
 
-  sendDatagram(to: string, bytes: Uint8Array): void {
-    this.#neighbours.get(to)?.link?.sendDatagram(bytes);
+  linkTo(peer: string): PeerLink | undefined {
+    return this.#neighbours.get(peer)?.link;
   }
 
   tick(): void {
@@ -152,7 +154,10 @@ export class Mesh {
       onVoice: !offers || neighbour.hasVoice ? voiceListener() : undefined,
       room: this.#room,
       settings: settings(),
-      detours: { out: new Detour(() => impairment(peer, "out")), in: new Detour(() => impairment(peer, "in")) },
+      detours: {
+        out: new Detour(() => impairment(peer, "out")),
+        in: new Detour(() => impairment(peer, "in"), this.#options.inbox),
+      },
       dropped: (cause) => events.dropped(cause),
       onSignal: (connection, signal) =>
         origin.publish({ type: "signal", from: id, to: peer, attempt, connection, signal: { ...signal } }),

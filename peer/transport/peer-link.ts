@@ -2,6 +2,7 @@ import type SimplePeer from "simple-peer";
 import { type Connection, type ConnectionSettings, GOODBYE, HEARTBEAT } from "./connection.ts";
 import { openDatagramConnection } from "./datagram-connection.ts";
 import type { Detours } from "./detour.ts";
+import { asDocumentMessage } from "./document-messages.ts";
 import type { DocumentRoom } from "./document-room.ts";
 import { checkForTurn } from "./selected-path.ts";
 import { addVoiceLine, type VoiceListener } from "./voice-line.ts";
@@ -58,6 +59,7 @@ export class PeerLink {
       settings,
       detours,
       dropped,
+      onDatagram: options.onDatagram,
       onSignal: (signal) => options.onSignal("document", signal),
     });
     const datagrams = openDatagramConnection({
@@ -82,6 +84,10 @@ export class PeerLink {
 
   sendDatagram(bytes: Uint8Array): void {
     this.#options.detours.out.datagram(bytes.length, () => this.#connections.datagrams.send(bytes));
+  }
+
+  sendInOrder(bytes: Uint8Array): void {
+    this.#connections.document.send(asDocumentMessage(bytes));
   }
 
   tick(): void {

@@ -15,6 +15,8 @@ export interface Transport {
   open(id: string, doc: Doc, events: TransportEvents): void;
   /** Unreliable and unordered. Without a link, or when the link is backed up, the datagram is dropped. */
   send(to: string, bytes: Uint8Array): void;
+  /** A datagram on the document's channel: it arrives, and holds up what is behind it until it does. */
+  sendInOrder(to: string, bytes: Uint8Array): void;
   /** What was sent just before, datagrams and document updates alike, still gets its chance to arrive. */
   close(): void;
 }

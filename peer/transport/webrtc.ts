@@ -1,8 +1,10 @@
+import { type Budget, Inbox } from "../network/inbox.ts";
 import type { ConnectionSettings, Wrtc } from "./connection.ts";
 import type { Impairment } from "./detour.ts";
 import { requireRoomCode } from "./link.ts";
 import { FORGET_TICKS, Mesh } from "./mesh.ts";
 import type { Transport } from "./port.ts";
+import { RealTimeline } from "./real-timeline.ts";
 import { deriveRoomKeys } from "./room-keys.ts";
 import { SignallingClient, type Socket } from "./signalling.ts";
 
@@ -26,6 +28,8 @@ export interface WebRtcOptions {
   openSocket?: (url: string) => Socket;
   /** Applies to the document and datagrams, and not to voice. */
   impairment?: Impairment;
+  /** Slows the taking in of what impaired links deliver. */
+  budget?: Budget;
 }
 
 export interface WebRtcTransport extends Transport {
@@ -110,6 +114,7 @@ export function createWebRtcTransport(options: WebRtcOptions): WebRtcTransport {
         settings,
         events,
         impairment,
+        inbox: options.budget && new Inbox(new RealTimeline(), options.budget),
         voiceListener: () => voiceListener,
         onChange,
         onLinkLost,
@@ -150,7 +155,8 @@ export function createWebRtcTransport(options: WebRtcOptions): WebRtcTransport {
       }, TICK_MS);
     },
 
-    send: (to, bytes) => mesh?.sendDatagram(to, bytes),
+    send: (to, bytes) => mesh?.linkTo(to)?.sendDatagram(bytes),
+    sendInOrder: (to, bytes) => mesh?.linkTo(to)?.sendInOrder(bytes),
 
     close() {
       closed = true;

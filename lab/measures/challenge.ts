@@ -1,16 +1,9 @@
 import { mean, quantile, sum } from "simple-statistics";
-import type { Ending, Peer, RunStatus } from "../peer/api.ts";
-import type { TimingName } from "../peer/forces/timing/names.ts";
-import { distance, ORIGIN } from "../peer/pose.ts";
-import type { Challenge } from "../peer/world/challenge.ts";
-
-/** The counts are means over the peers. */
-export interface ChallengeResult extends RunStatus {
-  timing: TimingName;
-  ending: Ending | undefined;
-  /** The furthest apart that two peers show one body: over the frames from the first touch to the end, and at rest. */
-  divergenceMetres: { p50: number; p95: number; atRest: number };
-}
+import type { Peer } from "../../peer/api.ts";
+import { ORIGIN } from "../../peer/pose.ts";
+import type { Challenge } from "../../peer/world/challenge.ts";
+import type { ChallengeResult } from "../trial-result.ts";
+import { widestGap } from "./drift.ts";
 
 /** Compares what peers show of a challenge, at the same instants. */
 export class ChallengeWatch {
@@ -31,7 +24,6 @@ export class ChallengeWatch {
     const responses = runs.map(({ responseMs }) => responseMs).filter((ms) => ms > 0);
     const gaps = this.gaps.length > 0 ? this.gaps : [0];
     return {
-      timing: this.challenge.timing,
       ending: this.peers[0]?.view().challenge?.ending,
       divergenceMetres: {
         p50: quantile(gaps, 0.5),
@@ -46,13 +38,10 @@ export class ChallengeWatch {
   }
 
   private gap(bodies: { id: string }[]): number {
-    const shown = this.peers.map((peer) => {
-      const { entities } = peer.view();
-      return bodies.map((body) => entities.find(({ id }) => id === body.id)?.pose.position ?? ORIGIN);
-    });
+    const views = this.peers.map((peer) => peer.view().entities);
     return Math.max(
-      ...shown.flatMap((a) =>
-        shown.flatMap((b) => a.map((position, index) => distance(position, b[index] ?? position))),
+      ...bodies.map((body) =>
+        widestGap(views.map((entities) => entities.find(({ id }) => id === body.id)?.pose.position ?? ORIGIN)),
       ),
     );
   }

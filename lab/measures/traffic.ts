@@ -1,0 +1,75 @@
+import { decodeBulletin } from "../../peer/forces/bulletin.ts";
+import { decodeDatagram } from "../../peer/streams/datagram.ts";
+import { PACKET_OVERHEAD_BYTES } from "../../peer/streams/traffic.ts";
+import type { Transport } from "../../peer/transport/port.ts";
+import type { TrialResult } from "../trial-result.ts";
+import { TRAFFIC_KINDS, type TrafficKind } from "./traffic-kinds.ts";
+
+type Tally = TrialResult["traffic"];
+
+const blank = (): Tally => Object.fromEntries(TRAFFIC_KINDS.map((kind) => [kind, { messages: 0, bytes: 0 }])) as Tally;
+
+/** Counts what peers send, as it would be on the wire. */
+export class TrafficMeter {
+  total = blank();
+  private recent = blank();
+
+  /** The same transport, counted. `isMoving` says whether its participant is. */
+  tap(transport: Transport, isMoving: () => boolean): Transport {
+    const links = new Set<string>();
+    const counted =
+      (send: Transport["send"]): Transport["send"] =>
+      (to, bytes) => {
+        if (links.has(to)) this.count(kindOf(bytes, isMoving()), bytes.length);
+        send(to, bytes);
+      };
+    return {
+      open: (id, doc, events) => {
+        // Both transports pass every update on to every link.
+        doc.on("update", (update: Uint8Array) => {
+          for (const _ of links) this.count("document", update.length);
+        });
+        transport.open(id, doc, {
+          ...events,
+          linked: (peer) => {
+            links.add(peer);
+            events.linked(peer);
+          },
+          unlinked: (peer) => {
+            links.delete(peer);
+            events.unlinked(peer);
+          },
+        });
+      },
+      send: counted((to, bytes) => transport.send(to, bytes)),
+      sendInOrder: counted((to, bytes) => transport.sendInOrder(to, bytes)),
+      close: () => transport.close(),
+    };
+  }
+
+  clear(): void {
+    this.total = blank();
+    this.recent = blank();
+  }
+
+  /** What has been sent since this was last asked. */
+  takeRecent(): Tally {
+    const { recent } = this;
+    this.recent = blank();
+    return recent;
+  }
+
+  private count(kind: TrafficKind, payloadBytes: number): void {
+    for (const tally of [this.total[kind], this.recent[kind]]) {
+      tally.messages++;
+      tally.bytes += payloadBytes + PACKET_OVERHEAD_BYTES;
+    }
+  }
+}
+
+function kindOf(bytes: Uint8Array, isMoving: boolean): TrafficKind {
+  const { updates, bulletin } = decodeDatagram(bytes);
+  if (updates.length > 0) return "events";
+  if (bulletin && decodeBulletin(bulletin)?.inputs.length) return "inputs";
+  return isMoving ? "poses" : "upkeep";
+}

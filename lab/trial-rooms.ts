@@ -1,0 +1,100 @@
+import { setTimeout } from "node:timers/promises";
+import { WebSocket } from "ws";
+import type { Peer } from "../peer/api.ts";
+import type { Budget } from "../peer/network/inbox.ts";
+import type { PeerOptions } from "../peer/peer.ts";
+import { seededRandom } from "../peer/random.ts";
+import { deliveries } from "../peer/streams/deliveries.ts";
+import { newRoomCode } from "../peer/transport/link.ts";
+import { realHost } from "../peer/transport/real-host.ts";
+import { createWebRtcTransport } from "../peer/transport/webrtc.ts";
+import { loadPhysics } from "../peer/world/physics.ts";
+import { type Scene, withTiming } from "../peer/world/scene.ts";
+import { loadWrtc } from "./node-wrtc.ts";
+import { loadScene } from "./scene-file.ts";
+import { openSimulation } from "./simulate.ts";
+import { type Conditions, networkBetween } from "./study/conditions.ts";
+
+const USUAL_QUEUE = 32;
+const LINKING_MS = 60_000;
+
+/** Where a trial runs: on a simulated network and clock, or on real ones. */
+export interface TrialRoom {
+  scene: Scene;
+  now(): number;
+  /** Brings in the peers, made by `create`, and links them. */
+  fill(create: (options: PeerOptions) => Peer): Promise<Peer[]>;
+  advance(ms: number): Promise<void> | void;
+}
+
+function settingsOf({ delivery = "default", rates, budget, queue = USUAL_QUEUE }: Conditions, index: number) {
+  return {
+    name: `Bot ${index + 1}`,
+    tuning: { traffic: deliveries[delivery], byDistance: rates !== "uniform" },
+    budget: budget ? ({ messagesPerSecond: budget, queue } satisfies Budget) : undefined,
+  };
+}
+
+export async function simulatedRoom(conditions: Conditions): Promise<TrialRoom> {
+  const { scene, seed, timing } = conditions;
+  const room = await openSimulation({ scene, seed, timing });
+  return {
+    scene: room.scene,
+    now: () => room.now,
+    advance: (ms) => room.advance(ms),
+    async fill(create) {
+      const peers = Array.from({ length: conditions.peers }, (_, index) =>
+        room.join({ ...settingsOf(conditions, index), create }),
+      );
+      for (const [from, a] of peers.entries()) {
+        for (const [to, b] of peers.entries())
+          if (a !== b) room.setOneWay(a, b, networkBetween(conditions, from + 1, to + 1));
+      }
+      return peers;
+    },
+  };
+}
+
+/** Real peers in this process, over WebRTC on this machine. Each receiver adds the impairments to what reaches it. */
+export async function webRtcRoom(conditions: Conditions, signalling: string): Promise<TrialRoom> {
+  const scene = withTiming(await loadScene(conditions.scene), conditions.timing);
+  const [wrtc, physics] = await Promise.all([loadWrtc(), loadPhysics()]);
+  const code = newRoomCode();
+  const peers: Peer[] = [];
+  const beganMs = performance.now();
+  const impairmentAt = (to: number) => {
+    const networks = Array.from({ length: conditions.peers }, (_, from) =>
+      networkBetween(conditions, from + 1, to + 1),
+    );
+    return (peer: string, direction: "out" | "in") =>
+      direction === "in" ? networks[peers.findIndex(({ id }) => id === peer)] : undefined;
+  };
+  return {
+    scene,
+    now: () => performance.now(),
+    advance: (ms) => setTimeout(ms),
+    async fill(create) {
+      for (let index = 0; index < conditions.peers; index++) {
+        const { budget, ...settings } = settingsOf(conditions, index);
+        const transport = createWebRtcTransport({
+          code,
+          signalling: [signalling],
+          wrtc,
+          openSocket: (url) => new WebSocket(url),
+          impairment: impairmentAt(index),
+          budget,
+        });
+        const host = { ...realHost(), random: seededRandom(`peer ${index} ${conditions.seed}`) };
+        peers.push(create({ ...settings, host, transport, physics, scene }));
+      }
+      while (peers.some((peer) => peer.view().avatars.length < peers.length - 1)) {
+        if (performance.now() - beganMs > LINKING_MS) {
+          for (const peer of peers) peer.leave();
+          throw new Error(`the peers did not all hear each other within ${LINKING_MS / 1000} s`);
+        }
+        await setTimeout(50);
+      }
+      return peers;
+    },
+  };
+}
