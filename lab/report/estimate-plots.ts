@@ -1,18 +1,16 @@
 import * as Plot from "@observablehq/plot";
 import { max, min } from "simple-statistics";
 import { type Estimate, type Group, type Measure, sayEstimate } from "../study/summary.ts";
-import { sayConditions } from "./conditions.ts";
-import { axisBelow, figureOf, LETTER, MOST_SERIES, sayTick, scaleFor, styleOf, wrap } from "./figure.ts";
+import { blocksOf, factorsOf, sayAllBut, sayConditions } from "./conditions.ts";
+import { axisBelow, EDGE, figureOf, MOST_SERIES, sayTick, scaleFor, styleOf, WIDTH, widthOf, wrap } from "./figure.ts";
 import { type Figure, withUnit } from "./report.ts";
 
-const ROW_LETTERS = 17;
 /** These are shares of a whole. */
 const isShare = ({ unit }: Measure): boolean => unit === "%";
 
 type Point = Estimate & { group: Group; low: number; high: number };
 
 const unique = <Item>(items: Item[]): Item[] => [...new Set(items)];
-const factorsOf = (groups: Group[]): string[] => Object.keys(groups[0]?.conditions ?? {});
 
 /** Nothing when every condition gives the same, which the table says as well. */
 export function plotMeasure(measure: Measure, groups: Group[]): Figure | undefined {
@@ -35,12 +33,9 @@ function numericFactor(groups: Group[]): string | undefined {
     .filter((name) => levels(name).every((level) => typeof level === "number"))
     .sort((a, b) => levels(b).length - levels(a).length);
   if (factor === undefined) return undefined;
-  const series = unique(groups.map((group) => seriesOf(group, factor))).length;
+  const series = unique(groups.map((group) => sayAllBut(factor, group))).length;
   return series <= MOST_SERIES && series < groups.length ? factor : undefined;
 }
-
-const seriesOf = ({ conditions }: Group, factor: string): string =>
-  sayConditions(Object.fromEntries(Object.entries(conditions).filter(([name]) => name !== factor)));
 
 const scaleOf = (points: Point[]) =>
   scaleFor(
@@ -48,7 +43,7 @@ const scaleOf = (points: Point[]) =>
     points.map(({ high }) => high),
   );
 
-function noteOn(points: Point[], isLog: boolean): string | undefined {
+function noteOn(points: Point[], isLog: boolean): string {
   const hasIntervals = points.some(({ margin }) => margin !== null);
   return [hasIntervals ? "Mean and 95% interval" : "One trial each", ...(isLog ? ["log scale"] : [])].join(", ");
 }
@@ -57,7 +52,7 @@ function alongAxis(measure: Measure, groups: Group[], points: Point[], factor: s
   const levelOf = ({ conditions }: Group): number => Number(conditions[factor]);
   const x = ({ group }: Point): number => levelOf(group);
   const levels = unique(groups.map(levelOf));
-  const names = unique(groups.map((group) => seriesOf(group, factor)));
+  const names = unique(groups.map((group) => sayAllBut(factor, group)));
   const [across, up] = [scaleFor(levels), scaleOf(points)];
   const gaps = levels.toSorted((a, b) => a - b).flatMap((level, at, all) => (at ? [level - Number(all[at - 1])] : []));
   const ticks = min(gaps) >= (max(levels) - min(levels)) / 11 ? levels : 5;
@@ -76,7 +71,7 @@ function alongAxis(measure: Measure, groups: Group[], points: Point[], factor: s
     },
     y: { ...up.options, label: null },
     marks: names.map((name, index) => {
-      const own = points.filter(({ group }) => seriesOf(group, factor) === name).sort((a, b) => x(a) - x(b));
+      const own = points.filter(({ group }) => sayAllBut(factor, group) === name).sort((a, b) => x(a) - x(b));
       const { colour, symbol } = styleOf(index);
       // Side by side, so that one interval does not hide another.
       const dx = 4 * (index - (names.length - 1) / 2);
@@ -94,51 +89,49 @@ function inRows(measure: Measure, groups: Group[], points: Point[]): Figure {
   const factor = factorsOf(groups).at(-1) ?? "";
   const nameOf = ({ conditions }: Group): string => sayConditions({ [factor]: conditions[factor] ?? "" });
   const names = unique(groups.map(nameOf));
-  const rows: { y: number; label: string; group?: Group }[] = [];
-  let frameHeight = 0;
-  const addRow = (lines: string[], group?: Group): void => {
-    const height = 11 + 14 * lines.length;
-    rows.push({ y: frameHeight + height / 2, label: lines.join("\n"), group });
-    frameHeight += height;
-  };
-  for (const block of unique(groups.map((group) => seriesOf(group, factor)))) {
-    if (block) addRow(wrap(block, 46));
-    for (const group of groups) if (seriesOf(group, factor) === block) addRow(wrap(nameOf(group), ROW_LETTERS), group);
-  }
-  const named = rows.filter(({ group }) => group);
-  const pointOf = (group?: Group) => points.find((point) => point.group === group);
-  const reading = ({ group }: { group?: Group }): string => {
-    const point = pointOf(group);
-    return point ? sayEstimate(point) : "none";
-  };
-  const marginLeft = 18 + LETTER * max(named.flatMap(({ label }) => label.split("\n").map(({ length }) => length)));
   const scale = scaleOf(points);
+  const margin = 26;
+  const marks: Plot.Markish[] = [];
+  let frameHeight = 0;
+  const write = (lines: string[], side: "left" | "right", style: Plot.TextOptions = {}): void => {
+    const top = frameHeight + 9;
+    const dx = side === "left" ? EDGE - margin : margin - EDGE;
+    marks.push(Plot.text(lines, { y: (_, line) => top + 16 * line, text: lines, frameAnchor: side, dx, ...style }));
+  };
+  for (const [block, members] of blocksOf(groups)) {
+    if (block) {
+      const lines = wrap(block, (WIDTH - 2 * EDGE) / 1.1);
+      frameHeight += 4;
+      write(lines, "left", { fontWeight: 600 });
+      frameHeight += 16 * lines.length + 4;
+    }
+    for (const group of members) {
+      const point = points.find((other) => other.group === group);
+      const reading = point ? sayEstimate(point) : "nothing to measure";
+      const lines = wrap(nameOf(group), WIDTH - 4 * EDGE - widthOf(reading));
+      write(lines, "left");
+      write([reading], "right", { fill: "#555" });
+      const y = [frameHeight + 16 * lines.length + 9];
+      frameHeight += 16 * lines.length + 20;
+      if (!point) continue;
+      const { colour, symbol } = styleOf(names.length > MOST_SERIES ? 0 : names.indexOf(nameOf(group)));
+      marks.push(
+        Plot.ruleY(y, { stroke: "#ddd" }),
+        Plot.ruleY([point], { y, x1: "low", x2: "high", stroke: colour, strokeWidth: 2.5 }),
+        Plot.dot([point], { y, x: "mean", fill: colour, symbol, r: 4.5 }),
+      );
+    }
+  }
   return figureOf({
     name: measure.name,
     heading: withUnit(measure),
     note: noteOn(points, scale.isLog),
     frameHeight,
-    marginLeft,
-    marginRight: 18 + LETTER * max(named.map((row) => reading(row).length)),
+    marginLeft: margin,
+    marginRight: margin,
     marginBottom: 30,
     x: { ...scale.options, label: null },
     y: { domain: [frameHeight, 0], axis: null },
-    marks: [
-      Plot.text(named, { y: "y", text: "label", frameAnchor: "left", textAnchor: "end", dx: -10 }),
-      Plot.text(named, { y: "y", text: reading, frameAnchor: "right", textAnchor: "start", dx: 10, fill: "#555" }),
-      Plot.text(
-        rows.filter(({ group }) => !group),
-        { y: "y", text: "label", frameAnchor: "left", dx: 8 - marginLeft, fontWeight: 600 },
-      ),
-      named.map(({ y, group }) => {
-        const point = pointOf(group);
-        if (!point) return null;
-        const { colour, symbol } = styleOf(names.length > MOST_SERIES ? 0 : names.indexOf(nameOf(point.group)));
-        return [
-          Plot.ruleY([point], { y: () => y, x1: "low", x2: "high", stroke: colour, strokeWidth: 2 }),
-          Plot.dot([point], { y: () => y, x: "mean", fill: colour, symbol, r: 4.5 }),
-        ];
-      }),
-    ],
+    marks,
   });
 }

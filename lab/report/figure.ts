@@ -1,14 +1,12 @@
 import * as Plot from "@observablehq/plot";
-import { max, min } from "simple-statistics";
+import { max, min, sum } from "simple-statistics";
 import type { Figure } from "./report.ts";
 import { svgOf } from "./svg.ts";
 
 /** Narrow enough that a phone shows its text at nearly full size. */
 export const WIDTH = 380;
 const LINE = 19;
-const EDGE = 8;
-/** On the wide side, since no font can be measured here. */
-export const LETTER = 7;
+export const EDGE = 8;
 
 /** Okabe and Ito's colours, each with a shape of its own. */
 const STYLES = [
@@ -23,10 +21,21 @@ const STYLES = [
 export const MOST_SERIES = STYLES.length;
 export const styleOf = (index: number) => STYLES[index % STYLES.length] ?? STYLES[0];
 
+/** In pixels, and on the wide side, since no font can be measured here. */
+export const widthOf = (text: string): number =>
+  sum([...text].map((sign) => (/[ ,.:;'ijlft-]/.test(sign) ? 4.5 : /[^ -\u04ff]|[MWmw%@]/u.test(sign) ? 13 : 8.3)));
+
 /** Breaks between words where it can. */
-export function wrap(text: string, letters: number): string[] {
-  const pattern = new RegExp(`\\S.{0,${letters - 1}}(?=\\s|$)|\\S{1,${letters}}`, "gu");
-  return text.replace(/\s+/g, " ").match(pattern) ?? [""];
+export function wrap(text: string, width: number): string[] {
+  const lines = [""];
+  for (const word of text.trim().split(/(?=\s)/)) {
+    for (const piece of widthOf(word) > width ? [...word] : [word]) {
+      const longer = lines.at(-1) + piece.replace(/\s/, " ");
+      if (widthOf(longer) > width) lines.push(piece.trim());
+      else lines[lines.length - 1] = longer;
+    }
+  }
+  return lines;
 }
 
 export const sayTick = (value: number): string => value.toLocaleString("en-GB", { maximumSignificantDigits: 6 });
@@ -65,18 +74,18 @@ export interface FigureOptions extends Omit<Plot.PlotOptions, "legend"> {
 /** Draws the heading and the legend inside the picture, so that its file can stand alone. */
 export function figureOf({ name, heading, note, legend = [], frameHeight, ...options }: FigureOptions): Figure {
   const { marginLeft, marginBottom = 44, marks = [] } = options;
-  const letters = Math.floor((WIDTH - 2 * EDGE) / LETTER);
+  const room = WIDTH - 2 * EDGE;
   const header: { text: string; x: number; line: number; style?: Plot.TextOptions; series?: number }[] = [];
-  for (const text of wrap(heading, letters - 8)) {
+  for (const text of wrap(heading, room / 1.15)) {
     header.push({ text, x: EDGE, line: header.length, style: { fontWeight: 600, fontSize: 14 } });
   }
-  for (const text of note ? wrap(note, letters) : []) {
+  for (const text of note ? wrap(note, room) : []) {
     header.push({ text, x: EDGE, line: header.length, style: { fill: "#555" } });
   }
   let [x, line] = [WIDTH, header.length - 1];
   for (const [series, label] of legend.entries()) {
-    for (const [part, text] of wrap(label, letters - 3).entries()) {
-      const width = 28 + text.length * LETTER;
+    for (const [part, text] of wrap(label, room - 16).entries()) {
+      const width = 26 + widthOf(text);
       if (part > 0 || x + width > WIDTH) [x, line] = [EDGE, line + 1];
       header.push({ text, x: x + 16, line, series: part === 0 ? series : undefined });
       x += width;

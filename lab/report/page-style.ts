@@ -15,7 +15,7 @@ dd { margin: 0; font-weight: 600; }
 table { border-collapse: collapse; font-size: 0.92rem; font-variant-numeric: tabular-nums; }
 th, td { padding: 0.25rem 0.8rem; text-align: right; }
 td { white-space: nowrap; }
-thead th { border-bottom: 2px solid #222; vertical-align: bottom; }
+thead th { border-bottom: 2px solid #222; vertical-align: bottom; white-space: pre-line; }
 th:first-child { position: sticky; left: 0; background: inherit; text-align: left; }
 tbody th { font-weight: normal; }
 tr { background: white; }

@@ -1,3 +1,5 @@
+import { sayEstimate } from "../study/summary.ts";
+
 /** Every string in a report is plain text, but for a figure's `svg`. */
 export interface Report {
   title: string;
@@ -48,3 +50,5 @@ export const withUnit = ({ label, unit }: { label: string; unit: string }): stri
 export function inChunks<Item>(items: Item[], size: number): Item[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
 }
+
+export const sayNumber = (value: number): string => sayEstimate({ count: 1, mean: value, margin: null });

@@ -1,8 +1,8 @@
 import { type Group, groupsOf, MEASURES, type Measure, sayEstimate } from "../study/summary.ts";
 import type { StudyResult, TrialResult } from "../trial-result.ts";
-import { conditionNames, sayConditions } from "./conditions.ts";
+import { conditionNames, inLots, sayConditions } from "./conditions.ts";
 import { plotMeasure } from "./estimate-plots.ts";
-import { counted, inChunks, type Report, type Section, withUnit } from "./report.ts";
+import { counted, type Report, type Section, withUnit } from "./report.ts";
 import { studyData } from "./study-data.ts";
 import { timelineSections } from "./study-timelines.ts";
 
@@ -41,9 +41,9 @@ function results(groups: Group[], measures: Measure[]): Section {
     if (!estimate) return "–";
     return sayEstimate(estimate) + (estimate.count < trials.length ? ` (n = ${estimate.count})` : "");
   };
-  const tables = inChunks(groups, CONDITIONS_IN_A_TABLE).map((shown, index, all) => ({
+  const tables = inLots(groups, CONDITIONS_IN_A_TABLE).map((shown, index, all) => ({
     caption: all.length > 1 ? `Results, part ${index + 1} of ${all.length}` : "Results",
-    columns: ["Measure", ...shown.map(({ conditions }) => sayConditions(conditions) || "Value")],
+    columns: ["Measure", ...shown.map(({ conditions }) => sayConditions(conditions, "\n") || "Value")],
     rows: [
       ["Trials", ...shown.map(({ trials }) => String(trials.length))],
       ...measures.map((measure) => [withUnit(measure), ...shown.map((group) => cell(group, measure))]),

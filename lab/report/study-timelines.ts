@@ -2,9 +2,9 @@ import { max, mean } from "simple-statistics";
 import { TRAFFIC_KINDS } from "../measures/traffic-kinds.ts";
 import type { Group } from "../study/summary.ts";
 import type { TrialResult } from "../trial-result.ts";
-import { sayConditions } from "./conditions.ts";
+import { inLots, sayConditions } from "./conditions.ts";
 import { MOST_SERIES } from "./figure.ts";
-import { inChunks, type Section } from "./report.ts";
+import type { Section } from "./report.ts";
 import { plotOverTime, type Series } from "./time-plot.ts";
 
 /** More would be noise at a plot's width. */
@@ -25,9 +25,12 @@ export function timelineSections(allGroups: Group[]): Section[] {
   const note = hasSeeds ? "Mean over seeds" : undefined;
 
   const byCondition = (name: string, heading: string, pointsOf: (group: Group) => Series["points"], total?: number) => {
-    const beside = groups.map((group) => ({ name: sayConditions(group.conditions), points: pointsOf(group) }));
+    const lots = inLots(groups, MOST_SERIES).map((lot) =>
+      lot.map((group) => ({ name: sayConditions(group.conditions), points: pointsOf(group) })),
+    );
+    const beside = lots.flat();
     if (!beside.some(({ points }) => points.some(({ value }) => value))) return [];
-    return inChunks(beside, MOST_SERIES).flatMap((series, index) =>
+    return lots.flatMap((series, index) =>
       plotOverTime({ name: index ? `${name}-${index + 1}` : name, heading, note, series, beside, total }),
     );
   };
@@ -55,16 +58,16 @@ export function timelineSections(allGroups: Group[]): Section[] {
     hasSeeds && "A trial that has ended keeps its last progress, and drops out of the other lines.",
     groups.length < allGroups.length && `The first ${groups.length} conditions are drawn. timeline.csv has them all.`,
   ].filter((text) => text !== false);
-  return [
-    { heading: "Over time", paragraphs, figures: course },
-    {
-      heading: "Traffic by kind",
-      figures: [
-        ...traffic("bytes", "Bytes from a peer (kB/s)", 1),
-        ...traffic("messages", "Messages from a peer (/s)", 1000),
-      ],
-    },
-  ].filter(({ figures }) => figures.length > 0);
+  const bytes = traffic("bytes", "Bytes from a peer (kB/s)", 1);
+  const messages = traffic("messages", "Messages from a peer (/s)", 1000);
+  const byKind =
+    groups.length > 1
+      ? [
+          { heading: "Bytes by kind", figures: bytes },
+          { heading: "Messages by kind", figures: messages },
+        ]
+      : [{ heading: "Traffic by kind", figures: [...bytes, ...messages] }];
+  return [{ heading: "Over time", paragraphs, figures: course }, ...byKind].filter(({ figures }) => figures.length > 0);
 }
 
 function stepsOver(trials: TrialResult[], stepMs: number): number[] {

@@ -42,10 +42,10 @@ export function plotOverTime({ name, heading, note, series, total, beside = seri
     marginLeft: 56,
     x: { ...axisBelow(`Time (${unit})`), domain: [0, endMs / unitMs || 1], ticks: 5, tickFormat: sayTick },
     y: { ...options, label: null },
-    marks: series.map(({ points }, index) => {
+    marks: series.map(({ name, points }, index) => {
       const { colour, symbol } = styleOf(index);
       const known = points.filter(({ value }) => value !== null);
-      const shaped = Array.from({ length: SHAPES_PER_LINE }, (_, at) => {
+      const shaped = Array.from({ length: name || known.length === 1 ? SHAPES_PER_LINE : 0 }, (_, at) => {
         const along = (at + (index + 1) / (series.length + 1)) / SHAPES_PER_LINE;
         return known[Math.floor(along * known.length)];
       });
