@@ -19,6 +19,7 @@ export type {
   PlaceView,
   PointView,
   ReachView,
+  Recorder,
   RunStatus,
   Verdict,
   View,

@@ -184,6 +184,8 @@ export interface PeerStatus {
   /** In a scene with a challenge. */
   run?: RunStatus;
   links: LinkView[];
+  /** Everyone who is recording the room, this participant too. */
+  recorders: { peer: string; name: string }[];
   /** How much has been thrown away, by cause. "newer version" means that this Joinery needs updating. */
   dropped: Record<string, number>;
 }
@@ -195,9 +197,22 @@ export interface PeerEvents {
   /** The room's scene has arrived, or another has replaced it. */
   scene: (scene: Scene) => void;
   /** What `save` would return has changed. */
-  change: () => void;
+  change: (update: Uint8Array) => void;
+  /** Under a delivery with no causal check: another's records were enacted, and did not enter the document. */
+  ungated: (update: Uint8Array) => void;
+  /** This participant has let go of everything, and is about to leave. */
+  leave: () => void;
   /** A line of chat, this participant's own included. */
   chat: (line: { peer: string; name: string; text: string }) => void;
+}
+
+export interface Recorder {
+  /** It is `full` when it has stopped at the limit for a recording. */
+  readonly state: "recording" | "stopped" | "full";
+  /** These two are of what has been written. */
+  readonly bytes: number;
+  readonly durationMs: number;
+  stop(): void;
 }
 
 export interface Peer {
@@ -245,6 +260,11 @@ export interface Peer {
   digest(): string;
   /** The room as a file. */
   save(): Uint8Array;
+  /**
+   * Records the room, and tells everyone so, until it is stopped or this participant leaves. `write` is given the file
+   * in pieces, about one a second. Throws if this participant is already recording.
+   */
+  record(write: (bytes: Uint8Array) => void): Recorder;
   /** Returns a function that stops the listening. */
   on<Name extends keyof PeerEvents>(name: Name, listener: PeerEvents[Name]): () => void;
   leave(): void;

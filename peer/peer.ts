@@ -17,6 +17,7 @@ import {
   type Peer,
   type PeerEvents,
   type PeerStatus,
+  type Recorder,
   type Verdict,
   type View,
 } from "./api.ts";
@@ -24,12 +25,13 @@ import type { Host } from "./host.ts";
 import { limits } from "./limits.ts";
 import { peerIdOf, Repeater } from "./ownership/repeater.ts";
 import { add, ORIGIN, UNTURNED, type Vec3 } from "./pose.ts";
+import { RoomRecorder } from "./recording/recorder.ts";
 import { RoomFileError, readRoomFile, writeRoomFile } from "./room-file.ts";
 import { checkedBody } from "./streams/checked-body.ts";
 import { Mesh } from "./streams/mesh.ts";
 import { OwnMotion } from "./streams/own-motion.ts";
 import { Remarks } from "./streams/remarks.ts";
-import { avatarsOf, latenciesOf, linksOf } from "./streams/roster.ts";
+import { avatarsOf, latenciesOf, linksOf, recordersOf } from "./streams/roster.ts";
 import { Sender } from "./streams/sender.ts";
 import { DEFAULT_TUNING, isCausal, type StreamTuning } from "./streams/traffic.ts";
 import { RoomClock } from "./time/room-clock.ts";
@@ -212,7 +214,7 @@ class Participant implements Peer {
         this.hands.reconcile();
       }
       onUpdate?.(update);
-      this.events.emit("change");
+      this.events.emit("change", update);
     });
     if (scene) room.start(scene);
     transport.open(this.id, isCausal(streams) ? this.doc : new Y.Doc(), {
@@ -309,6 +311,7 @@ class Participant implements Peer {
   status(): PeerStatus {
     return {
       links: linksOf(this.mesh, this.sender, this.localNow()),
+      recorders: recordersOf(this.mesh, this.id),
       dropped: { ...this.dropped },
       run: this.forcing?.run.status,
     };
@@ -344,6 +347,11 @@ class Participant implements Peer {
     return writeRoomFile(this.doc);
   }
 
+  record(write: (bytes: Uint8Array) => void): Recorder {
+    if (this.hasLeft) throw new Error("this peer has left the room");
+    return new RoomRecorder(this, this.mesh, this.localNow, write);
+  }
+
   on<Name extends keyof PeerEvents>(name: Name, listener: PeerEvents[Name]): () => void {
     return this.events.on(name, listener);
   }
@@ -353,6 +361,7 @@ class Participant implements Peer {
     for (const hand of HANDS) this.act(hand, () => this.hands.release(hand, ORIGIN));
     this.hasLeft = true;
     this.feel();
+    this.events.emit("leave");
     this.sender.send("goodbye");
     this.stopLoop();
     this.transport.close();

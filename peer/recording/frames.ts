@@ -5,6 +5,17 @@ import { type Key, readKey, type Track, widthOf } from "./tracks.ts";
 
 // A frame is the time since the last, the document's updates, and the tracks that have gone, come or changed.
 
+export interface Update {
+  bytes: Uint8Array;
+  /** It was enacted as it came, and never entered the document. */
+  isUngated: boolean;
+}
+
+function writeUpdate(out: encoding.Encoder, { bytes, isUngated }: Update): void {
+  encoding.writeVarUint(out, Number(isUngated));
+  encoding.writeVarUint8Array(out, bytes);
+}
+
 const sameNumbers = (a: number[], b: number[]): boolean => a.every((number, at) => number === b[at]);
 
 export class FrameWriter {
@@ -13,7 +24,7 @@ export class FrameWriter {
   /** By key, as text. */
   private tracks = new Map<string, { index: number; numbers: number[] }>();
 
-  write(out: encoding.Encoder, atMs: number, updates: Uint8Array[], tracks: Track[]): void {
+  write(out: encoding.Encoder, atMs: number, updates: Update[], tracks: Track[]): void {
     const before = this.tracks;
     const come: string[] = [];
     const changes: [index: number, ...steps: number[]][] = [];
@@ -31,7 +42,7 @@ export class FrameWriter {
     }
     encoding.writeVarUint(out, atMs - this.atMs);
     this.atMs = atMs;
-    writeList(out, updates, encoding.writeVarUint8Array);
+    writeList(out, updates, writeUpdate);
     writeList(out, [...before.values()], (_, { index }) => encoding.writeVarUint(out, index));
     writeList(out, come, encoding.writeVarString);
     writeList(out, changes, (_, [index, ...steps]) => {
@@ -44,7 +55,7 @@ export class FrameWriter {
 /** One frame, and where the next begins. It is never changed, so any frame is a place to read on from. */
 export interface Frame {
   atMs: number;
-  updates: Uint8Array[];
+  updates: Update[];
   /** By index, in order. A track that has not changed is the same object as in the frame before. */
   tracks: ReadonlyMap<number, Track>;
   begun: number;
@@ -67,7 +78,7 @@ export function frameAfter(last: Frame, chunks: Uint8Array[]): Frame | undefined
   let { begun } = last;
 
   const atMs = last.atMs + readWhole(input);
-  const updates = list(() => decoding.readVarUint8Array(input));
+  const updates = list(() => ({ isUngated: readWhole(input, 1) > 0, bytes: decoding.readVarUint8Array(input) }));
   list(() => insist(tracks.delete(readWhole(input))));
   list(() => tracks.set(begun++, newTrack(readKey(decoding.readVarString(input)))));
   list(() => {

@@ -3,17 +3,18 @@ import { isSoundUpdate } from "../sound-update.ts";
 import { insist } from "../streams/fields.ts";
 import { RoomClock } from "../time/room-clock.ts";
 import { Room } from "../world/room.ts";
+import type { Update } from "./frames.ts";
 
 /** A recorded document's updates, and the room that they make at any time. */
 export class History {
   hasNewerScene = false;
-  private readonly steps: { atMs: number; update: Uint8Array; deletes: boolean }[] = [];
+  private readonly steps: (Update & { atMs: number; deletes: boolean })[] = [];
   private played = this.begin();
 
   /** Throws if the update is damaged. */
-  add(atMs: number, update: Uint8Array): void {
-    insist(isSoundUpdate(update));
-    this.steps.push({ atMs, update, deletes: Y.decodeUpdate(update).ds.clients.size > 0 });
+  add(atMs: number, update: Update): void {
+    insist(isSoundUpdate(update.bytes));
+    this.steps.push({ ...update, atMs, deletes: Y.decodeUpdate(update.bytes).ds.clients.size > 0 });
   }
 
   /** A document cannot be wound back, so an earlier time starts from the beginning. */
@@ -22,8 +23,9 @@ export class History {
     const { doc, room, count } = this.played;
     for (let step = this.steps[count]; step && step.atMs <= ms; step = this.steps[++this.played.count]) {
       // The recorder had read what a trim deletes, and so must a seek that passes over it.
-      if (step.deletes) room.read();
-      Y.applyUpdate(doc, step.update);
+      if (step.deletes || step.isUngated) room.read();
+      if (step.isUngated) room.journal.readUngated(step.bytes);
+      else Y.applyUpdate(doc, step.bytes);
     }
     if (this.played.count > count) room.read();
     return room;

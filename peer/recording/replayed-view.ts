@@ -1,12 +1,13 @@
 import type { AvatarView, ChallengeView, EntityView, View } from "../api.ts";
 import { compose, distance, mixPoses, type Pose, toWorld } from "../pose.ts";
+import { POINTINGS } from "../streams/datagram.ts";
 import { decodeFingers } from "../streams/finger-coding.ts";
 import { canBeHeld } from "../world/challenge.ts";
 import { fastenerView, stackView, viewOf } from "../world/entity-views.ts";
 import type { Room } from "../world/room.ts";
 import type { World } from "../world/world.ts";
 import type { Frame } from "./frames.ts";
-import { FINE, POINTINGS, poseIn, positionIn, type Track } from "./tracks.ts";
+import { FINE, poseIn, positionIn, type Track } from "./tracks.ts";
 
 /** Further than this between two frames is a teleport, which is not smoothed. */
 const JUMP_METRES = 1;

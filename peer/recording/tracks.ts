@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { type AvatarView, HANDS, type LinkView, type View } from "../api.ts";
 import { type Pose, unit, type Vec3 } from "../pose.ts";
+import { POINTINGS } from "../streams/datagram.ts";
 import { encodeFingers, FINGER_BYTES } from "../streams/finger-coding.ts";
 
 // Whatever a peer shows that its document does not say is a set of tracks: whole numbers under a key.
@@ -64,8 +65,6 @@ export function poseIn(numbers: number[]): Pose {
   const [i = 0, j = 0, k = 0, w = 1] = numbers.slice(3);
   return { position: positionIn(numbers), orientation: unit([i, j, k, w]) };
 }
-
-export const POINTINGS = [undefined, ...HANDS];
 
 function avatarTracks(avatar: AvatarView): Track[] {
   const { id, name, away, pointing, head, fingers } = avatar;

@@ -15,6 +15,7 @@ export interface Card {
   person: string;
   presence: "here" | "away" | "invisible";
   pointing?: Hand;
+  isRecording?: boolean;
   /** Within this many metres it wants everyone at the full rate. */
   focus: number;
   /** Peers whose datagrams reach this one directly. */
@@ -68,7 +69,8 @@ const HAS = {
   remark: 128,
   bulletin: 256,
 } as const;
-const POINTINGS = [undefined, ...HANDS];
+export const POINTINGS = [undefined, ...HANDS];
+const RECORDING = 16;
 
 export class DatagramError extends Error {}
 
@@ -119,7 +121,8 @@ export function encodeDatagram({
   if (card) {
     encoding.writeVarString(out, card.name);
     encoding.writeVarString(out, card.person);
-    encoding.writeUint8(out, PRESENCES.indexOf(card.presence) + 4 * POINTINGS.indexOf(card.pointing));
+    const bearing = PRESENCES.indexOf(card.presence) + 4 * POINTINGS.indexOf(card.pointing);
+    encoding.writeUint8(out, bearing + (card.isRecording ? RECORDING : 0));
     encoding.writeVarUint(out, Math.ceil(card.focus));
     writeList(out, card.hears, writePeer);
   }
@@ -177,9 +180,12 @@ function readReport(input: decoding.Decoder): Report {
   };
 }
 
-function readBearing(input: decoding.Decoder): Pick<Card, "presence" | "pointing"> {
-  const both = readWhole(input, 4 * POINTINGS.length - 1);
-  return { presence: insist(PRESENCES[both % 4]), pointing: POINTINGS[both >> 2] };
+function readBearing(input: decoding.Decoder): Pick<Card, "presence" | "pointing" | "isRecording"> {
+  const all = readWhole(input, 2 * RECORDING - 1);
+  const both = all % RECORDING;
+  insist(both < 4 * POINTINGS.length);
+  const isRecording = all >= RECORDING || undefined;
+  return { presence: insist(PRESENCES[both % 4]), pointing: POINTINGS[both >> 2], isRecording };
 }
 
 function readRemark(input: decoding.Decoder): Remark {

@@ -1,4 +1,4 @@
-import type { AvatarView, LinkView } from "../api.ts";
+import type { AvatarView, LinkView, PeerStatus } from "../api.ts";
 import type { Vec3 } from "../pose.ts";
 import type { Contact } from "./contact.ts";
 import type { Mesh } from "./mesh.ts";
@@ -40,11 +40,21 @@ function roundTripOf({ clock, meter, report }: Contact): number {
   return clock.quickestRoundTripMs + clock.meanExcessMs + Math.max(fromJitterMs, queueMs);
 }
 
+/** One who is silent may still be hearing the room. */
+const isInRoom = (contact: Contact, mesh: Mesh): boolean =>
+  !contact.hasLeft && !isReplaced(contact, mesh) && (mesh.isPresent(contact) || mesh.isReachable(contact));
+
+export function recordersOf(mesh: Mesh, self: string): PeerStatus["recorders"] {
+  const others = [...mesh.contacts.values()].filter((contact) => contact.card?.isRecording && isInRoom(contact, mesh));
+  return [{ id: self, card: mesh.card }, ...others].flatMap(({ id, card }) =>
+    card?.isRecording ? [{ peer: id, name: card.name }] : [],
+  );
+}
+
 export function linksOf(mesh: Mesh, sender: Sender, nowMs: number): LinkView[] {
   return [...mesh.contacts.values()].flatMap((contact): LinkView[] => {
-    const isPresent = mesh.isPresent(contact);
-    if (contact.hasLeft || isReplaced(contact, mesh) || !(isPresent || mesh.isReachable(contact))) return [];
-    const route = !isPresent ? "silent" : contact.isRelayed ? "relayed" : "direct";
+    if (!isInRoom(contact, mesh)) return [];
+    const route = !mesh.isPresent(contact) ? "silent" : contact.isRelayed ? "relayed" : "direct";
     const { id, card, meter, outbox } = contact;
 
     const poses = sender.trafficTo(contact);
