@@ -83,6 +83,7 @@ const trial = program
   .command("trial")
   .description("have bots work at a scene, and measure it; lists such as --delay 10,50,100 make a sweep")
   .argument("<scene>", "a built-in scene's name, or the path of a scene file")
+  .option("--record <file>", "write what the first bot sees as a recording, which the page can play")
   .action(async (scene, flags) => (await import("./trial.ts")).trial(scene, flags));
 for (const option of [...trialOptions(), ...outputOptions()]) trial.addOption(option);
 

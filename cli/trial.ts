@@ -1,5 +1,6 @@
 import { readStudy, STUDY_FORMAT, type Study, StudyError } from "../lab/study/study.ts";
 import { RESULTS_FORMAT, type TrialResult } from "../lab/trial-result.ts";
+import { recordToFile } from "./record-file.ts";
 import { checkReportFolder, type OutputFlags, reportIfAsked, runStudy, tableOf } from "./study.ts";
 import { flagOf, settingsOf } from "./trial-flags.ts";
 import { runWithServer } from "./trial-worker.ts";
@@ -15,15 +16,19 @@ function studyOf(scene: string, flags: Record<string, unknown>): Study {
   }
 }
 
-export async function trial(scene: string, flags: OutputFlags & Record<string, unknown>): Promise<void> {
+type TrialFlags = OutputFlags & { record?: string } & Record<string, unknown>;
+
+export async function trial(scene: string, { record, ...flags }: TrialFlags): Promise<void> {
   const study = studyOf(scene, flags);
   const [conditions, ...others] = study.trials;
   if (!conditions || others.length > 0) {
+    if (record !== undefined) throw new Error(`--record takes one trial, and these flags make ${study.trials.length}`);
     if (!(await runStudy(study, flags)).trials.every(isSound)) process.exitCode = 1;
     return;
   }
   await checkReportFolder(flags);
   const result = await runWithServer(conditions, {
+    onStart: ([first]) => (first && record !== undefined ? recordToFile(first, record) : () => {}),
     onProgress: ({ done, total, nowMs }) =>
       total > 0 && console.error(`${minutesAndSeconds(nowMs)}  ${done} of ${total} places built`),
   });

@@ -21,48 +21,31 @@ import {
   type Verdict,
   type View,
 } from "./api.ts";
-import type { Host } from "./host.ts";
 import { limits } from "./limits.ts";
 import { peerIdOf, Repeater } from "./ownership/repeater.ts";
-import { add, ORIGIN, UNTURNED, type Vec3 } from "./pose.ts";
+import type { PeerOptions } from "./peer-options.ts";
+import { add, ORIGIN, type Vec3 } from "./pose.ts";
 import { RoomRecorder } from "./recording/recorder.ts";
 import { RoomFileError, readRoomFile, writeRoomFile } from "./room-file.ts";
-import { checkedBody } from "./streams/checked-body.ts";
+import { checkedBody, requireHand } from "./streams/checked-body.ts";
 import { Mesh } from "./streams/mesh.ts";
 import { OwnMotion } from "./streams/own-motion.ts";
 import { Remarks } from "./streams/remarks.ts";
 import { avatarsOf, latenciesOf, linksOf, recordersOf } from "./streams/roster.ts";
 import { Sender } from "./streams/sender.ts";
-import { DEFAULT_TUNING, isCausal, type StreamTuning } from "./streams/traffic.ts";
+import { standingAt } from "./streams/standing.ts";
+import { DEFAULT_TUNING, isCausal } from "./streams/traffic.ts";
 import { RoomClock } from "./time/room-clock.ts";
 import type { Transport } from "./transport/port.ts";
 import type { Physics } from "./world/physics.ts";
+import { progressOf } from "./world/progress.ts";
 import type { Take, WorldRecord } from "./world/records.ts";
 import { Room } from "./world/room.ts";
 import type { Scene } from "./world/scene.ts";
 import { Stage, type SupportedHand } from "./world/stage.ts";
 import { worldDigest } from "./world/world-digest.ts";
 
-export interface PeerOptions {
-  host: Host;
-  transport: Transport;
-  /** Until a promise resolves, what this peer drops is left for it or another peer to let fall. */
-  physics: Physics | Promise<Physics>;
-  name: string;
-  /** Stays the same across reloads, so that the new peer replaces the old avatar. */
-  person?: string;
-  /** Starts the room. Left out for an invitation. */
-  scene?: Scene;
-  /** A file from `save()`. */
-  saved?: Uint8Array;
-  /** Has no avatar, as a keeper. */
-  invisible?: boolean;
-  tuning?: Partial<StreamTuning>;
-  /** Each change to the document, for storage that appends. `roomFileOf` makes a file of them again. */
-  onUpdate?(update: Uint8Array): void;
-  /** For measuring: each batch of records as it is enacted, and the time of each new sample on its sender's clock. */
-  probe?: { enacted(batch: WorldRecord[]): void; sampled(peer: string, atMs: number): void };
-}
+export type { PeerOptions };
 
 const AWAY_LETS_GO_MS = 10_000;
 
@@ -100,19 +83,8 @@ class Participant implements Peer {
   private hasTracked = false;
   private hasLeft = false;
 
-  constructor({
-    host,
-    transport,
-    physics,
-    name,
-    person,
-    scene,
-    saved,
-    invisible,
-    tuning,
-    onUpdate,
-    probe,
-  }: PeerOptions) {
+  constructor(options: PeerOptions) {
+    const { host, transport, physics, name, person, scene, saved, invisible, tuning, onUpdate, probe } = options;
     if ([...name].length > limits.nameLength) {
       throw new RangeError(`the name is too long: the limit is ${limits.nameLength} characters`);
     }
@@ -172,6 +144,7 @@ class Participant implements Peer {
     const streams = { ...DEFAULT_TUNING, ...tuning };
     const takeUngated = (update: Uint8Array): boolean => {
       const isSound = room.journal.readUngated(update);
+      if (isSound) this.events.emit("ungated", update);
       this.hands.reconcile();
       return isSound;
     };
@@ -321,8 +294,8 @@ class Participant implements Peer {
     const { room } = this.site;
     const { places } = room;
     const challenge = this.forcing?.view();
-    let done = challenge?.ending?.succeeded ? 1 : 0;
-    for (const place of places) if (place.state === "done") done++;
+    const progress = progressOf(places, challenge);
+    const isDone = progress.done === progress.total;
     const { entities, holes, fasteners } = this.site.stage.view();
     return {
       avatars: avatarsOf(this.mesh, this.localNow()),
@@ -331,11 +304,10 @@ class Participant implements Peer {
       holes,
       fasteners,
       reaches: this.intentions.view(),
-      progress: { done, total: challenge ? 1 : places.length },
+      progress,
       marks: this.remarks.view(),
       challenge,
-      elapsedMs:
-        challenge?.ending?.durationMs ?? this.forcing?.run.state.elapsedMs ?? room.elapsedMs(done === places.length),
+      elapsedMs: challenge?.ending?.durationMs ?? this.forcing?.run.state.elapsedMs ?? room.elapsedMs(isDone),
     };
   }
 
@@ -447,13 +419,4 @@ class Participant implements Peer {
     this.forcing?.frame((peer) => this.mesh.contacts.has(peer));
     this.sender.send("anything");
   }
-}
-
-function requireHand(hand: Hand): void {
-  if (!HANDS.includes(hand)) throw new RangeError(`a hand is "left" or "right", not ${JSON.stringify(hand)}`);
-}
-
-function standingAt(feet: Vec3): Body {
-  const at = (offset: Vec3) => ({ position: add(feet, offset), orientation: UNTURNED });
-  return { head: at([0, 1.6, 0]), left: at([-0.22, 1.05, -0.25]), right: at([0.22, 1.05, -0.25]) };
 }

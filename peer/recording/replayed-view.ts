@@ -4,6 +4,7 @@ import { POINTINGS } from "../streams/datagram.ts";
 import { decodeFingers } from "../streams/finger-coding.ts";
 import { canBeHeld } from "../world/challenge.ts";
 import { fastenerView, stackView, viewOf } from "../world/entity-views.ts";
+import { progressOf } from "../world/progress.ts";
 import type { Room } from "../world/room.ts";
 import type { World } from "../world/world.ts";
 import type { Frame } from "./frames.ts";
@@ -60,13 +61,10 @@ export function replayedView(room: Room, world: World, frame: Frame, next: Frame
   const { places } = room;
   const entity = world.scene.challenge?.bodies[0].id;
   const challenge = entity === undefined ? undefined : { entity, ...score, ending: endingOf(room) };
-  const progress = challenge
-    ? { done: Number(challenge.ending?.succeeded ?? false), total: 1 }
-    : { done: places.filter(({ state }) => state === "done").length, total: places.length };
   const avatars = [...people].flatMap(([id, { name, away = false, head, ...others }]) =>
     name !== undefined && head ? [{ id, name, away, head, ...others }] : [],
   );
-  return { avatars, ...thingsOf(world, shown), places, progress, challenge, ...rest };
+  return { avatars, ...thingsOf(world, shown), places, progress: progressOf(places, challenge), challenge, ...rest };
 }
 
 function endingOf({ ledger: { ending } }: Room): ChallengeView["ending"] {

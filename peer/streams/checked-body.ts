@@ -1,4 +1,4 @@
-import { type Body, HANDS } from "../api.ts";
+import { type Body, HANDS, type Hand } from "../api.ts";
 import { limits } from "../limits.ts";
 import { type Pose, unit } from "../pose.ts";
 import { JOINTS } from "./finger-coding.ts";
@@ -30,4 +30,8 @@ export function checkedBody(body: Body): Body {
     copy.fingers = { ...copy.fingers, [hand]: joints.map((joint) => [...joint]) };
   }
   return copy;
+}
+
+export function requireHand(hand: Hand): void {
+  if (!HANDS.includes(hand)) throw new RangeError(`a hand is "left" or "right", not ${JSON.stringify(hand)}`);
 }

@@ -1,9 +1,11 @@
 // These run what `npm run build` made.
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { type ServerOptions, startServer } from "../../cli/server.ts";
 import { connect } from "../../lab/connect.ts";
+import { readRecording } from "../../peer/recording/recording.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import { CHECKOUT, JOINERY, start, temporaryFolder } from "../support/programs.ts";
 import type { Scope } from "../support/waiting.ts";
@@ -58,11 +60,30 @@ describe("serve", () => {
 });
 
 describe("trial", () => {
-  test("--json prints only the result on stdout, and progress on stderr", async () => {
-    const { status, stdout, stderr } = await joinery("trial", "archway", "--network", "regional", "--json").ended;
+  test("--json prints only the result on stdout, progress goes to stderr, and --record writes a file", async () => {
+    const file = join(await temporaryFolder(), "trial.joinrec");
+    const { status, stdout, stderr } = await joinery(
+      "trial",
+      "archway",
+      "--network",
+      "regional",
+      "--json",
+      "--record",
+      file,
+    ).ended;
     expect(JSON.parse(stdout)).toMatchObject({ completed: true, converged: true, durationMs: expect.any(Number) });
     expect(stderr).toMatch(/\b(\d+) of \1 places built/);
     expect(status).toBe(0);
+    const recording = readRecording(await readFile(file));
+    expect(recording.digestAt(recording.durationMs)).toBe(JSON.parse(stdout).digest);
+  });
+
+  test("--record refuses a sweep, and a file that cannot be written", async () => {
+    const file = join(await temporaryFolder(), "missing", "trial.joinrec");
+    const sweep = await joinery("trial", "archway", "--delay", "10,50", "--record", file).ended;
+    expect(sweep).toMatchObject({ status: 1, stderr: expect.stringContaining("--record takes one trial") });
+    const single = await joinery("trial", "archway", "--record", file).ended;
+    expect(single).toMatchObject({ status: 1, stderr: expect.stringContaining(`cannot write ${file}: ENOENT`) });
   });
 
   test("fails when the task is not finished, as by one bot alone", async () => {

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { openSimulation } from "../../lab/simulate.ts";
+import { runTrial } from "../../lab/trial.ts";
 import { startBot } from "../../peer/bots/bot.ts";
 import { limits } from "../../peer/limits.ts";
 import { UNTURNED } from "../../peer/pose.ts";
@@ -86,6 +87,21 @@ test.each([
     expect(sought.viewAt(ms)).toEqual(view);
     expect(sought.digestAt(ms)).toBe(digest);
   }
+});
+
+test("with no causal check, a replay ends as the recorder did, and not as the others did", async () => {
+  let [file, digest] = [];
+  const onStart = ([first]) => {
+    const recording = record(first);
+    return () => {
+      recording.recorder.stop();
+      [file, digest] = [recording.file(), first.digest()];
+    };
+  };
+  const conditions = { scene: "archway", peers: 2, network: "poor", delivery: "best-effort", loss: 0.3, seconds: 25 };
+  expect(await runTrial(conditions, { onStart })).toMatchObject({ converged: false });
+  const recording = readRecording(file);
+  expect(recording.digestAt(recording.durationMs)).toBe(digest);
 });
 
 test("a recording begun midway has what was built, fingers, pointing, marks and links, and no chat", async () => {
