@@ -4,25 +4,42 @@ import { inChunks } from "./report.ts";
 
 type Conditions = TrialResult["conditions"];
 
+/** `links` is a list in JSON, which reads better without its brackets and quotes. */
+export const sayLevel = (name: string, value: string | number): string =>
+  name === "links"
+    ? `${value}`
+        .replaceAll("},{", "; ")
+        .replaceAll('":', " ")
+        .replaceAll(',"', ", ")
+        .replace(/[[\]{}"]/g, "")
+    : `${value}`;
+
 /** A word speaks for itself, and a number needs its name: "best-effort, delayMs 20". */
 export const sayConditions = (conditions: Conditions, separator = ", "): string =>
   Object.entries(conditions)
-    .map(([name, value]) => (value === "" ? `no ${name}` : /^[^\d-]/.test(`${value}`) ? value : `${name} ${value}`))
+    .map(([name, value]) => {
+      if (value === "") return `${name} not set`;
+      return typeof value === "number" ? `${name} ${value}` : sayLevel(name, value);
+    })
     .join(separator);
 
-export const sayAllBut = (factor: string, { conditions }: Group): string =>
-  sayConditions(Object.fromEntries(Object.entries(conditions).filter(([name]) => name !== factor)));
+export const sayOnly = (factors: string[], { conditions }: Group): string =>
+  sayConditions(Object.fromEntries(Object.entries(conditions).filter(([name]) => factors.includes(name))));
+
+/** Those that agree in these factors, under the name of what they share. */
+export function splitBy(factors: string[], groups: Group[]): Map<string, Group[]> {
+  const parts = new Map<string, Group[]>();
+  for (const group of groups) {
+    const name = sayOnly(factors, group);
+    parts.set(name, [...(parts.get(name) ?? []), group]);
+  }
+  return parts;
+}
 
 export const factorsOf = (groups: Group[]): string[] => Object.keys(groups[0]?.conditions ?? {});
 
-/** Groups that differ only in the last factor, under the name of what they share. */
-export function blocksOf(groups: Group[]): Map<string, Group[]> {
-  const factor = factorsOf(groups).at(-1) ?? "";
-  const blocks = new Map<string, Group[]>();
-  for (const group of groups)
-    blocks.set(sayAllBut(factor, group), [...(blocks.get(sayAllBut(factor, group)) ?? []), group]);
-  return blocks;
-}
+/** Groups that differ only in the last factor. */
+export const blocksOf = (groups: Group[]): Map<string, Group[]> => splitBy(factorsOf(groups).slice(0, -1), groups);
 
 /** Lots of up to `size` groups, which split a block only when it is larger than that. */
 export function inLots(groups: Group[], size: number): Group[][] {

@@ -1,77 +1,112 @@
 import * as Plot from "@observablehq/plot";
 import { max, min } from "simple-statistics";
 import { type Estimate, type Group, type Measure, sayEstimate } from "../study/summary.ts";
-import { blocksOf, factorsOf, sayAllBut, sayConditions } from "./conditions.ts";
+import { blocksOf, factorsOf, sayOnly, splitBy } from "./conditions.ts";
 import { axisBelow, EDGE, figureOf, MOST_SERIES, sayTick, scaleFor, styleOf, WIDTH, widthOf, wrap } from "./figure.ts";
 import { type Figure, withUnit } from "./report.ts";
 
-/** These are shares of a whole. */
+/** More rows than this make a plot too tall to take in. */
+const MOST_ROWS = 12;
+const AXIS_WIDTH = 300;
+
 const isShare = ({ unit }: Measure): boolean => unit === "%";
 
-type Point = Estimate & { group: Group; low: number; high: number };
+type Point = Estimate & { group: Group; values: number[]; low: number; high: number };
 
 const unique = <Item>(items: Item[]): Item[] => [...new Set(items)];
 
 /** Nothing when every condition gives the same, which the table says as well. */
-export function plotMeasure(measure: Measure, groups: Group[]): Figure | undefined {
+export function plotMeasure(measure: Measure, groups: Group[]): Figure[] {
   const points = groups.flatMap((group): Point[] => {
     const estimate = group.estimates[measure.name];
     if (!estimate) return [];
     const { mean, margin } = estimate;
     const high = Math.min(mean + (margin ?? 0), isShare(measure) ? Math.max(100, mean) : Number.POSITIVE_INFINITY);
-    return [{ ...estimate, group, low: Math.max(Math.min(0, mean), mean - (margin ?? 0)), high }];
+    const values = group.trials.flatMap((trial) => measure.of(trial) ?? []);
+    return [{ ...estimate, group, values, low: Math.max(Math.min(0, mean), mean - (margin ?? 0)), high }];
   });
-  if (unique(points.map(sayEstimate)).length < 2) return undefined;
-  const factor = numericFactor(groups);
-  return factor ? alongAxis(measure, groups, points, factor) : inRows(measure, groups, points);
+  if (unique(points.map(sayEstimate)).length < 2) return [];
+  const layout = layoutOf(groups);
+  if (!layout) return [inRows(measure, groups, points)];
+  return [...splitBy(layout.facets, groups).values()]
+    .filter((members) => points.some(({ group }) => members.includes(group)))
+    .map((members, index) => {
+      const figure = alongAxis(measure, groups, points, layout, members);
+      return index === 0 ? figure : { ...figure, name: `${figure.name}-${index + 1}` };
+    });
 }
 
-/** The factor with the most numeric levels, if the others make few enough series. */
-function numericFactor(groups: Group[]): string | undefined {
-  const levels = (name: string) => unique(groups.map(({ conditions }) => conditions[name]));
-  const [factor] = factorsOf(groups)
-    .filter((name) => levels(name).every((level) => typeof level === "number"))
-    .sort((a, b) => levels(b).length - levels(a).length);
-  if (factor === undefined) return undefined;
-  const series = unique(groups.map((group) => sayAllBut(factor, group))).length;
-  return series <= MOST_SERIES && series < groups.length ? factor : undefined;
+/** Which factor goes on the axis, which make the series, and which make separate plots. */
+interface Layout {
+  axis: string;
+  series: string[];
+  facets: string[];
 }
 
-const scaleOf = (points: Point[]) =>
-  scaleFor(
+const levelsOf = (factor: string, groups: Group[]) => unique(groups.map(({ conditions }) => conditions[factor] ?? ""));
+
+/** Nothing when rows serve better. */
+function layoutOf(groups: Group[]): Layout | undefined {
+  const factors = factorsOf(groups);
+  const numeric = factors
+    .filter((name) => levelsOf(name, groups).every((level) => typeof level === "number"))
+    .sort((a, b) => levelsOf(b, groups).length - levelsOf(a, groups).length);
+  const fitsAxis = (name: string): boolean => {
+    const widths = levelsOf(name, groups).map((level) => widthOf(`${level}`));
+    const room = AXIS_WIDTH / widths.length;
+    return widths.every((width, at) => width > 0 && (width + (widths[at + 1] ?? 0)) / 2 < room);
+  };
+  const axis = numeric[0] ?? (groups.length > MOST_ROWS ? factors.findLast(fitsAxis) : undefined);
+  if (axis === undefined) return undefined;
+  const others = factors.filter((name) => name !== axis);
+  if (splitBy(others, groups).size === groups.length) return undefined;
+  const series = [others, ...others.map((name) => [name]).reverse()].find(
+    (names) => splitBy(names, groups).size <= MOST_SERIES,
+  );
+  return series && { axis, series, facets: others.filter((name) => !series.includes(name)) };
+}
+
+function noteOn(points: Point[], legend: string, isLog: boolean): string {
+  const hasIntervals = points.some(({ margin }) => margin !== null);
+  return (hasIntervals ? legend : "One trial each") + (isLog ? "; log scale" : "");
+}
+
+function axisFor(factor: string, levels: (string | number)[]): Plot.ScaleOptions {
+  if (!levels.every((level) => typeof level === "number")) {
+    return { ...axisBelow(factor), type: "point", domain: levels, tickFormat: String };
+  }
+  const { options, isLog } = scaleFor(levels);
+  if (isLog) return { ...options, ...axisBelow(`${factor}, log scale`), grid: false, inset: 18 };
+  const gaps = levels.toSorted((a, b) => a - b).flatMap((level, at, all) => (at ? [level - Number(all[at - 1])] : []));
+  const ticks = min(gaps) >= (max(levels) - min(levels)) / 11 ? levels : 5;
+  return { ...axisBelow(factor), domain: [min(levels), max(levels)], ticks, tickFormat: sayTick, inset: 18 };
+}
+
+/** Draws `members`, on scales that suit all the groups. */
+function alongAxis(measure: Measure, groups: Group[], points: Point[], layout: Layout, members: Group[]): Figure {
+  const levels = levelsOf(layout.axis, groups);
+  const x = ({ group }: Point) => group.conditions[layout.axis] ?? "";
+  const order = (point: Point): number =>
+    levels.every((level) => typeof level === "number") ? Number(x(point)) : levels.indexOf(x(point));
+  const names = [...splitBy(layout.series, groups).keys()];
+  const [facet] = splitBy(layout.facets, members).keys();
+  const up = scaleFor(
     points.map(({ mean }) => mean),
     points.map(({ high }) => high),
   );
-
-function noteOn(points: Point[], isLog: boolean): string {
-  const hasIntervals = points.some(({ margin }) => margin !== null);
-  return [hasIntervals ? "Mean and 95% interval" : "One trial each", ...(isLog ? ["log scale"] : [])].join(", ");
-}
-
-function alongAxis(measure: Measure, groups: Group[], points: Point[], factor: string): Figure {
-  const levelOf = ({ conditions }: Group): number => Number(conditions[factor]);
-  const x = ({ group }: Point): number => levelOf(group);
-  const levels = unique(groups.map(levelOf));
-  const names = unique(groups.map((group) => sayAllBut(factor, group)));
-  const [across, up] = [scaleFor(levels), scaleOf(points)];
-  const gaps = levels.toSorted((a, b) => a - b).flatMap((level, at, all) => (at ? [level - Number(all[at - 1])] : []));
-  const ticks = min(gaps) >= (max(levels) - min(levels)) / 11 ? levels : 5;
   return figureOf({
     name: measure.name,
-    heading: withUnit(measure),
-    note: noteOn(points, up.isLog),
+    heading: withUnit(measure) + (facet ? `: ${facet}` : ""),
+    note: noteOn(points, "Mean and 95% interval", up.isLog),
     legend: names.length > 1 ? names : [],
     frameHeight: 180,
     marginLeft: 56,
-    x: {
-      ...(across.isLog ? across.options : { domain: [min(levels), max(levels)], ticks, tickFormat: sayTick }),
-      ...axisBelow(across.isLog ? `${factor}, log scale` : factor),
-      grid: false,
-      inset: 18,
-    },
+    x: axisFor(layout.axis, levels),
     y: { ...up.options, label: null },
     marks: names.map((name, index) => {
-      const own = points.filter(({ group }) => sayAllBut(factor, group) === name).sort((a, b) => x(a) - x(b));
+      const own = points
+        .filter(({ group }) => members.includes(group) && sayOnly(layout.series, group) === name)
+        .sort((a, b) => order(a) - order(b));
       const { colour, symbol } = styleOf(index);
       // Side by side, so that one interval does not hide another.
       const dx = 4 * (index - (names.length - 1) / 2);
@@ -86,10 +121,10 @@ function alongAxis(measure: Measure, groups: Group[], points: Point[], factor: s
 
 /** A row for each condition. The last factor names the row, and any others name the block that it is in. */
 function inRows(measure: Measure, groups: Group[], points: Point[]): Figure {
-  const factor = factorsOf(groups).at(-1) ?? "";
-  const nameOf = ({ conditions }: Group): string => sayConditions({ [factor]: conditions[factor] ?? "" });
+  const nameOf = (group: Group): string => sayOnly(factorsOf(groups).slice(-1), group);
   const names = unique(groups.map(nameOf));
-  const scale = scaleOf(points);
+  const values = points.flatMap((point) => point.values);
+  const scale = scaleFor(values, [...values, ...points.map(({ high }) => high)]);
   const margin = 26;
   const marks: Plot.Markish[] = [];
   let frameHeight = 0;
@@ -111,13 +146,15 @@ function inRows(measure: Measure, groups: Group[], points: Point[]): Figure {
       const lines = wrap(nameOf(group), WIDTH - 4 * EDGE - widthOf(reading));
       write(lines, "left");
       write([reading], "right", { fill: "#555" });
-      const y = [frameHeight + 16 * lines.length + 9];
+      const middle = frameHeight + 16 * lines.length + 9;
+      const y = [middle];
       frameHeight += 16 * lines.length + 20;
       if (!point) continue;
       const { colour, symbol } = styleOf(names.length > MOST_SERIES ? 0 : names.indexOf(nameOf(group)));
       marks.push(
         Plot.ruleY(y, { stroke: "#ddd" }),
         Plot.ruleY([point], { y, x1: "low", x2: "high", stroke: colour, strokeWidth: 2.5 }),
+        Plot.ruleX(point.values, { y1: middle - 5, y2: middle + 5, stroke: "#555" }),
         Plot.dot([point], { y, x: "mean", fill: colour, symbol, r: 4.5 }),
       );
     }
@@ -125,7 +162,7 @@ function inRows(measure: Measure, groups: Group[], points: Point[]): Figure {
   return figureOf({
     name: measure.name,
     heading: withUnit(measure),
-    note: noteOn(points, scale.isLog),
+    note: noteOn(points, "Mean, 95% interval, a tick for each trial", scale.isLog),
     frameHeight,
     marginLeft: margin,
     marginRight: margin,

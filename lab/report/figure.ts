@@ -8,7 +8,7 @@ export const WIDTH = 380;
 const LINE = 19;
 export const EDGE = 8;
 
-/** Okabe and Ito's colours, each with a shape of its own. */
+/** After Okabe and Ito's colours, each with a shape of its own. */
 const STYLES = [
   { colour: "#0072b2", symbol: "circle" },
   { colour: "#d55e00", symbol: "square" },
@@ -16,6 +16,7 @@ const STYLES = [
   { colour: "#b8578f", symbol: "diamond" },
   { colour: "#333333", symbol: "cross" },
   { colour: "#b37c00", symbol: "star" },
+  { colour: "#3f9fd6", symbol: "wye" },
 ] as const;
 
 export const MOST_SERIES = STYLES.length;
@@ -45,17 +46,17 @@ export function scaleFor(values: number[], reach: number[] = values): { options:
   const positive = values.filter((value) => value > 0);
   const [least, most] = [min([0, ...values]), max([0, ...reach])];
   const shared = { tickFormat: sayTick, grid: true, clamp: true, labelArrow: false } as const;
-  if (least < 0 || positive.length === 0 || max(positive) < 50 * min(positive)) {
+  if (least < 0 || positive.length === 0 || max(positive) < 20 * min(positive)) {
     return { options: { ...shared, type: "linear", domain: [least, most || 1], nice: 4, ticks: 4 }, isLog: false };
   }
-  const high = Math.ceil(Math.log10(most));
-  const low = Math.max(high - 6, Math.floor(Math.log10(min(positive))));
-  const every = high - low > 4 ? 2 : 1;
-  const powers = Array.from({ length: Math.floor((high - low) / every) + 1 }, (_, at) => 10 ** (high - at * every));
-  const options: Plot.ScaleOptions = values.every((value) => value >= 10 ** low)
-    ? { ...shared, type: "log", domain: [10 ** low, 10 ** high], ticks: powers }
+  const high = Math.floor(Math.log10(1.25 * most));
+  const low = Math.max(high - 5, Math.floor(Math.log10(min(positive))));
+  const powers = Array.from({ length: high - low + 1 }, (_, at) => 10 ** (high - at));
+  const top = 1.25 * most;
+  const options: Plot.ScaleOptions = values.every((value) => value >= 0.999 * 10 ** low)
+    ? { ...shared, type: "log", domain: [10 ** low, top], ticks: powers }
     : // Linear below the lowest power, so that zero has a place.
-      { ...shared, type: "symlog", constant: 10 ** low / 5, domain: [0, 10 ** high], ticks: [...powers, 0] };
+      { ...shared, type: "symlog", constant: 10 ** low / 5, domain: [0, top], ticks: [...powers, 0] };
   return { options, isLog: true };
 }
 

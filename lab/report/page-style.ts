@@ -20,7 +20,7 @@ th:first-child { position: sticky; left: 0; background: inherit; text-align: lef
 tbody th { font-weight: normal; }
 tr { background: white; }
 tbody tr:nth-child(even) { background: #f2f4f6; }
-.figures { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(21rem, 100%), 1fr)); gap: 1.2rem; }
+.figures { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(21rem, 100%), 1fr)); gap: 1.2rem 2.2rem; }
 .figures svg { width: 100%; max-width: 30rem; }
 @media (max-width: 32rem) {
   table { font-size: 0.82rem; }

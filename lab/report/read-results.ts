@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { decodeText } from "../../peer/text-file.ts";
 import {
   RESULTS_FORMAT,
   type StudyResult,
@@ -10,12 +11,12 @@ import { counted } from "./report.ts";
 
 const FOREIGN = "it is neither the output of `joinery trial --json` nor a recording";
 
-/** PowerShell's `>` writes UTF-16. The decoder drops a byte order mark. */
-function decode(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return new TextDecoder("utf-16le").decode(bytes);
-  if (first === 0xfe && second === 0xff) return new TextDecoder("utf-16be").decode(bytes);
-  return new TextDecoder().decode(bytes);
+function textOf(bytes: Uint8Array): string {
+  try {
+    return decodeText(bytes).trim();
+  } catch {
+    throw new Error(`${FOREIGN}, or it is damaged`);
+  }
 }
 
 function parse(text: string): object {
@@ -38,10 +39,12 @@ function checked<Schema extends v.GenericSchema>(schema: Schema, json: unknown):
 
 /** What `joinery trial --json` printed. A lone trial becomes a study of one, with no title. */
 export function readResults(bytes: Uint8Array): StudyResult {
-  const json = parse(decode(bytes).trim());
+  const json = parse(textOf(bytes));
   const format = "format" in json ? json.format : undefined;
   if (!("trials" in json || "completed" in json)) {
-    throw new Error("scene" in json ? `${FOREIGN}. If it is a study, run it with \`joinery trial\` first` : FOREIGN);
+    throw new Error(
+      "scene" in json ? `${FOREIGN}. If it is a study, run it with \`joinery study --json\` first` : FOREIGN,
+    );
   }
   if (typeof format === "number" && format > RESULTS_FORMAT) {
     throw new Error(

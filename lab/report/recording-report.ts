@@ -19,6 +19,19 @@ const PERSON: Column<Person>[] = [
   ["fasteners", "Fasteners driven", "", (person) => person.fasteners],
 ];
 
+function sharingColumns(way: "carry" | "fix" | "pass", plural: string, label: string): Column<Survey>[] {
+  const of = ({ sharing }: Survey) => sharing.result[way];
+  return [
+    [plural, label, "", (survey) => (survey.last.places.length > 0 || of(survey).count ? of(survey).count : undefined)],
+    [
+      `${way}_s`,
+      `A ${way}`,
+      "s",
+      (survey) => (of(survey).count ? of(survey).totalMs / of(survey).count / 1000 : undefined),
+    ],
+  ];
+}
+
 const TASK: Column<Survey>[] = [
   ["places_done", "Places built", "", ({ last }) => (last.places.length > 0 ? last.progress.done : undefined)],
   ["places", "Places in the plan", "", ({ last }) => last.places.length || undefined],
@@ -31,6 +44,9 @@ const TASK: Column<Survey>[] = [
         ? (challenge?.ending?.durationMs ?? elapsedMs) / 1000
         : undefined,
   ],
+  ...sharingColumns("carry", "carries", "Carries"),
+  ...sharingColumns("fix", "fixes", "Fixes"),
+  ...sharingColumns("pass", "passes", "Passes"),
 ];
 
 const NEEDS_A_TRIAL =

@@ -1,8 +1,8 @@
 import { type Group, groupsOf, MEASURES, type Measure, sayEstimate } from "../study/summary.ts";
 import type { StudyResult, TrialResult } from "../trial-result.ts";
-import { conditionNames, inLots, sayConditions } from "./conditions.ts";
+import { conditionNames, inLots, sayConditions, sayLevel } from "./conditions.ts";
 import { plotMeasure } from "./estimate-plots.ts";
-import { counted, type Report, type Section, withUnit } from "./report.ts";
+import { counted, type Report, type Section, type Table, withUnit } from "./report.ts";
 import { studyData } from "./study-data.ts";
 import { timelineSections } from "./study-timelines.ts";
 
@@ -15,7 +15,7 @@ export function studyReport({ title, notes, trials }: StudyResult): Report {
   const measures = MEASURES.filter(({ name }) => groups.some(({ estimates }) => estimates[name]));
   const figures = measures
     .toSorted((a, b) => Number(b.isHeadline ?? false) - Number(a.isHeadline ?? false))
-    .flatMap((measure) => plotMeasure(measure, groups) ?? []);
+    .flatMap((measure) => plotMeasure(measure, groups));
   const under = groups.length > 1 ? ` under ${groups.length} conditions` : "";
   return {
     title: title.trim() || `${trials.length > 1 ? "Trials" : "A trial"} of ${levelsOf(trials, "scene")}`,
@@ -33,15 +33,18 @@ export function studyReport({ title, notes, trials }: StudyResult): Report {
 }
 
 const levelsOf = (trials: TrialResult[], name: string): string =>
-  [...new Set(trials.map(({ conditions }) => conditions[name] ?? "not set"))].join(", ");
+  [...new Set(trials.map(({ conditions }) => sayLevel(name, conditions[name] ?? "not set")))].join(
+    name === "links" ? " / " : ", ",
+  );
 
-function results(groups: Group[], measures: Measure[]): Section {
-  const cell = ({ estimates, trials }: Group, { name }: Measure): string => {
-    const estimate = estimates[name];
-    if (!estimate) return "–";
-    return sayEstimate(estimate) + (estimate.count < trials.length ? ` (n = ${estimate.count})` : "");
-  };
-  const tables = inLots(groups, CONDITIONS_IN_A_TABLE).map((shown, index, all) => ({
+function cell({ estimates, trials }: Group, { name }: Measure): string {
+  const estimate = estimates[name];
+  if (!estimate) return "–";
+  return sayEstimate(estimate) + (estimate.count < trials.length ? ` (n = ${estimate.count})` : "");
+}
+
+const byColumn = (groups: Group[], measures: Measure[]): Table[] =>
+  inLots(groups, CONDITIONS_IN_A_TABLE).map((shown, index, all) => ({
     caption: all.length > 1 ? `Results, part ${index + 1} of ${all.length}` : "Results",
     columns: ["Measure", ...shown.map(({ conditions }) => sayConditions(conditions, "\n") || "Value")],
     rows: [
@@ -49,6 +52,21 @@ function results(groups: Group[], measures: Measure[]): Section {
       ...measures.map((measure) => [withUnit(measure), ...shown.map((group) => cell(group, measure))]),
     ],
   }));
+
+const byRow = (groups: Group[], measures: Measure[]): Table => ({
+  caption: "Results",
+  columns: ["Condition", "Trials", ...measures.map(withUnit)],
+  rows: groups.map((group) => [
+    sayConditions(group.conditions),
+    String(group.trials.length),
+    ...measures.map((measure) => cell(group, measure)),
+  ]),
+});
+
+function results(groups: Group[], measures: Measure[]): Section {
+  const isShort = groups.length > 2 * CONDITIONS_IN_A_TABLE;
+  const headlines = measures.filter(({ isHeadline }) => isHeadline);
+  const tables = isShort ? [byRow(groups, headlines.length > 1 ? headlines : measures)] : byColumn(groups, measures);
   const cells = tables.flatMap(({ rows }) => rows.flat());
   const reading = [
     groups.some(({ trials }) => trials.length > 1)
@@ -56,6 +74,8 @@ function results(groups: Group[], measures: Measure[]): Section {
       : "One seed gives no confidence interval: run several to tell an effect from chance.",
     cells.some((text) => text.includes("(n = ")) && "Where only some trials gave a figure, n counts them.",
     cells.includes("–") && "A dash means that there was nothing to measure.",
+    isShort && "The main measures are here, and summary.csv has them all.",
+    "Joinery's docs/lab.md defines each measure.",
   ];
   return { heading: "Results", paragraphs: [reading.filter(Boolean).join(" ")], tables };
 }

@@ -8,8 +8,8 @@ import type { Section } from "./report.ts";
 import { plotOverTime, type Series } from "./time-plot.ts";
 
 /** More would be noise at a plot's width. */
-const MOST_POINTS = 80;
-const MOST_CONDITIONS = 4 * MOST_SERIES;
+const MOST_POINTS = { course: 80, traffic: 24 };
+const MOST_CONDITIONS = 12;
 
 type Interval = TrialResult["timeline"][number];
 type Reading = (interval: Interval, trial: TrialResult, lengthMs: number) => number | null;
@@ -18,9 +18,11 @@ export function timelineSections(allGroups: Group[]): Section[] {
   const groups = allGroups.slice(0, MOST_CONDITIONS);
   const trials = groups.flatMap((group) => group.trials).filter(({ timeline }) => timeline.length > 0);
   if (trials.length === 0) return [];
-  const intervalMs = max([1, ...trials.map(({ timeline }) => timeline[0]?.atMs ?? 0)]);
+  // An interval ends with a frame, a little after its round time.
+  const intervalMs = Number(max([1, ...trials.map(({ timeline }) => timeline[0]?.atMs ?? 0)]).toPrecision(1));
   const endMs = max(trials.map(({ timeline }) => timeline.at(-1)?.atMs ?? 0));
-  const stepMs = intervalMs * Math.max(1, Math.ceil(endMs / intervalMs / MOST_POINTS));
+  const stepFor = (points: number): number => intervalMs * Math.max(1, Math.ceil(endMs / intervalMs / points));
+  const stepMs = stepFor(MOST_POINTS.course);
   const hasSeeds = groups.some((group) => group.trials.length > 1);
   const note = hasSeeds ? "Mean over seeds" : undefined;
 
@@ -43,15 +45,15 @@ export function timelineSections(allGroups: Group[]): Section[] {
   const kinds = TRAFFIC_KINDS.filter((kind) => trials.some(({ traffic }) => traffic[kind].messages > 0));
   const traffic = (what: "bytes" | "messages", heading: string, perMs: number) => {
     const plots = groups.map((group) => ({
-      note: sayConditions(group.conditions),
+      heading: groups.length > 1 ? `${heading}: ${sayConditions(group.conditions)}` : heading,
       series: kinds.map((kind) => {
         const rate: Reading = (at, trial, lengthMs) =>
           (perMs * at.traffic[kind][what]) / lengthMs / (Number(trial.conditions.peers) || 1);
-        return { name: kind, points: meanOf(group.trials, stepMs, rate) };
+        return { name: kind, points: meanOf(group.trials, stepFor(MOST_POINTS.traffic), rate) };
       }),
     }));
     const beside = plots.flatMap(({ series }) => series);
-    return plots.flatMap((plot, at) => plotOverTime({ name: `traffic-${what}-${at + 1}`, heading, beside, ...plot }));
+    return plots.flatMap((plot, at) => plotOverTime({ name: `traffic-${what}-${at + 1}`, note, beside, ...plot }));
   };
 
   const paragraphs = [
@@ -75,23 +77,32 @@ function stepsOver(trials: TrialResult[], stepMs: number): number[] {
   return Array.from({ length: Math.ceil(endMs / stepMs) }, (_, step) => Math.min(endMs, (step + 1) * stepMs));
 }
 
+/** Each interval, with the step that its middle is in. */
+const intervalsOf = ({ timeline }: TrialResult, stepMs: number) =>
+  timeline.map((interval, index) => {
+    const lengthMs = interval.atMs - (timeline[index - 1]?.atMs ?? 0);
+    return { interval, lengthMs, step: Math.floor((interval.atMs - lengthMs / 2) / stepMs) };
+  });
+
 function progressOf(trials: TrialResult[], stepMs: number): Series["points"] {
-  const share = ({ timeline, progress }: TrialResult, atMs: number): number =>
-    (100 * (timeline.findLast((interval) => interval.atMs <= atMs)?.done ?? 0)) / (progress.total || 1);
-  return [0, ...stepsOver(trials, stepMs)].map((atMs) => ({
-    atMs,
-    value: mean(trials.map((trial) => share(trial, atMs))),
-  }));
+  const courses = trials.map((trial) => ({ intervals: intervalsOf(trial, stepMs), total: trial.progress.total || 1 }));
+  return [0, ...stepsOver(trials, stepMs)].map((atMs, ended) => {
+    const shares = courses.map(
+      ({ intervals, total }) => (intervals.findLast(({ step }) => step < ended)?.interval.done ?? 0) / total,
+    );
+    return { atMs, value: 100 * mean(shares) };
+  });
 }
 
-/** For each step, the mean of the intervals that end in it. */
 function meanOf(trials: TrialResult[], stepMs: number, read: Reading): Series["points"] {
   const steps = stepsOver(trials, stepMs).map((atMs) => ({ atMs, values: [] as number[] }));
   for (const trial of trials) {
-    for (const [index, interval] of trial.timeline.entries()) {
-      const lengthMs = interval.atMs - (trial.timeline[index - 1]?.atMs ?? 0);
-      const value = lengthMs > 0 ? read(interval, trial, lengthMs) : null;
-      if (value !== null) steps[Math.ceil(interval.atMs / stepMs - 1e-6) - 1]?.values.push(value);
+    const intervals = intervalsOf(trial, stepMs);
+    // The last may be a sliver, whose rates are noise.
+    const shortestMs = Math.max(0, intervals[0]?.lengthMs ?? 0) / 2;
+    for (const { interval, lengthMs, step } of intervals) {
+      const value = lengthMs > shortestMs ? read(interval, trial, lengthMs) : null;
+      if (value !== null) steps[step]?.values.push(value);
     }
   }
   return steps.map(({ atMs, values }) => ({ atMs, value: values.length > 0 ? mean(values) : null }));

@@ -1,6 +1,7 @@
 import type { View } from "../../peer/api.ts";
 import { distance, flat, type Vec3 } from "../../peer/pose.ts";
 import type { Recording } from "../../peer/recording/recording.ts";
+import { SharingMeter } from "../measures/sharing.ts";
 
 const LOOK_MS = 50;
 const LOOKS_PER_STEP = 10;
@@ -37,6 +38,7 @@ export class Survey {
   readonly people = new Map<string, Person>();
   /** At the start, at each change, and at the end. */
   readonly progress: { atMs: number; done: number }[] = [];
+  readonly sharing = new SharingMeter();
   last: View;
   private held = new Set<string>();
   private readonly work = new Set<string>();
@@ -52,6 +54,7 @@ export class Survey {
       const sinceMs = look === 0 ? 0 : atMs - (look - 1) * LOOK_MS;
       this.followPeople(view, atMs, sinceMs, look % LOOKS_PER_STEP === 0);
       this.followHands(view, atMs, sinceMs);
+      this.sharing.look(view, sinceMs);
       this.creditWork(view, look === 0);
       const { done } = view.progress;
       if (done !== this.progress.at(-1)?.done || atMs === recording.durationMs) this.progress.push({ atMs, done });

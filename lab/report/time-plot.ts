@@ -36,7 +36,7 @@ export function plotOverTime({ name, heading, note, series, total, beside = seri
   const figure = figureOf({
     name,
     heading,
-    note: [note, isLog && (note ? "log scale" : "Log scale")].filter(Boolean).join(", "),
+    note: [note, isLog && (note ? "log scale" : "Log scale")].filter(Boolean).join("; "),
     legend: series.some(({ name }) => name) ? series.map(({ name }) => name) : [],
     frameHeight: 180,
     marginLeft: 56,

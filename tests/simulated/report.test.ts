@@ -60,6 +60,19 @@ describe("a report on trials", () => {
     expect(words.join()).toContain("log scale");
   });
 
+  test("gives a large sweep a row for each condition, and a third factor plots of its own", async () => {
+    const trials = ["cube", "stretcher"].flatMap((scene, far) =>
+      ["a", "b", "c", "d"].flatMap((timing) =>
+        ["lan", "poor"].flatMap((network) => seeds({ scene, timing, network }, [10 + far])),
+      ),
+    );
+    const { row, wordsIn } = await reportOn(studyOf(trials));
+    expect(row("stretcher, d, poor")[row("Condition").indexOf("Event delay, p99 (ms)")]).toBe("11");
+    expect(wordsIn("event_delay_p99_ms-2")).toEqual(
+      expect.arrayContaining(["Event delay, p99 (ms): stretcher", "network", "lan", "poor", "a", "d"]),
+    );
+  });
+
   test("pools files, and counts a repeated trial once", async () => {
     const [first, second] = seeds({}, [10, 20]);
     const { row, page } = await reportOn(first, second, first);
