@@ -22,7 +22,12 @@ tr { background: white; }
 tbody tr:nth-child(even) { background: #f2f4f6; }
 .figures { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(21rem, 100%), 1fr)); gap: 1.2rem 2.2rem; }
 .figures svg { width: 100%; max-width: 30rem; }
-@media (max-width: 32rem) {
+.hint { display: none; }
+@media screen and (min-width: 60rem) {
+  tbody th { white-space: nowrap; }
+}
+@media screen and (max-width: 32rem) {
+  .hint { display: block; color: #555; font-size: 0.82rem; }
   table { font-size: 0.82rem; }
   th, td { padding: 0.25rem 0.45rem; }
   th:first-child { min-width: 7rem; }
@@ -32,7 +37,7 @@ tbody tr:nth-child(even) { background: #f2f4f6; }
   main { padding: 0; }
   h2, h2 + p { break-after: avoid; }
   tr, .figures svg { break-inside: avoid; }
-  td { white-space: normal; }
+  th, td { padding: 0.2rem 0.4rem; white-space: pre-line; }
   .table { overflow: visible; }
   .figures { grid-template-columns: 1fr 1fr; }
 }

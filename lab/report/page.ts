@@ -10,7 +10,8 @@ const each = (tag: string, items: string[], attributes = ""): string =>
 
 function table({ caption, columns, rows }: Table): string {
   const body = rows.map((row) => `<tr>${each("th", row.slice(0, 1), ' scope="row"')}${each("td", row.slice(1))}</tr>`);
-  return `<div class="table" role="group" tabindex="0" aria-label="${text(caption)}"><table>
+  const hint = columns.length > 3 ? '<p class="hint">Slide the table sideways for more columns.</p>' : "";
+  return `${hint}<div class="table" role="group" tabindex="0" aria-label="${text(caption)}"><table>
 <thead><tr>${each("th", columns, ' scope="col"')}</tr></thead>
 <tbody>${body.join("\n")}</tbody></table></div>`;
 }

@@ -1,7 +1,16 @@
 import type { Recording } from "../../peer/recording/recording.ts";
 import { planViews } from "./plan-view.ts";
 import { recordedLinks } from "./recorded-links.ts";
-import { counted, type DataTable, type Report, type Section, sayNumber, withUnit } from "./report.ts";
+import {
+  counted,
+  type DataTable,
+  inChunks,
+  MOST_COLUMNS,
+  type Report,
+  type Section,
+  sayNumber,
+  withUnit,
+} from "./report.ts";
 import { type Person, Survey } from "./survey.ts";
 import { plotOverTime } from "./time-plot.ts";
 
@@ -68,13 +77,14 @@ export function recordingReport(recording: Recording): Report {
       {
         heading: "Who did what",
         paragraphs: ["A hole or a fastener goes to whoever held the nearest tool. Teleports do not count as walking."],
-        tables: [
-          {
-            caption: "Who did what",
-            columns: ["Person", ...PERSON.map(([, label, unit]) => withUnit({ label, unit }))],
-            rows: people.map((person) => [person.name, ...PERSON.map(([, , , of]) => sayNumber(of(person) ?? 0))]),
-          },
-        ],
+        tables: inChunks(people, MOST_COLUMNS).map((shown, index) => ({
+          caption: `Who did what, part ${index + 1}`,
+          columns: ["Measure", ...shown.map(({ name }) => name)],
+          rows: PERSON.map(([, label, unit, of]) => [
+            withUnit({ label, unit }),
+            ...shown.map((person) => sayNumber(of(person) ?? 0)),
+          ]),
+        })),
       },
       {
         heading: "Where people went",
@@ -99,7 +109,7 @@ function taskSections(survey: Survey): Section[] {
   });
   const unfinished = challenge?.ending
     ? "The time ran out."
-    : `It was not finished when the recording ended, ${sayNumber(elapsedMs / 1000)} s after work began.`;
+    : `It was not finished when the recording ended${elapsedMs > 0 ? `, ${sayNumber(elapsedMs / 1000)} s after work began` : ""}.`;
   const points = survey.progress.map(({ atMs, done }) => ({ atMs, value: (100 * done) / progress.total }));
   return [
     {
@@ -107,7 +117,7 @@ function taskSections(survey: Survey): Section[] {
       paragraphs: [
         progress.done < progress.total
           ? unfinished
-          : "It was finished. Its time runs from the first part taken, even if that was before the recording.",
+          : "It was finished. Its time runs from when work began, even if that was before the recording.",
       ],
       tables: rows.length > 0 ? [{ caption: "The task", columns: ["Measure", "Value"], rows }] : [],
       figures: plotOverTime({ name: "progress", heading: "Progress (%)", series: [{ name: "", points }], total: 100 }),

@@ -18,6 +18,9 @@ export interface Section {
   figures?: Figure[];
 }
 
+/** As many as a printed page has room for, beside the headings of the rows. */
+export const MOST_COLUMNS = 6;
+
 /** The first cell of each row is its heading. */
 export interface Table {
   caption: string;

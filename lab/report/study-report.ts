@@ -2,12 +2,10 @@ import { type Group, groupsOf, MEASURES, type Measure, sayEstimate } from "../st
 import type { StudyResult, TrialResult } from "../trial-result.ts";
 import { conditionNames, inLots, sayConditions, sayLevel } from "./conditions.ts";
 import { plotMeasure } from "./estimate-plots.ts";
-import { counted, type Report, type Section, type Table, withUnit } from "./report.ts";
+import { counted, MOST_COLUMNS, type Report, type Section, type Table, withUnit } from "./report.ts";
 import { studyData } from "./study-data.ts";
 import { timelineSections } from "./study-timelines.ts";
 
-/** As many as a printed page has room for. */
-const CONDITIONS_IN_A_TABLE = 6;
 const MOST_VIOLATIONS = 20;
 
 export function studyReport({ title, notes, trials }: StudyResult): Report {
@@ -44,7 +42,7 @@ function cell({ estimates, trials }: Group, { name }: Measure): string {
 }
 
 const byColumn = (groups: Group[], measures: Measure[]): Table[] =>
-  inLots(groups, CONDITIONS_IN_A_TABLE).map((shown, index, all) => ({
+  inLots(groups, MOST_COLUMNS).map((shown, index, all) => ({
     caption: all.length > 1 ? `Results, part ${index + 1} of ${all.length}` : "Results",
     columns: ["Measure", ...shown.map(({ conditions }) => sayConditions(conditions, "\n") || "Value")],
     rows: [
@@ -64,7 +62,7 @@ const byRow = (groups: Group[], measures: Measure[]): Table => ({
 });
 
 function results(groups: Group[], measures: Measure[]): Section {
-  const isShort = groups.length > 2 * CONDITIONS_IN_A_TABLE;
+  const isShort = groups.length > 2 * MOST_COLUMNS;
   const headlines = measures.filter(({ isHeadline }) => isHeadline);
   const tables = isShort ? [byRow(groups, headlines.length > 1 ? headlines : measures)] : byColumn(groups, measures);
   const cells = tables.flatMap(({ rows }) => rows.flat());

@@ -53,7 +53,7 @@ test("a recording's report says who did what, with their names as text", async (
   expect(page.body.textContent).toContain("What needs a trial");
 
   expect(page.querySelector("b")).toBeNull();
-  expect(row(HOLDER)).toBeDefined();
+  expect([...page.querySelectorAll("th")].map((cell) => cell.textContent)).toContain(HOLDER);
   expect([1, 2, 3].flatMap((plot) => wordsIn(`path-${plot}`))).toEqual(expect.arrayContaining([HOLDER, FIXER]));
   const walk = csv("paths").filter((step) => step.person === `'${HOLDER}`);
   expect(Math.min(...walk.map(({ x_m }) => Number(x_m))) - Number(walk[0].x_m)).toBeCloseTo(-3, 1);
