@@ -46,7 +46,9 @@ export function scaleFor(values: number[], reach: number[] = values): { options:
   const positive = values.filter((value) => value > 0);
   const [least, most] = [min([0, ...values]), max([0, ...reach])];
   const shared = { tickFormat: sayTick, grid: true, clamp: true, labelArrow: false } as const;
-  if (least < 0 || positive.length === 0 || max(positive) < 20 * min(positive)) {
+  // Past the lowest tenth, since a few dips are no reason for a log scale.
+  const small = positive.toSorted((a, b) => a - b)[Math.floor(positive.length / 10)];
+  if (least < 0 || small === undefined || max(positive) < 20 * small) {
     return { options: { ...shared, type: "linear", domain: [least, most || 1], nice: 4, ticks: 4 }, isLog: false };
   }
   const high = Math.floor(Math.log10(1.25 * most));
