@@ -1,5 +1,5 @@
 import type { Hand } from "../api.ts";
-import { clamp, mix, type Vec3 } from "../pose.ts";
+import { clamp, distance, mix, type Vec3 } from "../pose.ts";
 import { sameVector } from "../streams/sample.ts";
 import { INPUT_STEPS, type Input, type InputLog, shareAt } from "./inputs.ts";
 import type { Policy } from "./timing/policy.ts";
@@ -9,6 +9,8 @@ const LONGEST_RAMP_MS = 60;
 /** After a pause there is no telling when the hand set off. */
 const FIRST_RAMP_MS = 12;
 const PAUSE_MS = 120;
+/** A hand that jumps further than this has not swept through what lies between. */
+const TELEPORT = 0.3;
 
 export interface Placing {
   hand: Hand;
@@ -58,10 +60,8 @@ export class OwnInputs {
     );
     const strokes = aims.map((aim) => {
       const before = previous?.strokes.find(({ hand, grip }) => hand === aim.hand && grip === aim.grip);
-      return {
-        ...aim,
-        from: previous && before ? whole(mix(before.from, before.to, shareAt(previous, step))) : aim.to,
-      };
+      const from = previous && before ? whole(mix(before.from, before.to, shareAt(previous, step))) : aim.to;
+      return { ...aim, from: distance(from, aim.to) > TELEPORT * INPUT_STEPS ? aim.to : from };
     });
     this.log.add(this.self, { step, rampSteps, strokes });
     return step;

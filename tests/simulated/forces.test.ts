@@ -95,6 +95,13 @@ describe("the cube", () => {
     expect(reopened.view().progress).toEqual({ done: 1, total: 1 });
   });
 
+  test("is left alone by a hand that jumps from one side of it to the other", async () => {
+    const { room, a } = await atTheCube();
+    put(a, "right", onFace(1, -0.05));
+    room.advance(500);
+    expect(positionOf(a, "cube")).toEqual([0, CUBE_HEIGHT, 0]);
+  });
+
   test("has a ghost where the partner shows it", async () => {
     const { room, a, b, peers } = await atTheCube({ timing: "immediate", network: "poor" });
     put(a, "right", onFace(-1, 0.06));
