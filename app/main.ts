@@ -1,3 +1,4 @@
+import { TIMING_NAMES } from "../peer/forces/timing/names.ts";
 import {
   invitationLink,
   newRoomCode,
@@ -23,13 +24,22 @@ interface Arrival {
   chosen?: Visit;
 }
 
-async function chooseVisit({ code, scene, name }: RoomLink, signal: AbortSignal, refusal?: string): Promise<Visit> {
+async function chooseVisit(
+  { code, scene, timing, name }: RoomLink,
+  signal: AbortSignal,
+  refusal?: string,
+): Promise<Visit> {
   const last = lastVisit();
   const noSuchScene = scene && !builtInScenes.has(scene) && `There is no scene called "${scene}". Choose one of these.`;
-  const problem = refusal || noSuchScene || (name && faultInName(name));
-  if (!problem && name && (code || scene)) return { name, scene, code: code ?? newRoomCode() };
+  const noSuchTiming =
+    scene &&
+    timing &&
+    !TIMING_NAMES.some((known) => known === timing) &&
+    `There is no timing policy called "${timing}". Choose one under Advanced.`;
+  const problem = refusal || noSuchScene || noSuchTiming || (name && faultInName(name));
+  if (!problem && name && (code || scene)) return { name, scene, timing: scene && timing, code: code ?? newRoomCode() };
   if (!problem && last && last.code === code && !scene) return last;
-  return askInLobby({ code, scene, name: name ?? last?.name }, signal, problem);
+  return askInLobby({ code, scene, timing, name: name ?? last?.name }, signal, problem);
 }
 
 async function visitAddress(signal: AbortSignal, { refusal, chosen }: Arrival): Promise<void> {

@@ -6,6 +6,7 @@ import { realHost } from "../peer/transport/real-host.ts";
 import { isUp, type Problem, type TransportStatus } from "../peer/transport/status.ts";
 import { createWebRtcTransport, type WebRtcTransport } from "../peer/transport/webrtc.ts";
 import { loadPhysics } from "../peer/world/physics.ts";
+import { withTiming } from "../peer/world/scene.ts";
 import { loadWrtc } from "./node-wrtc.ts";
 import { builtInScene } from "./scene-file.ts";
 import { reachSignalling } from "./signalling-socket.ts";
@@ -40,7 +41,7 @@ export interface ConnectOptions {
 export async function connect(link: string, options: ConnectOptions = {}): Promise<Peer> {
   const room = parseLink(link);
   const code = requireRoomCode(link);
-  const scene = room.scene === undefined ? undefined : builtInScene(room.scene);
+  const scene = room.scene === undefined ? undefined : withTiming(builtInScene(room.scene), room.timing);
   const { url, openSocket } = await reachSignalling(link, options.certificate);
   const [wrtc, physics] = await Promise.all([loadWrtc(), loadPhysics()]);
 

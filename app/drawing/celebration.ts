@@ -38,6 +38,10 @@ interface Extent {
 }
 
 function extentOf(scene: Scene): Extent {
+  const { challenge } = scene;
+  // Low enough to fit under a ceiling.
+  if (challenge?.type === "carry") return { centre: challenge.goal.position, radius: challenge.goal.size, top: 1.3 };
+  if (challenge) return { centre: flat(challenge.bodies[0].pose.position), radius: 2.2, top: challenge.line + 0.7 };
   const places = [...scene.places.values()];
   const centre = flat(scale(places.map(({ pose }) => pose.position).reduce(add, ORIGIN), 1 / places.length));
   return {
@@ -68,8 +72,9 @@ export class Celebration {
     this.#ageMs = isCalm ? CONFETTI_MS : this.#ageMs + elapsedMs;
     drawBunting(brush, extent, this.#ageMs);
     if (this.#ageMs < CONFETTI_MS) drawConfetti(brush, extent, this.#ageMs / 1000);
-    const words = status.time ? `Built in ${status.time}` : "Built";
-    tags.show("finish", words, addScaled(extent.centre, UP, extent.top + 0.65), 0.5, "#1f6b3a");
+    const [deed, height] = situation.scene.challenge ? ["Done", 0.22] : ["Built", 0.5];
+    const words = status.time ? `${deed} in ${status.time}` : deed;
+    tags.show("finish", words, addScaled(extent.centre, UP, extent.top + 0.65), height, "#1f6b3a");
   }
 }
 
@@ -77,7 +82,7 @@ function drawBunting(brush: Brush, { centre, radius, top }: Extent, ageMs: numbe
   const risen = 1 - (1 - clamp(ageMs / RISE_MS, 0, 1)) ** 3;
   const knot = (index: number): Vec3 => {
     const angle = (2 * Math.PI * (index + 0.5)) / BALLOONS;
-    const height = clamp(top - 0.7, 2.5, 4) * risen + 0.03 * Math.sin(ageMs / 900 + angle * 2);
+    const height = clamp(top - 0.7, Math.min(2.5, top + 0.7), 4) * risen + 0.03 * Math.sin(ageMs / 900 + angle * 2);
     return add(centre, [Math.sin(angle) * radius, height, Math.cos(angle) * radius]);
   };
   for (let swag = 0; swag < BALLOONS; swag++) {

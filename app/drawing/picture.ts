@@ -7,6 +7,7 @@ import type { Moment } from "../room/stay.ts";
 import { drawAvatar, drawOwnArms } from "./avatars.ts";
 import { Brush } from "./brush.ts";
 import { Celebration } from "./celebration.ts";
+import { drawChallenge } from "./challenge.ts";
 import { Gait } from "./gait.ts";
 import { drawHands, handsHolding } from "./hands.ts";
 import { drawLift } from "./lift.ts";
@@ -21,6 +22,7 @@ const FACING_UP = fromDegrees([90, 0, 0]);
 /** What only this page knows. */
 export interface Onlooker {
   lift: number;
+  showsGhosts: boolean;
   /** These two are by peer id. */
   speaking: ReadonlySet<string>;
   hidden: ReadonlySet<string>;
@@ -58,6 +60,7 @@ export class Picture {
     brush.clear();
     drawSite(brush, scene, view);
     this.#outline.draw(brush, scene, view);
+    drawChallenge(brush, tags, situation, { colours, showsGhosts: onlooker.showsGhosts });
     this.#drawOthers({ ...moment, timeMs }, onlooker, colours);
     const ownColour = colourOf(me, everyone);
     drawHands(brush, body, { holding: handsHolding(view, me), pointing }, ownColour, eyes.position);

@@ -1,6 +1,6 @@
 import { HANDS } from "../../peer/api.ts";
 import { element, part, setText } from "../dom.ts";
-import { countOf, type Status } from "../guide/status.ts";
+import type { Status } from "../guide/status.ts";
 import { LET_GO_KEYS } from "../input/desktop/controls.ts";
 import type { Stay } from "../room/stay.ts";
 
@@ -8,13 +8,14 @@ const SIDES = { left: "Left", right: "Right" };
 /** More names than this are counted instead. */
 const NAMES_AT_THE_FINISH = 6;
 
-function showStatus({ title, step, hint, time, progress, message, hands, attachment }: Status): void {
+function showStatus({ title, step, hint, time, count, score, progress, message, hands, attachment }: Status): void {
   part("task").hidden = false;
   part("waiting").hidden = true;
   setText(part("title"), title);
   setText(part("step"), step);
   setText(part("hint"), hint ?? "");
-  setText(part("count"), countOf(progress));
+  setText(part("count"), count);
+  setText(part("score"), score);
   setText(part("time"), time);
   Object.assign(element("progress", HTMLProgressElement), {
     max: progress.total || 1,
@@ -30,19 +31,21 @@ function showStatus({ title, step, hint, time, progress, message, hands, attachm
   }
 }
 
-function showFinish({ title, time }: Status, team: string[]): void {
+function showFinish({ verdict = "", isFinished, time, score }: Status, team: string[], isBuilding: boolean): void {
   const builders =
     team.length > NAMES_AT_THE_FINISH ? `a team of ${team.length}` : new Intl.ListFormat("en-GB").format(team);
-  setText(part("finish-heading"), `${title} finished!`);
+  setText(part("finish-heading"), verdict);
+  setText(part("finish-score"), score);
+  setText(part("build-again"), isBuilding ? "Build it again" : "Try again");
   setText(part("finish-time"), time);
-  setText(part("finish-team"), `Well built, ${builders}.`);
+  setText(part("finish-team"), isFinished ? `Well ${isBuilding ? "built" : "done"}, ${builders}.` : "");
 }
 
 /** The step to do, what the hands hold, the latest message, and the finish. */
 export function startTaskPanel({ visit, startAgain, events, signal }: Stay): void {
   const finish = part("finish");
   let shown = "";
-  let wasFinished = false;
+  let lastVerdict: string | undefined;
   const dismiss = (): void => {
     finish.hidden = true;
   };
@@ -54,9 +57,10 @@ export function startTaskPanel({ visit, startAgain, events, signal }: Stay): voi
     if (wanted === shown) return;
     shown = wanted;
     showStatus(status);
-    if (status.isFinished) showFinish(status, [visit.name, ...situation.view.avatars.map(({ name }) => name)]);
-    if (status.isFinished !== wasFinished) finish.hidden = !status.isFinished;
-    wasFinished = status.isFinished;
+    if (status.verdict)
+      showFinish(status, [visit.name, ...situation.view.avatars.map(({ name }) => name)], !situation.scene.challenge);
+    if (status.verdict !== lastVerdict) finish.hidden = !status.verdict;
+    lastVerdict = status.verdict;
   });
   signal.addEventListener("abort", () => {
     for (const id of ["task", "finish"]) part(id).hidden = true;

@@ -1,4 +1,6 @@
 import { distance, type Vec3 } from "../../peer/pose.ts";
+import { attemptIn } from "./challenge.ts";
+import { challengeStep } from "./challenge-words.ts";
 import {
   carriersOf,
   clockTime,
@@ -6,6 +8,7 @@ import {
   type Holding,
   heldBy,
   isFinished,
+  nameOf,
   type PendingPoint,
   pendingPoints,
   type Situation,
@@ -13,7 +16,8 @@ import {
 } from "./situation.ts";
 
 /** What a step asks of the hands. Each device has its own way of doing it. */
-export type Deed = "take" | "place" | "carry" | "letGo" | "work" | "changeAttachment" | "menu";
+export type Deed =
+  "take" | "place" | "carry" | "letGo" | "work" | "changeAttachment" | "menu" | "press" | "raise" | "bear";
 
 export interface Step {
   text: string;
@@ -25,6 +29,8 @@ export interface Step {
 /** The most useful thing that this participant could do now, in words. */
 export function nextStep(situation: Situation): Step {
   const { view } = situation;
+  const attempt = attemptIn(situation);
+  if (attempt) return challengeStep(situation, attempt);
   if (view.progress.total === 0) return { text: "There is no plan here. Walk about, and carry what you like." };
   const held = heldBy(situation);
   if (situation.isReversed) return takeOut(situation, held);
@@ -38,9 +44,6 @@ export function nextStep(situation: Situation): Step {
 
 const stackOf = ({ view }: Situation, kind: string): Vec3 | undefined =>
   view.entities.find(({ makes }) => makes === kind)?.grips[0];
-
-const nameOf = ({ view }: Situation, peer: string | undefined): string =>
-  view.avatars.find(({ id }) => id === peer)?.name ?? "someone";
 
 function takeOut(situation: Situation, held: Holding[]): Step {
   if (pendingPoints(situation).length === 0)

@@ -16,6 +16,9 @@ export interface Situation {
 export const isFinished = ({ view: { progress } }: Situation): boolean =>
   progress.total > 0 && progress.done === progress.total;
 
+export const nameOf = ({ view }: Situation, peer: string | undefined): string =>
+  view.avatars.find(({ id }) => id === peer)?.name ?? "someone";
+
 export function clockTime(ms: number): string {
   const seconds = Math.floor(ms / 1000);
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
@@ -27,6 +30,8 @@ export interface Holding {
   kind: Kind;
   /** Where the held grip is. */
   grip: Vec3;
+  /** It is a stretcher, whose load a jerk would spill. */
+  isBorne: boolean;
 }
 
 export function heldBy({ me, scene, view }: Situation): Holding[] {
@@ -34,7 +39,9 @@ export function heldBy({ me, scene, view }: Situation): Holding[] {
     entity.holders.flatMap(({ peer, hand, grip: index }) => {
       const kind = scene.kinds.get(entity.kind);
       const grip = entity.grips[index];
-      return peer === me && kind && grip ? [{ hand, entity, kind, grip }] : [];
+      return peer === me && kind && grip
+        ? [{ hand, entity, kind, grip, isBorne: entity.id === view.challenge?.entity }]
+        : [];
     }),
   );
 }

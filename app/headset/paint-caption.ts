@@ -1,5 +1,5 @@
 import { fillRounded, font, INK, SLATE, wrap } from "../drawing/text.ts";
-import { countOf, type Status } from "../guide/status.ts";
+import type { Status } from "../guide/status.ts";
 import { DARK, GOLD, GREEN } from "./paint-panel.ts";
 
 export const CAPTION_PIXELS: [number, number] = [1024, 720];
@@ -28,12 +28,13 @@ function writeLines(pen: Pen, lines: string[], face: string, colour: string, top
 }
 
 /** Each of these paints upward from `foot`, and returns its own top. */
-function paintTask(pen: Pen, { step, hint, progress, attachment, time }: Status, foot: number): number {
+function paintTask(pen: Pen, { step, hint, progress, count, score, attachment, time }: Status, foot: number): number {
   const [steps, hints] = [linesOf(pen, step, font(36, 600)).slice(0, 3), linesOf(pen, hint, font(31)).slice(0, 2)];
-  const height = 76 + steps.length * 46 + hints.length * 40;
+  const scores = linesOf(pen, score, font(28)).slice(0, 1);
+  const height = 76 + steps.length * 46 + (hints.length + scores.length) * 40;
   const top = foot - height;
   fillRounded(pen, SLATE, [0, top, WIDTH, height], 28);
-  const facts = [countOf(progress), time, attachment && `${attachment} fitted`].filter(Boolean).join("  ·  ");
+  const facts = [count, time, attachment && `${attachment} fitted`].filter(Boolean).join("  ·  ");
   writeLines(pen, [facts], font(28), INK, top + 12, 44);
   if (progress.total > 0) {
     fillRounded(pen, "#ffffff33", [660, top + 27, 332, 14], 7);
@@ -41,16 +42,20 @@ function paintTask(pen: Pen, { step, hint, progress, attachment, time }: Status,
   }
   writeLines(pen, steps, font(36, 600), INK, top + 58, 46);
   writeLines(pen, hints, font(31), "#c8f2b4", top + 60 + steps.length * 46, 40);
+  writeLines(pen, scores, font(28), INK, foot - 56, 40);
   return top;
 }
 
-function paintFinish(pen: Pen, { title, time }: Status, foot: number): number {
-  const top = foot - 180;
-  fillRounded(pen, GREEN, [0, top, WIDTH, 180], 28);
+function paintFinish(pen: Pen, { verdict = "", isFinished, time, score }: Status, foot: number): number {
+  const height = score ? 236 : 180;
+  const top = foot - height;
+  fillRounded(pen, isFinished ? GREEN : GOLD, [0, top, WIDTH, height], 28);
   Object.assign(pen, { font: font(60, 700), fillStyle: DARK, textAlign: "center" });
-  pen.fillText(`${title} finished!`, WIDTH / 2, top + 62, TEXT_WIDTH);
+  pen.fillText(verdict, WIDTH / 2, top + 62, TEXT_WIDTH);
   pen.font = font(40, 600);
   pen.fillText(`Your team's time: ${time}`, WIDTH / 2, top + 132, TEXT_WIDTH);
+  pen.font = font(32, 600);
+  pen.fillText(score, WIDTH / 2, top + 190, TEXT_WIDTH);
   pen.textAlign = "left";
   return top;
 }
@@ -66,8 +71,8 @@ function paintBand(pen: Pen, lines: string[], paper: string, ink: string, foot: 
 /** It grows up from its foot, so that the buttons under it never move. */
 export function paintCaption(pen: Pen, { status, said }: Caption): void {
   pen.textBaseline = "middle";
-  const { message, isFinished } = status;
-  const task = (isFinished ? paintFinish : paintTask)(pen, status, HEIGHT);
+  const { message, verdict } = status;
+  const task = (verdict ? paintFinish : paintTask)(pen, status, HEIGHT);
   const paper = message?.tone === "problem" ? GOLD : "#c8f2b4";
   const news = paintBand(pen, linesOf(pen, message?.text, font(33, 600)).slice(0, 2), paper, DARK, task);
   paintBand(pen, said.flatMap((line) => linesOf(pen, line, font(33, 600))).slice(-CHAT_LINES), INK, DARK, news);

@@ -13,13 +13,20 @@ import {
   type Vec3,
   yaw,
 } from "../../peer/pose.ts";
+import type { Holding } from "../guide/situation.ts";
 
 export const EYE_HEIGHT = 1.6;
 export const LIFT_MOST = 2.5;
 export const LIFT_SPEED = 0.9;
-export const WALK_SPEED = 2.2;
+const WALK_SPEED = 2.2;
 /** Slow enough for a partner to keep up. */
-export const CARRY_SPEED = 1;
+const CARRY_SPEED = 1;
+const BEARING_SPEED = 0.65;
+
+export function paceWith(held: Holding[], isLaden: boolean): number {
+  if (held.some(({ isBorne }) => isBorne)) return BEARING_SPEED;
+  return isLaden ? CARRY_SPEED : WALK_SPEED;
+}
 
 export const sideOf = (hand: Hand): number => (hand === "left" ? -1 : 1);
 export const headingAlong = ([x, , z]: Vec3): number => Math.atan2(-x, -z);

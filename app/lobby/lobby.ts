@@ -1,3 +1,4 @@
+import { TIMING_NAMES } from "../../peer/forces/timing/names.ts";
 import { newRoomCode, normaliseRoomCode } from "../../peer/transport/link.ts";
 import { builtInScenes } from "../../scenes/index.ts";
 import { element, make } from "../dom.ts";
@@ -17,6 +18,7 @@ export function askInLobby(known: Partial<Visit>, cancel: AbortSignal, problem =
   const firstVisit = element("first-visit", HTMLFormElement);
   const join = element("join", HTMLFormElement);
   const chooser = element("file", HTMLInputElement);
+  const timing = element("timing", HTMLSelectElement);
   const alert = element("lobby-problem", HTMLElement);
   const invited = Boolean(known.code && !known.scene);
 
@@ -24,6 +26,12 @@ export function askInLobby(known: Partial<Visit>, cancel: AbortSignal, problem =
   code.value = invited ? (known.code ?? "") : "";
   alert.textContent = problem;
   listScenes(known.scene);
+  timing.replaceChildren(
+    ...TIMING_NAMES.map(
+      (value, index) => new Option(index === 0 ? `${value} (default)` : value, value, false, value === known.timing),
+    ),
+  );
+  element("advanced", HTMLDetailsElement).open = known.timing !== undefined;
   start.hidden = invited;
   firstVisit.hidden = invited;
   element("stored", HTMLElement).hidden = invited;
@@ -61,7 +69,11 @@ export function askInLobby(known: Partial<Visit>, cancel: AbortSignal, problem =
 
     for (const form of [firstVisit, start, join]) on(form, "submit", (event) => event.preventDefault());
     on(start, "submit", () =>
-      enter({ code: known.code ?? newRoomCode(), scene: String(new FormData(start).get("scene")) }),
+      enter({
+        code: known.code ?? newRoomCode(),
+        scene: String(new FormData(start).get("scene")),
+        timing: timing.value,
+      }),
     );
     on(firstVisit, "submit", () => enter({ code: newRoomCode(), scene: "archway", guided: true }));
     on(join, "submit", () => enter({ code: normaliseRoomCode(code.value) }));

@@ -7,6 +7,7 @@ export interface Visit {
   name: string;
   /** Set by whoever starts the room from a scene. */
   scene?: string;
+  timing?: string;
   /** Set by whoever starts the room from a file. */
   file?: Uint8Array;
   /** Set by whoever starts again: the scene of the room that they left. */
@@ -55,16 +56,23 @@ export function personId(): string {
   return id;
 }
 
-export function rememberVisit({ code, name, scene, guided }: Visit): void {
+export function rememberVisit({ code, name, scene, timing, guided }: Visit): void {
   keep("code", code);
   keep("name", name);
   keep("scene", scene ?? "");
+  keep("timing", timing ?? "");
   keep("guided", guided ? "yes" : "");
 }
 
 export function lastVisit(): Visit | undefined {
   const [code, name] = [recall("code"), recall("name")];
   return code && name
-    ? { code, name, scene: recall("scene") || undefined, guided: Boolean(recall("guided")) }
+    ? {
+        code,
+        name,
+        scene: recall("scene") || undefined,
+        timing: recall("timing") || undefined,
+        guided: Boolean(recall("guided")),
+      }
     : undefined;
 }

@@ -17,7 +17,12 @@ function straysOf({ scene }: Peer, entities: EntityView[]): Map<string, string[]
 }
 
 /** Ways to mend a mistake. */
-export function mendSections({ peer, messages, settings }: Stay): Section[] {
+export function mendSections({ peer, messages, settings, startAgain }: Stay): Section[] {
+  if (peer.scene?.challenge) {
+    const text = "What falls stays where it lies. A fresh try is a new room, so friends will need its code.";
+    const again: Item = { type: "button", label: "Start again", press: () => startAgain(), closes: true };
+    return [{ items: [{ type: "note", text }, again] }];
+  }
   const recall = (): void => {
     const { mainHand } = settings.values;
     const outcome = peer.recallTool(mainHand);

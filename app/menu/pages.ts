@@ -1,4 +1,5 @@
 import type { Stay } from "../room/stay.ts";
+import { delaySections } from "./delay-page.ts";
 import { mendSections } from "./mend-page.ts";
 import { NetworkPage, SAMPLE_MS } from "./network-page.ts";
 import { roomSections } from "./room-page.ts";
@@ -13,5 +14,6 @@ export function addPages(stay: Stay): NetworkPage {
   menu.add("Mend", () => mendSections(stay));
   menu.add("Chat", () => chat.sections());
   menu.add("Network", () => network.sections());
+  menu.add("Network", () => delaySections(stay));
   return network;
 }

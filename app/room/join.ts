@@ -7,7 +7,7 @@ import { realHost } from "../../peer/transport/real-host.ts";
 import { RealTimeline } from "../../peer/transport/real-timeline.ts";
 import { createWebRtcTransport, type WebRtcTransport } from "../../peer/transport/webrtc.ts";
 import { loadPhysics } from "../../peer/world/physics.ts";
-import { readScene } from "../../peer/world/scene.ts";
+import { readScene, withTiming } from "../../peer/world/scene.ts";
 import { builtInScenes } from "../../scenes/index.ts";
 import { personId, type Visit } from "../lobby/visit.ts";
 import { RoomStore } from "../storage/room-store.ts";
@@ -43,7 +43,9 @@ export async function join(visit: Visit, signalling: string, signal: AbortSignal
     physics,
     name: visit.name,
     person: personId(),
-    scene: visit.describedScene ?? (visit.scene ? readScene(builtInScenes.get(visit.scene)) : undefined),
+    scene:
+      visit.describedScene ??
+      (visit.scene ? withTiming(readScene(builtInScenes.get(visit.scene)), visit.timing) : undefined),
     onUpdate: (update: Uint8Array) => store.add(update),
   };
   let peer: Peer;

@@ -57,7 +57,13 @@ export async function enterRoom(
     chat: new Chat(peer, messages, (id) => voices.hidden.has(id)),
     voices,
     startAgain: (scene) =>
-      moveTo({ code: newRoomCode(), name: visit.name, scene, describedScene: scene ? undefined : peer.scene }),
+      moveTo({
+        code: newRoomCode(),
+        name: visit.name,
+        scene,
+        timing: visit.timing,
+        describedScene: scene ? undefined : peer.scene,
+      }),
     events: createNanoEvents(),
     signal,
   };
@@ -95,6 +101,7 @@ function play(stay: Stay, devices: Record<"flat" | "headset", Device>): void {
   const { peer, stage, stance, picture, visit, messages, settings, events } = stay;
   stance.spot = flat(peer.body.head.position);
   stage.onFrame((elapsedMs, timeMs) => {
+    peer.filtersPerception = settings.values.perceptionFilter;
     const before = situationOf(peer);
     const cues = before && devices[stage.inHeadset ? "headset" : "flat"].update(before, elapsedMs);
     const situation = situationOf(peer);
@@ -106,7 +113,13 @@ function play(stay: Stay, devices: Record<"flat" | "headset", Device>): void {
     stage.viewFrom(stance.pose, cues.eyes);
     stay.fitGarden(situation.scene.radius);
     const { speaking, hidden } = stay.voices;
-    picture.draw(moment, { lift: stance.lift, speaking, hidden, said: stay.chat.fresh });
+    picture.draw(moment, {
+      lift: stance.lift,
+      showsGhosts: settings.values.ghost,
+      speaking,
+      hidden,
+      said: stay.chat.fresh,
+    });
     events.emit("frame", moment);
   });
 }

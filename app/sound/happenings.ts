@@ -9,8 +9,21 @@ const MOST_AT_ONCE = 6;
 const AUDIBLE_DROP = 0.08;
 
 export interface Happening {
-  type: "grab" | "release" | "land" | "snap" | "drill" | "insert" | "drive" | "hammer" | "takeOut" | "mark" | "finish";
-  /** The finish has none. */
+  type:
+    | "grab"
+    | "release"
+    | "land"
+    | "snap"
+    | "drill"
+    | "insert"
+    | "drive"
+    | "hammer"
+    | "takeOut"
+    | "mark"
+    | "finish"
+    | "spill"
+    | "timeUp";
+  /** An ending has none. */
   position?: Vec3;
   /** This participant's hands that did it. */
   hands: Hand[];
@@ -32,6 +45,8 @@ export interface Memory {
   isDriven: Map<string, boolean>;
   markAgesMs: Map<string, number>;
   isFinished: boolean;
+  isOver: boolean;
+  spilt: string[];
 }
 
 /** What has happened since `before`. Nothing has in the first frame of a scene, or when histories merge. */
@@ -44,6 +59,11 @@ export function witness(before: Memory | undefined, now: Situation): { memory: M
 
   const happenings = [...work, ...landings(before, memory, now).slice(0, MOST_AT_ONCE), ...marking(before, now)];
   if (memory.isFinished && !before.isFinished) happenings.push({ type: "finish", hands: ["left", "right"] });
+  else if (memory.isOver && !before.isOver) happenings.push({ type: "timeUp", hands: ["left", "right"] });
+  for (const { id, pose } of now.view.entities) {
+    if (memory.spilt.includes(id) && !before.spilt.includes(id))
+      happenings.push({ type: "spill", position: pose.position, hands: heldBy(now).map(({ hand }) => hand) });
+  }
   return { memory, happenings };
 }
 
@@ -58,6 +78,9 @@ function remember(now: Situation, before: Memory | undefined): Memory {
     isDriven: new Map(fasteners.map(({ id, driven }) => [id, driven])),
     markAgesMs: new Map(marks.map(({ peer, ageMs }) => [peer, ageMs])),
     isFinished: isFinished(now),
+    isOver: now.view.challenge?.ending !== undefined,
+    // A rollback may put something back for a moment, and it should not be heard to fall twice.
+    spilt: [...new Set([...(before?.scene === now.scene ? before.spilt : []), ...(now.view.challenge?.dropped ?? [])])],
   };
 }
 
@@ -132,7 +155,10 @@ function* fastening(before: Memory, now: Situation): Generator<Happening> {
 }
 
 function landings(before: Memory, memory: Memory, { view }: Situation): Happening[] {
+  // A cube that is being lowered has no holders, but is not falling.
+  const borne = view.challenge && view.challenge.forces.length > 1 ? view.challenge.entity : undefined;
   return view.entities
+    .filter(({ id }) => id !== borne)
     .filter(({ id }) => (before.entities.get(id)?.drop ?? 0) > AUDIBLE_DROP && memory.entities.get(id)?.drop === 0)
     .filter(isLoose)
     .map(({ pose }) => ({ type: "land", position: pose.position, hands: [] }));

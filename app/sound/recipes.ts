@@ -49,6 +49,8 @@ export const RECIPES: Record<Effect, Layer[]> = {
   takeOut: [...motor([100, 140, 230], 0.3), ...chime(3100, 0.12, 0.3, 0.2)],
   mark: [...chime(A5, 0.25, 0, 0.3), ...chime(E6, 0.25, 0.11, 0.6)],
   chat: [{ wave: "sine", hertz: [E5, A5, A5], gain: 0.25, lasts: 0.25 }],
+  spill: [{ wave: "triangle", hertz: [A5, C5 / 2], gain: 0.25, lasts: 0.4 }],
+  timeUp: [G5, E5, C5].flatMap((hertz, index) => chime(hertz / 2, 0.25, index * 0.3, 0.5 + index * 0.4)),
   finish: [
     ...[C5, E5, G5].flatMap((hertz, index) => chime(hertz, 0.22, 0.5 + index * 0.15, 0.5)),
     ...[C5, E5, G5, C6].flatMap((hertz) => chime(hertz, 0.14, 1, 2.2)),

@@ -1,3 +1,4 @@
+import { effortsIn } from "../guide/challenge.ts";
 import type { Person } from "../guide/company.ts";
 import type { Stay } from "../room/stay.ts";
 import { Effects } from "./effects.ts";
@@ -16,6 +17,8 @@ const PULSES: Partial<Record<Happening["type"], [strength: number, ms: number]>>
   hammer: [1, 90],
   takeOut: [0.5, 300],
   finish: [0.6, 600],
+  spill: [0.9, 120],
+  timeUp: [0.3, 600],
 };
 
 /** Voices, effects and vibration. */
@@ -35,7 +38,8 @@ export function startSound(stay: Stay): void {
       if (pulse) for (const hand of hands) vibrate(stay, hand, ...pulse);
     }
     strains = strainsOf(situation, strains);
-    for (const { hand, share } of strains) vibrate(stay, hand, share);
+    const felt = situation.view.challenge ? effortsIn(situation).filter((effort) => effort.peer === peer.id) : strains;
+    for (const { hand, share } of felt) vibrate(stay, hand, share);
   });
   // What was done while the tab was hidden is old news when it comes back.
   const forget = (): void => {

@@ -73,7 +73,13 @@ export class Studio {
         const { stage, picture, peer } = window.joinery;
         const drawn: Moment = JSON.parse(given.moment);
         drawn.situation.scene = peer.scene ?? drawn.situation.scene;
-        picture.draw(drawn, { lift: 0, speaking: new Set(given.speaking), hidden: new Set(), said: given.said });
+        picture.draw(drawn, {
+          lift: 0,
+          showsGhosts: false,
+          speaking: new Set(given.speaking),
+          hidden: new Set(),
+          said: given.said,
+        });
         stage.viewFrom(drawn.cues.eyes, drawn.cues.eyes);
         Object.assign(stage.camera, { fov: given.fov, aspect: given.size[0] / given.size[1] }).updateProjectionMatrix();
         const { renderer, object3D } = stage.element;

@@ -19,6 +19,8 @@ export interface RoomLink {
   code: string | undefined;
   /** The scene to start the room with. An invitation has none. */
   scene: string | undefined;
+  /** The timing policy to start it with, not yet checked. */
+  timing: string | undefined;
   name: string | undefined;
   /** The signalling server's WebSocket address, beside the page. The page itself may name another. */
   signalling: string;
@@ -55,6 +57,7 @@ export function parseLink(link: string): RoomLink {
   return {
     code: normaliseRoomCode(url.hash) || undefined,
     scene: url.searchParams.get("scene")?.trim() || undefined,
+    timing: url.searchParams.get("timing")?.trim() || undefined,
     name: url.searchParams.get("name")?.trim() || undefined,
     signalling: signalling.href,
   };

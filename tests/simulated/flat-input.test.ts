@@ -1,40 +1,14 @@
 import { expect, test } from "vitest";
 import { fieldOfView } from "../../app/flat/lens.ts";
-import { Messages } from "../../app/guide/messages.ts";
-import { Desktop } from "../../app/input/desktop/desktop.ts";
-import { Inbox } from "../../app/input/desktop/inbox.ts";
-import type { Cues } from "../../app/input/device.ts";
-import { Stance } from "../../app/input/stance.ts";
-import { Settings } from "../../app/menu/settings.ts";
 import { FRAME_MS } from "../../peer/host.ts";
-import { distance, dot, FORWARD, flat, normalise, rotate, subtract, toLocal } from "../../peer/pose.ts";
-import { build, entityOf, placeOf, put, roomOf, take, watch } from "../support/moves.ts";
+import { distance, dot, FORWARD, normalise, rotate, subtract } from "../../peer/pose.ts";
+import { build, entityOf, placeOf, put, roomOf, take } from "../support/moves.ts";
+import { sitAtAScreen } from "../support/screen.ts";
 
-/** One person at a square window with a right-angled view, and a friend. */
 async function atAScreen() {
   const { room, peers } = await roomOf(2);
   const [peer, friend] = peers;
-  const [stance, messages, inbox] = [new Stance(), new Messages(), new Inbox()];
-  const settings = new Settings(() => ({ getItem: () => null, setItem() {} }));
-  const desktop = new Desktop(peer, stance, messages, settings, inbox, { fov: 90, aspect: 1 });
-  stance.spot = flat(peer.body.head.position);
-  let cues: Cues;
-  const play = (ms) =>
-    watch(room, ms, () => {
-      const { id: me, body, scene, isReversed, pointing } = peer;
-      cues = desktop.update({ me, body, scene, isReversed, pointing, view: peer.view() }, FRAME_MS);
-    });
-  const aimAt = (spot) => {
-    const [x, y, z] = toLocal(cues.eyes, spot);
-    inbox.cursor = { x: x / -z, y: y / -z };
-  };
-  const click = (spot) => {
-    aimAt(spot);
-    inbox.give("act");
-    play(4_000);
-  };
-  play(100);
-  return { room, peer, friend, stance, messages, settings, inbox, desktop, play, aimAt, click };
+  return { room, peer, friend, ...sitAtAScreen(room, peer) };
 }
 
 test("a friend sees the main hand point at what the cursor is on, or the other while that is full", async () => {

@@ -2,6 +2,7 @@ import type { Hand, PointView } from "../../peer/api.ts";
 import { clamp, toLocal, type Vec3 } from "../../peer/pose.ts";
 import type { Sight, Tab } from "./browser.ts";
 import { type Driver, inHand, must } from "./browser-driver.ts";
+import { stickFor } from "./browser-headset.ts";
 
 /** A guess at how far a drag turns the view. The driver looks again after each. */
 const PIXELS_PER_RADIAN = 240;
@@ -24,7 +25,20 @@ export async function bearingOf({ page }: Tab, spot: Vec3) {
 
 /** Drives a page with mouse and keyboard events alone. */
 export class DesktopDriver implements Driver {
+  readonly #keysDown = new Set<string>();
+
   constructor(readonly tab: Tab) {}
+
+  /** Leaves held the keys that go this way in the garden. */
+  async walk(way: Vec3, { body }: Sight): Promise<void> {
+    const [x, z] = stickFor(way, body.head);
+    for (const [key, amount] of Object.entries({ d: x, a: -x, s: z, w: -z })) {
+      const isWanted = amount > 0.4;
+      if (isWanted === this.#keysDown.has(key)) continue;
+      this.#keysDown[isWanted ? "add" : "delete"](key);
+      await this.tab.page.keyboard[isWanted ? "down" : "up"](key);
+    }
+  }
 
   async take(hand: Hand, grip: (sight: Sight) => Vec3): Promise<void> {
     await this.click(grip);

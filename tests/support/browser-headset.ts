@@ -47,6 +47,13 @@ interface Nudge {
   button?: string;
 }
 
+/** How to push a stick, or which keys to hold, to go this way in the garden. */
+export function stickFor(way: Vec3, head: Pose): [x: number, y: number] {
+  const [aheadX, , aheadZ] = rotate(FORWARD, head.orientation);
+  const [x, , z] = normalise(rotate(flat(way), yaw(-Math.atan2(-aheadX, -aheadZ))));
+  return [x, z];
+}
+
 export async function emulateHeadset({ page }: Tab, link: string, input: "controller" | "hand"): Promise<void> {
   await page.addInitScript({ path: IWER_SCRIPT });
   await page.addInitScript((mode) => {
@@ -80,7 +87,7 @@ export class HeadsetDriver implements Driver {
 
   async take(hand: Hand, grip: (sight: Sight) => Vec3): Promise<void> {
     await this.#squeeze(hand, 0);
-    await this.#goTo(grip(await this.tab.look()));
+    await this.goTo(grip(await this.tab.look()));
     const sight = await this.tab.look();
     await this.#putHand(hand, { position: grip(sight), orientation: sight.floor.orientation }, sight);
     await this.#squeeze(hand, 1);
@@ -95,7 +102,7 @@ export class HeadsetDriver implements Driver {
   }
 
   async bring(spot: Vec3, done: (sight: Sight) => boolean): Promise<void> {
-    if (inHand(await this.tab.look(), "left")?.grips.length === 1) await this.#goTo(spot);
+    if (inHand(await this.tab.look(), "left")?.grips.length === 1) await this.goTo(spot);
     await this.tab.until("what the left hand holds has arrived", async (sight) => {
       if (done(sight)) return true;
       const held = inHand(sight, "left");
@@ -113,13 +120,48 @@ export class HeadsetDriver implements Driver {
   }
 
   async work(point: PointView): Promise<void> {
-    await this.#goTo(point.pose.position);
+    await this.goTo(point.pose.position);
     const tip = await this.tab.page.evaluate(() => window.joinery?.peer.scene?.kinds.get("tool")?.tool?.tip);
     const orientation = turnBetween(FORWARD, rotate(FORWARD, point.pose.orientation));
     const position = subtract(point.pose.position, rotate(must(tip, "tool"), orientation));
     await this.#putHand("right", { position, orientation }, await this.tab.look());
     await this.nudge({ hand: "right", button: "trigger" });
     await this.#rest("right");
+  }
+
+  /** Moves a controller evenly, in the page's own frames, until its palm is at `spot`. */
+  async glide(hand: Hand, spot: Vec3, ms: number): Promise<void> {
+    const { body, floor } = await this.tab.look();
+    const by = subtract(toLocal(floor, spot), toLocal(floor, must(body[hand], "hand").position));
+    await this.tab.page.evaluate(
+      async ([name, [x, y, z], totalMs]) => {
+        const position = window.emulated.controllers[name]?.position;
+        for (let done = 0, lastMs = performance.now(); position && done < 1; ) {
+          await new Promise(requestAnimationFrame);
+          // A stalled frame must not become a jerk.
+          const share = Math.min(1 - done, Math.min(50, performance.now() - lastMs) / totalMs);
+          position.set(position.x + x * share, position.y + y * share, position.z + z * share);
+          [done, lastMs] = [done + share, performance.now()];
+        }
+      },
+      [hand, by, ms] as const,
+    );
+  }
+
+  /** Leaves the walking stick pushed this way in the garden. */
+  walk(way: Vec3, { body }: Sight): Promise<void> {
+    const stick = stickFor(way, body.head);
+    return this.tab.page.evaluate(([x, y]) => window.emulated.controllers.left?.updateAxes("thumbstick", x, y), stick);
+  }
+
+  /** The strength of a controller's latest pulse. */
+  vibration(hand: Hand): Promise<number> {
+    return this.tab.page.evaluate((name) => {
+      const { P_GAMEPAD } = window.IWER;
+      const sources = [...(window.joinery?.stage.element.renderer.xr.getSession()?.inputSources ?? [])];
+      const actuator = sources.find(({ handedness }) => handedness === name)?.gamepad?.hapticActuators[0];
+      return (actuator && Reflect.get(actuator, P_GAMEPAD).lastPulse?.value) ?? 0;
+    }, hand);
   }
 
   /** Aims the arc roughly at `spot`, and jumps. */
@@ -152,7 +194,7 @@ export class HeadsetDriver implements Driver {
   }
 
   /** Teleports while the spot is far, walks the rest, and rides the lift to suit its height. */
-  async #goTo(spot: Vec3): Promise<void> {
+  async goTo(spot: Vec3): Promise<void> {
     await this.tab.until("the spot is within reach", async (sight) => {
       const away = distance(flat(spot), flat(sight.body.head.position));
       const height = spot[1] - sight.floor.position[1];
@@ -167,10 +209,7 @@ export class HeadsetDriver implements Driver {
   }
 
   #stepToward(spot: Vec3, { body }: Sight): Promise<void> {
-    const [aheadX, , aheadZ] = rotate(FORWARD, body.head.orientation);
-    const facing = { position: body.head.position, orientation: yaw(Math.atan2(-aheadX, -aheadZ)) };
-    const [x, , z] = normalise(flat(toLocal(facing, spot)));
-    return this.nudge({ hand: "left", stick: [x, z] });
+    return this.nudge({ hand: "left", stick: stickFor(subtract(spot, body.head.position), body.head) });
   }
 
   #rest(hand: Hand): Promise<void> {

@@ -23,8 +23,10 @@ import {
   yaw,
 } from "../../../peer/pose.ts";
 import { reach } from "../../../peer/world/reach.ts";
-import { carriersOf, type Holding } from "../../guide/situation.ts";
+import { carriersOf, type Holding, type Situation } from "../../guide/situation.ts";
 import { headingAlong, type Stance, sideOf } from "../stance.ts";
+import { Bearing } from "./bearing.ts";
+import { clearOfCube, type Pressing } from "./pressing.ts";
 import type { Target } from "./targets.ts";
 
 const HAND_SPEED = 3.5;
@@ -59,6 +61,8 @@ export class Arm {
   idle = true;
   /** What the hand points at, while it is idle. */
   pointsAt: Vec3 | undefined;
+  pressing: Pressing | undefined;
+  #bearing: Bearing | undefined;
   #floor: Pose;
   #lean: Vec3 = ORIGIN;
   /** From the feet, in the garden's axes, so that looking round does not swing a heavy part. */
@@ -73,8 +77,30 @@ export class Arm {
   }
 
   /** `lean` is how far the body has gone after the other hand. An idle hand goes with it. */
-  move(holding: Holding | undefined, target: Target | undefined, lean: Vec3, seconds: number): void {
-    this.idle = !holding && !target;
+  move(
+    situation: Situation,
+    holding: Holding | undefined,
+    target: Target | undefined,
+    lean: Vec3,
+    seconds: number,
+  ): void {
+    this.idle = !holding && !target && !this.pressing;
+    this.#bearing = holding?.isBorne ? (this.#bearing ?? new Bearing()) : undefined;
+    const isOver = situation.view.challenge?.ending !== undefined;
+    const forced = holding
+      ? this.#bearing?.next(this.pose.position, holding, this.stance.spot, isOver, seconds)
+      : this.pressing?.next(this.pose.position, situation, seconds);
+    if (forced) {
+      this.pose = { ...this.pose, position: forced };
+      this.#floor = this.stance.pose;
+      this.arrived = false;
+      return;
+    }
+    this.#travel(holding, target, lean, seconds);
+    this.pose = { ...this.pose, position: clearOfCube(situation, this.pose.position) };
+  }
+
+  #travel(holding: Holding | undefined, target: Target | undefined, lean: Vec3, seconds: number): void {
     this.#lean = lean;
     const floor = this.stance.pose;
     const heavy = holding?.kind.heavy ?? false;
@@ -116,6 +142,10 @@ export class Arm {
         ? subtract(target.position, rotate(tip, along))
         : addScaled(target.position, target.inward, -0.05);
       return { position, orientation: along };
+    }
+    if (target?.face) {
+      const fingersUp = multiply(yaw(headingAlong(target.face) + Math.PI), aboutAxis([1, 0, 0], 1.3));
+      return { position: target.position, orientation: fingersUp };
     }
     // A part keeps its angle to the hand, so the hand takes it as it will carry it.
     if (target) return { position: target.position, orientation: holding ? orientation : yaw(this.stance.heading) };

@@ -1,13 +1,26 @@
 import { type Body, HANDS, type Hand, type Peer } from "../../../peer/api.ts";
-import { add, FORWARD, ORIGIN, type Pose, scale, stepToward, toWorld, type Vec3 } from "../../../peer/pose.ts";
+import {
+  add,
+  capLength,
+  FORWARD,
+  ORIGIN,
+  type Pose,
+  scale,
+  stepToward,
+  subtract,
+  toWorld,
+  type Vec3,
+} from "../../../peer/pose.ts";
 import type { Messages } from "../../guide/messages.ts";
 import { type Holding, heldBy, type Situation } from "../../guide/situation.ts";
 import type { Settings } from "../../menu/settings.ts";
 import type { Cues, Device } from "../device.ts";
-import { CARRY_SPEED, type Stance, WALK_SPEED } from "../stance.ts";
+import { paceWith, type Stance } from "../stance.ts";
 import { Arm, handsFrom, isAnchored } from "./arm.ts";
+import { leadOf, MOST_LEAD } from "./bearing.ts";
 import { AT_A_DESK, BY_TOUCH, type Wording } from "./controls.ts";
 import type { Command, Inbox, Intent, Pointer } from "./inbox.ts";
+import { Pressing } from "./pressing.ts";
 import { aimThrough, FURTHEST_SPOT, type Lens, spotUnder } from "./sight-line.ts";
 import { aimedAt, type Target, targetsIn } from "./targets.ts";
 import { Walker } from "./walker.ts";
@@ -71,16 +84,20 @@ export class Desktop implements Device {
       if (command === "mark") this.#mark(situation, pointer);
       else this.#obey(command, this.#aimedAt(targets, pointer), held);
     }
-    const errand = this.#walk(intent, targets, held, seconds);
+    const errand = this.#walk(this.#press(intent), targets, held, seconds);
     const { pointer, isPointing } = intent;
     const aimed = pointer && !isPointing ? this.#aimedAt(targets, pointer) : undefined;
     const focus = this.#errand ? errand : this.#hovered(aimed, targets, held);
     const reaching = focus && this.#walker.canReach(focus.position) ? focus : undefined;
 
-    this.#point(situation, isPointing ? pointer : undefined, [...held.map(({ hand }) => hand), errand?.hand]);
+    this.#point(situation, isPointing ? pointer : undefined, [
+      ...held.map(({ hand }) => hand),
+      errand?.hand,
+      this.#pressingHand,
+    ]);
     for (const hand of HANDS) {
       const holding = held.find((candidate) => candidate.hand === hand);
-      this.#arms[hand].move(holding, reaching?.hand === hand ? reaching : undefined, this.#lean, seconds);
+      this.#arms[hand].move(situation, holding, reaching?.hand === hand ? reaching : undefined, this.#lean, seconds);
     }
     this.#track(seconds);
     if (errand?.hand && this.#arms[errand.hand].arrived) this.#finish(errand, errand.hand);
@@ -93,6 +110,20 @@ export class Desktop implements Device {
       chosen: chosen ? [chosen.position] : [],
       showArms: true,
     };
+  }
+
+  get #pressingHand(): Hand | undefined {
+    return HANDS.find((hand) => this.#arms[hand].pressing);
+  }
+
+  /** A pressing hand goes up and down in place of the lift, and lets go when its person walks off. */
+  #press(intent: Intent): Intent {
+    const arm = this.#pressingHand && this.#arms[this.#pressingHand];
+    if (!arm?.pressing) return intent;
+    const { axes } = intent;
+    arm.pressing.rise = axes.rise;
+    if (this.#errand || axes.right !== 0 || axes.back !== 0) arm.pressing = undefined;
+    return { ...intent, axes: { ...axes, rise: 0 } };
   }
 
   #track(seconds: number): void {
@@ -142,11 +173,14 @@ export class Desktop implements Device {
 
   #obey(command: Exclude<Command, "mark">, aimed: Target | undefined, held: Holding[]): void {
     const { peer, messages } = this;
+    const pressingHand = this.#pressingHand;
     const toolHand = held.find(({ kind }) => kind.tool)?.hand;
     if (command === "change-attachment")
       messages.report(peer.changeAttachment(toolHand ?? this.settings.values.mainHand));
+    else if (command !== "act" && pressingHand) this.#arms[pressingHand].pressing = undefined;
     else if (command !== "act") messages.report(peer.release(command === "release-left" ? "left" : "right"));
-    else if (aimed?.hand) this.#errand = { key: aimed.key, walking: !this.#walker.canReach(aimed.position) };
+    else if (aimed?.hand)
+      this.#errand = { key: aimed.key, walking: aimed.stand !== undefined || !this.#walker.canReach(aimed.position) };
     else if (aimed) messages.say(`both hands are full: ${this.wording.letGo()}`);
     else if (toolHand) messages.report(peer.use(toolHand));
     else this.#errand = undefined;
@@ -155,14 +189,22 @@ export class Desktop implements Device {
   /** Moves the body, by the keys or on an errand. Returns the errand's target while there is one. */
   #walk(intent: Intent, targets: Target[], held: Holding[], seconds: number): Target | undefined {
     const walker = this.#walker;
-    const speed = held.some(({ kind }) => kind.heavy) ? CARRY_SPEED : WALK_SPEED;
+    const speed = paceWith(
+      held,
+      held.some(({ kind }) => kind.heavy),
+    );
     const { right, back, rise } = intent.axes;
     const steering = right !== 0 || back !== 0 || rise !== 0;
     const target = steering ? undefined : targets.find(({ key }) => key === this.#errand?.key);
     if (!target) this.#errand = undefined;
     walker.steer(intent, speed, seconds);
-    if (target && this.#errand && (this.#errand.walking || !walker.canReach(target.position))) {
+    if (target?.stand && this.#errand) this.#errand.walking = walker.circle(target.stand, speed, seconds);
+    else if (target && this.#errand && (this.#errand.walking || !walker.canReach(target.position))) {
       this.#errand.walking = walker.approach(target.position, speed, seconds);
+    }
+    for (const holding of held.filter(({ isBorne }) => isBorne)) {
+      const lead = leadOf(holding, this.stance.spot);
+      this.stance.shift(subtract(capLength(lead, MOST_LEAD), lead));
     }
     for (const holding of held.filter(isAnchored)) {
       if (!walker.stayBy(holding.grip) || !holding.entity.place) continue;
@@ -176,17 +218,18 @@ export class Desktop implements Device {
   #hovered(aimed: Target | undefined, targets: Target[], held: Holding[]): Target | undefined {
     const near = (target: Target | undefined) =>
       target && this.#walker.canReach(target.position) ? target : undefined;
-    const suited = aimed?.action === "take" ? undefined : near(aimed);
+    const suited = aimed?.action === "take" || aimed?.action === "press" ? undefined : near(aimed);
     const target = suited ?? near(targets.find(({ key }) => key === this.#offeredSeat));
     const isHeavy = held.some(({ hand, kind }) => hand === target?.hand && kind.heavy);
     this.#offeredSeat = isHeavy ? target?.key : undefined;
     return target;
   }
 
-  #finish({ action }: Target, hand: Hand): void {
+  #finish({ action, face }: Target, hand: Hand): void {
     // Parts and fasteners go in by themselves, which ends the errand. A heavy part may have to wait for its other end.
     if (action === "seat" || action === "insert" || this.#errand?.walking) return;
     this.#errand = undefined;
-    this.messages.report(action === "take" ? this.peer.grab(hand) : this.peer.use(hand));
+    if (face) this.#arms[hand].pressing = new Pressing(face);
+    else this.messages.report(action === "take" ? this.peer.grab(hand) : this.peer.use(hand));
   }
 }

@@ -1,20 +1,38 @@
 import type { Hand } from "../../../peer/api.ts";
-import { addScaled, distance, dot, FORWARD, type Pose, rotate, subtract, type Vec3 } from "../../../peer/pose.ts";
+import {
+  addScaled,
+  distance,
+  dot,
+  FORWARD,
+  flat,
+  type Pose,
+  rotate,
+  scale,
+  subtract,
+  type Vec3,
+} from "../../../peer/pose.ts";
 import type { Solid } from "../../../peer/world/scene.ts";
+import { attemptIn, faceToward, pressesIn } from "../../guide/challenge.ts";
 import { freeGrips, type Holding, pendingPoints, type Situation, seatsFor } from "../../guide/situation.ts";
 import { handsFrom } from "./arm.ts";
+import { standBy } from "./bearing.ts";
+import { beforeFace } from "./pressing.ts";
 import { rangeTo } from "./sight-line.ts";
 
 /** Something that a hand could go to. */
 export interface Target {
   /** The same from frame to frame. */
   key: string;
-  action: "take" | "seat" | "insert" | "work";
+  action: "take" | "seat" | "insert" | "work" | "press";
   /** Undefined when both hands are full. */
   hand: Hand | undefined;
   position: Vec3;
   /** The way into a fastening point. */
   inward?: Vec3;
+  /** The outward normal of a face to press. */
+  face?: Vec3;
+  /** Where the feet must be, if being within reach is not enough, and what to walk round on the way. */
+  stand?: { spot: Vec3; round: Vec3 };
   /** Aiming anywhere on these counts too. */
   solids: Solid[];
   /** How far the aim may miss `position`, in metres. */
@@ -29,7 +47,24 @@ export function targetsIn(situation: Situation, held: Holding[], mainHand: Hand 
     ...grips(situation, held, mainHand),
     ...held.flatMap((holding) => seats(situation, holding)),
     ...points(situation, held),
+    ...faces(situation, mainHand),
   ];
+}
+
+const FROM_FACE = 0.75;
+
+/** The side opposite whoever is pressing, or else the nearest. */
+function faces(situation: Situation, hand: Hand): Target[] {
+  const attempt = attemptIn(situation);
+  const { mine, theirs, isPaired } = pressesIn(situation);
+  if (attempt?.rules.type !== "lift" || isPaired || (mine && !theirs)) return [];
+  const { body, rules } = attempt;
+  const face = theirs ? scale(theirs.face, -1) : faceToward(body, situation.body.head.position);
+  const position = beforeFace(attempt, face);
+  const stand = { spot: addScaled(flat(position), face, FROM_FACE), round: body.pose.position };
+  const solids = [{ pose: body.pose, size: rules.bodies[0].kind.size }];
+  const label = `Press on the ${body.kind}`;
+  return [{ key: "press", action: "press", hand, position, face, stand, solids, slack: 0.1, label }];
 }
 
 function grips(situation: Situation, held: Holding[], mainHand: Hand): Target[] {
@@ -45,6 +80,10 @@ function grips(situation: Situation, held: Holding[], mainHand: Hand): Target[] 
       hand: preferred.find((hand) => !held.some((holding) => holding.hand === hand)),
       position,
       solids: stack ? [stack, ...part] : part,
+      stand:
+        entity.id === situation.view.challenge?.entity
+          ? { spot: standBy(entity, position), round: entity.pose.position }
+          : undefined,
       slack: 0.22,
       label: `Take ${kind?.heavy ? "this end of " : ""}the ${kind?.name ?? entity.kind}`,
     };

@@ -7,11 +7,14 @@ import {
   length,
   multiply,
   type Pose,
+  rotate,
   subtract,
   type Vec3,
+  yaw,
 } from "../../../peer/pose.ts";
 import { EYE_HEIGHT, headingAlong, LIFT_MOST, LIFT_SPEED, type Stance } from "../stance.ts";
 import type { Intent } from "./inbox.ts";
+import type { Target } from "./targets.ts";
 
 /** What someone can get a hand to by stooping, leaning or stretching, from the spot where they stand. */
 const REACH = { across: 1.35, below: 0.15, above: 2.25 };
@@ -22,6 +25,10 @@ const STRETCH = 0.85;
 const KEY_TURN_SPEED = 1.8;
 const STEEPEST_LOOK = 1.45;
 const FACE_SECONDS = 0.3;
+/** In radians. */
+const WIDEST_CUT = 0.5;
+
+const shortWay = (radians: number): number => Math.atan2(Math.sin(radians), Math.cos(radians));
 
 /** The legs and eyes of someone at a desk. */
 export class Walker {
@@ -81,13 +88,30 @@ export class Walker {
     stance.shift(capLength(toGo, speed * seconds));
     stance.raise(clamp(toRise, -2 * LIFT_SPEED * seconds, 2 * LIFT_SPEED * seconds));
 
-    if (!this.facesErrands) return true;
-
-    const share = 1 - Math.exp(-seconds / FACE_SECONDS);
-    const turn = headingAlong(across) - stance.heading;
-    stance.heading += Math.atan2(Math.sin(turn), Math.cos(turn)) * share;
-    this.#pitch += (Math.atan2(point[1] - stance.lift - EYE_HEIGHT, length(across)) * 0.75 - this.#pitch) * share;
+    this.#face(point, seconds);
     return true;
+  }
+
+  /** Walks to `spot` in a curve about `round`, turning to face that. Returns whether there is further to go. */
+  circle({ spot, round }: NonNullable<Target["stand"]>, speed: number, seconds: number): boolean {
+    const { stance } = this;
+    const [from, to] = [flat(subtract(stance.spot, round)), flat(subtract(spot, round))];
+    const turn = shortWay(headingAlong(to) - headingAlong(from));
+    const next = add(round, rotate(to, yaw(clamp(turn, -WIDEST_CUT, WIDEST_CUT) - turn)));
+    stance.shift(capLength(this.#across(next), speed * seconds));
+    stance.raise(-2 * LIFT_SPEED * seconds);
+    this.#face(round, seconds);
+    const isFacing = !this.facesErrands || Math.abs(shortWay(headingAlong(this.#across(round)) - stance.heading)) < 0.1;
+    return length(this.#across(spot)) > 0.02 || stance.lift > 0 || !isFacing;
+  }
+
+  #face(point: Vec3, seconds: number): void {
+    if (!this.facesErrands) return;
+    const { stance } = this;
+    const across = this.#across(point);
+    const share = 1 - Math.exp(-seconds / FACE_SECONDS);
+    stance.heading += shortWay(headingAlong(across) - stance.heading) * share;
+    this.#pitch += (Math.atan2(point[1] - stance.lift - EYE_HEIGHT, length(across)) * 0.75 - this.#pitch) * share;
   }
 
   /** Keeps the body within reach of a grip that it cannot take along. Returns whether that moved it. */

@@ -22,8 +22,12 @@ export function howToWith(kind: InputKind, habits: Habits): HowTo {
   const { mainHand, gripToggles } = habits;
   const { other } = sidesOf(mainHand);
   const place = `${gripToggles ? "Bring" : "Keep hold, and bring"} it close. It snaps in.`;
+  const raise = "Keep pressing, and raise your hand slowly. Draw it back to let go.";
   if (kind === "controllers") {
     return {
+      press: "Push a controller a little way into the side. It shakes more as you press harder.",
+      raise,
+      bear: `Walk with the ${other} stick, and keep your hand as high as your partner's.`,
       take: `Go to it with the sticks, put your hand in its ring, and ${gripToggles ? "press" : "hold"} the grip.`,
       place,
       carry: `Walk with the ${other} stick, and keep pace with your partner.`,
@@ -36,6 +40,9 @@ export function howToWith(kind: InputKind, habits: Habits): HowTo {
   if (kind === "gaze") {
     return {
       take: "Look at it and pinch. You go there and take it.",
+      press: "Look at it and pinch. You go there and press.",
+      raise: "Look at Hand up, below, and hold a pinch.",
+      bear: "Look at the path a little way ahead, and pinch.",
       place: "Look at the outline, and pinch.",
       carry: "Look at the end of the outline where yours should go, and pinch.",
       letGo: "Look at Let go, below, and pinch.",
@@ -45,12 +52,16 @@ export function howToWith(kind: InputKind, habits: Habits): HowTo {
     };
   }
   const byGaze = kind === "gaze and hands";
+  const carry = byGaze
+    ? "Look where to go, and pinch with your free hand."
+    : "Pinch the air with your free hand, and draw it the way to walk.";
   return {
     take: `${byGaze ? "Look at it and pinch to go there" : goingByHand(habits)}. Then pinch or make a fist in its ring.`,
     place,
-    carry: byGaze
-      ? "Look where to go, and pinch with your free hand."
-      : "Pinch the air with your free hand, and draw it the way to walk.",
+    carry,
+    bear: `${carry} Keep level.`,
+    press: "Lay your palm flat on the side, and push a little way in. The ring grows as you press.",
+    raise,
     letGo: `${gripToggles ? "Close your hand and open it" : "Open your hand"}. For the tool, pinch Let go, below.`,
     work: "Put the tool's tip in the ring, and pinch with that hand.",
     changeAttachment: "Pinch the tool with your other hand, or pinch Attachment, below.",

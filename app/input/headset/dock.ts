@@ -1,5 +1,6 @@
 import type { DockButton } from "../../headset/boards.ts";
 import type { InputKind } from "./controls.ts";
+import type { Errands } from "./errands.ts";
 import type { Gaze } from "./gaze.ts";
 import { changeAttachment, type Means, pressMicrophone, type Turn, toolOf } from "./turn.ts";
 
@@ -20,7 +21,7 @@ function microphoneLabel({ voices, settings }: Means): string {
  * The rows of buttons under the caption: all that this kind of input has no button or gesture for.
  * A button may be held over many frames, so it acts on the `latest` turn.
  */
-export function dockOf(turn: Turn, latest: () => Turn, kind: InputKind, gaze: Gaze): DockButton[][] {
+export function dockOf(turn: Turn, latest: () => Turn, kind: InputKind, gaze: Gaze, errands: Errands): DockButton[][] {
   const { peer, messages, menu, voices, held } = turn;
   const asks = (wish: Partial<Turn["asked"]>) => () => void Object.assign(latest().asked, wish);
   const always: DockButton[] = [
@@ -33,16 +34,18 @@ export function dockOf(turn: Turn, latest: () => Turn, kind: InputKind, gaze: Ga
     },
   ];
   if (kind === "controllers") return [always];
+  const rising = errands.isPressing ? "Hand" : "Lift";
   const moving = [
     { text: "Turn left", hold: asks({ turn: 1 }) },
     { text: "Turn right", hold: asks({ turn: -1 }) },
-    { text: "Lift up", hold: asks({ rise: 1 }) },
-    { text: "Lift down", hold: asks({ rise: -1 }) },
+    { text: `${rising} up`, hold: asks({ rise: 1 }) },
+    { text: `${rising} down`, hold: asks({ rise: -1 }) },
   ];
   const marking = { text: "Mark a spot", isOn: gaze.isMarking, press: () => gaze.toggleMarking() };
   const handling = [
     ...(kind === "hands" ? [] : [marking]),
     ...(toolOf(turn) ? [{ text: "Attachment", press: () => changeAttachment(turn) }] : []),
+    ...(errands.isPressing ? [{ text: "Stop pressing", press: () => errands.stopPressing() }] : []),
     ...held.map(({ hand, kind }) => ({
       text: `Let go: ${kind.name}`,
       press: () => messages.report(peer.release(hand)),

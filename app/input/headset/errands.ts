@@ -12,12 +12,15 @@ import {
   subtract,
   type Vec3,
 } from "../../../peer/pose.ts";
+import type { Holding } from "../../guide/situation.ts";
 import { Arm, isAnchored } from "../desktop/arm.ts";
+import { leadOf } from "../desktop/bearing.ts";
+import { Pressing } from "../desktop/pressing.ts";
 import { spotUnder } from "../desktop/sight-line.ts";
 import { aimedAt, type Target, targetsIn } from "../desktop/targets.ts";
 import { Walker } from "../desktop/walker.ts";
 import { headingOf, LIFT_SPEED, Stance } from "../stance.ts";
-import { STEP } from "./legs.ts";
+import { outruns, STEP } from "./legs.ts";
 import { holdingOf, type Turn } from "./turn.ts";
 
 const ARRIVED_METRES = 0.03;
@@ -37,20 +40,34 @@ export class Errands {
     return this.#arms?.[hand].pose;
   }
 
+  get isPressing(): boolean {
+    return HANDS.some((hand) => this.#arms?.[hand].pressing);
+  }
+
+  stopPressing(): void {
+    for (const arm of Object.values(this.#arms ?? {})) arm.pressing = undefined;
+  }
+
   begin(turn: Turn, ray: Pose): void {
     this.#stand(turn);
     const target = aimedAt(this.#targets(turn), ray, (point) => this.#walker.canReach(point));
     const spot = spotUnder(turn.situation, ray);
+    // A pinch that misses its button must not drop the cube.
+    if (this.isPressing && !target) return;
+    this.stopPressing();
     this.#key = target?.key;
     const point = target?.position ?? spot;
     const isGround = !target && spot !== undefined && spot[1] < ARRIVED_METRES;
     this.#goal = isGround ? { spot: flat(spot), lift: 0 } : point && this.#placeBy(turn, point);
+    if (target?.stand) this.#goal = { spot: target.stand.spot, lift: 0 };
     if (target && !target.hand && this.#arms) turn.messages.say("both hands are full: let go of something");
   }
 
   /** `palms` is given while no hands are tracked, and says where they were last shown. */
   run(turn: Turn, palms: Record<Hand, Pose | undefined> | undefined, isSettled: boolean): void {
     this.#stand(turn);
+    for (const { pressing } of Object.values(this.#arms ?? {})) if (pressing) pressing.rise = turn.asked.rise;
+    if (this.isPressing) turn.asked.rise = 0;
     this.#travel(turn);
     if (!palms) {
       this.#arms = this.#key = undefined;
@@ -63,9 +80,11 @@ export class Errands {
     if (target) turn.asked.chosen.push(target.position);
     const reaching = target && this.#walker.canReach(target.position) ? target : undefined;
     // The peer is given an arm's pose in the frame after it moves, so only now is the hand really there.
-    if (reaching?.hand && this.#arms[reaching.hand].arrived && isSettled) this.#finish(turn, reaching, reaching.hand);
+    if (reaching?.hand && this.#arms[reaching.hand].arrived && isSettled && !(reaching.stand && this.#goal))
+      this.#finish(turn, reaching, reaching.hand);
     for (const hand of HANDS)
       this.#arms[hand].move(
+        turn.situation,
         holdingOf(turn, hand),
         reaching?.hand === hand ? reaching : undefined,
         ORIGIN,
@@ -107,15 +126,18 @@ export class Errands {
     const next = add(this.#feet.spot, capLength(way, STEP));
     const strays = ({ grip }: { grip: Vec3 }): boolean =>
       distance(next, flat(grip)) > Math.max(4 * STEP, distance(this.#feet.spot, flat(grip)));
-    if (isThere || held.filter(isAnchored).some(strays)) return;
+    const isHeldBack = (holding: Holding): boolean =>
+      holding.isBorne ? outruns(leadOf(holding, this.#feet.spot), way) : isAnchored(holding) && strays(holding);
+    if (isThere || held.some(isHeldBack)) return;
     if (isLaden || settings.values.movement === "smooth") asked.push = scale(way, 1 / STEP);
     else asked.landing = this.#goal.spot;
   }
 
-  #finish({ peer, messages }: Turn, { action }: Target, hand: Hand): void {
+  #finish({ peer, messages }: Turn, { action, face }: Target, hand: Hand): void {
     // Parts and fasteners go in by themselves, which ends the errand.
     if (action === "seat" || action === "insert") return;
     this.#key = undefined;
-    messages.report(action === "take" ? peer.grab(hand) : peer.use(hand));
+    if (face && this.#arms) this.#arms[hand].pressing = new Pressing(face);
+    else messages.report(action === "take" ? peer.grab(hand) : peer.use(hand));
   }
 }

@@ -1,10 +1,10 @@
 import { type Body, HANDS, type Hand } from "../../../peer/api.ts";
-import { compose, flat, relativeTo } from "../../../peer/pose.ts";
+import { compose, flat, ORIGIN, relativeTo } from "../../../peer/pose.ts";
 import { heldBy, type Situation } from "../../guide/situation.ts";
 import type { Boards } from "../../headset/boards.ts";
 import { isAnchored } from "../desktop/arm.ts";
 import type { Cues } from "../device.ts";
-import { headingOf } from "../stance.ts";
+import { headingOf, paceWith } from "../stance.ts";
 import { BareHand } from "./bare-hand.ts";
 import { Controller } from "./controller.ts";
 import { howToWith, type InputKind } from "./controls.ts";
@@ -12,7 +12,7 @@ import { dockOf } from "./dock.ts";
 import { Errands } from "./errands.ts";
 import { Gaze } from "./gaze.ts";
 import { Grip } from "./grip.ts";
-import { Legs, standStill } from "./legs.ts";
+import { Legs, outruns, standStill } from "./legs.ts";
 import type { Sensed, Senses } from "./senses.ts";
 import { SteadyHand } from "./steady-hand.ts";
 import type { Asked, Means, Turn } from "./turn.ts";
@@ -65,7 +65,15 @@ export class Headset {
     this.#recognise(senses);
     if (!this.#isAligned) this.#align(senses);
     const { boost } = stance;
-    this.legs.go(this.asked, senses.head, isLaden, seconds);
+    const hasOwnHands = this.kind !== "gaze";
+    const isHeldBack = hasOwnHands && HANDS.some((hand) => outruns(this.#sides[hand].steady.lead, this.asked.push));
+    this.legs.go(
+      isHeldBack ? { ...this.asked, push: ORIGIN } : this.asked,
+      senses.head,
+      isLaden,
+      paceWith(held, isLaden),
+      seconds,
+    );
     const floor = stance.pose;
     const eyes = compose(floor, senses.head);
 
@@ -74,10 +82,12 @@ export class Headset {
       const { steady } = this.#sides[hand];
       const holding = held.find((each) => each.hand === hand);
       const staysBehind = holding && (holding.kind.heavy || isAnchored(holding) || stance.boost !== boost);
-      if (this.legs.hasJumped && staysBehind) steady.interrupt();
+      // Arms that are not the person's own cushion a stretcher by themselves.
+      const { hasJumped, hasSlid } = this.legs;
+      if (holding?.isBorne ? hasOwnHands && (hasJumped || hasSlid) : hasJumped && staysBehind) steady.interrupt();
       const arm = this.kind === "gaze" ? this.#errands.palmOf(hand) : undefined;
       const seen = senses[hand] ?? (arm && { kind: "arm", palm: relativeTo(floor, arm) });
-      steady.follow(seen, floor, holding !== undefined, seconds);
+      steady.follow(seen, floor, holding, seconds);
       body[hand] = steady.pose;
       if (steady.joints) body.fingers = { ...body.fingers, [hand]: steady.joints };
     }
@@ -127,7 +137,7 @@ export class Headset {
   }
 
   #act(turn: Turn, senses: Senses): void {
-    const dock = dockOf(turn, () => this.#turn ?? turn, this.kind, this.#gaze);
+    const dock = dockOf(turn, () => this.#turn ?? turn, this.kind, this.#gaze, this.#errands);
     this.boards.update(senses.head, dock, turn.seconds);
     for (const hand of HANDS) this.#actWith(turn, hand, senses[hand]);
     this.#gaze.act(turn, senses.gaze);

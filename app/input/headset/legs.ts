@@ -2,6 +2,7 @@ import {
   capLength,
   clamp,
   compose,
+  dot,
   flat,
   length,
   ORIGIN,
@@ -11,7 +12,7 @@ import {
   type Vec3,
 } from "../../../peer/pose.ts";
 import type { Settings } from "../../menu/settings.ts";
-import { CARRY_SPEED, EYE_HEIGHT, headingOf, LIFT_SPEED, type Stance, WALK_SPEED } from "../stance.ts";
+import { EYE_HEIGHT, headingOf, LIFT_SPEED, type Stance } from "../stance.ts";
 
 const SNAP_TURN = Math.PI / 6;
 const TURN_SPEED = 1.6;
@@ -33,6 +34,9 @@ export interface Drive {
   rise: number;
   landing?: Vec3;
 }
+
+/** Whether going this way would take a bearer, who is `lead` ahead of their handle, too far for their partner. */
+export const outruns = (lead: Vec3, way: Vec3): boolean => length(lead) > 0.8 * STEP && dot(lead, way) > 0;
 
 export const standStill = (): Drive => ({ push: ORIGIN, turn: 0, rise: 0 });
 
@@ -59,12 +63,12 @@ export class Legs {
     this.#sit(head);
   }
 
-  go({ push, turn, rise, landing }: Drive, head: Pose, isLaden: boolean, seconds: number): void {
+  go({ push, turn, rise, landing }: Drive, head: Pose, isLaden: boolean, speed: number, seconds: number): void {
     this.hasJumped = this.hasSlid = false;
     if (this.settings.values.seated !== (this.#seatedEyes !== undefined)) this.#sit(head);
     const { position } = compose(this.stance.pose, head);
     this.#turn(turn, position, seconds);
-    this.#walk(capLength(flat(push), 1), isLaden ? CARRY_SPEED : WALK_SPEED, seconds);
+    this.#walk(capLength(flat(push), 1), speed, seconds);
     if (rise !== 0) this.#rise(rise * LIFT_SPEED * seconds);
     if (!landing) return;
     this.stance.shift(capLength(flat(subtract(landing, position)), isLaden ? LADEN_HOP : Number.POSITIVE_INFINITY));

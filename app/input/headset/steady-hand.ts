@@ -4,6 +4,7 @@ import {
   add,
   angleBetween,
   compose,
+  flat,
   IDENTITY,
   invert,
   length,
@@ -17,6 +18,8 @@ import {
   UNTURNED,
   type Vec3,
 } from "../../../peer/pose.ts";
+import type { Holding } from "../../guide/situation.ts";
+import { Cushion } from "../cushion.ts";
 
 /** A little over carrying pace, so that a walk in jumps reaches a partner as an even pull. */
 const CATCH_UP_SPEED = 1.05;
@@ -38,6 +41,9 @@ export class SteadyHand {
   /** In the garden. */
   palm: Pose | undefined;
   joints: Vec3[] | undefined;
+  /** How far the real hand has gone, along the ground, from where it had the handle of a stretcher. */
+  lead: Vec3 = ORIGIN;
+  #bearing: { cushion: Cushion; fromGrip: Vec3 } | undefined;
   #lastSeen: Pose | undefined;
   #kind: string | undefined;
   #lag = IDENTITY;
@@ -71,7 +77,8 @@ export class SteadyHand {
     this.interrupt();
   }
 
-  follow(seen: Sighting | undefined, floor: Pose, isHolding: boolean, seconds: number): void {
+  follow(seen: Sighting | undefined, floor: Pose, holding: Holding | undefined, seconds: number): void {
+    const isHolding = holding !== undefined;
     if (seen && seen.kind !== this.#kind) this.interrupt();
     this.#kind = seen?.kind;
     this.#lostSeconds = seen ? 0 : this.#lostSeconds + seconds;
@@ -84,10 +91,16 @@ export class SteadyHand {
     else if (this.#isInterrupted && this.palm) this.#lag = lagBetween(real, this.palm);
     this.#isInterrupted = false;
     const angle = angleBetween(this.#lag.orientation, UNTURNED);
-    const isLagging = length(this.#lag.position) > 0 || angle > 1e-3;
+    const fromGrip = holding?.isBorne && real ? flat(subtract(real.position, holding.grip)) : undefined;
+    this.#bearing = fromGrip && (this.#bearing ?? { cushion: new Cushion(), fromGrip });
+    this.lead = fromGrip && this.#bearing ? subtract(fromGrip, this.#bearing.fromGrip) : ORIGIN;
+    // A stretcher is not thrown, and a cushion never quite arrives.
+    const isLagging = (!this.#bearing && length(this.#lag.position) > 0) || angle > 1e-3;
     this.#settledSeconds = isLagging ? 0 : this.#settledSeconds + seconds;
     const lag = {
-      position: stepToward(this.#lag.position, ORIGIN, CATCH_UP_SPEED * seconds),
+      position:
+        this.#bearing?.cushion.follow(this.#lag.position, ORIGIN, seconds) ??
+        stepToward(this.#lag.position, ORIGIN, CATCH_UP_SPEED * seconds),
       orientation: slerp(this.#lag.orientation, UNTURNED, Math.min(1, (CATCH_UP_TURN_SPEED * seconds) / (angle || 1))),
     };
     this.#lag = lag;

@@ -1,0 +1,95 @@
+import { expect, test } from "vitest";
+import { add, type Vec3 } from "../../peer/pose.ts";
+import { newRoomCode } from "../../peer/transport/link.ts";
+import { wayAlongPath } from "../support/bearing.ts";
+import type { Sight, Tab } from "../support/browser.ts";
+import { DesktopDriver } from "../support/browser-desktop.ts";
+import { gripOf, must } from "../support/browser-driver.ts";
+import { HeadsetDriver } from "../support/browser-headset.ts";
+import { onFace } from "../support/forces.ts";
+import { sharedSite } from "../support/site.ts";
+
+const site = sharedSite();
+
+const endingIn = ({ view }: Sight) => view.challenge?.ending;
+const cubeIn = ({ view }: Sight): Vec3 => must(view.entities[0], "cube").pose.position;
+const pressesIn = ({ view }: Sight) => view.challenge?.forces.length;
+
+async function meet(scene: string) {
+  const code = newRoomCode();
+  const [desk, headset] = await Promise.all([
+    site.enter(`?scene=${scene}&name=Desk#${code}`),
+    site.open().then((tab) => HeadsetDriver.enter(tab, site.link(`?name=Headset#${code}`))),
+  ]);
+  await headset.tab.until("the scene has come", ({ view }) => view.challenge);
+  return { desktop: new DesktopDriver(desk), headset };
+}
+
+async function expectSameSuccess(...tabs: Tab[]): Promise<void> {
+  const [first, second] = await Promise.all(tabs.map((tab) => tab.until("it has ended", endingIn)));
+  expect(first?.succeeded).toBe(true);
+  expect(second).toEqual(first);
+}
+
+test("a desktop and a headset lift the cube, and the controller shakes with the force", async () => {
+  const { desktop, headset } = await meet("cube");
+  const pressing = (depth: number, height?: number) => onFace(1, depth, height) as Vec3;
+  await headset.glide("right", add(must((await headset.tab.look()).body.right, "hand").position, [0, 0.4, 0]), 100);
+  await headset.glide("left", add(must((await headset.tab.look()).body.left, "hand").position, [0, 0.4, 0]), 100);
+  await headset.goTo([1.3, 1, 0]);
+  await headset.glide("right", pressing(-0.2, 1.4), 200);
+  await headset.glide("right", pressing(-0.05), 300);
+  expect(await headset.vibration("right")).toBe(0);
+  await headset.glide("right", pressing(0.004), 500);
+  await expect.poll(() => headset.vibration("right")).toBeGreaterThan(0);
+  const light = await headset.vibration("right");
+
+  await desktop.tab.until("the headset's press shows", (sight) => pressesIn(sight) === 1);
+  await desktop.click(cubeIn);
+  await headset.tab.until("both press", (sight) => pressesIn(sight) === 2);
+  await headset.glide("right", pressing(0.035), 300);
+  await expect.poll(() => headset.vibration("right")).toBeGreaterThan(3 * light);
+  expect(await headset.vibration("left")).toBe(0);
+
+  await desktop.tab.page.keyboard.down("r");
+  await headset.tab.until("the cube is high", async (sight) => {
+    const [, height] = cubeIn(sight);
+    await headset.glide("right", pressing(0.035, height + 0.07), 100);
+    return height > 1.35;
+  });
+  await desktop.tab.page.keyboard.up("r");
+  await expectSameSuccess(desktop.tab, headset.tab);
+  await expect.poll(() => desktop.tab.page.locator("#finish").innerText()).toContain("Cube finished!");
+}, 240_000);
+
+test("a desktop and a headset carry the stretcher to the red square", async () => {
+  const { desktop, headset } = await meet("stretcher");
+  await Promise.all([desktop.take("left", gripOf("stretcher", 0)), headset.take("left", gripOf("stretcher", 1))]);
+  await headset.glide("left", add(must((await headset.tab.look()).body.left, "hand").position, [0, 0.3, 0]), 1_000);
+  expect(await headset.vibration("left")).toBeGreaterThan(0);
+
+  const carry = (driver: DesktopDriver | HeadsetDriver) =>
+    driver.tab.until(
+      "the stretcher has arrived",
+      async (sight) => endingIn(sight) ?? driver.walk(wayAlongPath(sight.view, sight.me), sight),
+      300_000,
+    );
+  await Promise.all([carry(desktop), carry(headset)]);
+  await expectSameSuccess(desktop.tab, headset.tab);
+  await expect.poll(() => desktop.tab.page.locator("#finish").innerText()).toMatch(/Off the path by \d+ cm/);
+}, 420_000);
+
+test("the lobby chooses a room's timing, a friend gets it too, and a link with a wrong one is told so", async () => {
+  const { page } = await site.visit("?scene=cube&name=Ada&timing=sundial");
+  await expect.poll(() => page.getByRole("alert").textContent()).toContain('no timing policy called "sundial"');
+  await page.getByLabel("Timing policy").selectOption("bucket");
+  await page.getByRole("button", { name: "Start", exact: true }).click();
+  await page.locator("#task").waitFor();
+
+  const friend = (await site.enter(`?name=Bo${new URL(page.url()).hash}`)).page;
+  await friend.getByRole("button", { name: "Menu" }).click();
+  await friend.getByRole("tab", { name: "Network" }).click();
+  await friend.getByText("This room's policy is bucket").waitFor();
+  await friend.getByLabel("Perception filter").check();
+  await friend.waitForFunction(() => window.joinery?.peer.filtersPerception);
+});
