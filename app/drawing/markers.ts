@@ -3,6 +3,7 @@ import { add, clamp, distance, fromDegrees, stepToward, type Vec3 } from "../../
 import type { Step } from "../guide/next-step.ts";
 import { freeGrips, heldBy, isFinished, pendingPoints, type Situation, seatsFor } from "../guide/situation.ts";
 import type { Brush } from "./brush.ts";
+import { stackLabels, tagHeightAt } from "./stack-labels.ts";
 import type { Tags } from "./tags.ts";
 
 const GRIP = "#ffffff";
@@ -41,7 +42,7 @@ export function drawMarkers(
     const pose = { position, orientation: head.orientation };
     brush.draw({ shape: "ring", material: "marker", size: [grown, grown, grown], pose, colour });
   };
-  const tagHeight = (position: Vec3): number => clamp(range(position) * 0.036, 0.04, 0.22);
+  const tagHeight = (position: Vec3): number => tagHeightAt(range(position));
   const pulse = Math.sin(timeMs / 220);
 
   for (const position of chosen) ring(position, 0.15, CHOSEN);
@@ -69,15 +70,13 @@ export function drawMarkers(
     const clear = stepToward(position, head.position, Math.min(0.4, range(position) / 2));
     tags.show(key, work, add(clear, [0, 0.06 + tagHeight(clear), 0]), tagHeight(clear));
   }
-  if (isFinished(situation)) return;
+  if (isFinished(situation) || situation.view.challenge?.ending) return;
 
   for (const { position } of freeGrips(situation)) if (range(position) < GRIPS_SHOWN_WITHIN) ring(position, 0.07, GRIP);
   for (const { entity } of heldBy(situation))
     for (const { position } of seatsFor(situation, entity)) ring(position, 0.1, SEAT);
-  for (const { id, makes, offered } of situation.scene.stacks) {
-    const position = add(offered.position, [0, makes.size[1] / 2 + 0.18, 0]);
-    tags.show(id, makes.name, position, tagHeight(position));
-  }
+  for (const { id, text, position, height } of stackLabels(situation.scene.stacks, head.position))
+    tags.show(id, text, position, height);
   if (step.fetch && range(step.fetch) > 1.2) {
     const pose = { position: add(step.fetch, [0, 0.62 + pulse * 0.04, 0]), orientation: POINTING_DOWN };
     brush.draw({ shape: "cone", material: "marker", size: [0.15, 0.2, 0.15], pose, colour: CHOSEN });

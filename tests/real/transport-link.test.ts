@@ -43,8 +43,9 @@ describe("room codes", () => {
 
 describe("links", () => {
   test("give the code, scene, name and signalling address", () => {
-    expect(parseLink(`http://localhost:81/?scene=gazebo&name=Ada+L#${CODE}`)).toEqual({
+    expect(parseLink(`http://localhost:81/?scene=gazebo&timing=bucket&name=Ada+L#${CODE}`)).toEqual({
       code: CODE,
+      timing: "bucket",
       scene: "gazebo",
       name: "Ada L",
       signalling: "ws://localhost:81/signalling",

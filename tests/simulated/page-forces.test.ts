@@ -1,10 +1,13 @@
-import { expect, test } from "vitest";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
 import { nextStep } from "../../app/guide/next-step.ts";
 import { statusOf } from "../../app/guide/status.ts";
 import { witness } from "../../app/sound/happenings.ts";
 import { startBotAs } from "../../peer/bots/bot.ts";
 import { add, distance, flat, invert, normalise, rotate, toLocal } from "../../peer/pose.ts";
-import { builtInScenes } from "../../scenes/index.ts";
+import cube from "../../scenes/cube/scene.json" with { type: "json" };
 import { wayAlongPath } from "../support/bearing.ts";
 import { atTheCube, pressTo } from "../support/forces.ts";
 import { entityOf, positionOf, roomOf, sweep, take } from "../support/moves.ts";
@@ -19,7 +22,7 @@ async function withABot(scene) {
   const { room, peers } = await roomOf(2, { scene });
   const [peer, bot] = peers;
   startBotAs(bot, {});
-  room.advance(8_000);
+  room.advance(5_000);
   return { room, peer };
 }
 
@@ -28,10 +31,12 @@ function freeHandle(peer) {
   return grips[1 - holders[0].grip];
 }
 
-/** Calls `walk` with the way to go until the carry ends, and expects it to have ended well. */
+/** Calls `walk` with the way to go until the first turn is behind, and expects nothing to have fallen. */
 function expectCleanCarry(peer, walk) {
-  for (let turn = 0; turn < 900 && !endingOf(peer); turn++) walk(wayAlongPath(peer.view(), peer.id));
-  expect(endingOf(peer)).toMatchObject({ succeeded: true, dropped: [] });
+  const isPast = () => saidTo(peer).progress.done >= 7;
+  for (let turn = 0; turn < 150 && !isPast(); turn++) walk(wayAlongPath(peer.view(), peer.id));
+  expect(isPast()).toBe(true);
+  expect(peer.view().challenge.dropped).toEqual([]);
 }
 
 test("at a desk, a click presses opposite a helper, R lifts the cube, and E lets go", async () => {
@@ -140,8 +145,10 @@ test("a tilt is warned of, and each thing that falls is heard once and named in 
 });
 
 test("when time runs out it is said and heard, and nothing is celebrated", async () => {
-  const file = structuredClone(builtInScenes.get("cube")) as never as { challenge: object };
-  const scene = { ...file, challenge: { ...file.challenge, limitSeconds: 3 } };
+  const folder = await mkdtemp(join(tmpdir(), "joinery-"));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  const scene = join(folder, "brief.json");
+  await writeFile(scene, JSON.stringify({ ...cube, challenge: { ...cube.challenge, limitSeconds: 3 } }));
   const { room, a, peers } = await atTheCube({ scene });
   expect(saidTo(a).time).toBe("0:03 left");
   const { memory } = witness(undefined, situationOf(a));

@@ -4,7 +4,7 @@ import { type Attempt, attemptIn, pressesIn } from "../../guide/challenge.ts";
 import type { Situation } from "../../guide/situation.ts";
 
 /** Into the face. A touch shows the others where the hand is, and is too light to push the cube along. */
-const DEPTH = { hover: -0.2, touch: 0.003, firm: 0.03 };
+const DEPTH = { hover: -0.2, touch: 0.002, firm: 0.03 };
 const SPEED = { nearing: 0.6, pressing: 0.15, rising: 0.3 };
 /** Further above or below the cube's middle than this, the hand would slip. */
 const MOST_LEAD = 0.075;

@@ -57,7 +57,9 @@ export class Errands {
     this.stopPressing();
     this.#key = target?.key;
     const point = target?.position ?? spot;
-    const isGround = !target && spot !== undefined && spot[1] < ARRIVED_METRES;
+    // The load hides the path from whoever is behind it.
+    const isBearing = turn.held.some(({ isBorne }) => isBorne);
+    const isGround = !target && spot !== undefined && (spot[1] < ARRIVED_METRES || isBearing);
     this.#goal = isGround ? { spot: flat(spot), lift: 0 } : point && this.#placeBy(turn, point);
     if (target?.stand) this.#goal = { spot: target.stand.spot, lift: 0 };
     if (target && !target.hand && this.#arms) turn.messages.say("both hands are full: let go of something");
