@@ -41,7 +41,7 @@ function extentOf(scene: Scene): Extent {
   const { challenge } = scene;
   // Low enough to fit under a ceiling.
   if (challenge?.type === "carry") return { centre: challenge.goal.position, radius: challenge.goal.size, top: 1.3 };
-  if (challenge) return { centre: flat(challenge.bodies[0].pose.position), radius: 2.2, top: challenge.line + 0.7 };
+  if (challenge) return { centre: flat(challenge.bodies[0].pose.position), radius: 2.2, top: challenge.line + 1.3 };
   const places = [...scene.places.values()];
   const centre = flat(scale(places.map(({ pose }) => pose.position).reduce(add, ORIGIN), 1 / places.length));
   return {

@@ -1,9 +1,22 @@
-import { add, addScaled, distance, flat, mix, normalise, subtract, UP, type Vec3, yaw } from "../../peer/pose.ts";
+import {
+  add,
+  addScaled,
+  distance,
+  flat,
+  mix,
+  normalise,
+  stepToward,
+  subtract,
+  UP,
+  type Vec3,
+  yaw,
+} from "../../peer/pose.ts";
 import type { Carry, Lift } from "../../peer/world/challenge.ts";
 import { type Attempt, attemptIn, effortsIn } from "../guide/challenge.ts";
 import { nameOf, type Situation } from "../guide/situation.ts";
 import { headingAlong } from "../input/stance.ts";
 import { at, type Brush } from "./brush.ts";
+import { tagHeightAt } from "./stack-labels.ts";
 import type { Tags } from "./tags.ts";
 
 const BLUE = "#1f63d6";
@@ -39,7 +52,7 @@ export function drawChallenge(brush: Brush, tags: Tags, situation: Situation, { 
   if (rules.type === "carry") drawRoute(brush, tags, attempt, rules);
   else {
     drawLine(brush, tags, attempt, rules);
-    drawEfforts(brush, tags, situation, attempt, colours);
+    drawEfforts(brush, tags, situation, colours);
   }
   for (const { peer, position } of showsGhosts ? ghosts : []) {
     const colour = colours.get(peer);
@@ -79,7 +92,12 @@ function drawRoute(brush: Brush, tags: Tags, { ending }: Attempt, { path, goal }
 }
 
 /** A striped tape on four posts. Its white turns green, all the way round, as the seconds pass. */
-function drawLine(brush: Brush, tags: Tags, { aloftMs, ending, body }: Attempt, { bodies, line, holdMs }: Lift): void {
+function drawLine(
+  brush: Brush,
+  tags: Tags,
+  { aloftMs, ending, body, forces }: Attempt,
+  { bodies, line, holdMs }: Lift,
+): void {
   const [{ pose, kind }] = bodies;
   const dashes = 10;
   const sides = sidesOf(addScaled(flat(pose.position), UP, line), kind.size[0] / 2 + LINE_MARGIN / 2);
@@ -92,19 +110,13 @@ function drawLine(brush: Brush, tags: Tags, { aloftMs, ending, body }: Attempt, 
     }
   }
   if (ending) return;
-  const above = addScaled(body.pose.position, UP, kind.size[1] / 2 + 0.16);
+  const above = addScaled(body.pose.position, UP, kind.size[1] / 2 + 0.27);
   if (aloftMs > 0) tags.show("line", `${Math.floor(aloftMs / 1000)} of ${holdMs / 1000} s`, above, 0.1, GREEN);
-  else tags.show("line", "Lift above the tape", above, 0.08);
+  else if (forces.length < 2) tags.show("line", "Lift above the tape", above, 0.12);
 }
 
 /** A ring that grows with the force, which shows through the cube, and the force in words. */
-function drawEfforts(
-  brush: Brush,
-  tags: Tags,
-  situation: Situation,
-  { body }: Attempt,
-  colours: Viewing["colours"],
-): void {
+function drawEfforts(brush: Brush, tags: Tags, situation: Situation, colours: Viewing["colours"]): void {
   const { head } = situation.body;
   for (const { peer, position, newtons, share } of effortsIn(situation)) {
     const colour = colours.get(peer);
@@ -115,12 +127,13 @@ function drawEfforts(
     const isMine = peer === situation.me;
     // In fives, or the words would be painted again on every frame.
     const words = `${isMine ? "You" : nameOf(situation, peer)}: ${5 * Math.round(newtons / 5)} N`;
-    const outward = normalise(flat(subtract(position, body.pose.position)));
+    // Brought toward the viewer, or its owner's body would cut it short.
+    const clear = stepToward(position, head.position, isMine ? 0.1 : distance(position, head.position) / 6);
     tags.show(
       `effort ${peer}`,
       words,
-      add(addScaled(position, outward, 0.1), [0, isMine ? 0.17 : 0.33, 0]),
-      isMine ? 0.05 : 0.075,
+      add(clear, [0, isMine ? -0.18 : 0.3, 0]),
+      1.2 * tagHeightAt(distance(position, head.position)),
     );
   }
 }

@@ -72,7 +72,7 @@ export function challengeStatus({ view, scene }: Situation, attempt: Attempt): P
     progress,
     count: `${progress.done} of ${total} ${unit}`,
     time: ending ? clockTime(ending.durationMs) : `${clockTime(leftMs)} left`,
-    score: scoreOf(attempt, ending ?? attempt),
+    score: view.elapsedMs === 0 ? "" : scoreOf(attempt, ending ?? attempt),
     verdict: ending && (ending.succeeded ? `${scene.title} finished!` : "Time ran out"),
   };
 }
