@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { runTrial } from "../../lab/trial.ts";
-import { startBot } from "../../peer/bots/bot.ts";
-import { distance, flat } from "../../peer/pose.ts";
+import { startBot, startBotAs } from "../../peer/bots/bot.ts";
+import { distance, flat, stepToward, toWorld } from "../../peer/pose.ts";
 import {
   build,
   entityOf,
@@ -142,4 +142,29 @@ describe("a bot", () => {
     expect(held()).toEqual([]);
     expect(peer.body).toBe(body);
   });
+});
+
+test.each([
+  ["post-1", 0, 1],
+  ["post-1", 1, 0],
+  ["post-2", 0, 1],
+  ["post-2", 1, 0],
+])("a bot comes round to a person who insists on %s, bringing grip %i to end %i", async (id, grip, end) => {
+  const { room, peers } = await roomOf(2);
+  const [person, helper] = peers;
+  build(room, person, helper, ["foot-1", "foot-2"]);
+  const post = take(person, "left", "post-stack", grip);
+  startBotAs(helper, { follows: true });
+  until(room, () => holdersOf(person, post).length === 2, 20_000);
+  const seat = toWorld(placeOf(person, id).pose, person.scene.kinds.get("post").grips[end]);
+  // As a desktop's hand does: steadily, and never far ahead of its grip.
+  person.on("frame", (ms) =>
+    put(
+      person,
+      "left",
+      stepToward(entityOf(person, post).grips[grip], stepToward(person.body.left.position, seat, ms / 1000), 0.2),
+    ),
+  );
+  until(room, () => entityOf(person, post).place, 30_000);
+  expect(entityOf(person, post).place).toBe(id);
 });

@@ -1,11 +1,19 @@
 import type { Hand, PointView } from "../../peer/api.ts";
-import { clamp, toLocal, type Vec3 } from "../../peer/pose.ts";
+import { clamp, distance, ORIGIN, toLocal, type Vec3 } from "../../peer/pose.ts";
 import type { Sight, Tab } from "./browser.ts";
 import { type Driver, inHand, must } from "./browser-driver.ts";
 import { stickFor } from "./browser-headset.ts";
 
 /** A guess at how far a drag turns the view. The driver looks again after each. */
 const PIXELS_PER_RADIAN = 240;
+
+/** A click can miss, as when a partner drags the view from under it. After this many looks at rest, it has. */
+const STILL_LOOKS = 15;
+
+const hasMoved = (before: Sight, now: Sight): boolean =>
+  (["head", "left", "right"] as const).some(
+    (part) => distance(before.body[part]?.position ?? ORIGIN, now.body[part]?.position ?? ORIGIN) > 0.002,
+  );
 
 /** How far the view must turn to face a spot, in radians, and the pixel that shows it if it is in front. */
 export async function bearingOf({ page }: Tab, spot: Vec3) {
@@ -40,9 +48,8 @@ export class DesktopDriver implements Driver {
     }
   }
 
-  async take(hand: Hand, grip: (sight: Sight) => Vec3): Promise<void> {
-    await this.click(grip);
-    await this.tab.until(`the ${hand} hand has hold`, (sight) => inHand(sight, hand));
+  take(hand: Hand, grip: (sight: Sight) => Vec3): Promise<void> {
+    return this.#insist(`the ${hand} hand has hold`, grip, /^Take/, (sight) => Boolean(inHand(sight, hand)));
   }
 
   async letGo(hand: Hand): Promise<void> {
@@ -50,11 +57,8 @@ export class DesktopDriver implements Driver {
     await this.tab.until(`the ${hand} hand is empty`, (sight) => !inHand(sight, hand));
   }
 
-  async bring(spot: Vec3, done: (sight: Sight) => boolean): Promise<void> {
-    await this.pointAt(() => spot);
-    // Pointing is enough when the spot is within reach.
-    if (!done(await this.tab.look())) await this.#press();
-    await this.tab.until("what the left hand holds has arrived", done);
+  bring(spot: Vec3, done: (sight: Sight) => boolean): Promise<void> {
+    return this.#insist("what the left hand holds has arrived", () => spot, /^(Put|Bring)/, done);
   }
 
   changeAttachment(): Promise<void> {
@@ -91,6 +95,32 @@ export class DesktopDriver implements Driver {
       await page.mouse.down();
       await page.mouse.move(width / 2 + drag(right, width / 2 - 1), height / 2 - drag(up, height / 2 - 1));
       await page.mouse.up();
+      return false;
+    });
+  }
+
+  /** Clicks the spot when the page offers the deed, and again whenever the body comes to a stop short of `done`. */
+  async #insist(
+    what: string,
+    spot: (sight: Sight) => Vec3,
+    offer: RegExp,
+    done: (sight: Sight) => boolean,
+  ): Promise<void> {
+    let before: Sight | undefined;
+    let stillLooks = STILL_LOOKS;
+    await this.tab.until(what, async (sight) => {
+      if (done(sight)) return true;
+      stillLooks = before && hasMoved(before, sight) ? 0 : stillLooks + 1;
+      before = sight;
+      if (stillLooks < STILL_LOOKS) return false;
+      await this.pointAt(spot);
+      // Pointing is enough when the spot is within reach.
+      if (done(await this.tab.look())) return true;
+      before = undefined;
+      const offered = await this.tab.page.locator("#aim:visible").allTextContents();
+      if (!offered.some((text) => offer.test(text))) return false;
+      await this.#press();
+      stillLooks = 0;
       return false;
     });
   }

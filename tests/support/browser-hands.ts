@@ -159,7 +159,8 @@ export class HandsDriver implements Driver {
         if (pose) emulated?.position.set(...pose.position);
         if (pose) emulated?.quaternion.set(...pose.orientation);
         emulated?.updatePinchValue(value);
-        const session = window.joinery?.stage.element.renderer.xr.getSession();
+        // The emulator's, since between two rooms the page has no handle to it.
+        const session = window.emulated.activeSession;
         for (let frame = 0; frame < 2; frame++) await new Promise((next) => session?.requestAnimationFrame(next));
       },
       [hand, ray, pinch] as const,

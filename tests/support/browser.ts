@@ -106,8 +106,15 @@ export class Tab {
       if (performance.now() - lookedAt > WATCHING_MS) actedAt = performance.now();
       else await delay(Math.min((lookedAt - actedAt) / 10, LONGEST_REST_MS));
     }
-    const said = await this.page.locator("#step, #message").allTextContents();
-    throw new Error(`gave up waiting until ${what}. The page says: ${[...said, ...this.faults].join(" / ")}`);
+    const said = await this.page.locator("#step, #message, #aim:visible").allTextContents();
+    const { floor, view } = await this.look();
+    const held = view.entities
+      .filter(({ holders }) => holders.length > 0)
+      .map(({ kind, grips, holders }) => ({ kind, grips, holders }));
+    const state = JSON.stringify({ floor, held }, (_key, value) =>
+      typeof value === "number" ? +value.toFixed(2) : value,
+    );
+    throw new Error(`gave up waiting until ${what}. The page says: ${[...said, ...this.faults].join(" / ")} ${state}`);
   }
 
   /** The rows of the list of who is here. */
