@@ -24,6 +24,7 @@ const LEAD = 0.17;
 const CARRYING_HEIGHT = 1;
 /** Nearer to its place than this, a part is raised and turned to fit. */
 const APPROACH = 1.5;
+const AT_SEAT = 0.3;
 
 /** The nearest, with a nudge by order so that two carriers between two places pick the same one. */
 export function placeFor({ sight }: Worker, { entity }: InHand): PlaceView | undefined {
@@ -51,7 +52,10 @@ export function carryTogether(worker: Worker, held: InHand, place: PlaceView | u
     const there = mix(to, theirsTo, 0.5);
     const way = flat(subtract(there, middle));
     const straight = normalise(subtract(to, theirsTo));
-    const fitted = kind.reversible && dot(straight, axis) < -0.15 ? subtract(ORIGIN, straight) : straight;
+    // A partner who has brought their end to a seat has chosen which way round it goes.
+    const hasChosen = Math.min(distance(theirs, to), distance(theirs, theirsTo)) < AT_SEAT;
+    const isReversed = hasChosen ? distance(theirs, to) < distance(theirs, theirsTo) : dot(straight, axis) < -0.15;
+    const fitted = kind.reversible && isReversed ? subtract(ORIGIN, straight) : straight;
     const partnerWalk = worker.sight.mates.find((mate) => mate.id === partner.peer)?.velocity ?? ORIGIN;
     if (length(way) < APPROACH) goal = { middle: there, axis: fitted };
     else if (dot(partnerWalk, normalise(way)) > -0.5) {

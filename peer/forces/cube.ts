@@ -72,7 +72,10 @@ export function cubeModel({ bodies: [cube], line, holdMs, limitMs }: Lift, props
       if (velocity[axis] * outward >= 0) return;
       const braking = FLOOR_FRICTION * Math.abs(velocity[axis]);
       velocity[axis] = 0;
-      velocity = subtract(velocity, capLength(velocity, braking));
+      const braked = capLength(velocity, braking);
+      velocity = subtract(velocity, braked);
+      // Or a touch too light to slide it would still creep it along.
+      position = addScaled(position, braked, -SECONDS);
     };
     for (const { pose, size } of props) {
       const away = subtract(position, pose.position);

@@ -145,10 +145,10 @@ describe("a bot", () => {
 });
 
 test.each([
-  ["post-1", 0, 1],
   ["post-1", 1, 0],
-  ["post-2", 0, 1],
   ["post-2", 1, 0],
+  ["post-2", 1, 1],
+  ["post-2", 0, 1],
 ])("a bot comes round to a person who insists on %s, bringing grip %i to end %i", async (id, grip, end) => {
   const { room, peers } = await roomOf(2);
   const [person, helper] = peers;

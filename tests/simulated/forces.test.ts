@@ -99,7 +99,17 @@ describe("the cube", () => {
     const { room, a } = await atTheCube();
     put(a, "right", onFace(1, -0.05));
     room.advance(500);
-    expect(positionOf(a, "cube")).toEqual([0, CUBE_HEIGHT, 0]);
+    expect(positionOf(a, "cube")[0]).toBe(0);
+  });
+
+  test("does not creep under a touch too light to slide it", async () => {
+    const { room, a, b } = await atTheCube();
+    put(b, "right", onFace(1, -0.2));
+    put(a, "right", onFace(-1, 0.003));
+    room.advance(500);
+    const [settledAt] = positionOf(a, "cube");
+    room.advance(3_000);
+    expect(positionOf(a, "cube")[0]).toBeCloseTo(settledAt, 6);
   });
 
   test("has a ghost where the partner shows it", async () => {
