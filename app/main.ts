@@ -9,14 +9,16 @@ import {
 } from "../peer/transport/link.ts";
 import { builtInScenes } from "../scenes/index.ts";
 import { element } from "./dom.ts";
-import { askInLobby, fileRefusal } from "./lobby/lobby.ts";
+import { askInLobby, type Choice, fileRefusal } from "./lobby/lobby.ts";
+import { recordingRefusal } from "./lobby/stored-recordings.ts";
 import { faultInName, lastVisit, MOVING_ROOM, rememberVisit, type Visit } from "./lobby/visit.ts";
 
 const room = element("room", HTMLElement);
 const waiting = element("waiting", HTMLElement);
-/** Ends what the page is showing: the lobby, or a stay in a room. */
+/** Ends what the page is showing: the lobby, a stay in a room, or a recording. */
 let showing = new AbortController();
-let shownCode = "";
+/** Undefined for a recording, which no address names. */
+let shownCode: string | undefined = "";
 
 interface Arrival {
   /** Why the last way in failed. */
@@ -28,7 +30,7 @@ async function chooseVisit(
   { code, scene, timing, name }: RoomLink,
   signal: AbortSignal,
   refusal?: string,
-): Promise<Visit> {
+): Promise<Choice> {
   const last = lastVisit();
   const noSuchScene = scene && !builtInScenes.has(scene) && `There is no scene called "${scene}". Choose one of these.`;
   const noSuchTiming =
@@ -42,10 +44,27 @@ async function chooseVisit(
   return askInLobby({ code, scene, timing, name: name ?? last?.name }, signal, problem);
 }
 
+function showLoading(): void {
+  waiting.textContent = "Loading the garden…";
+  waiting.hidden = false;
+  room.hidden = false;
+}
+
+async function showRecording(file: Uint8Array, signal: AbortSignal): Promise<void> {
+  shownCode = undefined;
+  // So that Back leads to the lobby.
+  history.pushState(null, "", location.pathname + location.search);
+  showLoading();
+  const { playRecording } = await import("./replay/replay.ts");
+  const refused = await playRecording(file, () => history.back(), signal);
+  if (refused && !signal.aborted) followAddress({ refusal: recordingRefusal(refused) });
+}
+
 async function visitAddress(signal: AbortSignal, { refusal, chosen }: Arrival): Promise<void> {
   const link = parseLink(location.href);
   shownCode = link.code ?? "";
   const visit = chosen ?? (await chooseVisit(link, signal, refusal));
+  if ("recording" in visit) return showRecording(visit.recording, signal);
   shownCode = visit.code;
   rememberVisit(visit);
   // People copy the address bar, so it must be an invitation, without this person's name.
@@ -55,9 +74,7 @@ async function visitAddress(signal: AbortSignal, { refusal, chosen }: Arrival): 
   const lobby = invitation.slice(0, invitation.indexOf("#"));
   element("leave", HTMLAnchorElement).href = lobby;
 
-  waiting.textContent = "Loading the garden…";
-  waiting.hidden = false;
-  room.hidden = false;
+  showLoading();
   const { enterRoom } = await import("./room/room.ts");
   if (signal.aborted) return;
   const named = document.querySelector<HTMLMetaElement>(`meta[name="${SIGNALLING_META}"]`)?.content;

@@ -27,6 +27,8 @@ export interface HeadsetView {
   status: Status;
   said: Line[];
   warnings: Warning[];
+  /** Who is recording, in words. */
+  recording?: string;
   boards: Boards;
   /** These and the poses are in the garden. */
   rays: { from: Vec3; to: Vec3 }[];
@@ -85,11 +87,11 @@ export class HeadsetDisplay {
   }
 
   show(view: HeadsetView, elapsedMs: number): void {
-    const { status, said, boards, floor } = view;
+    const { status, said, recording, boards, floor } = view;
     this.#root.visible = true;
     this.panel = boards.menu ?? boards.dock;
     this.#caption.mesh.visible = !boards.menu;
-    if (!boards.menu) this.#caption.show({ status, said: said.map(({ name, text }) => `${name}: ${text}`) });
+    if (!boards.menu) this.#caption.show({ status, recording, said: said.map(({ name, text }) => `${name}: ${text}`) });
     place(this.#caption.mesh, compose(floor, compose(boards.gaze, CAPTION)));
     this.#showPanel(this.#dock, boards.dock, view);
     this.#showPanel(this.#menu, boards.menu, view);

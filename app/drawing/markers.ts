@@ -24,6 +24,7 @@ export interface Emphasis {
   chosen: Vec3[];
   step: Step;
   timeMs: number;
+  isWatching: boolean;
   /** Of each participant who is not hidden. */
   colours: ReadonlyMap<string, string>;
 }
@@ -33,7 +34,7 @@ export function drawMarkers(
   brush: Brush,
   tags: Tags,
   situation: Situation,
-  { chosen, step, timeMs, colours }: Emphasis,
+  { chosen, step, timeMs, colours, isWatching }: Emphasis,
 ): void {
   const { head } = situation.body;
   const range = (position: Vec3): number => distance(position, head.position);
@@ -72,7 +73,8 @@ export function drawMarkers(
   }
   if (isFinished(situation) || situation.view.challenge?.ending) return;
 
-  for (const { position } of freeGrips(situation)) if (range(position) < GRIPS_SHOWN_WITHIN) ring(position, 0.07, GRIP);
+  for (const { position } of isWatching ? [] : freeGrips(situation))
+    if (range(position) < GRIPS_SHOWN_WITHIN) ring(position, 0.07, GRIP);
   for (const { entity } of heldBy(situation))
     for (const { position } of seatsFor(situation, entity)) ring(position, 0.1, SEAT);
   for (const { id, text, position, height } of stackLabels(situation.scene.stacks, head.position))

@@ -17,11 +17,14 @@ import { Outline } from "./outline.ts";
 import { drawSite } from "./site.ts";
 import { Tags } from "./tags.ts";
 
+const SPECTATOR = "#c9d3d9";
 const FACING_UP = fromDegrees([90, 0, 0]);
 
 /** What only this page knows. */
 export interface Onlooker {
   lift: number;
+  /** It is a recording: the viewer is not one of those in the room, and can take nothing. */
+  isWatching?: boolean;
   showsGhosts: boolean;
   /** These two are by peer id. */
   speaking: ReadonlySet<string>;
@@ -54,7 +57,8 @@ export class Picture {
     const { eyes, chosen } = cues;
     const [brush, tags] = [this.#brush, this.#tags];
     const everyone = [{ id: me, name: "You" }, ...view.avatars];
-    const colours = coloursOf(everyone);
+    const { isWatching = false } = onlooker;
+    const colours = coloursOf(isWatching ? view.avatars : everyone);
     for (const id of onlooker.hidden) colours.delete(id);
 
     brush.clear();
@@ -62,11 +66,11 @@ export class Picture {
     this.#outline.draw(brush, scene, view);
     drawChallenge(brush, tags, situation, { colours, showsGhosts: onlooker.showsGhosts });
     this.#drawOthers({ ...moment, timeMs }, onlooker, colours);
-    const ownColour = colourOf(me, everyone);
+    const ownColour = isWatching ? SPECTATOR : colourOf(me, everyone);
     drawHands(brush, body, { holding: handsHolding(view, me), pointing }, ownColour, eyes.position);
     if (cues.showArms) drawOwnArms(brush, body, eyes, ownColour);
     drawLift(brush, [eyes.position[0], onlooker.lift, eyes.position[2]]);
-    drawMarkers(brush, tags, { ...situation, body: { head: eyes } }, { chosen, step, timeMs, colours });
+    drawMarkers(brush, tags, { ...situation, body: { head: eyes } }, { chosen, step, timeMs, colours, isWatching });
     for (const mark of view.marks) {
       const [name, colour] = [everyone.find(({ id }) => id === mark.peer)?.name, colours.get(mark.peer)];
       if (name && colour) drawMark(brush, tags, mark, { name, colour }, eyes);

@@ -34,7 +34,9 @@ function offerSharing({ peer, visit, invitation, messages, signal }: Stay): void
   field.value = invitation;
   field.addEventListener("focus", () => field.select(), { signal });
   part("copy").addEventListener("click", copy, { signal });
-  part("save").addEventListener("click", () => peer.scene && download(peer.save(), peer.scene.name), { signal });
+  part("save").addEventListener("click", () => peer.scene && download(peer.save(), `${peer.scene.name}.joinery`), {
+    signal,
+  });
   signal.addEventListener("abort", () => {
     setText(part("room-code"), "");
     field.value = "";
@@ -53,7 +55,8 @@ export function startCompanyPanel(stay: Stay): void {
   };
   addHelper.addEventListener("click", bringHelper, { signal });
 
-  events.on("company", ({ people, warnings, waiting }) => {
+  events.on("company", ({ people, warnings, recording, waiting }) => {
+    setText(part("recording"), recording ?? "");
     part("waiting").hidden = !waiting;
     setText(part("waiting"), waiting ?? "");
     save.disabled = !peer.scene;
@@ -73,7 +76,7 @@ export function startCompanyPanel(stay: Stay): void {
     shown = wanted;
   });
   signal.addEventListener("abort", () => {
-    for (const id of ["people", "warnings"]) part(id).replaceChildren();
+    for (const id of ["people", "warnings", "recording"]) part(id).replaceChildren();
     save.disabled = true;
     addHelper.hidden = true;
   });

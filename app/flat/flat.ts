@@ -6,7 +6,7 @@ import { listenToPointers } from "../input/desktop/pointers.ts";
 import type { Controls, Device } from "../input/device.ts";
 import type { Stay } from "../room/stay.ts";
 import { startCompanyPanel } from "./company-panel.ts";
-import { fieldOfView } from "./lens.ts";
+import { fitLens } from "./lens.ts";
 import { startMenuDialog } from "./menu-dialog.ts";
 import { wayToTurn } from "./signpost.ts";
 import { startChatLine, startMicrophoneButton } from "./talk.ts";
@@ -44,9 +44,7 @@ export function startFlat(stay: Stay): Device {
     desktop.reducesMotion = lessMotion.matches;
     showAim(stage.inHeadset ? undefined : desktop.aim);
     if (stage.inHeadset) return;
-    // On every frame, as a headset leaves its own lens on the camera.
-    stage.camera.fov = fieldOfView(stage.camera.aspect);
-    stage.camera.updateProjectionMatrix();
+    fitLens(stage.camera);
     showSignpost(settings.values.hints && !menu.page ? wayToTurn(moment, stage.camera) : undefined);
   });
   signal.addEventListener("abort", () => {
@@ -58,10 +56,14 @@ export function startFlat(stay: Stay): Device {
 
 /** A touch screen has no room for the invitation and the list of controls, so there they move into the menu. */
 function layOut(byTouch: boolean, controls: Controls): void {
-  const [room, sharing, help] = [part("room"), part("sharing"), element("help", HTMLDetailsElement)];
-  room.classList.toggle("touch", byTouch);
-  part(byTouch ? "menu-page" : "company").prepend(sharing);
-  part(byTouch ? "menu-page" : "guide").append(help);
+  part("room").classList.toggle("touch", byTouch);
+  part(byTouch ? "menu-page" : "company").prepend(part("sharing"));
+  listControls(part(byTouch ? "menu-page" : "guide"), controls);
+}
+
+export function listControls(parent: HTMLElement, controls: Controls): void {
+  const help = element("help", HTMLDetailsElement);
+  parent.append(help);
   help.open = matchMedia("(min-width: 60em) and (min-height: 36em)").matches;
   part("controls").replaceChildren(
     ...controls.flatMap(([control, action]) => [
@@ -72,7 +74,7 @@ function layOut(byTouch: boolean, controls: Controls): void {
 }
 
 /** Space and Enter would otherwise go on pressing whichever button was last clicked. */
-function keepKeysForTheGarden(signal: AbortSignal): void {
+export function keepKeysForTheGarden(signal: AbortSignal): void {
   const dropFocus = ({ target, detail }: MouseEvent): void => {
     const button = target instanceof Element && target.closest<HTMLElement>("button, summary");
     if (button && detail > 0 && !button.closest("dialog")) button.blur();
@@ -100,7 +102,11 @@ function showAim(aim: Aim | undefined): void {
   label.style.top = `${(1 - aim.pointer.y) * 50}%`;
 }
 
-async function offerHeadset({ stage, messages, signal }: Stay): Promise<void> {
+export async function offerHeadset({
+  stage,
+  messages,
+  signal,
+}: Pick<Stay, "stage" | "messages" | "signal">): Promise<void> {
   const isSupported = await navigator.xr?.isSessionSupported("immersive-vr").catch(() => false);
   if (!isSupported || signal.aborted) return;
   const button = part("enter-vr");

@@ -1,3 +1,4 @@
+import type { PerspectiveCamera } from "three";
 import { clamp } from "../../peer/pose.ts";
 
 /** In degrees. */
@@ -9,4 +10,10 @@ const WIDTH = { least: 58, most: 100 };
 export function fieldOfView(aspect: number): number {
   const heightFor = (width: number): number => (Math.atan(Math.tan((width * Math.PI) / 360) / aspect) * 360) / Math.PI;
   return clamp(clamp(USUAL_HEIGHT, heightFor(WIDTH.least), heightFor(WIDTH.most)), HEIGHT.least, HEIGHT.most);
+}
+
+/** For every frame, as a headset leaves its own lens on the camera. */
+export function fitLens(camera: PerspectiveCamera): void {
+  camera.fov = fieldOfView(camera.aspect);
+  camera.updateProjectionMatrix();
 }

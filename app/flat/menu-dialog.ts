@@ -69,7 +69,7 @@ export function startMenuDialog({ menu, stage, events, signal }: Stay): void {
   }
 
   function moveAlongTabs(event: KeyboardEvent): void {
-    const at = PAGE_TITLES.indexOf(shown ?? PAGE_TITLES[0]);
+    const at = menu.titles.indexOf(shown ?? PAGE_TITLES[0]);
     const to = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: -1 }[event.key];
     const title = to === undefined ? undefined : PAGE_TITLES.at(to % PAGE_TITLES.length);
     if (!title) return;

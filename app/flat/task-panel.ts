@@ -8,7 +8,18 @@ const SIDES = { left: "Left", right: "Right" };
 /** More names than this are counted instead. */
 const NAMES_AT_THE_FINISH = 6;
 
-function showStatus({ title, step, hint, time, count, score, progress, message, hands, attachment }: Status): void {
+export function showStatus({
+  title,
+  step,
+  hint,
+  time,
+  count,
+  score,
+  progress,
+  message,
+  hands,
+  attachment,
+}: Status): void {
   part("task").hidden = false;
   part("waiting").hidden = true;
   setText(part("title"), title);
@@ -62,8 +73,10 @@ export function startTaskPanel({ visit, startAgain, events, signal }: Stay): voi
     if (status.verdict !== lastVerdict) finish.hidden = !status.verdict;
     lastVerdict = status.verdict;
   });
-  signal.addEventListener("abort", () => {
-    for (const id of ["task", "finish"]) part(id).hidden = true;
-    for (const id of ["message", "left-hand", "right-hand"]) setText(part(id), "");
-  });
+  signal.addEventListener("abort", clearStatus);
+}
+
+export function clearStatus(): void {
+  for (const id of ["task", "finish"]) part(id).hidden = true;
+  for (const id of ["message", "left-hand", "right-hand"]) setText(part(id), "");
 }

@@ -27,10 +27,14 @@ function startStick(inbox: Inbox, signal: AbortSignal): void {
   signal.addEventListener("abort", () => tilt(0, 0));
 }
 
-/** The stick and the buttons that stand in for keys on a touch screen. */
-export function startTouchControls({ events, messages, signal }: Stay, inbox: Inbox): void {
+export function startWalkingPad(inbox: Inbox, signal: AbortSignal): void {
   startStick(inbox, signal);
   for (const hold of ["rise", "sink", "point"] as const) onHold(part(hold), signal, (down) => inbox.hold(hold, down));
+}
+
+/** The stick and the buttons that stand in for keys on a touch screen. */
+export function startTouchControls({ events, messages, signal }: Stay, inbox: Inbox): void {
+  startWalkingPad(inbox, signal);
   for (const command of ["release-left", "release-right", "change-attachment"] as const) {
     onPress(part(command), signal, () => inbox.give(command));
   }

@@ -1,4 +1,4 @@
-import type { LinkView, Peer } from "../../peer/api.ts";
+import type { LinkView, Peer, PeerStatus } from "../../peer/api.ts";
 import { limits } from "../../peer/limits.ts";
 import { isUp, type LinkState, type Problem, type TransportStatus } from "../../peer/transport/status.ts";
 
@@ -25,6 +25,8 @@ export interface Company {
   /** You come first. */
   people: Person[];
   warnings: Warning[];
+  /** Who is recording, in words, while anyone is. */
+  recording: string | undefined;
   /** Why there is no scene yet, while there is none. */
   waiting: string | undefined;
 }
@@ -58,7 +60,8 @@ export class Lookout {
   ) {}
 
   survey(network: TransportStatus, nowMs: number): Company {
-    const { links, dropped } = this.peer.status();
+    const { links, dropped, recorders } = this.peer.status();
+    const recording = recordingNotice(recorders, this.peer.id);
     const others = this.#others(links, network);
     const problem = network.problem ?? (dropped["newer version"] ? "newer version" : undefined);
     const warnings = [
@@ -67,12 +70,12 @@ export class Lookout {
       ...serverWarnings(network, others),
     ];
     const people: Person[] = [{ id: this.peer.id, name: this.myName, role: "you" }, ...others];
-    if (this.peer.scene) return { people, warnings, waiting: undefined };
+    if (this.peer.scene) return { people, warnings, recording, waiting: undefined };
     const isAlone = network.server === "reachable" && network.links.length === 0;
     this.#aloneSinceMs = isAlone ? (this.#aloneSinceMs ?? nowMs) : undefined;
     const obstacle = warnings.find(({ urgent }) => urgent);
     const waiting = obstacle?.text ?? this.#whyWaiting(nowMs);
-    return { people, warnings: warnings.filter((warning) => warning !== obstacle), waiting };
+    return { people, warnings: warnings.filter((warning) => warning !== obstacle), recording, waiting };
   }
 
   #whyWaiting(nowMs: number): string {
@@ -126,4 +129,11 @@ function serverWarnings({ server }: TransportStatus, others: Person[]): Warning[
       ? "The server cannot be reached, so nobody new can join. Those here can carry on."
       : "The server cannot be reached, so nobody can be found. Check your connection; Joinery keeps trying.";
   return [{ text, urgent: true }];
+}
+
+function recordingNotice(recorders: PeerStatus["recorders"], me: string): string | undefined {
+  if (recorders.length === 0) return undefined;
+  const names = recorders.map(({ peer, name }) => (peer === me ? "You" : name));
+  const verb = recorders.length === 1 && recorders[0]?.peer !== me ? "is" : "are";
+  return `${new Intl.ListFormat("en-GB").format(names)} ${verb} recording this room`;
 }

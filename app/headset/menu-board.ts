@@ -1,4 +1,4 @@
-import { type Menu, PAGE_TITLES, type PageTitle } from "../menu/menu.ts";
+import type { Menu, PageTitle } from "../menu/menu.ts";
 import { Keyboard } from "./keyboard.ts";
 import {
   BUTTON_HEIGHT,
@@ -58,7 +58,11 @@ export class MenuBoard {
     const { page } = this.menu;
     if (page !== this.#page) this.#open(page);
     if (!page) return [];
-    const tabs = PAGE_TITLES.map((title) => ({ text: title, isOn: title === page, press: () => this.#open(title) }));
+    const tabs = this.menu.titles.map((title) => ({
+      text: title,
+      isOn: title === page,
+      press: () => this.#open(title),
+    }));
     const body = this.#keyboard?.cells(BODY_TOP, this.ruler) ?? this.#sheetOf(page);
     return [...spread([...tabs, { text: "Close", press: this.#handlers.close }], MARGIN), ...body];
   }

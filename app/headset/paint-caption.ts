@@ -8,6 +8,7 @@ const [WIDTH, HEIGHT] = CAPTION_PIXELS;
 const INSET = 32;
 const TEXT_WIDTH = WIDTH - 2 * INSET;
 const CHAT_LINES = 3;
+const RED = "#a32b14";
 
 type Pen = CanvasRenderingContext2D;
 
@@ -15,6 +16,7 @@ export interface Caption {
   status: Status;
   /** Oldest first. */
   said: string[];
+  recording: string | undefined;
 }
 
 function linesOf(pen: Pen, text: string | undefined, face: string): string[] {
@@ -69,12 +71,13 @@ function paintBand(pen: Pen, lines: string[], paper: string, ink: string, foot: 
 }
 
 /** It grows up from its foot, so that the buttons under it never move. */
-export function paintCaption(pen: Pen, { status, said }: Caption): void {
+export function paintCaption(pen: Pen, { status, said, recording }: Caption): void {
   pen.textBaseline = "middle";
   const { message, verdict } = status;
   const task = (verdict ? paintFinish : paintTask)(pen, status, HEIGHT);
+  const notice = paintBand(pen, linesOf(pen, recording && `● ${recording}`, font(33, 600)).slice(0, 2), RED, INK, task);
   const paper = message?.tone === "problem" ? GOLD : "#c8f2b4";
-  const news = paintBand(pen, linesOf(pen, message?.text, font(33, 600)).slice(0, 2), paper, DARK, task);
+  const news = paintBand(pen, linesOf(pen, message?.text, font(33, 600)).slice(0, 2), paper, DARK, notice);
   paintBand(pen, said.flatMap((line) => linesOf(pen, line, font(33, 600))).slice(-CHAT_LINES), INK, DARK, news);
 }
 

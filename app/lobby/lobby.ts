@@ -3,14 +3,18 @@ import { newRoomCode, normaliseRoomCode } from "../../peer/transport/link.ts";
 import { builtInScenes } from "../../scenes/index.ts";
 import { element, make } from "../dom.ts";
 import { readChosenFile } from "../storage/files.ts";
+import { offerRecordings } from "./stored-recordings.ts";
 import { showStoredRooms } from "./stored-rooms.ts";
 import { faultInName, type Visit } from "./visit.ts";
 
 export const fileRefusal = (error: unknown): string =>
   `That file was not opened: ${error instanceof Error ? error.message : error}.`;
 
-/** Shows the lobby, filled in with what is `known`, until the person chooses a room. After `cancel`, it never resolves. */
-export function askInLobby(known: Partial<Visit>, cancel: AbortSignal, problem = ""): Promise<Visit> {
+/** A room to enter, or a recording to play. */
+export type Choice = Visit | { recording: Uint8Array };
+
+/** Shows the lobby, filled in with what is `known`, until the person chooses. After `cancel`, it never resolves. */
+export function askInLobby(known: Partial<Visit>, cancel: AbortSignal, problem = ""): Promise<Choice> {
   const lobby = element("lobby", HTMLElement);
   const name = element("name", HTMLInputElement);
   const code = element("code", HTMLInputElement);
@@ -34,7 +38,7 @@ export function askInLobby(known: Partial<Visit>, cancel: AbortSignal, problem =
   element("advanced", HTMLDetailsElement).open = known.timing !== undefined;
   start.hidden = invited;
   firstVisit.hidden = invited;
-  element("stored", HTMLElement).hidden = invited;
+  for (const id of ["stored", "recordings"]) element(id, HTMLElement).hidden = invited;
   lobby.hidden = false;
   name.focus();
 
@@ -94,6 +98,11 @@ export function askInLobby(known: Partial<Visit>, cancel: AbortSignal, problem =
         alert.scrollIntoView({ block: "nearest" });
       }
     });
+    offerRecordings((recording) => {
+      if (signal.aborted) return;
+      close();
+      resolve({ recording });
+    }, signal);
     void showStoredRooms((stored) => enter({ code: stored })).then(([latest]) => {
       if (!latest || name.value) return;
       name.value = latest.name;

@@ -1,12 +1,7 @@
 import { element, make } from "../dom.ts";
 import { listRooms, type RoomSummary, removeRoom, whyNotStored } from "../storage/database.ts";
 import { forgetUnconfirmed, unconfirmedKeys } from "../storage/unconfirmed.ts";
-
-const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
-
-function button(textContent: string, className: string, onclick: () => void): HTMLButtonElement {
-  return make("button", { type: "button", textContent, className, onclick });
-}
+import { storedItem, WHEN } from "./stored-item.ts";
 
 /** Lists the rooms that this browser has, or says why it cannot. Resolves to them, the latest first. */
 export async function showStoredRooms(open: (code: string) => void): Promise<RoomSummary[]> {
@@ -41,38 +36,14 @@ export async function showStoredRooms(open: (code: string) => void): Promise<Roo
 
 function itemOf(room: RoomSummary, open: (code: string) => void, remove: (code: string) => void): HTMLElement {
   const { code, title, done, total, storedAtMs } = room;
-  const heading = make("p", { className: "stored-title" });
-  heading.append(
-    make("strong", { textContent: title }),
-    make("progress", { max: total || 1, value: done, ariaHidden: "true" }),
-    total === 0 ? "no plan" : done === total ? "finished" : `${done} of ${total}`,
-  );
-  const facts = `${WHEN.format(storedAtMs)} · ${code}`;
-  const detail = make("small", { textContent: facts });
-  const actions = make("div", { className: "buttons" });
-  const item = make("li");
-  item.append(heading, detail, actions);
-
-  const offer = (): void => {
-    Object.assign(detail, { textContent: facts, className: "" });
-    actions.replaceChildren(
-      button("Open", "", () => open(code)),
-      button("Remove", "quiet", ask),
-    );
-  };
-  const ask = (): void => {
-    Object.assign(detail, { textContent: "This may be the only copy. Remove it?", className: "problem" });
-    const keep = button("Keep", "quiet", () => {
-      offer();
-      actions.querySelector("button")?.focus();
-    });
-    // Keep comes where Remove was, so that a double click removes nothing.
-    actions.replaceChildren(
-      button("Remove for good", "danger", () => remove(code)),
-      keep,
-    );
-    keep.focus();
-  };
-  offer();
-  return item;
+  return storedItem({
+    title,
+    beside: [
+      make("progress", { max: total || 1, value: done, ariaHidden: "true" }),
+      total === 0 ? "no plan" : done === total ? "finished" : `${done} of ${total}`,
+    ],
+    facts: `${WHEN.format(storedAtMs)} · ${code}`,
+    actions: [["Open", () => open(code)]],
+    remove: () => remove(code),
+  });
 }

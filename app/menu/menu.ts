@@ -24,13 +24,15 @@ export interface Section {
 }
 
 export const PAGE_TITLES = ["Room", "Mend", "People", "Chat", "Comfort", "Network"] as const;
-export type PageTitle = (typeof PAGE_TITLES)[number];
+export type PageTitle = (typeof PAGE_TITLES)[number] | "Replay";
 
 /** What the menu offers, whichever way it is shown. Each feature adds its own sections to a page. */
 export class Menu {
   /** The page that is showing. Undefined while the menu is closed. */
   page: PageTitle | undefined;
   readonly #sources: { page: PageTitle; sections(): Section[] }[] = [];
+
+  constructor(readonly titles: readonly PageTitle[] = PAGE_TITLES) {}
 
   /** `sections` is asked again several times a second while its page shows. */
   add(page: PageTitle, sections: () => Section[]): void {
@@ -42,6 +44,6 @@ export class Menu {
   }
 
   toggle(): void {
-    this.page = this.page ? undefined : PAGE_TITLES[0];
+    this.page = this.page ? undefined : this.titles[0];
   }
 }

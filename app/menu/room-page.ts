@@ -3,7 +3,7 @@ import type { Stay } from "../room/stay.ts";
 import type { Item, Section } from "./menu.ts";
 
 /** The room's code, helpers, and ways into a new room. */
-export function roomSections({ peer, visit, helpers, settings, startAgain }: Stay): Section[] {
+export function roomSections({ peer, visit, helpers, recordings, settings, startAgain }: Stay): Section[] {
   const others = [...builtInScenes.values()].filter(({ name }) => name !== peer.scene?.name);
   const start = (label: string, scene?: string): Item => ({
     type: "button",
@@ -14,6 +14,7 @@ export function roomSections({ peer, visit, helpers, settings, startAgain }: Sta
   return [
     { heading: "Room code", items: [{ type: "note", text: visit.code }] },
     { heading: "Help", items: [...helpers.items(), settings.toggle("hints", "Show how each step is done")] },
+    ...recordings.sections(),
     {
       heading: "A new room",
       items: [

@@ -1,8 +1,10 @@
+import type { Viewing } from "../replay/viewing.ts";
 import type { Stay } from "./stay.ts";
 
 declare global {
   interface Window {
     /** For looking at a running page from the console or from a test. */
     joinery?: Stay;
+    joineryReplay?: Viewing;
   }
 }

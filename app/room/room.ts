@@ -17,6 +17,7 @@ import type { Visit } from "../lobby/visit.ts";
 import { Menu } from "../menu/menu.ts";
 import { addPages } from "../menu/pages.ts";
 import { Settings } from "../menu/settings.ts";
+import { RecordingDesk } from "../replay/recording-desk.ts";
 import { startSound } from "../sound/sound.ts";
 import { Voices } from "../sound/voices.ts";
 import { reportAway } from "./away.ts";
@@ -56,6 +57,7 @@ export async function enterRoom(
     menu: new Menu(),
     chat: new Chat(peer, messages, (id) => voices.hidden.has(id)),
     voices,
+    recordings: new RecordingDesk(peer, messages),
     startAgain: (scene) =>
       moveTo({
         code: newRoomCode(),

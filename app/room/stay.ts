@@ -10,6 +10,7 @@ import type { Stance } from "../input/stance.ts";
 import type { Visit } from "../lobby/visit.ts";
 import type { Menu } from "../menu/menu.ts";
 import type { Settings } from "../menu/settings.ts";
+import type { RecordingDesk } from "../replay/recording-desk.ts";
 import type { Voices } from "../sound/voices.ts";
 import type { Membership } from "./join.ts";
 import type { Venue } from "./venue.ts";
@@ -40,6 +41,7 @@ export interface Stay extends Membership, Venue {
   menu: Menu;
   chat: Chat;
   voices: Voices;
+  recordings: RecordingDesk;
   /** Leaves for a new room with this built-in scene, or with the same scene. */
   startAgain(scene?: string): void;
   events: Emitter<StayEvents>;

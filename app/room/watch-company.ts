@@ -7,11 +7,14 @@ import type { Stay } from "./stay.ts";
 const SURVEY_MS = 250;
 
 /** Tells the stay's listeners who is here and what is wrong, now and from then on. */
-export function watchCompany({ peer, transport, store, visit, events, signal }: Stay, network: NetworkPage): void {
+export function watchCompany(
+  { peer, transport, store, recordings, visit, events, signal }: Stay,
+  network: NetworkPage,
+): void {
   const lookout = new Lookout(peer, visit.name);
   const survey = (): void => {
     const company = lookout.survey(transport.status(), performance.now());
-    company.warnings.push(...storageWarnings(store));
+    company.warnings.push(...storageWarnings(store), ...recordings.warnings);
     if (network.worsenedTo)
       company.warnings.push({ text: `You have worsened your link to "${network.worsenedTo}".`, urgent: false });
     events.emit("company", company);

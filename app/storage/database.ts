@@ -1,10 +1,9 @@
 // The lobby loads this file, so it knows rooms only as bytes.
-import { type DBSchema, type IDBPDatabase, openDB } from "idb";
+import type { DBSchema } from "idb";
+import { connectionTo } from "./connection.ts";
 
 /** The layout's version. docs/keeping.md describes it, and tests/fixtures holds a sample. */
 const STORAGE_FORMAT = 1;
-/** A browser can leave a request to open unanswered for ever. */
-const OPENING_MS = 15_000;
 
 export interface RoomSummary {
   code: string;
@@ -23,34 +22,10 @@ interface Layout extends DBSchema {
   updates: { key: number; value: { code: string; update: Uint8Array }; indexes: { code: string } };
 }
 
-let connection: Promise<IDBPDatabase<Layout>> | undefined;
-
-function database(): Promise<IDBPDatabase<Layout>> {
-  connection ??= connect().catch((error: unknown) => {
-    connection = undefined;
-    throw error;
-  });
-  return connection;
-}
-
-async function connect(): Promise<IDBPDatabase<Layout>> {
-  const opening = openDB<Layout>("joinery", STORAGE_FORMAT, {
-    upgrade(created) {
-      created.createObjectStore("rooms", { keyPath: "code" });
-      created.createObjectStore("updates", { autoIncrement: true }).createIndex("code", "code");
-    },
-    // A newer Joinery in another tab is waiting to change the layout.
-    blocking() {
-      connection = undefined;
-      void opening.then((opened) => opened.close());
-    },
-    terminated() {
-      connection = undefined;
-    },
-  });
-  const silence = new Promise<never>((_, reject) => setTimeout(reject, OPENING_MS, new Error("it does not answer")));
-  return Promise.race([opening, silence]);
-}
+const database = connectionTo<Layout>("joinery", STORAGE_FORMAT, (created) => {
+  created.createObjectStore("rooms", { keyPath: "code" });
+  created.createObjectStore("updates", { autoIncrement: true }).createIndex("code", "code");
+});
 
 async function beginWriting() {
   const transaction = (await database()).transaction(["rooms", "updates"], "readwrite");

@@ -4,9 +4,9 @@ import { make } from "../dom.ts";
 /** Time for the browser to start the download, which it does not announce. */
 const DOWNLOAD_MS = 60_000;
 
-export function download(file: Uint8Array, sceneName: string): void {
+export function download(file: Uint8Array, name: string): void {
   const href = URL.createObjectURL(new Blob([new Uint8Array(file)], { type: "application/octet-stream" }));
-  make("a", { href, download: `${sceneName}.joinery` }).click();
+  make("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
 }
 
@@ -16,5 +16,14 @@ export async function readChosenFile(chosen: File): Promise<Uint8Array> {
   // Enough to be refused as too large, without filling the memory with a film chosen by mistake.
   const file = new Uint8Array(await chosen.slice(0, 2 * limits.roomBytes).arrayBuffer());
   readRoomFile(file);
+  return file;
+}
+
+/** Rejects, with a message fit to show, a file that is too large, or is not a sound recording as far as checksums go. */
+export async function readChosenRecording(chosen: File): Promise<Uint8Array> {
+  const { readChunks, requireRecordingSize } = await import("../../peer/recording/chunks.ts");
+  requireRecordingSize(chosen.size);
+  const file = new Uint8Array(await chosen.arrayBuffer());
+  readChunks(file);
   return file;
 }

@@ -56,14 +56,14 @@ test("someone who is back before their old link has timed out is listed once", a
 test("a newer peer means updating, whether the transport or the peer notices", async () => {
   const { ada, survey } = await threePeople();
   expect(textOf(survey("direct", { problem: "newer version" }))).toContain("Reload to update");
-  const status = () => ({ links: [], dropped: { "newer version": 1 } });
+  const status = () => ({ links: [], recorders: [], dropped: { "newer version": 1 } });
   const noticing = new Lookout({ id: ada.id, scene: ada.scene, view: () => ada.view(), status }, "Ada");
   expect(textOf(noticing.survey(WELL, 0))).toContain("Reload to update");
 });
 
 test("someone who waits for a room is told why", async () => {
   const { ada } = await threePeople();
-  const status = () => ({ links: [], dropped: {} });
+  const status = () => ({ links: [], recorders: [], dropped: {} });
   const lookout = new Lookout({ id: ada.id, scene: undefined, view: () => ada.view(), status }, "Ada");
   const why = (nowMs: number, network: Partial<TransportStatus> = {}) =>
     lookout.survey({ ...WELL, ...network }, nowMs).waiting;

@@ -4,12 +4,14 @@ import type {} from "../../app/room/handle.ts";
 export function hideGardenOnArrival(): void {
   // A canvas that is so much as cleared is composited again, in software, which takes a whole core.
   WebGL2RenderingContext.prototype.clear = () => {};
-  let current: Window["joinery"];
-  Object.defineProperty(window, "joinery", {
-    get: () => current,
-    set(handle: Window["joinery"]) {
-      if (handle) handle.stage.element.object3D.visible = false;
-      current = handle;
-    },
-  });
+  for (const name of ["joinery", "joineryReplay"] as const) {
+    let current: Window[typeof name];
+    Object.defineProperty(window, name, {
+      get: () => current,
+      set(handle: Window[typeof name]) {
+        if (handle) handle.stage.element.object3D.visible = false;
+        current = handle;
+      },
+    });
+  }
 }

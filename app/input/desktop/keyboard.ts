@@ -29,7 +29,7 @@ export function isForTheGarden({ code, target, ctrlKey, metaKey, altKey }: Keybo
   if (!(target instanceof Element)) return true;
   if (target.matches("input:not([type]), select")) return false;
   if (code.startsWith("Key")) return true;
-  return !target.closest(code.startsWith("Arrow") ? "dialog, #people" : "dialog, a, button, summary");
+  return !target.closest(code.startsWith("Arrow") ? "dialog, #people, input" : "dialog, a, button, summary");
 }
 
 export function listenToKeyboard(inbox: Inbox, signal: AbortSignal): void {

@@ -12,7 +12,7 @@ const MICROPHONE = {
   denied: "Mic: denied",
 };
 
-function microphoneLabel({ voices, settings }: Means): string {
+function microphoneLabel(voices: NonNullable<Means["voices"]>, { settings }: Means): string {
   if (voices.microphone !== "on" || !settings.values.pushToTalk) return MICROPHONE[voices.microphone];
   return voices.isPushing ? "Talking" : "Hold to talk";
 }
@@ -24,16 +24,13 @@ function microphoneLabel({ voices, settings }: Means): string {
 export function dockOf(turn: Turn, latest: () => Turn, kind: InputKind, gaze: Gaze, errands: Errands): DockButton[][] {
   const { peer, messages, menu, voices, held } = turn;
   const asks = (wish: Partial<Turn["asked"]>) => () => void Object.assign(latest().asked, wish);
-  const always: DockButton[] = [
-    { text: "Menu", press: () => menu.toggle() },
-    {
-      text: microphoneLabel(turn),
-      isOn: voices.microphone === "on",
-      press: () => pressMicrophone(turn),
-      hold: asks({ isTalking: true }),
-    },
-  ];
-  if (kind === "controllers") return [always];
+  const opener = { text: "Menu", press: () => menu.toggle() };
+  const own = turn.buttons?.() ?? [];
+  if (voices) {
+    const [text, isOn] = [microphoneLabel(voices, turn), voices.microphone === "on"];
+    own.push({ text, isOn, press: () => pressMicrophone(turn), hold: asks({ isTalking: true }) });
+  }
+  if (kind === "controllers") return [[opener, ...own]];
   const rising = errands.isPressing ? "Hand" : "Lift";
   const moving = [
     { text: "Turn left", hold: asks({ turn: 1 }) },
@@ -43,7 +40,7 @@ export function dockOf(turn: Turn, latest: () => Turn, kind: InputKind, gaze: Ga
   ];
   const marking = { text: "Mark a spot", isOn: gaze.isMarking, press: () => gaze.toggleMarking() };
   const handling = [
-    ...(kind === "hands" ? [] : [marking]),
+    ...(kind === "hands" || turn.buttons ? [] : [marking]),
     ...(toolOf(turn) ? [{ text: "Attachment", press: () => changeAttachment(turn) }] : []),
     ...(errands.isPressing ? [{ text: "Stop pressing", press: () => errands.stopPressing() }] : []),
     ...held.map(({ hand, kind }) => ({
@@ -52,7 +49,7 @@ export function dockOf(turn: Turn, latest: () => Turn, kind: InputKind, gaze: Ga
     })),
   ];
   return [
-    [...always.slice(0, 1), ...moving],
-    [...always.slice(1), ...handling],
+    [opener, ...moving],
+    [...own, ...handling],
   ];
 }

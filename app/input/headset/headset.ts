@@ -99,7 +99,7 @@ export class Headset {
     [this.asked, this.#turn] = [asked, turn];
     this.#act(turn, senses);
     peer.point(asked.pointing);
-    if (asked.isTalking !== wasTalking) voices.isPushing = asked.isTalking ?? false;
+    if (voices && asked.isTalking !== wasTalking) voices.isPushing = asked.isTalking ?? false;
     const howTo = howToWith(this.kind, settings.values);
     return { eyes, howTo, chosen: asked.chosen, arc: asked.arc, showArms: this.kind === "gaze" };
   }
@@ -111,7 +111,7 @@ export class Headset {
     if (!turn) return;
     Object.assign(stance, { spot: flat(turn.eyes.position), heading: headingOf(turn.eyes.orientation), boost: 0 });
     peer.point(undefined);
-    voices.isPushing = false;
+    if (voices) voices.isPushing = false;
     const { fingers, ...body } = peer.body;
     // A hand without fingers holds the tool at its own pose, and not in a palm ahead of it.
     const hand = turn.held.find((holding) => holding.kind.tool && fingers?.[holding.hand])?.hand;

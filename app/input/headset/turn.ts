@@ -3,7 +3,7 @@ import { distance, type Pose, toWorld, type Vec3 } from "../../../peer/pose.ts";
 import { reach } from "../../../peer/world/reach.ts";
 import type { Messages } from "../../guide/messages.ts";
 import { type Holding, pendingPoints, type Situation } from "../../guide/situation.ts";
-import type { Boards } from "../../headset/boards.ts";
+import type { Boards, DockButton } from "../../headset/boards.ts";
 import type { Menu } from "../../menu/menu.ts";
 import type { Settings } from "../../menu/settings.ts";
 import type { Voices } from "../../sound/voices.ts";
@@ -15,12 +15,17 @@ const THIN_AIR_METRES = 6;
 
 /** What of a stay the headset acts on. */
 export interface Means {
-  peer: Peer;
+  peer: Pick<
+    Peer,
+    "body" | "track" | "withinReach" | "grab" | "release" | "use" | "changeAttachment" | "recallTool" | "mark" | "point"
+  >;
   stance: Stance;
   messages: Messages;
   settings: Settings;
   menu: Menu;
-  voices: Pick<Voices, "microphone" | "isPushing" | "toggleMicrophone">;
+  /** A replay has no voices, and has buttons of its own under the caption. */
+  voices?: Pick<Voices, "microphone" | "isPushing" | "toggleMicrophone">;
+  buttons?(): DockButton[];
 }
 
 /** One frame, in which each hand and the gaze take their turn. */
@@ -93,5 +98,5 @@ export function mark({ peer, messages }: Turn, spot: Vec3): void {
 
 /** The microphone's control has been pressed. With push to talk, holding it is what counts. */
 export function pressMicrophone({ voices, settings }: Turn): void {
-  if (!settings.values.pushToTalk || voices.microphone !== "on") voices.toggleMicrophone();
+  if (!settings.values.pushToTalk || voices?.microphone !== "on") voices?.toggleMicrophone();
 }

@@ -1,0 +1,59 @@
+import { part } from "../dom.ts";
+import { keepKeysForTheGarden, listControls, offerHeadset } from "../flat/flat.ts";
+import { fitLens } from "../flat/lens.ts";
+import { clearStatus, showStatus } from "../flat/task-panel.ts";
+import { startWalkingPad } from "../flat/touch-controls.ts";
+import { AT_A_DESK } from "../input/desktop/controls.ts";
+import { Inbox } from "../input/desktop/inbox.ts";
+import { listenToKeyboard } from "../input/desktop/keyboard.ts";
+import { listenToPointers } from "../input/desktop/pointers.ts";
+import { Walker } from "../input/desktop/walker.ts";
+import type { Controls } from "../input/device.ts";
+import { paceWith } from "../input/stance.ts";
+import { startPlayerBar } from "./player-bar.ts";
+import type { Viewer, Viewing } from "./viewing.ts";
+
+const CONTROLS: Controls = [
+  ["Click or Space", "pause or play"],
+  ["Drag or arrows", "look around"],
+  ["W A S D", "walk"],
+  ["R / F", "lift up / down"],
+  ["M", "capture the mouse"],
+];
+
+/** Watching with a keyboard, mouse or touch screen. */
+export function startFlatViewer(viewing: Viewing): Viewer {
+  const { stage, stance, playhead, messages, signal } = viewing;
+  const [inbox, walker, room] = [new Inbox(), new Walker(stance), part("room")];
+  inbox.byTouch = matchMedia("(pointer: coarse)").matches;
+  listenToKeyboard(inbox, signal);
+  listenToPointers(stage.element.canvas, inbox, signal, () =>
+    messages.say("the browser kept the mouse: drag to look around"),
+  );
+  startWalkingPad(inbox, signal);
+  keepKeysForTheGarden(signal);
+  void offerHeadset(viewing);
+  listControls(part("guide"), CONTROLS);
+  const showBar = startPlayerBar(viewing);
+  room.classList.add("replaying");
+  signal.addEventListener("abort", () => {
+    room.classList.remove("replaying");
+    clearStatus();
+  });
+
+  return {
+    move(elapsedMs) {
+      const intent = inbox.read();
+      walker.steer(intent, paceWith([], false), elapsedMs / 1000);
+      for (const { command } of intent.commands) if (command === "act") playhead.toggle();
+      const { eyes } = walker;
+      return { body: { head: eyes }, cues: { eyes, howTo: AT_A_DESK.howTo, chosen: [] } };
+    },
+    show({ status }) {
+      room.classList.toggle("touch", inbox.byTouch);
+      fitLens(stage.camera);
+      showStatus(status);
+      showBar();
+    },
+  };
+}

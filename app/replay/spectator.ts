@@ -1,0 +1,26 @@
+import type { Body, Outcome } from "../../peer/api.ts";
+import type { Means } from "../input/headset/turn.ts";
+
+type Actor = Means["peer"];
+
+const refuse = (): Outcome => ({ ok: false, reason: "this is a recording: you can only watch" });
+
+/** Takes a peer's place under a headset's hands: it has a body, and can touch nothing. */
+export class Spectator implements Actor {
+  readonly grab = refuse;
+  readonly release = refuse;
+  readonly use = refuse;
+  readonly changeAttachment = refuse;
+  readonly recallTool = refuse;
+  readonly mark = refuse;
+
+  constructor(public body: Body) {}
+
+  track(body: Body): void {
+    this.body = body;
+  }
+
+  point(): void {}
+
+  withinReach(): undefined {}
+}

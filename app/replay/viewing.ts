@@ -1,0 +1,28 @@
+import type { Body } from "../../peer/api.ts";
+import type { Recording } from "../../peer/recording/recording.ts";
+import type { Messages } from "../guide/messages.ts";
+import type { Cues } from "../input/device.ts";
+import type { Stance } from "../input/stance.ts";
+import type { Settings } from "../menu/settings.ts";
+import type { Moment } from "../room/stay.ts";
+import type { Venue } from "../room/venue.ts";
+import type { Playhead } from "./playhead.ts";
+
+/** One viewing of a recording. Everything that it starts is stopped by `signal`. */
+export interface Viewing extends Venue {
+  recording: Recording;
+  playhead: Playhead;
+  stance: Stance;
+  messages: Messages;
+  settings: Settings;
+  /** Goes back to the lobby. */
+  close(): void;
+  signal: AbortSignal;
+}
+
+/** One kind of device, for someone who only watches. */
+export interface Viewer {
+  /** Gives nothing while the device has lost track of the person. */
+  move(elapsedMs: number): { body: Body; cues: Cues } | undefined;
+  show(moment: Moment, elapsedMs: number): void;
+}

@@ -1,0 +1,107 @@
+import { readFile } from "node:fs/promises";
+import type { Page } from "playwright-core";
+import { expect, onTestFinished, test } from "vitest";
+import { connect } from "../../lab/connect.ts";
+import { toWorld } from "../../peer/pose.ts";
+import { readRecording } from "../../peer/recording/recording.ts";
+import { newRoomCode } from "../../peer/transport/link.ts";
+import { violationsIn } from "../support/axe.ts";
+import { must } from "../support/browser-driver.ts";
+import { emulateHeadset } from "../support/browser-headset.ts";
+import { rayFrom, spotOn } from "../support/headset-panel.ts";
+import { put, take } from "../support/moves.ts";
+import { sharedSite } from "../support/site.ts";
+
+const site = sharedSite();
+
+const playheadIn = (page: Page) => page.evaluate(() => ({ ...window.joineryReplay?.playhead }));
+const standingIn = (page: Page) => page.evaluate(() => window.joineryReplay?.stance.spot[2] ?? 0);
+
+/** Aims the right controller at a button of the caption or the menu, and pulls the trigger. */
+async function pressInHeadset(page: Page, text: string): Promise<void> {
+  const find = async () =>
+    spotOn(JSON.parse(await page.evaluate(() => JSON.stringify(window.joineryReplay?.display.panel ?? null))), text);
+  await expect.poll(find).toBeDefined();
+  await page.evaluate(
+    async ({ position, orientation }) => {
+      const controller = window.emulated.controllers.right;
+      controller?.position.set(...position);
+      controller?.quaternion.set(...orientation);
+      for (const amount of [0, 1, 0]) {
+        controller?.updateButtonValue("trigger", amount);
+        for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
+      }
+    },
+    rayFrom([0.2, 1.3, -0.3], must(await find(), text)),
+  );
+}
+
+test("a room is recorded in sight of everyone, and played back at a desk and in a headset", async () => {
+  const code = newRoomCode();
+  const tab = await site.open({ viewport: { width: 900, height: 600 } });
+  const { page } = tab;
+  const button = (name: string) => page.getByRole("button", { name, exact: true });
+  await emulateHeadset(tab, site.link(`?scene=archway&name=Ada#${code}`), "controller");
+  await button("Menu").click();
+  await button("Record this room").click();
+
+  const bo = await connect(site.link(`#${code}`), { name: "<b>Bo" });
+  onTestFinished(() => bo.leave());
+  await expect.poll(() => bo.status().recorders).toMatchObject([{ name: "Ada" }]);
+  bo.record(() => {});
+  await page.getByText("You and <b>Bo are recording this room").waitFor();
+  const { kind, pose } = must(bo.view().places[0], "place");
+  take(bo, "left", `${kind}-stack`);
+  put(bo, "left", toWorld(pose, must(bo.scene?.kinds.get(kind)?.grips[0], "grip")));
+  await tab.until("both have it built", ({ view, digest }) => view.progress.done === 1 && digest === bo.digest());
+  await button("Menu").click();
+  await button("Stop recording").click();
+  await page.getByText("<b>Bo is recording this room").waitFor();
+  await page.getByRole("link", { name: "Leave" }).click();
+
+  const [saved] = await Promise.all([page.waitForEvent("download"), button("Save").click()]);
+  const file = await readFile(await saved.path());
+  const recording = readRecording(file);
+  expect(saved.suggestedFilename()).toBe("archway.joinrec");
+  expect(recording.digestAt(recording.durationMs)).toBe(bo.digest());
+  bo.leave();
+
+  const sockets: string[] = [];
+  page.on("websocket", (socket) => sockets.push(socket.url()));
+  await button("Play").click();
+  const count = () => page.locator("#count").textContent();
+  await page.getByLabel("Position").press("End");
+  await expect.poll(count).toBe("1 of 8");
+  await button("Play").waitFor();
+  await page.getByLabel("Position").press("Home");
+  await expect.poll(count).toBe("0 of 8");
+  await page.getByLabel("Position").press("ArrowRight");
+  expect(await playheadIn(page)).toMatchObject({ atMs: Math.min(1_000, recording.durationMs), isPlaying: false });
+  const from = await standingIn(page);
+  await page.keyboard.down("w");
+  await expect.poll(() => standingIn(page)).toBeLessThan(from - 0.1);
+  await page.keyboard.up("w");
+  expect(await violationsIn(page)).toEqual([]);
+
+  await button("Enter VR").click();
+  await pressInHeadset(page, "Back 10 s");
+  await pressInHeadset(page, "Speed 1×");
+  expect(await playheadIn(page)).toMatchObject({ atMs: 0, speed: 2 });
+  await pressInHeadset(page, "Play");
+  await expect.poll(() => playheadIn(page)).toMatchObject({ atMs: recording.durationMs });
+  await pressInHeadset(page, "Menu");
+  await pressInHeadset(page, "Back to the lobby");
+
+  const choose = async (buffer: Buffer): Promise<void> => {
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button("Play a file…").click()]);
+    await chooser.setFiles({ name: "a.joinrec", mimeType: "application/octet-stream", buffer });
+  };
+  await page.getByRole("list", { name: "Your recordings" }).getByRole("button", { name: "Remove" }).click();
+  await button("Remove for good").click();
+  await page.getByText("To make one").waitFor();
+  await choose(Buffer.from("a letter"));
+  await page.getByText("this is not a Joinery recording").waitFor();
+  await choose(file.subarray(0, -20));
+  await page.getByText("A recording by Ada. It was cut short").waitFor();
+  expect(sockets).toEqual([]);
+});
