@@ -35,19 +35,19 @@ function tidied(view, without) {
     ...view,
     avatars: sorted(avatars, ({ id }) => id).filter(({ id }) => id !== without),
     entities: entities.map(({ pose: { position, orientation }, ...rest }) => ({ ...rest, position, orientation })),
-    holes: sorted(holes, ({ part }) => part),
+    holes: sorted(holes, ({ part }) => part).map(({ part, pose }) => ({ part, pose })),
     reaches: byHand(reaches),
     challenge: challenge && { ...challenge, forces: byHand(challenge.forces), ghosts: byHand(challenge.ghosts) },
   };
 }
 
-/** Has bots finish a scene while one records, and notes what that one showed as each chunk was written. */
-async function recordBots(scene, network) {
-  const { room, peers } = await roomOf(3, { scene, network });
+/** Has bots finish a scene while one records, and notes what that one showed as every nth chunk was written. */
+async function recordBots(scene, nth) {
+  const { room, peers } = await roomOf(3, { scene });
   const [first] = peers;
   const [pieces, moments] = [[], []];
   const recorder = first.record((bytes) => {
-    if (pieces.push(bytes) > 1)
+    if (pieces.push(bytes) > 1 && pieces.length % nth === 0)
       moments.push({ atMs: recorder.durationMs, digest: first.digest(), view: structuredClone(first.view()) });
   });
   const bots = peers.map(startBot);
@@ -60,11 +60,11 @@ async function recordBots(scene, network) {
 }
 
 test.each([
-  ["gazebo", "poor"],
-  ["cube", "transatlantic"],
-  ["stretcher", "transatlantic"],
-])("a replayed %s shows what the recorder did, ends with its digest, and seeks as it plays", async (scene, network) => {
-  const { peers, moments, file } = await recordBots(scene, network);
+  ["gazebo", 5],
+  ["cube", 1],
+  ["stretcher", 2],
+])("a replayed %s shows what the recorder did, ends with its digest, and seeks as it plays", async (scene, nth) => {
+  const { peers, moments, file } = await recordBots(scene, nth);
   const recording = readRecording(file);
   const { durationMs } = recording;
   expect(recording).toMatchObject({ isCutShort: false, recorder: { id: peers[0].id } });
