@@ -7,10 +7,7 @@ import { type ServerOptions, startServer } from "../../cli/server.ts";
 import { connect } from "../../lab/connect.ts";
 import { readRecording } from "../../peer/recording/recording.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
-import { CHECKOUT, JOINERY, start, temporaryFolder } from "../support/programs.ts";
-import type { Scope } from "../support/waiting.ts";
-
-const joinery = (...args: string[]) => start(process.execPath, [JOINERY, ...args]);
+import { CHECKOUT, expectRefusal, joinery, start, temporaryFolder } from "../support/programs.ts";
 
 async function room(options?: ServerOptions) {
   const server = await startServer(options);
@@ -28,13 +25,6 @@ async function enter(link: string, name?: string) {
 function keepCertificatesApart(): void {
   vi.stubEnv("XDG_CONFIG_HOME", temporaryFolder());
   onTestFinished(() => void vi.unstubAllEnvs());
-}
-
-async function expectRefusal(args: string[], message: RegExp, scope?: Scope): Promise<void> {
-  const { status, stdout, stderr } = await start(process.execPath, [JOINERY, ...args], { scope }).ended;
-  expect({ status, stdout }).toEqual({ status: 1, stdout: "" });
-  expect(stderr).toMatch(message);
-  expect(stderr).not.toMatch(/^\s+at /m);
 }
 
 describe("serve", () => {

@@ -60,3 +60,12 @@ export async function succeed(command: string, args: string[], cwd?: string, sco
   expect(status, `${command} ${args.join(" ")}\n${stdout}${stderr}`).toBe(0);
   return stdout;
 }
+
+export const joinery = (...args: string[]) => start(process.execPath, [JOINERY, ...args]);
+
+export async function expectRefusal(args: string[], message: RegExp, scope?: Scope): Promise<void> {
+  const { status, stdout, stderr } = await start(process.execPath, [JOINERY, ...args], { scope }).ended;
+  expect({ status, stdout }).toEqual({ status: 1, stdout: "" });
+  expect(stderr).toMatch(message);
+  expect(stderr).not.toMatch(/^\s+at /m);
+}
