@@ -22,19 +22,19 @@ import {
   type View,
 } from "./api.ts";
 import { limits } from "./limits.ts";
-import { peerIdOf, Repeater } from "./ownership/repeater.ts";
+import { peerIdOf } from "./ownership/repeater.ts";
 import type { PeerOptions } from "./peer-options.ts";
 import { add, ORIGIN, type Vec3 } from "./pose.ts";
 import { RoomRecorder } from "./recording/recorder.ts";
 import { RoomFileError, readRoomFile, writeRoomFile } from "./room-file.ts";
 import { checkedBody, requireHand } from "./streams/checked-body.ts";
-import { Mesh } from "./streams/mesh.ts";
+import type { Mesh } from "./streams/mesh.ts";
 import { OwnMotion } from "./streams/own-motion.ts";
-import { Remarks } from "./streams/remarks.ts";
+import type { Remarks } from "./streams/remarks.ts";
 import { avatarsOf, latenciesOf, linksOf, recordersOf } from "./streams/roster.ts";
-import { Sender } from "./streams/sender.ts";
+import type { Sender } from "./streams/sender.ts";
 import { standingAt } from "./streams/standing.ts";
-import { DEFAULT_TUNING, isCausal } from "./streams/traffic.ts";
+import { wireStreams } from "./streams/streams.ts";
 import { RoomClock } from "./time/room-clock.ts";
 import type { Transport } from "./transport/port.ts";
 import type { Physics } from "./world/physics.ts";
@@ -84,7 +84,7 @@ class Participant implements Peer {
   private hasLeft = false;
 
   constructor(options: PeerOptions) {
-    const { host, transport, physics, name, person, scene, saved, invisible, tuning, onUpdate, probe } = options;
+    const { host, transport, physics, name, scene, saved, onUpdate, probe } = options;
     if ([...name].length > limits.nameLength) {
       throw new RangeError(`the name is too long: the limit is ${limits.nameLength} characters`);
     }
@@ -136,42 +136,22 @@ class Participant implements Peer {
       physics: () => this.physics,
       notify: (notice) => this.events.emit("notice", notice),
     };
-    const repeater = new Repeater(this.doc, this.id);
-    this.remarks = new Remarks(this.id, localNow, (peer, text) => {
-      const { card } = this.mesh.contacts.get(peer) ?? this.mesh;
-      this.events.emit("chat", { peer, name: card?.name ?? "Someone", text });
-    });
-    const streams = { ...DEFAULT_TUNING, ...tuning };
-    const takeUngated = (update: Uint8Array): boolean => {
-      const isSound = room.journal.readUngated(update);
-      if (isSound) this.events.emit("ungated", update);
-      this.hands.reconcile();
-      return isSound;
-    };
-    const parts = {
+    const streams = wireStreams(options, {
       self: this.id,
-      transport,
+      doc: this.doc,
       localNow,
       clock: this.clock,
       journal: room.journal,
-      repeater,
       motion,
-      remarks: this.remarks,
-      sharedRun: () => this.forcing?.run,
       dropped,
-      tuning: streams,
-      takeUpdate: isCausal(streams) ? (update: Uint8Array) => repeater.apply(update) : takeUngated,
-      sampled: probe?.sampled,
-    };
-    this.mesh = new Mesh(parts, {
-      name,
-      person: person ?? this.id,
-      presence: invisible ? "invisible" : "here",
-      // Until it says where it is, nobody is far from it.
-      focus: limits.coordinateMetres,
-      hears: [],
+      sharedRun: () => this.forcing?.run,
+      onChat: (line) => this.events.emit("chat", line),
+      onUngated: (update) => {
+        this.events.emit("ungated", update);
+        this.hands.reconcile();
+      },
     });
-    this.sender = new Sender(this.mesh, parts);
+    ({ mesh: this.mesh, sender: this.sender, remarks: this.remarks } = streams);
     this.hands = new Hands(this.site);
     this.intentions = new Intentions(this.site, this.hands, this.mesh, this.sender);
     this.handling = new Handling(this.site, this.hands, this.mesh);
@@ -180,7 +160,7 @@ class Participant implements Peer {
     room.read();
     if (saved && !room.world) throw new RoomFileError("the room file holds no scene that this Joinery can read");
     this.doc.on("update", (update: Uint8Array, _origin: unknown, _doc: Y.Doc, transaction: Y.Transaction) => {
-      repeater.note(update, transaction.local, localNow());
+      streams.repeater.note(update, transaction.local, localNow());
       if (transaction.local) this.sender.send("anything");
       else {
         room.read(transaction);
@@ -190,12 +170,7 @@ class Participant implements Peer {
       this.events.emit("change", update);
     });
     if (scene) room.start(scene);
-    transport.open(this.id, isCausal(streams) ? this.doc : new Y.Doc(), {
-      linked: (peer) => this.mesh.link(peer),
-      unlinked: (peer) => this.mesh.unlink(peer),
-      datagram: (from, bytes) => this.mesh.receive(from, bytes),
-      dropped,
-    });
+    streams.open();
     this.stopLoop = host.loop(() => this.frame());
   }
 
@@ -218,8 +193,8 @@ class Participant implements Peer {
     this.site.motion.track(copy, this.localNow());
     if (!this.hasTracked) this.mesh.changeCard({ focus: this.focus });
     this.hasTracked = true;
-    // Now, and not at the next frame, which would make every sample half a frame older.
     this.feel();
+    // Now, and not at the next frame, which would make every sample half a frame older.
     if (!this.hasLeft) this.sender.send(this.forcing ? "anything" : "poses");
   }
 
