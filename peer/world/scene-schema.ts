@@ -36,7 +36,8 @@ const kind = v.strictObject({
   /** Without these it is drawn as a wooden box. */
   shapes: v.optional(v.array(shape)),
   grips: v.optional(v.pipe(v.array(vector), v.nonEmpty(), v.maxLength(limits.grips)), [[0, 0, 0]]),
-  weight: v.optional(v.picklist(["light", "heavy"]), "light"),
+  /** In kilograms, or in a word. */
+  weight: v.optional(v.union([v.picklist(["light", "heavy"]), v.pipe(v.number(), v.gtValue(0), v.finite())]), "light"),
   /** It fits its place either way round, turned about Y. */
   reversible: v.optional(v.boolean(), false),
   /** It points along -Z. */

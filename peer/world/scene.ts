@@ -20,6 +20,7 @@ import {
 } from "../pose.ts";
 import { type Challenge, readChallenge } from "./challenge.ts";
 import { type ATTACHMENTS, SCENE_FORMAT, type SceneFile, sceneSchema } from "./scene-schema.ts";
+import { isHeavy, massOf } from "./weight.ts";
 
 export type Attachment = (typeof ATTACHMENTS)[number];
 
@@ -45,7 +46,11 @@ export interface Kind {
   grips: Vec3[];
   /** From its origin to its furthest grip. */
   gripRadius: number;
+  massKg: number;
+  /** Too much for one person. */
   heavy: boolean;
+  /** It can be drilled and fastened anywhere. */
+  isWooden: boolean;
   reversible: boolean;
   fastener?: { needsHole: boolean; drivenBy: Attachment };
   tool?: { tip: Vec3; attachments: Attachment[] };
@@ -190,7 +195,8 @@ function numberRepeats(): (name: string) => string {
 
 function readKind(name: string, kind: KindFile): Kind {
   const { size, grips, reversible, fastener, tool } = kind;
-  const heavy = kind.weight === "heavy";
+  const massKg = massOf(kind);
+  const heavy = isHeavy(massKg);
   if (heavy && grips.length < 2) fail(`"${name}" is heavy, so it needs a grip for each of two people`);
   if (grips.some((grip, index) => grips.slice(index + 1).some((other) => distance(grip, other) < 0.01))) {
     fail(`"${name}" has two grips in one spot`);
@@ -201,7 +207,9 @@ function readKind(name: string, kind: KindFile): Kind {
     shapes: shapesOf(kind),
     grips,
     gripRadius: Math.max(...grips.map(length)),
+    massKg,
     heavy,
+    isWooden: !tool && !fastener && shapesOf(kind).some(({ material }) => material === "wood"),
     reversible,
     fastener,
     tool,
