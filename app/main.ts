@@ -7,9 +7,10 @@ import {
   type RoomLink,
   SIGNALLING_META,
 } from "../peer/transport/link.ts";
-import { builtInScenes } from "../scenes/index.ts";
+
 import { element } from "./dom.ts";
 import { askInLobby, type Choice, fileRefusal } from "./lobby/lobby.ts";
+import { offeredScenes } from "./lobby/offered-scenes.ts";
 import { recordingRefusal } from "./lobby/stored-recordings.ts";
 import { faultInName, lastVisit, MOVING_ROOM, rememberVisit, type Visit } from "./lobby/visit.ts";
 
@@ -32,7 +33,9 @@ async function chooseVisit(
   refusal?: string,
 ): Promise<Choice> {
   const last = lastVisit();
-  const noSuchScene = scene && !builtInScenes.has(scene) && `There is no scene called "${scene}". Choose one of these.`;
+  const scenes = await offeredScenes;
+  const noSuchScene =
+    scene && !scenes.some((each) => each.name === scene) && `There is no scene called "${scene}". Choose one of these.`;
   const noSuchTiming =
     scene &&
     timing &&
@@ -41,7 +44,7 @@ async function chooseVisit(
   const problem = refusal || noSuchScene || noSuchTiming || (name && faultInName(name));
   if (!problem && name && (code || scene)) return { name, scene, timing: scene && timing, code: code ?? newRoomCode() };
   if (!problem && last && last.code === code && !scene) return last;
-  return askInLobby({ code, scene, timing, name: name ?? last?.name }, signal, problem);
+  return askInLobby({ code, scene, timing, name: name ?? last?.name }, scenes, signal, problem);
 }
 
 function showLoading(): void {
@@ -64,6 +67,7 @@ async function visitAddress(signal: AbortSignal, { refusal, chosen }: Arrival): 
   const link = parseLink(location.href);
   shownCode = link.code ?? "";
   const visit = chosen ?? (await chooseVisit(link, signal, refusal));
+  if (signal.aborted) return;
   if ("recording" in visit) return showRecording(visit.recording, signal);
   shownCode = visit.code;
   rememberVisit(visit);

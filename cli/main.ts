@@ -46,7 +46,26 @@ program
   .addOption(setting("--turn-ttl <seconds>", "how long TURN credentials last").argParser(wholeNumber(3, 604_800)))
   .addOption(setting("--relay-only [yes|no]", "link only through TURN, hiding addresses").argParser(yesOrNo))
   .addOption(setting("--redis <url>", "share rooms with the other servers on this Redis"))
+  .option("--scene <files...>", "offer these scene files in the lobby, and for ?scene=")
   .action(async (flags) => (await import("./serve.ts")).serve(flags));
+
+program
+  .command("init")
+  .description("write a small commented scene to start from")
+  .argument("<file>", "where to write it, such as bench.jsonc")
+  .action(async (file) => (await import("./init.ts")).init(file));
+
+program
+  .command("check")
+  .description("name each mistake in a scene file, then have bots prove that it can be finished")
+  .argument("<scene>", "the path of a scene file, or a built-in scene's name")
+  .option("--no-bots", "only look for mistakes")
+  .action(async (scene, flags) => (await import("./check.ts")).check(scene, flags));
+
+program
+  .command("schema")
+  .description("print the JSON Schema of scene files, for editors")
+  .action(async () => console.log(JSON.stringify((await import("../lab/check/json-schema.ts")).jsonSchema, null, 2)));
 
 program
   .command("static")

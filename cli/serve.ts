@@ -3,11 +3,13 @@ import { keptCertificatePaths } from "../lab/kept-certificate.ts";
 import { interrupted } from "./interrupted.ts";
 import { requireBuiltPage, type ServerOptions, startServer } from "./server.ts";
 
-export async function serve(options: ServerOptions): Promise<void> {
+export async function serve({ scene: files, ...options }: ServerOptions & { scene?: string[] }): Promise<void> {
   requireBuiltPage();
-  const server = await startServer({ ...options, log: console.error });
+  const scenes = files ? await (await import("./served-scenes.ts")).loadServedScenes(files) : [];
+  const server = await startServer({ ...options, scenes, log: console.error });
   const stopped = interrupted();
   console.log(`Joinery is at ${server.url}`);
+  for (const { name, title } of scenes) console.log(`${title} is at ${server.url}?scene=${encodeURIComponent(name)}`);
   if (options.lan) console.log(lanDirections(server.lanUrls));
   else if (!options.cert && !options.host) console.log("For a headset or another computer, add --lan.");
   await stopped;

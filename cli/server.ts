@@ -8,6 +8,7 @@ import { networkInterfaces } from "node:os";
 import { dirname, join } from "node:path";
 import sirv from "sirv";
 import { limits } from "../peer/limits.ts";
+import { SERVED_SCENES_PATH, servedScenePath } from "../peer/transport/link.ts";
 import { certificateFor, readCredentials } from "./certificate.ts";
 import { setSecurityHeaders } from "./headers.ts";
 import { type IceSettings, iceIssuer } from "./ice.ts";
@@ -20,6 +21,12 @@ export const BUILT_PAGE = join(dirname(createRequire(import.meta.url).resolve("j
 
 export function requireBuiltPage(): void {
   if (!existsSync(join(BUILT_PAGE, "index.html"))) throw new Error("The page is not built. Run `npm run build` first.");
+}
+
+export interface ServedScene {
+  name: string;
+  title: string;
+  bytes: Uint8Array;
 }
 
 export interface ServerOptions extends IceSettings {
@@ -35,6 +42,8 @@ export interface ServerOptions extends IceSettings {
   /** The URL of a Redis through which to share rooms with other servers. */
   redis?: string;
   pageDirectory?: string;
+  /** Offered beside the built-in ones. */
+  scenes?: ServedScene[];
   /** In place of the usual ones. */
   limits?: Partial<ServerLimits>;
   log?(line: string): void;
@@ -62,9 +71,14 @@ export async function startServer(options: ServerOptions = {}): Promise<RunningS
   const serverLimits = { ...limits, ...options.limits };
   const signalling = new SignallingServer({ rooms: new Rooms(serverLimits.peers, redis), ice, limits: serverLimits });
   const page = servePage(pageDirectory);
+  const sceneFiles = filesFor(options.scenes ?? []);
   const respond: RequestListener = (request, response) => {
+    const [path = ""] = request.url?.split("?") ?? [];
+    const sceneFile = sceneFiles.get(path.slice(1));
     setSecurityHeaders(request, response, given !== undefined);
-    if (request.url?.split("?")[0] === "/health") reportHealth(response, signalling, redis);
+    if (path === "/health") reportHealth(response, signalling, redis);
+    else if (sceneFile)
+      response.writeHead(200, { "Content-Type": sceneFile.type, "Cache-Control": "no-store" }).end(sceneFile.body);
     else page(request, response);
   };
   const server = credentials ? createHttpsServer(credentials, respond) : createHttpServer(respond);
@@ -94,6 +108,14 @@ export async function startServer(options: ServerOptions = {}): Promise<RunningS
       await Promise.all([closed, redis?.close()]);
     },
   };
+}
+
+function filesFor(scenes: ServedScene[]): Map<string, { type: string; body: Uint8Array | string }> {
+  const files = new Map<string, { type: string; body: Uint8Array | string }>(
+    scenes.map(({ name, bytes }) => [servedScenePath(name), { type: "application/octet-stream", body: bytes }]),
+  );
+  const body = JSON.stringify(scenes.map(({ name, title }) => ({ name, title })));
+  return files.set(SERVED_SCENES_PATH, { type: "application/json", body });
 }
 
 function reportHealth(response: ServerResponse, signalling: SignallingServer, redis: Bridge | undefined): void {

@@ -1,5 +1,6 @@
 import { readStudy, STUDY_FORMAT, type Study, StudyError } from "../lab/study/study.ts";
 import { RESULTS_FORMAT, type TrialResult } from "../lab/trial-result.ts";
+import { minutesAndSeconds } from "./duration.ts";
 import { recordToFile } from "./record-file.ts";
 import { checkReportFolder, type OutputFlags, reportIfAsked, runStudy, tableOf } from "./study.ts";
 import { flagOf, settingsOf } from "./trial-flags.ts";
@@ -42,9 +43,4 @@ export async function trial(scene: string, { record, ...flags }: TrialFlags): Pr
   }
   await reportIfAsked({ format: RESULTS_FORMAT, title: study.title, notes: [], trials: [result] }, flags);
   if (!isSound(result)) process.exitCode = 1;
-}
-
-function minutesAndSeconds(ms: number): string {
-  const seconds = Math.round(ms / 1000);
-  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 }

@@ -1,14 +1,16 @@
 import type { Peer } from "../peer/api.ts";
 import { limits } from "../peer/limits.ts";
 import { createPeer } from "../peer/peer.ts";
-import { parseLink, requireRoomCode } from "../peer/transport/link.ts";
+import { readServedScene } from "../peer/scene-files/served.ts";
+import { parseLink, requireRoomCode, servedScenePath } from "../peer/transport/link.ts";
 import { realHost } from "../peer/transport/real-host.ts";
 import { isUp, type Problem, type TransportStatus } from "../peer/transport/status.ts";
 import { createWebRtcTransport, type WebRtcTransport } from "../peer/transport/webrtc.ts";
 import { loadPhysics } from "../peer/world/physics.ts";
-import { withTiming } from "../peer/world/scene.ts";
+import { type Scene, SceneError, withTiming } from "../peer/world/scene.ts";
+import { download } from "./download.ts";
 import { loadWrtc } from "./node-wrtc.ts";
-import { builtInScene } from "./scene-file.ts";
+import { builtInNames, builtInScene, isBuiltIn } from "./scene-file.ts";
 import { reachSignalling } from "./signalling-socket.ts";
 
 /** Someone who is there answers at once, and otherwise announces twice in this time. */
@@ -41,8 +43,8 @@ export interface ConnectOptions {
 export async function connect(link: string, options: ConnectOptions = {}): Promise<Peer> {
   const room = parseLink(link);
   const code = requireRoomCode(link);
-  const scene = room.scene === undefined ? undefined : withTiming(builtInScene(room.scene), room.timing);
-  const { url, openSocket } = await reachSignalling(link, options.certificate);
+  const { url, openSocket, ca } = await reachSignalling(link, options.certificate);
+  const scene = room.scene === undefined ? undefined : withTiming(await sceneAt(link, room.scene, ca), room.timing);
   const [wrtc, physics] = await Promise.all([loadWrtc(), loadPhysics()]);
 
   const transport = createWebRtcTransport({ code, signalling: [url], wrtc, openSocket });
@@ -51,6 +53,17 @@ export async function connect(link: string, options: ConnectOptions = {}): Promi
   const peer = createPeer({ host: realHost(), transport, physics, scene, name, saved, invisible });
   await arrival(peer, transport, waitForScene);
   return peer;
+}
+
+/** A built-in scene, or one that the link's server offers. */
+async function sceneAt(link: string, name: string, ca: string[] | undefined): Promise<Scene> {
+  if (isBuiltIn(name)) return builtInScene(name);
+  return download(new URL(servedScenePath(name), link), ca, limits.roomBytes)
+    .then((bytes) => readServedScene(new Uint8Array(bytes)))
+    .catch((cause: unknown) => {
+      const choices = `choose ${builtInNames()}, or one that was given to \`joinery serve --scene\``;
+      throw new SceneError(`unknown scene "${name}": ${choices}`, { cause });
+    });
 }
 
 function arrival(peer: Peer, transport: WebRtcTransport, waitForScene: boolean): Promise<void> {

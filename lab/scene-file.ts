@@ -1,8 +1,14 @@
-import { readFile } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { limits } from "../peer/limits.ts";
+import { type OpenedScene, openSceneFile } from "../peer/scene-files/open.ts";
 import { readScene, type Scene, SceneError } from "../peer/world/scene.ts";
 import { builtInScenes } from "../scenes/index.ts";
 
-const builtInNames = (): string => [...builtInScenes.keys()].join(", ");
+export const builtInNames = (): string => [...builtInScenes.keys()].join(", ");
+
+export const isBuiltIn = (name: string): boolean => builtInScenes.has(name);
 
 export function builtInScene(name: string): Scene {
   const file = builtInScenes.get(name);
@@ -10,19 +16,23 @@ export function builtInScene(name: string): Scene {
   return readScene(file);
 }
 
-export async function loadScene(nameOrPath: string): Promise<Scene> {
-  if (builtInScenes.has(nameOrPath)) return builtInScene(nameOrPath);
-  const bytes = await readFile(nameOrPath).catch((error: NodeJS.ErrnoException) => {
+const readUpTo = (path: string, mostBytes: number): Promise<Uint8Array> =>
+  buffer(createReadStream(path, { end: mostBytes - 1 }));
+
+export async function openScene(nameOrPath: string): Promise<OpenedScene> {
+  if (isBuiltIn(nameOrPath)) return { scene: builtInScene(nameOrPath), warnings: [] };
+  const bytes = await readUpTo(nameOrPath, limits.sceneBytes + 1).catch((error: NodeJS.ErrnoException) => {
     throw new SceneError(
       error.code === "ENOENT"
         ? `unknown scene "${nameOrPath}": it is not one of ${builtInNames()}, and no file has that path`
         : `cannot read the scene file ${nameOrPath}: ${error.message}`,
     );
   });
-  try {
-    return readScene(JSON.parse(new TextDecoder().decode(bytes)));
-  } catch (error) {
-    if (!(error instanceof SceneError || error instanceof SyntaxError)) throw error;
-    throw new SceneError(`${nameOrPath}: ${error.message}`);
-  }
+  return openSceneFile(nameOrPath, bytes, async (path, mostBytes) => {
+    const read = async (form: string) => readUpTo(resolve(dirname(nameOrPath), path.normalize(form)), mostBytes);
+    // A name that has been on a Mac may have its accents as characters of their own.
+    return read("NFC").catch(() => read("NFD").catch(() => undefined));
+  });
 }
+
+export const loadScene = async (nameOrPath: string): Promise<Scene> => (await openScene(nameOrPath)).scene;

@@ -16,6 +16,8 @@ export class UnreachableError extends Error {}
 export interface ReachedSignalling {
   url: string;
   openSocket(): WebSocket;
+  /** The certificates that it was verified by, if not the usual ones. */
+  ca: string[] | undefined;
 }
 
 /**
@@ -40,7 +42,7 @@ export async function reachSignalling(link: string, certificateFile?: string): P
       failure = await probe(open());
     }
   }
-  if (!failure) return { url, openSocket: open };
+  if (!failure) return { url, openSocket: open, ca };
 
   const { host } = new URL(url);
   const message = isSelfSigned(failure)

@@ -38,6 +38,16 @@ export const limits = {
   coordinateMetres: 10_000,
   /** Places in a scene's plan, after repetition. */
   places: 5_000,
+  /** Shapes, fastening points and needs in a scene, after repetition. */
+  pieces: 100_000,
+  /** A scene file, without its models. The gazebo's is 6 kB. */
+  sceneBytes: 1024 * 1024,
+  /** Models in a scene. Each costs a draw call, and one more for each texture. */
+  models: 32,
+  /** All of a scene's models. They are kept in the room's file, and every joiner fetches them from a peer. */
+  modelBytes: 16 * 1024 * 1024,
+  /** In one model. */
+  modelTriangles: 200_000,
   /** Grips on one kind of part. */
   grips: 4,
   /** Loose things on a stretcher. Their state and its own fit one datagram. */

@@ -42,7 +42,8 @@ export function parseLooseJson(text: string): unknown {
       onArrayBegin: enter,
       onObjectEnd: () => keys.pop(),
       onArrayEnd: () => keys.pop(),
-      onObjectProperty(key, offset) {
+      onObjectProperty(given, offset) {
+        const key = given.normalize();
         if (key === "__proto__" || keys.at(-1)?.has(key))
           throw new TextFileError(
             key === "__proto__" ? '"__proto__" cannot be a name' : `"${key}" is given twice`,

@@ -1,8 +1,9 @@
 import { TIMING_NAMES } from "../../peer/forces/timing/names.ts";
 import { newRoomCode, normaliseRoomCode } from "../../peer/transport/link.ts";
-import { builtInScenes } from "../../scenes/index.ts";
+
 import { element, make } from "../dom.ts";
 import { readChosenFile } from "../storage/files.ts";
+import type { OfferedScene } from "./offered-scenes.ts";
 import { offerRecordings } from "./stored-recordings.ts";
 import { showStoredRooms } from "./stored-rooms.ts";
 import { faultInName, type Visit } from "./visit.ts";
@@ -14,7 +15,13 @@ export const fileRefusal = (error: unknown): string =>
 export type Choice = Visit | { recording: Uint8Array };
 
 /** Shows the lobby, filled in with what is `known`, until the person chooses. After `cancel`, it never resolves. */
-export function askInLobby(known: Partial<Visit>, cancel: AbortSignal, problem = ""): Promise<Choice> {
+export function askInLobby(
+  known: Partial<Visit>,
+  offered: OfferedScene[],
+  cancel: AbortSignal,
+  problem = "",
+): Promise<Choice> {
+  if (cancel.aborted) return new Promise(() => {});
   const lobby = element("lobby", HTMLElement);
   const name = element("name", HTMLInputElement);
   const code = element("code", HTMLInputElement);
@@ -29,7 +36,7 @@ export function askInLobby(known: Partial<Visit>, cancel: AbortSignal, problem =
   name.value = known.name ?? "";
   code.value = invited ? (known.code ?? "") : "";
   alert.textContent = problem;
-  listScenes(known.scene);
+  listScenes(offered, known.scene);
   timing.replaceChildren(
     ...TIMING_NAMES.map(
       (value, index) => new Option(index === 0 ? `${value} (default)` : value, value, false, value === known.timing),
@@ -111,10 +118,10 @@ export function askInLobby(known: Partial<Visit>, cancel: AbortSignal, problem =
   });
 }
 
-function listScenes(wanted: string | undefined): void {
+function listScenes(offered: OfferedScene[], wanted: string | undefined): void {
   const scenes = element("scenes", HTMLElement);
   for (const old of scenes.querySelectorAll("label")) old.remove();
-  for (const [index, { name, title }] of [...builtInScenes.values()].entries()) {
+  for (const [index, { name, title }] of offered.entries()) {
     const label = make("label", { className: "scene" });
     label.append(
       make("input", { type: "radio", name: "scene", value: name, checked: index === 0 || name === wanted }),

@@ -3,11 +3,13 @@ import { Neighbours } from "../../peer/network/neighbours.ts";
 import { type Network, resolveNetwork } from "../../peer/network/networks.ts";
 import { createPeer } from "../../peer/peer.ts";
 import { RoomFileError } from "../../peer/room-file.ts";
+import { readServedScene } from "../../peer/scene-files/served.ts";
+import { servedScenePath } from "../../peer/transport/link.ts";
 import { realHost } from "../../peer/transport/real-host.ts";
 import { RealTimeline } from "../../peer/transport/real-timeline.ts";
 import { createWebRtcTransport, type WebRtcTransport } from "../../peer/transport/webrtc.ts";
 import { loadPhysics } from "../../peer/world/physics.ts";
-import { readScene, withTiming } from "../../peer/world/scene.ts";
+import { readScene, type Scene, withTiming } from "../../peer/world/scene.ts";
 import { builtInScenes } from "../../scenes/index.ts";
 import { personId, type Visit } from "../lobby/visit.ts";
 import { RoomStore } from "../storage/room-store.ts";
@@ -22,10 +24,20 @@ export interface Membership {
   worsen(network: Network | undefined): void;
 }
 
+async function sceneNamed(name: string): Promise<Scene> {
+  if (builtInScenes.has(name)) return readScene(builtInScenes.get(name));
+  const response = await fetch(servedScenePath(name));
+  if (!response.ok) throw new Error(`the server no longer offers the scene "${name}"`);
+  return readServedScene(new Uint8Array(await response.arrayBuffer()));
+}
+
 /** Joins the room with whatever this browser has of it, and leaves on `signal`. Throws if the visit's file is bad. */
 export async function join(visit: Visit, signalling: string, signal: AbortSignal): Promise<Membership | undefined> {
   const store = new RoomStore(visit.code, visit.name);
   const saved = visit.file ?? (await store.load());
+  // After a reload the stored room will do, though the server may no longer offer its scene.
+  const isStored = saved && !builtInScenes.has(visit.scene ?? "");
+  const scene = visit.describedScene ?? (visit.scene && !isStored ? await sceneNamed(visit.scene) : undefined);
   if (signal.aborted) return undefined;
   let added: Required<Network> | undefined;
   const transport = createWebRtcTransport({ code: visit.code, signalling: [signalling], impairment: () => added });
@@ -43,9 +55,7 @@ export async function join(visit: Visit, signalling: string, signal: AbortSignal
     physics,
     name: visit.name,
     person: personId(),
-    scene:
-      visit.describedScene ??
-      (visit.scene ? withTiming(readScene(builtInScenes.get(visit.scene)), visit.timing) : undefined),
+    scene: scene && withTiming(scene, visit.timing),
     onUpdate: (update: Uint8Array) => store.add(update),
   };
   let peer: Peer;

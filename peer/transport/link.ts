@@ -9,6 +9,10 @@ const GENERATED_CODE = new RegExp(`^[${ALPHABET}]{${CODE_LETTERS}}$`);
 /** The `<meta>` element by which a page on static hosting names its signalling server. */
 export const SIGNALLING_META = "joinery-signalling";
 
+/** Beside the page: the names and titles of the scenes that `joinery serve --scene` offers, and each of them. */
+export const SERVED_SCENES_PATH = "scenes.json";
+export const servedScenePath = (name: string): string => `scenes/${encodeURIComponent(name)}.scene`;
+
 /** A link or code that cannot be used. The message is fit to show. */
 export class LinkError extends Error {
   override name = "LinkError";
@@ -56,7 +60,7 @@ export function parseLink(link: string): RoomLink {
   signalling.protocol = url.protocol === "https:" ? "wss:" : "ws:";
   return {
     code: normaliseRoomCode(url.hash) || undefined,
-    scene: url.searchParams.get("scene")?.trim() || undefined,
+    scene: url.searchParams.get("scene")?.trim().normalize() || undefined,
     timing: url.searchParams.get("timing")?.trim() || undefined,
     name: url.searchParams.get("name")?.trim() || undefined,
     signalling: signalling.href,

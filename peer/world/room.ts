@@ -2,6 +2,7 @@ import * as v from "valibot";
 import type * as Y from "yjs";
 import type { PlaceView } from "../api.ts";
 import { Journal } from "../ownership/journal.ts";
+import { readStoredText } from "../scene-files/stored.ts";
 import type { RoomClock } from "../time/room-clock.ts";
 import { Ledger } from "./ledger.ts";
 import { surveyPlan } from "./plan.ts";
@@ -117,7 +118,8 @@ export class Room {
       return undefined;
     }
     try {
-      const scene = readScene(JSON.parse(v.parse(storedSceneSchema, stored).text));
+      const { file, models } = readStoredText(v.parse(storedSceneSchema, stored).text);
+      const scene = readScene(file, models);
       if (scene.hash === hash) return scene;
     } catch {
       // Counted below, like a scene under the wrong hash.

@@ -1,26 +1,18 @@
-import * as v from "valibot";
 import { digestOf } from "../digest.ts";
 import { TIMING_NAMES } from "../forces/timing/names.ts";
-import { limits } from "../limits.ts";
-import {
-  addScaled,
-  compose,
-  distance,
-  FORWARD,
-  flat,
-  fromDegrees,
-  length,
-  normalise,
-  type Pose,
-  raise,
-  subtract,
-  turnBetween,
-  type Vec3,
-  yaw,
-} from "../pose.ts";
+import type { Model } from "../models/model.ts";
+import { FORWARD, flat, fromDegrees, length, normalise, type Pose, raise, turnBetween, type Vec3 } from "../pose.ts";
+import { isNewer, readForm } from "../scene-files/form.ts";
+import { collect, type Mistake, SceneError, wordsFor } from "../scene-files/mistakes.ts";
+import { type Outline, outlineOf } from "../scene-files/outline.ts";
+import { numbered, type Repeat, repeated } from "../scene-files/repeat.ts";
+import { checkSense } from "../scene-files/sense.ts";
+import { type Models, readStoredText, storedText } from "../scene-files/stored.ts";
 import { type Challenge, readChallenge } from "./challenge.ts";
-import { type ATTACHMENTS, SCENE_FORMAT, type SceneFile, sceneSchema } from "./scene-schema.ts";
+import type { ATTACHMENTS, SceneFile } from "./scene-schema.ts";
 import { isHeavy, massOf } from "./weight.ts";
+
+export { SceneError };
 
 export type Attachment = (typeof ATTACHMENTS)[number];
 
@@ -29,6 +21,8 @@ export interface Shape {
   size: Vec3;
   material: "wood" | "metal" | "paint";
   colour?: string;
+  /** Drawn in its place, once it has arrived. */
+  model?: Model;
   /** In the frame of whatever it is a shape of. */
   pose: Pose;
 }
@@ -95,61 +89,69 @@ export interface Scene {
   /** Each place comes after those that it needs. */
   places: ReadonlyMap<string, Place>;
   challenge: Challenge | undefined;
+  /** By the names that the file gives them. */
+  models: Models;
 }
 
 /** Where a tool began, or where a part's stack offers it. */
 export const homeOf = ({ tools, stacks }: Scene, id: string, kind: string): Pose | undefined =>
   tools.find((tool) => tool.id === id)?.pose ?? stacks.find(({ makes }) => makes.name === kind)?.offered;
 
-export class SceneError extends Error {}
-
 /** Keeps a new part apart from one that was dropped back on its stack. */
 const OFFER_GAP = 0.02;
 
-/** Takes a parsed scene file. Throws a `SceneError` that names the first mistake. */
-export function readScene(json: unknown): Scene {
-  if (v.is(v.object({ format: v.pipe(v.number(), v.gtValue(SCENE_FORMAT)) }), json)) {
-    throw new SceneError(`the scene has format ${json.format}, which is newer than this Joinery: update to open it`);
-  }
-  const parsed = v.safeParse(sceneSchema, json);
-  if (!parsed.success) {
-    const [issue] = parsed.issues;
-    throw new SceneError(`the scene is not valid at ${v.getDotPath(issue) ?? "its top"}: ${issue.message}`);
-  }
-  const file = parsed.output;
-  const kinds = new Map(Object.entries(file.kinds).map(([name, kind]) => [name, readKind(name, kind)]));
-  const kindNamed: KindNamed = (name, user) => kinds.get(name) ?? fail(`${user} names the unknown kind "${name}"`);
-  const places = readPlaces(file.plan, kindNamed);
-  if (file.challenge && places.length > 0) fail("it has both a plan and a challenge");
+/** Every mistake in a parsed scene file, and as much as can be made out of it. */
+export function examineScene(json: unknown): { mistakes: Mistake[]; outline: Outline; file?: SceneFile } {
+  let outline = outlineOf({});
+  let file: SceneFile | undefined;
+  const mistakes = collect((note) => {
+    if (isNewer(json)) return note(["format"], `${json.format} is newer than this Joinery: update to open it`);
+    const form = readForm(json, note);
+    file = form.file;
+    outline = outlineOf(form.mended);
+    checkSense(outline, note);
+  });
+  return { mistakes, outline, file };
+}
+
+/** Takes a parsed scene file, and the models that it names. Throws a `SceneError` that names every mistake. */
+export function readScene(json: unknown, models: Models = new Map()): Scene {
+  const { mistakes, file } = examineScene(json);
+  if (!file || mistakes.length > 0) throw new SceneError(mistakes.map(wordsFor).join("\n"));
+  const kinds = new Map(Object.entries(file.kinds).map(([name, kind]) => [name, readKind(name, kind, models)]));
+  const kindNamed: KindNamed = (name) => found(kinds, name, "kind");
   const uniqueId = numberRepeats();
-  const text = JSON.stringify(json);
+  const places = file.plan.flatMap((place) => readPlaces(place, kindNamed));
+  const stacks = file.stacks.flatMap((stack) => {
+    const makes = kindNamed(stack.makes);
+    return posesOf(stack).map((pose) => ({
+      id: uniqueId(`${stack.makes}-stack`),
+      makes,
+      offered: raise(pose, stack.size[1] + makes.size[1] / 2 + OFFER_GAP),
+      ...standing(pose, stack.size),
+    }));
+  });
+  const props = file.props.flatMap((prop) => {
+    const shapes = shapesOf(prop, models);
+    return posesOf(prop).map((pose) => ({ ...standing(pose, prop.size), shapes }));
+  });
+  const text = storedText(json as object, models);
   return {
     name: file.name,
     title: file.title,
     text,
     hash: digestOf(text).slice(0, 12),
     start: file.start,
-    radius: Math.max(
-      0,
-      ...[...file.props, ...file.stacks, ...places.map(({ pose }) => pose)].map(({ position }) =>
-        length(flat(position)),
-      ),
-    ),
+    radius: [...props, ...stacks, ...places].reduce((most, { pose }) => Math.max(most, length(flat(pose.position))), 0),
     kinds,
-    stacks: file.stacks.map((stack) => {
-      const makes = kindNamed(stack.makes, "a stack");
-      if (makes.tool) fail(`a stack makes "${makes.name}", which is a tool: list it under tools`);
-      const offered = raise(poseOf(stack), stack.size[1] + makes.size[1] / 2 + OFFER_GAP);
-      return { id: uniqueId(`${stack.makes}-stack`), makes, offered, ...standing(stack) };
-    }),
-    tools: file.tools.map((tool) => {
-      const kind = kindNamed(tool.kind, "a tool");
-      if (!kind.tool) fail(`the kind "${kind.name}" is listed under tools, but has no "tool" settings`);
-      return { id: uniqueId(tool.kind), kind, pose: poseOf(tool) };
-    }),
-    props: file.props.map((prop) => ({ ...standing(prop), shapes: shapesOf(prop) })),
+    stacks,
+    tools: file.tools.flatMap((tool) =>
+      posesOf(tool).map((pose) => ({ id: uniqueId(tool.kind), kind: kindNamed(tool.kind), pose })),
+    ),
+    props,
     places: inBuildingOrder(places),
-    challenge: file.challenge && readChallenge(file.challenge, (name) => kindNamed(name, "the challenge"), uniqueId),
+    challenge: file.challenge && readChallenge(file.challenge, kindNamed, uniqueId),
+    models,
   };
 }
 
@@ -159,29 +161,36 @@ export function withTiming(scene: Scene, timing: string | undefined): Scene {
     throw new SceneError(`unknown timing "${timing}": choose ${TIMING_NAMES.join(", ")}`);
   }
   if (!scene.challenge || (timing ?? scene.challenge.timing) === scene.challenge.timing) return scene;
-  const file = JSON.parse(scene.text);
-  return readScene({ ...file, challenge: { ...file.challenge, timing } });
+  const { file } = readStoredText(scene.text);
+  return readScene({ ...file, challenge: Object.assign({}, file.challenge, { timing }) }, scene.models);
 }
 
-type KindNamed = (name: string, user: string) => Kind;
-type Placement = { position: Vec3; rotation: Vec3 };
+type KindNamed = (name: string) => Kind;
 type KindFile = SceneFile["kinds"][string];
-type PlaceFile = SceneFile["plan"][number];
 
-function fail(message: string): never {
-  throw new SceneError(`the scene is not valid: ${message}`);
+function found<Value>(among: ReadonlyMap<string, Value>, name: string, what: string): Value {
+  const value = among.get(name);
+  if (value === undefined) throw new SceneError(`the scene lacks the ${what} "${name}"`);
+  return value;
 }
 
-const poseOf = ({ position, rotation }: Placement): Pose => ({ position, orientation: fromDegrees(rotation) });
+const posesOf = ({ position, rotation, repeat }: { position: Vec3; rotation: Vec3; repeat?: Repeat }): Pose[] =>
+  repeated({ position, orientation: fromDegrees(rotation) }, repeat);
 
-const standing = (box: Placement & { size: Vec3 }): Solid => ({
-  pose: raise(poseOf(box), box.size[1] / 2),
-  size: box.size,
-});
+const standing = (foot: Pose, size: Vec3): Solid => ({ pose: raise(foot, size[1] / 2), size });
 
-function shapesOf({ size, shapes }: Pick<KindFile, "size" | "shapes">): Shape[] {
-  const listed = shapes ?? [{ shape: "box", size, material: "wood", position: [0, 0, 0], rotation: [0, 0, 0] }];
-  return listed.map(({ position, rotation, ...look }) => ({ ...look, pose: poseOf({ position, rotation }) }));
+function shapesOf({ size, model, shapes }: Pick<KindFile, "size" | "model" | "shapes">, models: Models): Shape[] {
+  const whole: NonNullable<typeof shapes> = [
+    { shape: "box", size, model, material: model ? "metal" : "wood", position: [0, 0, 0], rotation: [0, 0, 0] },
+  ];
+  return [...(model || !shapes ? whole : []), ...(shapes ?? [])].flatMap(
+    ({ position, rotation, repeat, model: name, ...look }) =>
+      posesOf({ position, rotation, repeat }).map((pose) => ({
+        ...look,
+        ...(name && { model: found(models, name, "model") }),
+        pose,
+      })),
+  );
 }
 
 function numberRepeats(): (name: string) => string {
@@ -193,83 +202,45 @@ function numberRepeats(): (name: string) => string {
   };
 }
 
-function readKind(name: string, kind: KindFile): Kind {
+function readKind(name: string, kind: KindFile, models: Models): Kind {
   const { size, grips, reversible, fastener, tool } = kind;
   const massKg = massOf(kind);
-  const heavy = isHeavy(massKg);
-  if (heavy && grips.length < 2) fail(`"${name}" is heavy, so it needs a grip for each of two people`);
-  if (grips.some((grip, index) => grips.slice(index + 1).some((other) => distance(grip, other) < 0.01))) {
-    fail(`"${name}" has two grips in one spot`);
-  }
+  const shapes = shapesOf(kind, models);
   return {
     name,
     size,
-    shapes: shapesOf(kind),
+    shapes,
     grips,
     gripRadius: Math.max(...grips.map(length)),
     massKg,
-    heavy,
-    isWooden: !tool && !fastener && shapesOf(kind).some(({ material }) => material === "wood"),
+    heavy: isHeavy(massKg),
+    isWooden: !tool && !fastener && shapes.some(({ material }) => material === "wood"),
     reversible,
     fastener,
     tool,
   };
 }
 
-const copiesOf = ({ repeat }: PlaceFile): number => (!repeat ? 1 : "ring" in repeat ? repeat.ring : repeat.row);
-
-function poseOfCopy(place: PlaceFile, copy: number): Pose {
-  const { repeat } = place;
-  const { position, orientation } = poseOf(place);
-  if (!repeat) return { position, orientation };
-  if ("row" in repeat) return { position: addScaled(position, repeat.step, copy), orientation };
-  return compose(
-    { position: repeat.centre, orientation: yaw((2 * Math.PI * copy) / repeat.ring) },
-    { position: subtract(position, repeat.centre), orientation },
-  );
-}
-
-function readPlaces(plan: PlaceFile[], kindNamed: KindNamed): Place[] {
-  const total = plan.reduce((sum, place) => sum + copiesOf(place), 0);
-  if (total > limits.places) fail(`the plan has ${total} places, and the limit is ${limits.places}`);
-  return plan.flatMap((place) => {
-    const copies = copiesOf(place);
-    return Array.from({ length: copies }, (_, copy): Place => {
-      const numbered = (id: string): string =>
-        id.replace(/\{i([+-]\d+)?\}/g, (_match, shift = 0) =>
-          String(((((copy + Number(shift)) % copies) + copies) % copies) + 1),
-        );
-      const id = numbered(place.id);
-      const needs = place.needs.map(numbered);
-      const points = place.points.map((point): Point => {
-        const fastener = kindNamed(point.fastener, `a point of "${id}"`);
-        if (!fastener.fastener) fail(`a point of "${id}" takes "${fastener.name}", which is not a fastener`);
-        if (length(point.direction) === 0) fail(`a point of "${id}" has no direction`);
-        const onto = point.onto ? numbered(point.onto) : needs[0];
-        if (onto && !needs.includes(onto)) fail(`a point of "${id}" fastens onto "${onto}", which it does not need`);
-        const orientation = turnBetween(FORWARD, normalise(point.direction));
-        return { fastener, pose: { position: point.position, orientation }, onto };
-      });
-      const kind = kindNamed(place.kind, `the place "${id}"`);
-      if (kind.tool || kind.fastener) fail(`the place "${id}" takes "${kind.name}", which is not a building part`);
-      return { id, kind, pose: poseOfCopy(place, copy), needs, points };
-    });
+function readPlaces(place: SceneFile["plan"][number], kindNamed: KindNamed): Place[] {
+  return posesOf(place).map((pose, copy, { length: copies }) => {
+    const needs = place.needs.map((need) => numbered(need, copy, copies));
+    const points = place.points.flatMap(({ fastener, position, direction, onto, repeat }) =>
+      repeated({ position, orientation: turnBetween(FORWARD, normalise(direction)) }, repeat).map((spot) => ({
+        fastener: kindNamed(fastener),
+        pose: spot,
+        onto: onto ? numbered(onto, copy, copies) : needs[0],
+      })),
+    );
+    return { id: numbered(place.id, copy, copies), kind: kindNamed(place.kind), pose, needs, points };
   });
 }
 
 function inBuildingOrder(places: Place[]): Map<string, Place> {
-  const byId = new Map<string, Place>();
-  for (const place of places) {
-    if (byId.has(place.id)) fail(`two places are called "${place.id}"`);
-    byId.set(place.id, place);
-  }
+  const byId = new Map(places.map((place) => [place.id, place]));
   const ordered = new Map<string, Place>();
-  const visiting = new Set<Place>();
   const visit = (place: Place): void => {
     if (ordered.has(place.id)) return;
-    if (visiting.has(place)) fail(`the plan has a cycle through "${place.id}"`);
-    visiting.add(place);
-    for (const need of place.needs) visit(byId.get(need) ?? fail(`"${place.id}" needs the unknown place "${need}"`));
+    for (const need of place.needs) visit(found(byId, need, "place"));
     ordered.set(place.id, place);
   };
   places.forEach(visit);

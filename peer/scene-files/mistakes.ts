@@ -1,0 +1,45 @@
+import { closest, distance } from "fastest-levenshtein";
+
+/** Keys and list positions, from the top of a scene. */
+export type Path = (string | number)[];
+
+export interface Mistake {
+  path: Path;
+  /** What is wrong, and a likely fix. */
+  message: string;
+}
+
+export type Note = (path: Path, message: string) => void;
+
+/** Its message has one line for each mistake. */
+export class SceneError extends Error {}
+
+export const wordsFor = ({ path, message }: Mistake): string =>
+  path.length > 0 ? `${path.join(".")}: ${message}` : message;
+
+/** Runs `look`, and returns what it noted. The copies of a repeated thing share a path, and only the first is kept. */
+export function collect(look: (note: Note) => void): Mistake[] {
+  const found = new Map<string, Mistake>();
+  look((path, message) => {
+    const key = JSON.stringify(path);
+    if (!found.has(key)) found.set(key, { path, message });
+  });
+  return [...found.values()];
+}
+
+const CHOICES_SHOWN = 14;
+
+export function likeliest(given: string, known: readonly string[]): string | undefined {
+  if (known.length === 0) return undefined;
+  const typed = given.toLowerCase();
+  const nearest = closest(typed, known);
+  return distance(typed, nearest.toLowerCase()) <= Math.max(2, given.length / 3) ? nearest : undefined;
+}
+
+/** A sentence that offers the nearest of the known names, or else lists them. */
+export function suggestion(given: string, known: readonly string[]): string {
+  const likely = likeliest(given, known);
+  if (likely) return `Did you mean "${likely}"?`;
+  if (known.length === 0) return "There are none yet.";
+  return `Choose from ${known.slice(0, CHOICES_SHOWN).join(", ")}${known.length > CHOICES_SHOWN ? "…" : "."}`;
+}
