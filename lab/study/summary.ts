@@ -51,7 +51,7 @@ const ROWS: [name: string, label: string, unit: string, of: Measure["of"], isHea
   ["drift_p95_cm", "Drift, p95", "cm", (t) => times(t.driftMetres.p95, 100)],
   ["inconsistency_m_s", "Time-space inconsistency", "m·s", ofTask((t) => t.inconsistencyMetreSeconds)],
   ["diverged_entities", "Things that differ at the end", "", ofTask((t) => t.divergence.entities)],
-  ["rollbacks", "Rollbacks", "", ofTask((t) => t.rollbacks)],
+  ["rollbacks", "Rollbacks", "", ofTask((t) => t.rollbacks), true],
   ["divergence_p95_mm", "Divergence, p95", "mm", (t) => times(t.challenge?.divergenceMetres.p95, 1000), true],
   ["divergence_at_rest_mm", "Divergence at rest", "mm", (t) => times(t.challenge?.divergenceMetres.atRest, 1000), true],
   ["response_ms", "Response", "ms", (t) => t.challenge?.responseMs, true],
@@ -64,7 +64,7 @@ const ROWS: [name: string, label: string, unit: string, of: Measure["of"], isHea
   ],
   ["messages_per_s", "Messages from a peer", "/s", (t) => rate(t, "messages")],
   ["kilobytes_per_s", "Bytes from a peer", "kB/s", (t) => rate(t, "bytes") / 1000, true],
-  ["processor_ms_per_s", "Processor time", "ms/s", (t) => t.processorMsPerSecond],
+  ["processor_ms_per_s", "Processor time", "ms/s", (t) => t.processorMsPerSecond, true],
 ];
 
 /** Every figure that a trial gives, as one number. */
