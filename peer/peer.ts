@@ -22,6 +22,8 @@ import {
   type View,
 } from "./api.ts";
 import { limits } from "./limits.ts";
+import { ModelExchange } from "./models/exchange.ts";
+import { ModelShelf } from "./models/shelf.ts";
 import { peerIdOf } from "./ownership/repeater.ts";
 import type { PeerOptions } from "./peer-options.ts";
 import { add, ORIGIN, type Vec3 } from "./pose.ts";
@@ -70,6 +72,8 @@ class Participant implements Peer {
   private readonly intentions: Intentions;
   private readonly handling: Handling;
   private readonly upkeep: Upkeep;
+  private readonly models = new ModelShelf();
+  private readonly exchange: ModelExchange;
   private readonly transport: Transport;
   private readonly stopLoop: () => void;
   private readonly standing: Vec3;
@@ -88,7 +92,7 @@ class Participant implements Peer {
     if ([...name].length > limits.nameLength) {
       throw new RangeError(`the name is too long: the limit is ${limits.nameLength} characters`);
     }
-    if (saved) Y.applyUpdate(this.doc, readRoomFile(saved));
+    if (saved) Y.applyUpdate(this.doc, this.models.takeFrom(readRoomFile(saved)));
     do this.doc.clientID = Math.floor(host.random() * 2 ** 32);
     while (this.doc.store.clients.has(this.doc.clientID));
     this.id = peerIdOf(this.doc.clientID);
@@ -105,13 +109,20 @@ class Participant implements Peer {
     const dropped = (cause: string): void => this.drop(cause);
     this.localNow = localNow;
     this.clock = new RoomClock(localNow);
-    const room = new Room(this.doc, this.id, this.clock, {
-      changed: (batch) => {
-        probe?.enacted(batch);
-        this.show(batch);
+    const room = new Room(
+      this.doc,
+      this.id,
+      this.clock,
+      {
+        changed: (batch) => {
+          probe?.enacted(batch);
+          this.show(batch);
+        },
+        dropped,
       },
-      dropped,
-    });
+      this.models,
+    );
+    this.exchange = new ModelExchange(transport, this.models, localNow, dropped);
     const motion = new OwnMotion(standingAt(this.standing));
     const stage = new Stage({
       self: this.id,
@@ -136,21 +147,24 @@ class Participant implements Peer {
       physics: () => this.physics,
       notify: (notice) => this.events.emit("notice", notice),
     };
-    const streams = wireStreams(options, {
-      self: this.id,
-      doc: this.doc,
-      localNow,
-      clock: this.clock,
-      journal: room.journal,
-      motion,
-      dropped,
-      sharedRun: () => this.forcing?.run,
-      onChat: (line) => this.events.emit("chat", line),
-      onUngated: (update) => {
-        this.events.emit("ungated", update);
-        this.hands.reconcile();
+    const streams = wireStreams(
+      { ...options, transport: this.exchange.transport },
+      {
+        self: this.id,
+        doc: this.doc,
+        localNow,
+        clock: this.clock,
+        journal: room.journal,
+        motion,
+        dropped,
+        sharedRun: () => this.forcing?.run,
+        onChat: (line) => this.events.emit("chat", line),
+        onUngated: (update) => {
+          this.events.emit("ungated", update);
+          this.hands.reconcile();
+        },
       },
-    });
+    );
     ({ mesh: this.mesh, sender: this.sender, remarks: this.remarks } = streams);
     this.hands = new Hands(this.site);
     this.intentions = new Intentions(this.site, this.hands, this.mesh, this.sender);
@@ -159,6 +173,11 @@ class Participant implements Peer {
 
     room.read();
     if (saved && !room.world) throw new RoomFileError("the room file holds no scene that this Joinery can read");
+    const keep = (update: Uint8Array): void => {
+      onUpdate?.(update);
+      this.events.emit("change", update);
+    };
+    this.models.onNew = keep;
     this.doc.on("update", (update: Uint8Array, _origin: unknown, _doc: Y.Doc, transaction: Y.Transaction) => {
       streams.repeater.note(update, transaction.local, localNow());
       if (transaction.local) this.sender.send("anything");
@@ -166,8 +185,7 @@ class Participant implements Peer {
         room.read(transaction);
         this.hands.reconcile();
       }
-      onUpdate?.(update);
-      this.events.emit("change", update);
+      keep(update);
     });
     if (scene) room.start(scene);
     streams.open();
@@ -291,7 +309,7 @@ class Participant implements Peer {
   }
 
   save(): Uint8Array {
-    return writeRoomFile(this.doc);
+    return writeRoomFile(this.doc, this.models.asUpdates());
   }
 
   record(write: (bytes: Uint8Array) => void): Recorder {
@@ -393,5 +411,6 @@ class Participant implements Peer {
     this.feel();
     this.forcing?.frame((peer) => this.mesh.contacts.has(peer));
     this.sender.send("anything");
+    this.exchange.frame(this.scene?.models.values() ?? []);
   }
 }

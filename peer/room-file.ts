@@ -28,8 +28,8 @@ export function roomFileOf(updates: Uint8Array[]): Uint8Array {
   return writeRoomFile(doc);
 }
 
-export function writeRoomFile(doc: Y.Doc): Uint8Array {
-  const update = Y.encodeStateAsUpdate(doc);
+export function writeRoomFile(doc: Y.Doc, models: Uint8Array[] = []): Uint8Array {
+  const update = Y.mergeUpdates([Y.encodeStateAsUpdate(doc), ...models]);
   return concatBytes(SIGNATURE, Uint8Array.of(ROOM_FORMAT), sha256(update), update);
 }
 

@@ -1,4 +1,5 @@
-import { Color, Matrix4, type Object3D, Quaternion, Vector3 } from "three";
+import { type BufferGeometry, Color, type Material, Matrix4, type Object3D, Quaternion, Vector3 } from "three";
+import type { Model } from "../../peer/models/model.ts";
 import {
   compose,
   distance,
@@ -14,6 +15,7 @@ import {
 import { Batch } from "./batch.ts";
 import { type Finish, finishes } from "./finishes.ts";
 import { type Form, forms } from "./forms.ts";
+import { surfacesOf } from "./models.ts";
 
 /** A scene's `Shape` is one of these. */
 export interface Piece {
@@ -22,6 +24,8 @@ export interface Piece {
   size: Vec3;
   pose: Pose;
   colour?: string;
+  /** Drawn in place of the form, once it can be. */
+  model?: Model;
   /** Any number. Wood with another has another grain and a slightly different tone. */
   cut?: number;
 }
@@ -30,6 +34,8 @@ export interface Piece {
 const LEAST_SHADOW_CASTER = 0.14;
 
 const NATURAL_COLOURS: Partial<Record<Finish, string>> = { wood: "#e9c48e", metal: "#9aa3ab" };
+
+const UNTINTED = new Color();
 
 const matrix = new Matrix4();
 const position = new Vector3();
@@ -59,16 +65,28 @@ export class Brush {
     for (const batch of this.#batches.values()) batch.clear();
   }
 
-  draw({ shape, material, size, pose, colour, cut }: Piece): void {
+  draw({ shape, material, size, pose, colour, model, cut }: Piece): void {
     const isLit = material === "wood" || material === "metal" || material === "paint";
     const casts = this.castsShadows && isLit && Math.max(...size) >= LEAST_SHADOW_CASTER;
-    const key = `${shape} ${material} ${casts}`;
-    const batch = this.#batches.get(key) ?? new Batch(this.parent, forms[shape], finishes[material], casts);
-    this.#batches.set(key, batch);
+
     matrix.compose(position.fromArray(pose.position), orientation.fromArray(pose.orientation), extent.fromArray(size));
     tint.copy(parsed(colour ?? NATURAL_COLOURS[material] ?? "#ffffff"));
     if (cut !== undefined && material === "wood") tint.multiplyScalar(0.95 + 0.17 * Math.sin(cut * 12.9898));
-    batch.add(matrix, tint);
+    const surfaces = model && surfacesOf(model);
+    if (!surfaces)
+      this.#batch(`${shape} ${material} ${casts}`, forms[shape], finishes[material], casts).add(matrix, tint);
+    else if (isLit)
+      for (const { geometry, material: own } of surfaces)
+        this.#batch(`${geometry.id}`, geometry, own, casts).add(matrix, UNTINTED);
+    else
+      for (const { geometry } of surfaces)
+        this.#batch(`${geometry.id} ${material}`, geometry, finishes[material], false).add(matrix, tint);
+  }
+
+  #batch(key: string, geometry: BufferGeometry, material: Material, casts: boolean): Batch {
+    const batch = this.#batches.get(key) ?? new Batch(this.parent, geometry, material, casts);
+    this.#batches.set(key, batch);
+    return batch;
   }
 
   /** Draws pieces whose poses are given in `frame`, with `look` in place of their own. */

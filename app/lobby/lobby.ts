@@ -2,14 +2,19 @@ import { TIMING_NAMES } from "../../peer/forces/timing/names.ts";
 import { newRoomCode, normaliseRoomCode } from "../../peer/transport/link.ts";
 
 import { element, make } from "../dom.ts";
-import { readChosenFile } from "../storage/files.ts";
+import { asChosen, type Chosen, droppedFiles, readChosen } from "./chosen-files.ts";
 import type { OfferedScene } from "./offered-scenes.ts";
 import { offerRecordings } from "./stored-recordings.ts";
 import { showStoredRooms } from "./stored-rooms.ts";
 import { faultInName, type Visit } from "./visit.ts";
 
-export const fileRefusal = (error: unknown): string =>
-  `That file was not opened: ${error instanceof Error ? error.message : error}.`;
+/** In the list of scenes, the one that was dropped. No scene has an empty name. */
+const HELD = "";
+
+export function fileRefusal(error: unknown): string {
+  const why = String(error instanceof Error ? error.message : error);
+  return `That file was not opened:${why.includes("\n") ? "\n" : " "}${why.replace(/(?<![.?…])$/gm, ".")}`;
+}
 
 /** A room to enter, or a recording to play. */
 export type Choice = Visit | { recording: Uint8Array };
@@ -29,6 +34,7 @@ export function askInLobby(
   const firstVisit = element("first-visit", HTMLFormElement);
   const join = element("join", HTMLFormElement);
   const chooser = element("file", HTMLInputElement);
+  const sceneChooser = element("scene-file", HTMLInputElement);
   const timing = element("timing", HTMLSelectElement);
   const alert = element("lobby-problem", HTMLElement);
   const invited = Boolean(known.code && !known.scene);
@@ -45,7 +51,7 @@ export function askInLobby(
   element("advanced", HTMLDetailsElement).open = known.timing !== undefined;
   start.hidden = invited;
   firstVisit.hidden = invited;
-  for (const id of ["stored", "recordings"]) element(id, HTMLElement).hidden = invited;
+  for (const id of ["own-scene", "stored", "recordings"]) element(id, HTMLElement).hidden = invited;
   lobby.hidden = false;
   name.focus();
 
@@ -58,6 +64,7 @@ export function askInLobby(
   cancel.addEventListener("abort", close, { signal });
 
   return new Promise((resolve) => {
+    let held: Visit["describedScene"];
     const refuse = (field: HTMLElement, why: string): void => {
       alert.textContent = why;
       field.focus();
@@ -79,31 +86,50 @@ export function askInLobby(
     ): void => target.addEventListener(type, listener, { signal });
 
     for (const form of [firstVisit, start, join]) on(form, "submit", (event) => event.preventDefault());
-    on(start, "submit", () =>
-      enter({
-        code: known.code ?? newRoomCode(),
-        scene: String(new FormData(start).get("scene")),
-        timing: timing.value,
-      }),
-    );
+    on(start, "submit", () => {
+      const scene = String(new FormData(start).get("scene"));
+      if (scene === HELD) enter({ code: newRoomCode(), describedScene: held });
+      else enter({ code: known.code ?? newRoomCode(), scene, timing: timing.value });
+    });
     on(firstVisit, "submit", () => enter({ code: newRoomCode(), scene: "archway", guided: true }));
     on(join, "submit", () => enter({ code: normaliseRoomCode(code.value) }));
     on(name, "keydown", ({ key }) => key === "Enter" && (code.value ? join : start).requestSubmit());
-    on(element("open-file", HTMLElement), "click", () => {
-      const fault = faultInName(name.value.trim());
-      if (fault) refuse(name, fault);
-      else chooser.click();
-    });
-    on(chooser, "change", async () => {
-      const [chosen] = chooser.files ?? [];
-      // Otherwise choosing the same file again would be no change.
-      chooser.value = "";
+    const open = async (chosen: Chosen[] | Promise<Chosen[]>): Promise<void> => {
       try {
-        if (chosen) enter({ code: newRoomCode(), file: await readChosenFile(chosen) });
+        const room = await readChosen(await chosen);
+        if (room.describedScene && faultInName(name.value.trim())) {
+          // It waits in the list, so that it need not be dropped again.
+          held = room.describedScene;
+          listScenes([{ name: HELD, title: held.title }, ...offered], HELD);
+          start.hidden = false;
+        }
+        enter({ code: newRoomCode(), ...room });
       } catch (error) {
         alert.textContent = fileRefusal(error);
         alert.scrollIntoView({ block: "nearest" });
       }
+    };
+    for (const id of ["open-file", "open-scene"]) {
+      on(element(id, HTMLElement), "click", () => {
+        const fault = faultInName(name.value.trim());
+        if (fault) refuse(name, fault);
+        else (id === "open-file" ? chooser : sceneChooser).click();
+      });
+    }
+    for (const input of [chooser, sceneChooser]) {
+      on(input, "change", () => {
+        const chosen = asChosen(input.files ?? []);
+        // Otherwise choosing the same file again would be no change.
+        input.value = "";
+        if (chosen.length > 0) void open(chosen);
+      });
+    }
+    const page = document.documentElement;
+    on(page, "dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
+    on(page, "drop", (event) => {
+      if (!event.dataTransfer?.types.includes("Files")) return;
+      event.preventDefault();
+      void open(droppedFiles(event.dataTransfer));
     });
     offerRecordings((recording) => {
       if (signal.aborted) return;

@@ -10,7 +10,7 @@ export interface Visit {
   timing?: string;
   /** Set by whoever starts the room from a file. */
   file?: Uint8Array;
-  /** Set by whoever starts again: the scene of the room that they left. */
+  /** Set by whoever brings a scene file, or starts again with the scene of the room that they left. */
   describedScene?: Scene;
   /** A first visit, with a helper who lets the person lead. */
   guided?: boolean;

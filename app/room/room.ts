@@ -22,6 +22,7 @@ import { startSound } from "../sound/sound.ts";
 import { Voices } from "../sound/voices.ts";
 import { reportAway } from "./away.ts";
 import { join, type Membership } from "./join.ts";
+import { modelProgress } from "./model-progress.ts";
 import type { Stay } from "./stay.ts";
 import { openVenue } from "./venue.ts";
 import { watchCompany } from "./watch-company.ts";
@@ -110,7 +111,12 @@ function play(stay: Stay, devices: Record<"flat" | "headset", Device>): void {
     if (!cues || !situation) return;
     const step = visit.guided ? guided(nextStep(situation), situation) : nextStep(situation);
     const hint = settings.values.hints && step.deed ? cues.howTo[step.deed] : undefined;
-    const status = statusOf(situation, { code: visit.code, step: step.text, hint, message: messages.current });
+    const status = statusOf(situation, {
+      code: visit.code,
+      step: step.text,
+      hint,
+      message: messages.current ?? modelProgress(situation.scene),
+    });
     const moment = { situation, step, status, cues, elapsedMs, timeMs };
     stage.viewFrom(stance.pose, cues.eyes);
     stay.fitGarden(situation.scene.radius);

@@ -9,9 +9,11 @@ import {
   unconfirmedKeys,
 } from "./unconfirmed.ts";
 
-/** A tab merges the stored updates into one each time that it has added this many. */
-const UPDATES_BETWEEN_MERGES = 100;
 const RETRY_MS = 3_000;
+
+/** A tab merges the stored updates into one each time that it has added this many. A merge rewrites the models too. */
+const updatesBetweenMerges = ({ scene }: Peer): number =>
+  [...(scene?.models.values() ?? [])].reduce((sum, { byteLength }) => sum + byteLength / 1_000, 100);
 
 /** One visit's writing of its room to this browser. It only ever adds to what is there, so tabs can share a room. */
 export class RoomStore {
@@ -97,7 +99,7 @@ export class RoomStore {
       .then((wasThere) => {
         this.#sinceMerge += batch.length;
         // A room that was not there has been removed in another tab, with all that these updates build on.
-        if (isFirst || !wasThere || this.#sinceMerge >= UPDATES_BETWEEN_MERGES) return this.#merge(peer);
+        if (isFirst || !wasThere || this.#sinceMerge >= updatesBetweenMerges(peer)) return this.#merge(peer);
       })
       .catch((error: unknown) => this.#fail(peer, error))
       .finally(() => this.#unconfirmed.delete(writing));

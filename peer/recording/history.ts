@@ -1,4 +1,5 @@
 import * as Y from "yjs";
+import { ModelShelf } from "../models/shelf.ts";
 import { isSoundUpdate } from "../sound-update.ts";
 import { insist } from "../streams/fields.ts";
 import { RoomClock } from "../time/room-clock.ts";
@@ -9,12 +10,14 @@ import type { Update } from "./frames.ts";
 export class History {
   hasNewerScene = false;
   private readonly steps: (Update & { atMs: number; deletes: boolean })[] = [];
+  private readonly models = new ModelShelf();
   private played = this.begin();
 
   /** Throws if the update is damaged. */
   add(atMs: number, update: Update): void {
     insist(isSoundUpdate(update.bytes));
-    this.steps.push({ ...update, atMs, deletes: Y.decodeUpdate(update.bytes).ds.clients.size > 0 });
+    const bytes = this.models.takeFrom(update.bytes);
+    this.steps.push({ ...update, bytes, atMs, deletes: Y.decodeUpdate(bytes).ds.clients.size > 0 });
   }
 
   /** A document cannot be wound back, so an earlier time starts from the beginning. */
@@ -36,6 +39,10 @@ export class History {
     const dropped = (cause: string): void => {
       this.hasNewerScene ||= cause === "newer version";
     };
-    return { doc, room: new Room(doc, "", new RoomClock(() => 0), { changed: () => {}, dropped }), count: 0 };
+    return {
+      doc,
+      room: new Room(doc, "", new RoomClock(() => 0), { changed: () => {}, dropped }, this.models),
+      count: 0,
+    };
   }
 }

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import type * as Y from "yjs";
 import type { PlaceView } from "../api.ts";
+import { ModelShelf } from "../models/shelf.ts";
 import { Journal } from "../ownership/journal.ts";
 import { readStoredText } from "../scene-files/stored.ts";
 import type { RoomClock } from "../time/room-clock.ts";
@@ -40,6 +41,7 @@ export class Room {
     readonly self: string,
     private readonly clock: RoomClock,
     private readonly events: RoomEvents,
+    readonly models = new ModelShelf(),
   ) {
     this.storedScenes = doc.getMap("scenes");
     this.journal = new Journal(doc, self, { enacted: (batch) => this.enact(batch), dropped: events.dropped });
@@ -58,6 +60,7 @@ export class Room {
 
   /** Two who start a room with one scene write the same value under one key, so neither write is missed. */
   start(scene: Scene): void {
+    this.models.adopt(scene.models.values());
     if (this.scenes.has(scene.hash)) return;
     this.scenes.set(scene.hash, scene);
     this.storedScenes.set(scene.hash, { format: ROOM_FORMAT, text: scene.text });
@@ -120,7 +123,10 @@ export class Room {
     try {
       const { file, models } = readStoredText(v.parse(storedSceneSchema, stored).text);
       const scene = readScene(file, models);
-      if (scene.hash === hash) return scene;
+      if (scene.hash === hash) {
+        this.models.adopt(models.values());
+        return scene;
+      }
     } catch {
       // Counted below, like a scene under the wrong hash.
     }

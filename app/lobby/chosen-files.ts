@@ -1,0 +1,48 @@
+import { readChosenFile } from "../storage/files.ts";
+import type { Visit } from "./visit.ts";
+
+/** A file, and where it lay among those that were dropped. */
+export interface Chosen {
+  file: File;
+  path: string;
+}
+
+/** A folder that is dropped by mistake may hold a whole disk. */
+const MOST_FILES = 1_000;
+const SCENE_FILE = /(?<!\.schema)\.jsonc?$/i;
+
+export const asChosen = (files: Iterable<File>): Chosen[] => Array.from(files, (file) => ({ file, path: file.name }));
+
+/** What was dropped, with all that is in its folders. It must be called during the event. */
+export async function droppedFiles({ items, files }: DataTransfer): Promise<Chosen[]> {
+  const entries = Array.from(items, (item) => item.webkitGetAsEntry()).filter((entry) => entry !== null);
+  if (!entries.some(({ isDirectory }) => isDirectory)) return asChosen(files);
+  const found: Chosen[] = [];
+  for (const entry of entries) {
+    if (entries.length > MOST_FILES) throw new Error(`that folder holds more than ${MOST_FILES} files`);
+    if (entry.name.startsWith(".")) continue;
+    if (entry.isFile) {
+      const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
+      found.push({ file, path: entry.fullPath });
+      continue;
+    }
+    const reader = (entry as FileSystemDirectoryEntry).createReader();
+    const more = () => new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
+    for (let batch = await more(); batch.length > 0; batch = await more()) entries.push(...batch);
+  }
+  return found;
+}
+
+/** Reads a saved room, or a scene with its models. Rejects with a message fit to show. */
+export async function readChosen(chosen: Chosen[]): Promise<Pick<Visit, "file" | "describedScene">> {
+  const [scene, ...others] = chosen.filter(({ path }) => SCENE_FILE.test(path));
+  if (others.length > 0) throw new Error("there is more than one scene file: give one, with its models");
+  if (scene) {
+    const { openChosenScene } = await import("./chosen-scene.ts");
+    return { describedScene: await openChosenScene(scene, chosen) };
+  }
+  const [only] = chosen;
+  if (!only || chosen.length > 1 || /\.gl(b|tf)$/i.test(only.path))
+    throw new Error("there is no scene file: give a .json or .jsonc file together with its models");
+  return { file: await readChosenFile(only.file) };
+}
