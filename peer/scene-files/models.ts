@@ -7,7 +7,7 @@ import type { Mistake, Path } from "./mistakes.ts";
 import { legible, type Outline } from "./outline.ts";
 
 /** A model that is stretched this many times more along one axis than along another looks wrong. */
-const NOTICEABLE_STRETCH = 1.25;
+const NOTICEABLE_STRETCH = 1.1;
 
 interface Use {
   path: Path;

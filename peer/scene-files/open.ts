@@ -6,7 +6,7 @@ import { examineScene, readScene, type Scene } from "../world/scene.ts";
 import { isObject } from "./form.ts";
 import { collect, type Mistake, type Path, SceneError, wordsFor } from "./mistakes.ts";
 import { gatherModels } from "./models.ts";
-import { checkWorkability } from "./workability.ts";
+import { checkPlacing, checkWorkability } from "./workability.ts";
 
 const MISTAKES_SHOWN = 100;
 
@@ -19,12 +19,13 @@ export interface OpenedScene {
 /** Opens a scene file as someone saved it. Throws a `SceneError` that gives every mistake as `name:line: …`. */
 export async function openSceneFile(name: string, bytes: Uint8Array, readBeside: ReadBeside): Promise<OpenedScene> {
   const { text, json } = parse(name, bytes);
-  const { mistakes, outline } = examineScene(json);
+  const { mistakes, outline, file: inMetres } = examineScene(json);
   const gathered = await gatherModels(outline, readBeside);
   const all = [...mistakes, ...collect((note) => checkWorkability(outline, note)), ...gathered.mistakes];
-  if (all.length > 0 || !isObject(json)) throw new SceneError(withLines(name, text, all).join("\n"));
+  if (all.length > 0 || !inMetres || !isObject(json)) throw new SceneError(withLines(name, text, all).join("\n"));
   const { $schema: _forEditors, ...file } = json;
-  return { scene: readScene(file, gathered.models), warnings: withLines(name, text, gathered.warnings) };
+  const doubts = [...gathered.warnings, ...collect((note) => checkPlacing(inMetres, note))];
+  return { scene: readScene(file, gathered.models), warnings: withLines(name, text, doubts) };
 }
 
 function parse(name: string, bytes: Uint8Array): { text: string; json: unknown } {
@@ -47,14 +48,24 @@ function composed(value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key.normalize(), composed(inner)]));
 }
 
+/** In the file's order. A name that is misspelt the same way throughout is told once. */
 function withLines(name: string, text: string, mistakes: Mistake[]): string[] {
   const tree = parseTree(text, [], { allowTrailingComma: true });
-  const lines = mistakes
-    .slice(0, MISTAKES_SHOWN)
-    .map((mistake) => ({ mistake, offset: tree ? offsetOf(tree, mistake.path) : 0 }))
-    .sort((a, b) => a.offset - b.offset)
-    .map(({ mistake, offset }) => `${name}:${lineAt(text, offset)}: ${wordsFor(mistake)}`);
-  const unshown = mistakes.length - lines.length;
+  const alike = new Map<unknown, { mistake: Mistake; offsets: [number, ...number[]] }>();
+  for (const mistake of mistakes.slice(0, MISTAKES_SHOWN)) {
+    const key = mistake.message.startsWith("unknown") ? mistake.message : mistake;
+    const offset = tree ? offsetOf(tree, mistake.path) : 0;
+    if (alike.has(key)) alike.get(key)?.offsets.push(offset);
+    else alike.set(key, { mistake, offsets: [offset] });
+  }
+  const lines = [...alike.values()]
+    .sort((a, b) => a.offsets[0] - b.offsets[0])
+    .map(({ mistake, offsets }) => {
+      const [line, ...others] = new Set(offsets.map((offset) => lineAt(text, offset)));
+      const also = others.length > 0 ? ` Also on line${others.length > 1 ? "s" : ""} ${others.join(", ")}.` : "";
+      return `${name}:${line}: ${wordsFor(mistake)}${also}`;
+    });
+  const unshown = mistakes.length - MISTAKES_SHOWN;
   return unshown > 0 ? [...lines, `${name}: and ${unshown} more`] : lines;
 }
 

@@ -1,4 +1,5 @@
-import { ATTACHMENTS, UNITS_PER_METRE } from "../world/scene-schema.ts";
+import type { Vec3 } from "../pose.ts";
+import { ATTACHMENTS, type SceneFile, UNITS_PER_METRE } from "../world/scene-schema.ts";
 import type { Note, Path } from "./mistakes.ts";
 import { kindIn, legible, type Outline } from "./outline.ts";
 
@@ -7,11 +8,32 @@ const LONGEST_PART = 20;
 const LEAST_SCENE = 0.03;
 /** What the longest part of a scene is likely to be nearest to, in metres. */
 const USUAL_PART = 1.2;
+/** In metres: how far a grip or a point may be outside its part, and a place above the ground, without a warning. */
+const ADRIFT = 0.1;
+const HIGH = 4;
 
 /** Notes what would stop people finishing a scene that makes sense. */
 export function checkWorkability(scene: Outline, note: Note): void {
   checkSupplies(scene, note);
   checkScale(scene, note);
+}
+
+/** Notes what is allowed, but is probably not meant. */
+export function checkPlacing({ kinds, plan }: SceneFile, note: Note): void {
+  const isAdrift = (spot: Vec3, size: Vec3): boolean =>
+    spot.some((along, axis) => Math.abs(along) > (size[axis] ?? 0) / 2 + ADRIFT);
+  const OUTSIDE = "it is outside its part: measure from the part's middle, along the part's own axes";
+  for (const [name, { grips, size }] of Object.entries(kinds)) {
+    for (const [at, grip] of grips.entries()) if (isAdrift(grip, size)) note(["kinds", name, "grips", at], OUTSIDE);
+  }
+  for (const [at, { kind, position, points }] of plan.entries()) {
+    const [, height] = position;
+    if (height <= 0) note(["plan", at, "position"], "the part is sunk in the ground: give the height of its middle");
+    if (height > HIGH) note(["plan", at, "position"], `it is ${height} m up, which may be out of reach`);
+    const size = kinds[kind]?.size;
+    for (const [index, point] of points.entries())
+      if (size && isAdrift(point.position, size)) note(["plan", at, "points", index, "position"], OUTSIDE);
+  }
 }
 
 function checkSupplies(scene: Outline, note: Note): void {

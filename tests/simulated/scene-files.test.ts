@@ -103,6 +103,23 @@ test.each([
   expect(await refusalOf(text)).toContain(words);
 });
 
+test("a key that is misspelt throughout is told once, with its lines", async () => {
+  const text = STARTER.replaceAll('"direction"', '"directoin"');
+  const line = lineOf(text, "directoin");
+  expect(await refusalOf(text)).toBe(
+    `${line}: plan.1.points.0.directoin: unknown key "directoin". Did you mean "direction"? Also on line ${line + 1}.`,
+  );
+});
+
+test("a point outside its part and a place in the ground get warnings, and the gazebo gets none", async () => {
+  const text = STARTER.replace("[55, 2.5, 0]", "[55, 47, 0]").replace("[-55, 21, 0]", "[-55, 0, 0]");
+  expect((await openScene(savedScene(text))).warnings).toEqual([
+    expect.stringContaining("plan.0.position: the part is sunk"),
+    expect.stringContaining("plan.1.points.1.position: it is outside its part"),
+  ]);
+  expect((await openScene("scenes/gazebo/scene.json")).warnings).toEqual([]);
+});
+
 describe("models", () => {
   const asGltf = async (change = (_json) => {}) => {
     const { json, resources } = await new NodeIO().writeJSON(pyramid());
