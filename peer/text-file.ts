@@ -51,11 +51,12 @@ export function parseLooseJson(text: string): unknown {
           );
         keys.at(-1)?.add(key);
       },
-      onError(code, offset) {
+      onError(code, offset, length) {
         const words = printParseErrorCode(code)
           .replace(/(?<=.)[A-Z]/g, " $&")
           .toLowerCase();
-        throw new TextFileError(`it is not JSON: ${words}`, lineAt(text, offset));
+        const symbol = words === "invalid symbol" ? ` ${text.slice(offset, offset + Math.min(length, 20))}` : "";
+        throw new TextFileError(`it is not JSON: ${words}${symbol}`, lineAt(text, offset));
       },
     },
     options,

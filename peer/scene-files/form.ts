@@ -72,7 +72,10 @@ function withKnownKeys(schema: Nesting, value: unknown, path: Path, note: Note):
     Object.entries(value).flatMap(([given, inner]) => {
       const isKnown = each || known.includes(given);
       if (!isKnown)
-        note([...path, given], `unknown key "${given}". ${suggestion(given, unused.length ? unused : known)}`);
+        note(
+          [...path, given],
+          `unknown key "${given}". ${suggestion(given, likeliest(given, unused) ? unused : known)}`,
+        );
       const key = isKnown ? given : likeliest(given, unused);
       const inside = key === undefined ? undefined : (each ?? entries?.[key]);
       return inside ? [[key, withKnownKeys(inside, inner, [...path, given], note)]] : [];

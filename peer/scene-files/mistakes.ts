@@ -17,13 +17,23 @@ export class SceneError extends Error {}
 export const wordsFor = ({ path, message }: Mistake): string =>
   path.length > 0 ? `${path.join(".")}: ${message}` : message;
 
+/** Looking stops past this many, as each suggestion searches every name. */
+export const MISTAKES_SHOWN = 100;
+
+class EnoughFound extends Error {}
+
 /** Runs `look`, and returns what it noted. The copies of a repeated thing share a path, and only the first is kept. */
 export function collect(look: (note: Note) => void): Mistake[] {
   const found = new Map<string, Mistake>();
-  look((path, message) => {
-    const key = JSON.stringify(path);
-    if (!found.has(key)) found.set(key, { path, message });
-  });
+  try {
+    look((path, message) => {
+      const key = JSON.stringify(path);
+      if (!found.has(key)) found.set(key, { path, message });
+      if (found.size > MISTAKES_SHOWN) throw new EnoughFound();
+    });
+  } catch (error) {
+    if (!(error instanceof EnoughFound)) throw error;
+  }
   return [...found.values()];
 }
 

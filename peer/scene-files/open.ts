@@ -4,11 +4,9 @@ import type { ReadBeside } from "../models/pack.ts";
 import { decodeText, lineAt, parseLooseJson, TextFileError } from "../text-file.ts";
 import { examineScene, readScene, type Scene } from "../world/scene.ts";
 import { isObject } from "./form.ts";
-import { collect, type Mistake, type Path, SceneError, wordsFor } from "./mistakes.ts";
+import { collect, MISTAKES_SHOWN, type Mistake, type Path, SceneError, wordsFor } from "./mistakes.ts";
 import { gatherModels } from "./models.ts";
 import { checkPlacing, checkWorkability } from "./workability.ts";
-
-const MISTAKES_SHOWN = 100;
 
 export interface OpenedScene {
   scene: Scene;
@@ -65,8 +63,7 @@ function withLines(name: string, text: string, mistakes: Mistake[]): string[] {
       const also = others.length > 0 ? ` Also on line${others.length > 1 ? "s" : ""} ${others.join(", ")}.` : "";
       return `${name}:${line}: ${wordsFor(mistake)}${also}`;
     });
-  const unshown = mistakes.length - MISTAKES_SHOWN;
-  return unshown > 0 ? [...lines, `${name}: and ${unshown} more`] : lines;
+  return mistakes.length > MISTAKES_SHOWN ? [...lines, `${name}: there are more: mend these first`] : lines;
 }
 
 /** Of what the path names, or of the nearest thing round it that is there. */

@@ -74,13 +74,14 @@ function total<Item extends Pick<NonNullable<Outline["plan"][number]>, "repeat">
 }
 
 function isWithinLimits(scene: Outline, note: Note): boolean {
-  const shapesOf = (name: string | undefined): number => 1 + total(kindIn(scene, name)?.shapes ?? []);
+  const shapes = new Map(Object.entries(scene.kinds).map(([name, kind]) => [name, total(kind?.shapes ?? [])]));
+  const shapesOf = (name = ""): number => 1 + (shapes.get(name) ?? 0);
   const places = total(scene.plan);
   const pieces =
     Object.keys(scene.kinds).reduce((sum, name) => sum + shapesOf(name), 0) +
     total(scene.stacks, ({ makes }) => shapesOf(makes)) +
     total(scene.tools, ({ kind }) => shapesOf(kind)) +
-    total(scene.props, ({ shapes }) => 1 + total(shapes)) +
+    total(scene.props, (prop) => 1 + total(prop.shapes)) +
     total(scene.plan, ({ kind, points, needs }) => shapesOf(kind) + total(points) + needs.length);
   if (places > limits.places) note(["plan"], `the plan has ${places} places, and the limit is ${limits.places}`);
   else if (pieces > limits.pieces)

@@ -91,6 +91,8 @@ test.each([
   ["a fastener with no stack", STARTER.replace(/.*"makes": "screw".*/, ""), 'no stack supplies "screw"'],
   ["a longer cycle", STARTER.replace('"kind": "leg"', '$&, "needs": ["seat"]'), "seat needs leg-1 needs seat"],
   ["a missing comma", STARTER.replace('"format": 1,', '"format": 1'), "6: it is not JSON: comma expected"],
+  ["a word out of quotes", STARTER.replace('"cm"', "cm"), "it is not JSON: invalid symbol cm"],
+  ["a flood of mistakes", STARTER.replace('"needs": [', `$&${'"x",'.repeat(50_000)}`), "there are more"],
   ["a list", "[]", "a scene is one object"],
   ["too large a file", " ".repeat(limits.sceneBytes + 1), "the limit for a scene file is 1 MB"],
   ["too deep a file", "[".repeat(100_000), `nests deeper than the limit of ${limits.nesting}`],
