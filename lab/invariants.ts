@@ -1,5 +1,6 @@
 import type { EntityView, Peer } from "../peer/api.ts";
-import { lowestPoint, type Pose } from "../peer/pose.ts";
+import { lowestPoint, ORIGIN, type Pose } from "../peer/pose.ts";
+import { carriersOf, needsTwo } from "../peer/world/entity-views.ts";
 import type { Kind } from "../peer/world/scene.ts";
 
 const UNDER_GROUND = -0.001;
@@ -36,7 +37,12 @@ export class InvariantWatch {
         if (hands.has(peer + hand)) found.push(`the ${hand} hand of ${peer} holds two things`);
         hands.add(peer + hand);
       }
-      if (!isCarriedAlone(entity, kind) || id === challenge?.entity || lowest < CLEAR_OF_GROUND) continue;
+      if (
+        !isCarriedAlone(entity, kind) ||
+        id === challenge?.entity ||
+        this.lowestOfWhole(entity, entities) < CLEAR_OF_GROUND
+      )
+        continue;
       const sinceMs = this.liftedSinceMs.get(id) ?? nowMs;
       lifted.set(id, sinceMs);
       if (nowMs - sinceMs > LIFTED_ALONE_MS)
@@ -45,7 +51,14 @@ export class InvariantWatch {
     this.liftedSinceMs = lifted;
     return found.map((what) => `${Math.round(nowMs)} ms, on ${this.peer.id}: ${what}`);
   }
+
+  private lowestOfWhole(part: EntityView, entities: EntityView[]): number {
+    const parts = part.whole ? entities.filter(({ whole }) => whole?.id === part.whole?.id) : [part];
+    return Math.min(
+      ...parts.map(({ kind, pose }) => lowestPoint(pose, this.peer.scene?.kinds.get(kind)?.size ?? ORIGIN)),
+    );
+  }
 }
 
-const isCarriedAlone = ({ holders, place }: EntityView, kind: Kind): boolean =>
-  kind.heavy && !place && new Set(holders.map(({ peer }) => peer)).size === 1;
+const isCarriedAlone = (part: EntityView, kind: Kind): boolean =>
+  part.holders.length > 0 && needsTwo(part, kind) && !part.place && carriersOf(part) === 1;

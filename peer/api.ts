@@ -36,6 +36,8 @@ export interface EntityView {
   place?: string;
   /** On a screw or nail that has been put in: the part that it is in. */
   stuckIn?: string;
+  /** On a part that moves as one with others. They share `id`, which is that of one of them. `carriers` are peers. */
+  whole?: { id: string; massKg: number; carriers: string[] };
 }
 
 export interface PointView {
@@ -70,8 +72,12 @@ export interface FastenerView {
   id: string;
   part: string;
   driven: boolean;
-  /** The part that it holds `part` to, once driven. */
+  /** The part that it holds `part` to, once driven. A wooden prop is `prop-1` and so on, by its order in the scene. */
   onto?: string;
+  /** It was put in away from the plan. */
+  isFree?: boolean;
+  /** On a free one that is driven. False if earlier joins, or the ground, already connect the two. */
+  bears?: boolean;
 }
 
 /** Another participant's empty hand is closing in on a grip. It decides nothing. */
@@ -226,7 +232,7 @@ export interface Peer {
   /** Takes the nearest grip within reach of the hand. From a stack, that is a grip of a new part. */
   grab(hand: Hand): Outcome;
   release(hand: Hand): Outcome;
-  /** Works whatever the hand holds, as the trigger does. */
+  /** Works whatever the hand holds, as the trigger does. A screw or nail is put into the wood at its tip. */
   use(hand: Hand): Outcome;
   /** Fits the next attachment to the tool in that hand. */
   changeAttachment(hand: Hand): Outcome;

@@ -105,8 +105,3 @@ export const raise = (pose: Pose, by: number): Pose => ({
   position: addScaled(pose.position, UP, by),
   orientation: pose.orientation,
 });
-
-export function aboveGround(pose: Pose, size: Vec3): Pose {
-  const lowest = lowestPoint(pose, size);
-  return lowest < 0 ? raise(pose, -lowest) : pose;
-}

@@ -1,5 +1,6 @@
 import type { PointView } from "../../peer/api.ts";
 import { add, clamp, distance, fromDegrees, stepToward, type Vec3 } from "../../peer/pose.ts";
+import { freeSpots } from "../guide/free-spots.ts";
 import type { Step } from "../guide/next-step.ts";
 import { freeGrips, heldBy, isFinished, pendingPoints, type Situation, seatsFor } from "../guide/situation.ts";
 import type { Brush } from "./brush.ts";
@@ -59,12 +60,21 @@ export function drawMarkers(
     const above = add(stepToward(position, head.position, 0.4), [0, 0.15 + tagHeight(position), 0]);
     tags.show(`reach ${peer} ${entity}`, `${name} is reaching`, above, tagHeight(position));
   }
-  const pending = pendingPoints(situation).toSorted(
-    (a, b) => range(a.point.pose.position) - range(b.point.pose.position),
-  );
-  for (const [nearness, { point, key, work }] of pending.entries()) {
-    const { position } = point.pose;
-    ring(position, 0.09 + pulse * 0.01, situation.isReversed ? TAKING_OUT : POINT_COLOURS[point.next]);
+  const held = heldBy(situation);
+  const pending = [
+    ...pendingPoints(situation).map(({ point, key, work }) => ({ ...point, key, work })),
+    ...freeSpots(situation, held),
+  ].sort((a, b) => range(a.pose.position) - range(b.pose.position));
+  for (const [
+    nearness,
+    {
+      pose: { position },
+      next,
+      key,
+      work,
+    },
+  ] of pending.entries()) {
+    ring(position, 0.09 + pulse * 0.01, situation.isReversed ? TAKING_OUT : POINT_COLOURS[next]);
     // A whole roof can come out, and its words would cover one another.
     if (situation.isReversed && nearness > 0) continue;
     // Brought toward the viewer, or the part itself would cut the word in half.
@@ -75,8 +85,7 @@ export function drawMarkers(
 
   for (const { position } of isWatching ? [] : freeGrips(situation))
     if (range(position) < GRIPS_SHOWN_WITHIN) ring(position, 0.07, GRIP);
-  for (const { entity } of heldBy(situation))
-    for (const { position } of seatsFor(situation, entity)) ring(position, 0.1, SEAT);
+  for (const { entity } of held) for (const { position } of seatsFor(situation, entity)) ring(position, 0.1, SEAT);
   for (const { id, text, position, height } of stackLabels(situation.scene.stacks, head.position))
     tags.show(id, text, position, height);
   if (step.fetch && range(step.fetch) > 1.2) {

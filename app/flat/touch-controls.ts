@@ -35,7 +35,7 @@ export function startWalkingPad(inbox: Inbox, signal: AbortSignal): void {
 /** The stick and the buttons that stand in for keys on a touch screen. */
 export function startTouchControls({ events, messages, signal }: Stay, inbox: Inbox): void {
   startWalkingPad(inbox, signal);
-  for (const command of ["release-left", "release-right", "change-attachment"] as const) {
+  for (const command of ["release-left", "release-right", "change-attachment", "turn-part"] as const) {
     onPress(part(command), signal, () => inbox.give(command));
   }
   const mark = part("mark");
@@ -44,7 +44,7 @@ export function startTouchControls({ events, messages, signal }: Stay, inbox: In
     if (inbox.isMarking) messages.say("tap the spot to mark", "news");
   });
 
-  events.on("frame", ({ status: { hands, attachment } }) => {
+  events.on("frame", ({ status: { hands, attachment, canTurn } }) => {
     if (!inbox.byTouch) return;
     for (const hand of HANDS) {
       const button = part(`release-${hand}`);
@@ -52,9 +52,10 @@ export function startTouchControls({ events, messages, signal }: Stay, inbox: In
       setText(button, `Let go of ${hands[hand] ?? "it"}`);
     }
     part("change-attachment").hidden = !attachment;
+    part("turn-part").hidden = !canTurn;
     if (mark.ariaPressed !== String(inbox.isMarking)) mark.ariaPressed = String(inbox.isMarking);
   });
   signal.addEventListener("abort", () => {
-    for (const id of ["release-left", "release-right", "change-attachment"]) part(id).hidden = true;
+    for (const id of ["release-left", "release-right", "change-attachment", "turn-part"]) part(id).hidden = true;
   });
 }

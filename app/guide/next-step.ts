@@ -1,6 +1,9 @@
 import { distance, type Vec3 } from "../../peer/pose.ts";
+import { needsTwo } from "../../peer/world/entity-views.ts";
 import { attemptIn } from "./challenge.ts";
 import { challengeStep } from "./challenge-words.ts";
+import { freeSpots } from "./free-spots.ts";
+import { freeStep } from "./free-step.ts";
 import {
   carriersOf,
   clockTime,
@@ -17,7 +20,19 @@ import {
 
 /** What a step asks of the hands. Each device has its own way of doing it. */
 export type Deed =
-  "take" | "place" | "carry" | "letGo" | "work" | "changeAttachment" | "menu" | "press" | "raise" | "bear";
+  | "take"
+  | "place"
+  | "carry"
+  | "letGo"
+  | "work"
+  | "changeAttachment"
+  | "menu"
+  | "press"
+  | "raise"
+  | "bear"
+  | "lay"
+  | "drill"
+  | "pin";
 
 export interface Step {
   text: string;
@@ -31,9 +46,16 @@ export function nextStep(situation: Situation): Step {
   const { view } = situation;
   const attempt = attemptIn(situation);
   if (attempt) return challengeStep(situation, attempt);
-  if (view.progress.total === 0) return { text: "There is no plan here. Walk about, and carry what you like." };
+  const hasPlan = view.progress.total > 0;
+  if (!hasPlan && situation.scene.tools.length === 0)
+    return { text: "There is no plan here. Walk about, and carry what you like." };
   const held = heldBy(situation);
   if (situation.isReversed) return takeOut(situation, held);
+  if (!hasPlan)
+    return (
+      (held.length === 0 ? helpCarry(situation) : undefined) ??
+      freeStep(situation, held, (job) => getTool(situation, job))
+    );
   if (isFinished(situation)) return { text: `It is finished, in ${clockTime(view.elapsedMs)}. Well built!` };
   const part = held.find(({ kind }) => !kind.tool && !kind.fastener);
   if (part) return withPart(situation, part);
@@ -46,7 +68,7 @@ const stackOf = ({ view }: Situation, kind: string): Vec3 | undefined =>
   view.entities.find(({ makes }) => makes === kind)?.grips[0];
 
 function takeOut(situation: Situation, held: Holding[]): Step {
-  if (pendingPoints(situation).length === 0)
+  if (pendingPoints(situation).length + freeSpots(situation, held).length === 0)
     return { text: "There is no screw or nail to take out. Cancel under Mend.", deed: "menu" };
   if (!held.some(({ kind }) => kind.tool)) return getTool(situation, "take out a screw or nail");
   return { text: "Work the tool on the screw or nail to take out, or cancel under Mend.", deed: "work" };
@@ -59,6 +81,8 @@ function withPart(situation: Situation, { entity, kind }: Holding): Step {
       ? { text: `The ${name} is in place. One of you keeps hold, and the other lets go to fasten it.`, deed: "letGo" }
       : { text: `Keep holding the ${name} while someone else fastens it.` };
   }
+  if (entity.whole)
+    return { text: `This ${name} is fastened to another part, so no place takes it. See Mend.`, deed: "menu" };
   const [first, second] = seatsFor(situation, entity);
   if (!first) return { text: `No place is ready for this ${name} yet. Put it down for now.`, deed: "letGo" };
   if (!kind.heavy) return { text: `Bring the ${name} to a bright outline.`, deed: "place" };
@@ -72,10 +96,11 @@ function withPart(situation: Situation, { entity, kind }: Holding): Step {
 
 function helpCarry(situation: Situation): Step | undefined {
   const end = freeGrips(situation).find(
-    ({ entity }) => situation.scene.kinds.get(entity.kind)?.heavy && !entity.place && carriersOf(entity) === 1,
+    ({ entity }) =>
+      needsTwo(entity, situation.scene.kinds.get(entity.kind)) && !entity.place && carriersOf(entity) === 1,
   );
   if (!end) return undefined;
-  const carrier = nameOf(situation, end.entity.holders[0]?.peer);
+  const carrier = nameOf(situation, end.entity.whole?.carriers[0] ?? end.entity.holders[0]?.peer);
   return {
     text: `Take the other end of the ${end.entity.kind} that ${carrier} is holding.`,
     deed: "take",

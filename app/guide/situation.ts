@@ -1,5 +1,6 @@
 import type { Body, EntityView, Hand, PlaceView, PointView, View } from "../../peer/api.ts";
 import { toWorld, type Vec3 } from "../../peer/pose.ts";
+import { carriersOf, needsTwo } from "../../peer/world/entity-views.ts";
 import type { Kind, Scene } from "../../peer/world/scene.ts";
 
 /** One frame of the room, as this participant sees it. The functions here only read it. */
@@ -32,7 +33,12 @@ export interface Holding {
   grip: Vec3;
   /** It is a stretcher, whose load a jerk would spill. */
   isBorne: boolean;
+  /** With all that is joined to it, it is too much for one. */
+  isHeavy: boolean;
 }
+
+/** Whether it could be laid flat against other wood, and turned there. */
+export const canTurn = ({ kind, entity, isHeavy }: Holding): boolean => kind.isWooden && !isHeavy && !entity.place;
 
 export function heldBy({ me, scene, view }: Situation): Holding[] {
   return view.entities.flatMap((entity) =>
@@ -40,20 +46,21 @@ export function heldBy({ me, scene, view }: Situation): Holding[] {
       const kind = scene.kinds.get(entity.kind);
       const grip = entity.grips[index];
       return peer === me && kind && grip
-        ? [{ hand, entity, kind, grip, isBorne: entity.id === view.challenge?.entity }]
+        ? [{ hand, entity, kind, grip, isBorne: entity.id === view.challenge?.entity, isHeavy: needsTwo(entity, kind) }]
         : [];
     }),
   );
 }
 
-export const carriersOf = (entity: EntityView): number => new Set(entity.holders.map(({ peer }) => peer)).size;
+export { carriersOf };
+
+export const isCarriedBy = ({ whole, holders }: EntityView, me: string): boolean =>
+  whole?.carriers.includes(me) ?? holders.some(({ peer }) => peer === me);
 
 /** The grips worth offering: free ones on what you do not hold already, and a tool in anyone else's hand. */
 export function freeGrips({ me, scene, view }: Situation): { entity: EntityView; index: number; position: Vec3 }[] {
   return view.entities
-    .filter(
-      (entity) => (entity.makes || !entity.fixed) && !entity.stuckIn && !entity.holders.some(({ peer }) => peer === me),
-    )
+    .filter((entity) => (entity.makes || !entity.fixed) && !entity.stuckIn && !isCarriedBy(entity, me))
     .flatMap((entity) => entity.grips.map((position, index) => ({ entity, index, position })))
     .filter(
       ({ entity, index }) => scene.kinds.get(entity.kind)?.tool || !entity.holders.some(({ grip }) => grip === index),
@@ -65,7 +72,7 @@ export function seatsFor(
   { scene, view }: Situation,
   part: EntityView,
 ): { place: PlaceView; index: number; position: Vec3 }[] {
-  const grips = part.place ? [] : (scene.kinds.get(part.kind)?.grips ?? []);
+  const grips = part.place || part.whole ? [] : (scene.kinds.get(part.kind)?.grips ?? []);
   return view.places
     .filter((place) => place.state === "open" && place.kind === part.kind)
     .flatMap((place) => grips.map((grip, index) => ({ place, index, position: toWorld(place.pose, grip) })));

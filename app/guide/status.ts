@@ -2,7 +2,7 @@ import type { Hand } from "../../peer/api.ts";
 import { attemptIn, pressesIn } from "./challenge.ts";
 import { challengeStatus } from "./challenge-words.ts";
 import type { Message } from "./messages.ts";
-import { clockTime, heldBy, isFinished, type Situation } from "./situation.ts";
+import { canTurn, clockTime, heldBy, isFinished, type Situation } from "./situation.ts";
 
 /** What is said in words of the task. The flat panels and the headset's both show this. */
 export interface Status {
@@ -23,6 +23,8 @@ export interface Status {
   count: string;
   /** On the tool in your hand. */
   attachment: string | undefined;
+  /** A wooden part is in hand, and can be turned against other wood. */
+  canTurn: boolean;
   /** What is in each hand. A tool goes by its attachment. */
   hands: Partial<Record<Hand, string>>;
 }
@@ -44,6 +46,7 @@ export function statusOf(situation: Situation, said: Pick<Status, "code" | "step
     score: "",
     count: countOf(view.progress),
     attachment: held.find(({ kind }) => kind.tool)?.entity.attachment,
+    canTurn: held.some(canTurn),
     hands: mine
       ? { [mine.hand]: attempt?.body.kind }
       : Object.fromEntries(held.map(({ hand, entity }) => [hand, entity.attachment ?? entity.kind])),

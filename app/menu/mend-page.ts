@@ -9,8 +9,8 @@ const AT_HOME = 0.01;
 /** Parts that lie about, by kind. */
 function straysOf({ scene }: Peer, entities: EntityView[]): Map<string, string[]> {
   const strays = new Map<string, string[]>();
-  for (const { id, kind, pose, fixed, stuckIn, holders } of entities) {
-    const home = scene && !fixed && !stuckIn && holders.length === 0 && homeOf(scene, id, kind);
+  for (const { id, kind, pose, fixed, stuckIn, whole, holders } of entities) {
+    const home = scene && !fixed && !stuckIn && !whole && holders.length === 0 && homeOf(scene, id, kind);
     if (home && distance(home.position, pose.position) > AT_HOME) strays.set(kind, [...(strays.get(kind) ?? []), id]);
   }
   return strays;

@@ -84,7 +84,8 @@ function remember(now: Situation, before: Memory | undefined): Memory {
   };
 }
 
-const isLoose = ({ holders, place, stuckIn }: EntityView): boolean => holders.length === 0 && !place && !stuckIn;
+const isLoose = ({ holders, whole, place, stuckIn }: EntityView): boolean =>
+  (whole?.carriers ?? holders).length === 0 && !place && !stuckIn;
 
 function traceOf(entity: EntityView, before: Trace | undefined): Trace {
   const height = entity.pose.position[1];
@@ -139,7 +140,8 @@ function pointFor(part: string, shown: Vec3, { view }: Situation): Vec3 {
 }
 
 function* fastening(before: Memory, now: Situation): Generator<Happening> {
-  for (const { id, kind, pose, stuckIn, fixed } of now.view.entities) {
+  const driven = new Set(now.view.fasteners.filter((each) => each.driven).map(({ id }) => id));
+  for (const { id, kind, pose, stuckIn } of now.view.entities) {
     const wasDriven = before.isDriven.get(id);
     if (wasDriven === undefined) {
       if (stuckIn)
@@ -149,7 +151,7 @@ function* fastening(before: Memory, now: Situation): Generator<Happening> {
           hands: handsOf(now.me, before.entities.get(id)?.holders),
         };
     } else if (!stuckIn) yield worked("takeOut", pose.position, now);
-    else if (fixed && !wasDriven)
+    else if (driven.has(id) && !wasDriven)
       yield worked(now.scene.kinds.get(kind)?.fastener?.drivenBy === "hammer" ? "hammer" : "drive", pose.position, now);
   }
 }
@@ -158,7 +160,7 @@ function landings(before: Memory, memory: Memory, { view }: Situation): Happenin
   // A cube that is being lowered has no holders, but is not falling.
   const borne = view.challenge && view.challenge.forces.length > 1 ? view.challenge.entity : undefined;
   return view.entities
-    .filter(({ id }) => id !== borne)
+    .filter(({ id, whole }) => id !== borne && id === (whole?.id ?? id))
     .filter(({ id }) => (before.entities.get(id)?.drop ?? 0) > AUDIBLE_DROP && memory.entities.get(id)?.drop === 0)
     .filter(isLoose)
     .map(({ pose }) => ({ type: "land", position: pose.position, hands: [] }));

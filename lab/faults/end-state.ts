@@ -1,4 +1,4 @@
-import type { EntityView, Peer } from "../../peer/api.ts";
+import type { EntityView, FastenerView, Peer } from "../../peer/api.ts";
 import { distance, length, lowestPoint } from "../../peer/pose.ts";
 import type { Solid } from "../../peer/world/scene.ts";
 
@@ -15,16 +15,48 @@ export function faultsAtRest(peer: Peer): string[] {
 
   for (const part of parts) {
     if (part.holders.length > 0) found.push(`the ${part.kind} ${part.id} is still held`);
-    const solid = solidOf(part);
-    if (part.fixed || part.stuckIn || lowestPoint(solid.pose, solid.size) < TOUCHING) continue;
-    const others = [...scene.stacks, ...scene.props, ...parts.filter((other) => other !== part).map(solidOf)];
-    if (!others.some((other) => couldBear(other, solid))) found.push(`the ${part.kind} ${part.id} hangs in the air`);
+    const movesWith = (other: EntityView): boolean =>
+      other === part || (part.whole !== undefined && other.whole?.id === part.whole.id);
+    const solids = parts.filter(movesWith).map(solidOf);
+    if (part.fixed || part.stuckIn || solids.some(({ pose, size }) => lowestPoint(pose, size) < TOUCHING)) continue;
+    const others = [
+      ...scene.stacks,
+      ...scene.props,
+      ...parts.filter((other) => !movesWith(other) && !other.stuckIn).map(solidOf),
+    ];
+    if (!others.some((other) => solids.some((solid) => couldBear(other, solid))))
+      found.push(`the ${part.kind} ${part.id} hangs in the air`);
   }
   const placed = places.flatMap(({ part }) => part ?? []);
   if (new Set(placed).size < placed.length) found.push("one part is in two places");
   const points = places.flatMap((place) => place.points).filter(({ next }) => next === "done").length;
-  const driven = fasteners.filter((fastener) => fastener.driven).length;
+  const driven = fasteners.filter((fastener) => fastener.driven && !fastener.isFree).length;
   if (driven !== points) found.push(`${driven} fasteners are driven, for ${points} fastened points`);
+  return [...found, ...faultsOfJoins(parts, fasteners)];
+}
+
+/** The joins that bear must make a forest, whose trees are just what moves as one or is fixed. */
+function faultsOfJoins(parts: EntityView[], fasteners: FastenerView[]): string[] {
+  const found: string[] = [];
+  const parents = new Map<string, string>();
+  const partOf = (id: string) => parts.find((part) => part.id === id);
+  const rootOf = (id: string): string => {
+    const parent = parents.get(id);
+    const part = partOf(id);
+    return parent ? rootOf(parent) : !part || (part.place && part.fixed) ? "ground" : id;
+  };
+  for (const { id, part, onto = "" } of fasteners.filter(({ bears }) => bears)) {
+    const [a, b] = [rootOf(part), rootOf(onto)];
+    if (a === b) found.push(`the fastener ${id} closes a cycle`);
+    else if (a === "ground") parents.set(b, a);
+    else parents.set(a, b);
+  }
+  for (const { id, part, onto = "", bears } of fasteners) {
+    if (bears === undefined) continue;
+    const [a, b] = [partOf(part), partOf(onto)];
+    const isHeld = rootOf(part) === "ground" ? a?.fixed && (b?.fixed ?? true) : a?.whole && a.whole.id === b?.whole?.id;
+    if (!isHeld || rootOf(part) !== rootOf(onto)) found.push(`the fastener ${id} is driven, and holds nothing`);
+  }
   return found;
 }
 

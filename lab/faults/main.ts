@@ -14,15 +14,22 @@ if (!Number.isInteger(first) || !Number.isInteger(count) || count < 1) {
 }
 
 let failed = 0;
+let joined = 0;
 for (let seed = first; seed < first + count; seed++) {
-  const { failures, history } = await runFaults(seed, values.scene);
+  const { failures, history, joins } = await runFaults(seed, values.scene);
+  joined += joins;
   if (failures.length > 0) {
     failed++;
     console.log(
-      [`Seed ${seed} failed. Repeat it with: npm run faults -- --seed ${seed}`, ...history, ...failures].join("\n  "),
+      [
+        `Seed ${seed} failed. Repeat it with: npm run faults -- --seed ${seed} --scene ${values.scene}`,
+        ...history,
+        ...failures,
+      ].join("\n  "),
     );
   }
   if ((seed - first + 1) % 50 === 0) console.error(`${seed - first + 1} of ${count} seeds run`);
 }
 console.log(`${count - failed} passed, ${failed} failed`);
+if (joined > 0) console.log(`${joined} free joins stood at the ends of the runs`);
 process.exitCode = failed > 0 ? 1 : 0;

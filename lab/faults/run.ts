@@ -7,6 +7,7 @@ import { openSimulation, type Simulation } from "../simulate.ts";
 import { type Chance, chanceFrom } from "./chance.ts";
 import { faultsAtRest } from "./end-state.ts";
 import { startGrabber } from "./grabber.ts";
+import { startTinkerer } from "./tinkerer.ts";
 
 const MOST_PEERS = 5;
 /** Bots that build nothing for this long on a sound network never will. */
@@ -18,6 +19,8 @@ export interface FaultRun {
   failures: string[];
   /** What was done to the room, in order. */
   history: string[];
+  /** How many fasteners were driven away from the plan, as of when the faults ended. */
+  joins: number;
 }
 
 interface Member {
@@ -27,7 +30,10 @@ interface Member {
   stop(): void;
 }
 
-/** From a seed, throws faults at working bots and random grabbers; then ends them, and demands a finished task. */
+/**
+ * From a seed, throws faults at working bots and random grabbers; then ends them, and demands a finished task.
+ * Where there is no plan, tinkerers take the place of the bots.
+ */
 export async function runFaults(seed: number, scene = "archway"): Promise<FaultRun> {
   const storm = new Storm(
     await openSimulation({ scene, seed, network: "transatlantic" }),
@@ -39,13 +45,14 @@ export async function runFaults(seed: number, scene = "archway"): Promise<FaultR
   } catch (error) {
     storm.failures.push(`a peer threw ${error instanceof Error ? error.stack : error}`);
   }
-  return { failures: storm.failures, history: storm.history };
+  return { failures: storm.failures, history: storm.history, joins: storm.joins };
 }
 
 class Storm {
   readonly failures: string[] = [];
   readonly history: string[] = [];
   members: Member[] = [];
+  joins = 0;
 
   private readonly faults: Record<string, (a: Member, b: Member) => void> = {
     join: () => this.join(this.chance.of(0.6) ? "bot" : "grabber"),
@@ -96,6 +103,7 @@ class Storm {
     this.heal();
     const existing = new Set(this.members.flatMap(({ peer }) => peer.view().entities.map(({ id }) => id)));
     this.settle(existing);
+    this.joins = this.members[0]?.peer.view().fasteners.filter(({ isFree, driven }) => isFree && driven).length ?? 0;
     for (const member of this.members.slice(2)) this.remove(member, () => room.crash(member.peer));
     for (const member of this.members) member.stop = startBot(member.peer).stop;
 
@@ -144,7 +152,8 @@ class Storm {
       clockOffsetMs: chance.between(-1e7, 1e7),
       clockDrift: chance.between(-0.001, 0.001),
     });
-    const stop = role === "bot" ? startBot(peer).stop : startGrabber(peer, chance);
+    const work = (): (() => void) => (room.scene.places.size > 0 ? startBot(peer).stop : startTinkerer(peer, chance));
+    const stop = role === "bot" ? work() : startGrabber(peer, chance);
     this.members.push({ peer, role, stop, watch: new InvariantWatch(peer) });
   }
 

@@ -1,6 +1,6 @@
 import { type Body, HANDS, type View } from "../../peer/api.ts";
-import { peopleOn } from "../../peer/bots/sight.ts";
 import { distance } from "../../peer/pose.ts";
+import { carriersOf } from "../../peer/world/entity-views.ts";
 import { reach } from "../../peer/world/reach.ts";
 import type { TrialResult } from "../trial-result.ts";
 
@@ -26,7 +26,7 @@ export class SharingMeter {
 
   private timeCarries({ entities }: Pick<View, "entities">, elapsedMs: number): void {
     const carried = entities
-      .filter((entity) => entity.holders.length > 1 && !entity.place && peopleOn(entity) > 1)
+      .filter((entity) => entity.holders.length > 1 && !entity.place && carriersOf(entity) > 1)
       .map(({ id }) => id);
     this.result.carry.count += carried.filter((id) => !this.carried.has(id)).length;
     this.result.carry.totalMs += carried.length * elapsedMs;

@@ -6,6 +6,7 @@ import { reach } from "../world/reach.ts";
 import { packPose } from "../world/records.ts";
 import type { Point } from "../world/scene.ts";
 import { isHeldBy } from "../world/world.ts";
+import { freeFastenerNear, insertFreely, workFreely } from "./free-building.ts";
 import type { Held } from "./hands.ts";
 import { takeOut } from "./mending.ts";
 import { refuse, type Site } from "./site.ts";
@@ -15,6 +16,7 @@ interface Spot {
   point: Point;
   index: number;
   next: PointView["next"];
+  away: number;
 }
 
 const wantsWork = (next: PointView["next"]): boolean => next !== "done";
@@ -32,11 +34,17 @@ function nearestSpot({ room: { world, places } }: Site, to: Vec3, within: number
       const seating = seatingAt(world, place.id);
       const point = seating?.place.points[index];
       if (!seating || !point) return;
-      best = { seating, point, index, next };
+      best = { seating, point, index, next, away };
       bestScore = score;
     });
   }
   return best;
+}
+
+/** The point of the plan that a tool works on, unless a fastener that is no part of the plan is nearer. */
+function spotUnderTip(site: Site, tip: Vec3, suits = wantsWork): Spot | undefined {
+  const spot = nearestSpot(site, tip, reach.work, suits);
+  return spot && freeFastenerNear(site, tip, Math.min(reach.wood, spot.away - 0.01))?.isFree ? undefined : spot;
 }
 
 /** Puts a held screw or nail into the point that it is at. Undefined if it is at none. */
@@ -54,12 +62,19 @@ export function insertIfNear(site: Site, { thing }: Held): Outcome | undefined {
 
 export function use(site: Site, held: Held): Outcome {
   const { kind, attachment } = held.thing;
-  if (kind.fastener) return insertIfNear(site, held) ?? refuse(`bring the ${kind.name} to a fastening point`);
+  const hasPlan = site.room.places.length > 0;
+  if (kind.fastener) {
+    const outcome = insertIfNear(site, held) ?? insertFreely(site, held.thing);
+    return outcome ?? refuse(`bring the ${kind.name} to ${hasPlan ? "a fastening point" : "a wooden part"}`);
+  }
   if (!kind.tool) return refuse(`a ${kind.name} is not a tool`);
   const { world, self } = site.room;
-  const spot = nearestSpot(site, toWorld(site.stage.solve(held.thing), kind.tool.tip), reach.work);
+  const spot = spotUnderTip(site, toWorld(site.stage.solve(held.thing), kind.tool.tip));
   const part = spot && world?.things.get(spot.seating.part);
-  if (!world || !spot || !part) return refuse("bring the tip to a fastening point of a seated part");
+  if (!world || !spot || !part) {
+    const wanted = hasPlan ? "a fastening point of a seated part" : "a wooden part";
+    return workFreely(site, held.thing) ?? refuse(`bring the tip to ${wanted}`);
+  }
   const { seating, point, index, next } = spot;
   const { name, fastener } = point.fastener;
   if (next === "done") return refuse(`this ${name} is already driven`);
@@ -84,8 +99,10 @@ export function use(site: Site, held: Held): Outcome {
 export function useInReverse(site: Site, { thing }: Held): Outcome {
   const { tool } = thing.kind;
   if (!tool) return refuse("taking a fastener out needs the tool");
-  const spot = nearestSpot(site, toWorld(site.stage.solve(thing), tool.tip), reach.work, isFilled);
-  const lodging = spot && site.room.world && lodgingAt(site.room.world, spot.seating, spot.point);
+  const tip = toWorld(site.stage.solve(thing), tool.tip);
+  const spot = spotUnderTip(site, tip, isFilled);
+  const planned = spot && site.room.world && lodgingAt(site.room.world, spot.seating, spot.point);
+  const lodging = planned ?? freeFastenerNear(site, tip, reach.wood);
   return lodging ? takeOut(site, lodging) : refuse("bring the tip to a screw or nail that is in");
 }
 

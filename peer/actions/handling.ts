@@ -5,8 +5,9 @@ import { seatedPose } from "../world/assembly.ts";
 import { bearers, gripOf, poseInHand } from "../world/carry.ts";
 import { reach } from "../world/reach.ts";
 import type { Place } from "../world/scene.ts";
-import { claimedSeat, type Thing } from "../world/world.ts";
+import { claimedSeat, loadOf, type Thing } from "../world/world.ts";
 import { insertIfNear } from "./fastening.ts";
+import { dropIntoHole } from "./free-building.ts";
 import type { Hands, Held } from "./hands.ts";
 import type { Site } from "./site.ts";
 
@@ -42,9 +43,10 @@ export class Handling {
   }
 
   private isStrained({ take, thing }: Held): boolean {
-    if (thing.stance.type === "held" && !thing.kind.heavy && thing.holds.length === 1) return false;
+    const { kind, holds } = loadOf(thing);
+    if (thing.stance.type === "held" && !kind.heavy && holds.length === 1) return false;
     // A partner whose datagrams have stopped only seems to stand still, and may be back by another route in a moment.
-    if (thing.stance.type === "held" && thing.holds.some(({ author }) => this.mesh.silenceOf(author) > STRAIN_MS))
+    if (thing.stance.type === "held" && holds.some(({ author }) => this.mesh.silenceOf(author) > STRAIN_MS))
       return false;
     const grip = gripOf(thing.kind, take.grip);
     const wanted = toWorld(poseInHand(take, this.site.motion.body[take.hand]), grip);
@@ -65,7 +67,7 @@ export class Handling {
     const { take, thing } = held;
     if (thing.stance.type !== "held" || thing.kind.tool) return undefined;
     if (thing.kind.fastener) {
-      const outcome = insertIfNear(this.site, held);
+      const outcome = insertIfNear(this.site, held) ?? dropIntoHole(this.site, thing);
       return outcome?.ok === false ? outcome.reason : undefined;
     }
     if (claimedSeat(thing)) {
@@ -76,6 +78,7 @@ export class Handling {
     const fit = this.nearestFit(thing);
     if (!fit) return undefined;
     const { place, flipped, missing } = fit;
+    if (thing.joint) return `take the ${thing.kind.name} off what it is fastened to first`;
     if (missing) return `fix the ${missing} first`;
     if (thing.kind.heavy && bearers(thing).length < 2) return "needs a second person";
     if (place.points.length === 0) {

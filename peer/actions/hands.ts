@@ -2,8 +2,9 @@ import { HANDS, type Hand, type Outcome } from "../api.ts";
 import { limits } from "../limits.ts";
 import { compose, IDENTITY, ORIGIN, type Pose, relativeTo, scale, UNTURNED, type Vec3 } from "../pose.ts";
 import { gripOf } from "../world/carry.ts";
+import { predatesJoin } from "../world/joined-things.ts";
 import { packPose, type Take, type WorldRecord } from "../world/records.ts";
-import { isHeldBy, type Thing } from "../world/world.ts";
+import { isFixed, isHeldBy, loadOf, type Thing } from "../world/world.ts";
 import { isMovable, nearestGrip } from "./nearest-grip.ts";
 import { PALM, PINCH } from "./palm.ts";
 import { letFall, refuse, type Site } from "./site.ts";
@@ -51,7 +52,7 @@ export class Hands {
       });
     }
     const { id, kind, stance, holds } = target.thing;
-    if (stance.type === "fixed") return refuse(`that ${kind.name} is fixed in place`);
+    if (isFixed(target.thing)) return refuse(`that ${kind.name} is fixed in place`);
     if (stance.type === "lodged") return refuse(`that ${kind.name} has been put in`);
     if (!isMovable(target.thing, room.world.scene))
       return refuse(
@@ -98,14 +99,12 @@ export class Hands {
       if (winner !== take) {
         if (winner?.author !== take.author)
           this.site.notify({ hand, type: "taken", text: `someone else has the ${name}` });
-      } else if (thing.stance.type === "fixed" || thing.stance.type === "lodged") {
+      } else if (thing.stance.type === "lodged") {
         this.letGo(take, ORIGIN);
-        const isFixed = thing.stance.type === "fixed";
-        this.site.notify({
-          hand,
-          type: isFixed ? "fixed" : "inserted",
-          text: `the ${name} is ${isFixed ? "fixed" : "in"}`,
-        });
+        this.site.notify({ hand, type: "inserted", text: `the ${name} is in` });
+      } else if (isFixed(thing) || (thing.joint && predatesJoin(take, thing.joint.whole))) {
+        this.letGo(take, ORIGIN);
+        this.site.notify({ hand, type: "fixed", text: `the ${name} is ${thing.joint ? "fastened" : "fixed"}` });
       } else {
         // O5: someone stopped hearing us, but the hand never opened.
         this.writeTake(hand, thing, take.grip, take.offset, take.endsSeating);
@@ -128,7 +127,7 @@ export class Hands {
     return { ok: true, entity: id };
   }
 
-  private writeTake(hand: Hand, { id, account }: Thing, grip: number, offset: Pose, endsSeating: number): void {
+  private writeTake(hand: Hand, { id, account, joint }: Thing, grip: number, offset: Pose, endsSeating: number): void {
     const turn = (account.takes[grip]?.turn ?? 0) + 1;
     const pose = packPose(this.site.stage.poseOf(id));
     const take = this.site.room.write({
@@ -140,6 +139,7 @@ export class Hands {
       offset: packPose(offset),
       pose,
       endsSeating,
+      ...(joint && { afterJoin: joint.whole.lastJoinAt }),
     });
     if (take.type === "take") this.gripping.set(hand, take);
   }
@@ -147,8 +147,9 @@ export class Hands {
   private letGo(take: Take, velocity: Vec3): void {
     const { room, stage } = this.site;
     const thing = room.world?.things.get(take.entity);
-    const pose = thing?.stance.type === "fixed" ? stage.solve(thing) : stage.poseOf(take.entity);
-    const isThrown = thing?.stance.type === "held" && !thing.kind.heavy;
+    const isBuiltIn = thing && (isFixed(thing) || (thing.joint && !thing.holds.includes(take)));
+    const pose = isBuiltIn ? stage.solve(thing) : stage.poseOf(take.entity);
+    const isThrown = thing?.stance.type === "held" && !loadOf(thing).kind.heavy;
     this.gripping.delete(take.hand);
     room.together(() => {
       room.write({ type: "release", entity: take.entity, take: take.id, lapse: false, pose: packPose(pose) });

@@ -5,6 +5,7 @@ import type { Mesh } from "../streams/mesh.ts";
 import type { Sender } from "../streams/sender.ts";
 import { gripOf } from "../world/carry.ts";
 import { reach } from "../world/reach.ts";
+import { loadOf } from "../world/world.ts";
 import type { Hands } from "./hands.ts";
 import { entityOf, isMovable, nearestGrip } from "./nearest-grip.ts";
 import type { Site } from "./site.ts";
@@ -84,7 +85,8 @@ export class Intentions {
     const partners = new Set<string>();
     const held = HANDS.flatMap((hand) => this.hands.held(hand)?.thing.id ?? []);
     for (const entity of [...held, ...this.mine.map((each) => each.entity)]) {
-      for (const { author } of this.site.room.world?.things.get(entity)?.holds ?? []) partners.add(author);
+      const thing = this.site.room.world?.things.get(entity);
+      for (const { author } of thing ? loadOf(thing).holds : []) partners.add(author);
       for (const { id, reaches } of this.mesh.contacts.values()) {
         if (reaches.some((each) => each.entity === entity)) partners.add(id);
       }

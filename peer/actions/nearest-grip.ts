@@ -2,7 +2,7 @@ import { distance, type Pose, toWorld, type Vec3 } from "../pose.ts";
 import { canBeHeld } from "../world/challenge.ts";
 import { reach } from "../world/reach.ts";
 import type { Scene, Stack } from "../world/scene.ts";
-import type { Thing } from "../world/world.ts";
+import { isFixed, loadOf, type Thing } from "../world/world.ts";
 import type { Site } from "./site.ts";
 
 /** Someone reaching for the free end of a part just lifted from its stack wants that part, not a new one. */
@@ -15,8 +15,10 @@ export type GripTarget = ({ stack: Stack } | { thing: Thing }) & { grip: number;
 
 export const entityOf = (target: GripTarget): string => ("stack" in target ? target.stack.id : target.thing.id);
 
-export const isMovable = ({ id, stance }: Thing, scene: Scene | undefined): boolean =>
-  stance.type === "simulated" ? canBeHeld(scene?.challenge, id) : stance.type !== "fixed" && stance.type !== "lodged";
+export const isMovable = (thing: Thing, scene: Scene | undefined): boolean =>
+  thing.stance.type === "simulated"
+    ? canBeHeld(scene?.challenge, thing.id)
+    : !isFixed(thing) && thing.stance.type !== "lodged";
 
 /** The nearest grip that can be taken. Failing that, one that cannot, so that the refusal can say why. */
 export function nearestGrip({ room, stage }: Site, hand: Vec3, within: number = reach.grip): GripTarget | undefined {
@@ -40,7 +42,7 @@ export function nearestGrip({ room, stage }: Site, hand: Vec3, within: number = 
     const pose = stage.poseOf(thing.id);
     if (distance(hand, pose.position) > within + thing.kind.gripRadius) continue;
     const isWanted = (grip: number): boolean =>
-      thing.holds.some((take) => take.author !== room.self) && thing.holds.every((take) => take.grip !== grip);
+      loadOf(thing).holds.some((take) => take.author !== room.self) && thing.holds.every((take) => take.grip !== grip);
     const bias = (grip: number): number =>
       !isMovable(thing, room.world?.scene) ? within : isWanted(grip) ? -HELPING_BIAS : tieBreak(thing);
     consider({ thing }, pose, thing.kind.grips, bias);

@@ -1,12 +1,14 @@
 import { HANDS, type Peer } from "../api.ts";
 import { seededRandom } from "../random.ts";
+import { carriersOf } from "../world/entity-views.ts";
 import type { Scene } from "../world/scene.ts";
 import { Bearer } from "./bearer.ts";
 import { Figure } from "./figure.ts";
 import { Holding } from "./holding.ts";
 import { getFastener, getTool, helpCarry, putInFastener, standBy, startPart, workTool } from "./jobs.ts";
 import { Lifter } from "./lifter.ts";
-import { peopleOn, Sight } from "./sight.ts";
+import { Porter } from "./porter.ts";
+import { Sight } from "./sight.ts";
 import { Wanderer } from "./wanderer.ts";
 import { Worker } from "./worker.ts";
 
@@ -23,7 +25,7 @@ export interface Manner {
   follows?: boolean;
 }
 
-/** Has the peer work on the scene's task with whoever else is there, using only a person's moves. With no task, it wanders. */
+/** Has the peer work on the scene's task with whoever else is there, using only a person's moves. With no task, it helps to carry, or wanders. */
 export function startBot(peer: Peer): { stop(): void } {
   return startBotAs(peer, {});
 }
@@ -49,7 +51,8 @@ export function startBotAs(peer: Peer, manner: Manner): { stop(): void } {
 function botFor(peer: Peer, scene: Scene, manner: Manner): { step(elapsedMs: number): void } {
   if (scene.challenge?.type === "lift") return new Lifter(peer, scene.challenge);
   if (scene.challenge?.type === "carry") return new Bearer(peer, scene.challenge);
-  return scene.places.size > 0 ? new Builder(peer, scene, manner) : new Wanderer(peer, scene);
+  if (scene.places.size > 0) return new Builder(peer, scene, manner);
+  return scene.tools.length > 0 ? new Porter(peer, scene) : new Wanderer(peer, scene);
 }
 
 function putEverythingDown(peer: Peer): void {
@@ -74,7 +77,7 @@ class Builder {
 
   step(elapsedMs: number): void {
     const { sight, figure } = this.worker;
-    const isCarrying = sight.mine.part && peopleOn(sight.mine.part.entity) > 1;
+    const isCarrying = sight.mine.part && carriersOf(sight.mine.part.entity) > 1;
     this.sinceThoughtMs += elapsedMs;
     if (this.sinceThoughtMs >= (isCarrying ? THINK_WHILE_CARRYING_MS : THINK_MS)) {
       sight.look(this.peer.view(), this.sinceThoughtMs);

@@ -1,8 +1,9 @@
 import type { EntityView } from "../api.ts";
 import { distance, toWorld, type Vec3 } from "../pose.ts";
 import { gripOf } from "../world/carry.ts";
+import { carriersOf } from "../world/entity-views.ts";
 import { carryTogether, placeFor } from "./carrying.ts";
-import { type InHand, peopleOn } from "./sight.ts";
+import type { InHand } from "./sight.ts";
 import type { Worker } from "./worker.ts";
 
 const WAITING_HEIGHT = 0.8;
@@ -35,10 +36,10 @@ export class Holding {
     const at = entity.grips[grip] ?? entity.pose.position;
     if (entity.place) {
       worker.moveHand(hand, at);
-      return peopleOn(entity) > 1 ? this.follows || !this.shouldLeaveToPartner(held) : !this.shouldGiveWay(entity);
+      return carriersOf(entity) > 1 ? this.follows || !this.shouldLeaveToPartner(held) : !this.shouldGiveWay(entity);
     }
     const place = placeFor(worker, held);
-    if (peopleOn(entity) > 1 && kind.heavy) {
+    if (carriersOf(entity) > 1 && kind.heavy) {
       carryTogether(worker, held, place);
       return (place !== undefined || !this.isOwnErrand) && (this.follows || !this.isStuck(entity));
     }

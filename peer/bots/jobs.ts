@@ -56,7 +56,8 @@ export function putInFastener(worker: Worker): boolean {
 export function helpCarry(worker: Worker): boolean {
   const { sight } = worker;
   return sight.heldParts.some((part) => {
-    if (!sight.lacksPartner(part)) return false;
+    // No place takes joined parts, so there is nowhere to carry them to.
+    if (part.whole || !sight.lacksPartner(part)) return false;
     const theirs = part.grips[part.holders[0]?.grip ?? 0] ?? ORIGIN;
     const spans = part.grips.map((grip) => distance(grip, theirs));
     return worker.fetch(part, spans.indexOf(Math.max(...spans)));

@@ -1,5 +1,6 @@
 import type { EntityView, Hand, PlaceView, PointView, View } from "../api.ts";
 import { distance, dot, flat, length, normalise, ORIGIN, scale, subtract, type Vec3 } from "../pose.ts";
+import { carriersOf, needsTwo } from "../world/entity-views.ts";
 import type { Kind, Scene } from "../world/scene.ts";
 
 export interface Workmate {
@@ -16,8 +17,6 @@ export interface InHand {
   hand: Hand;
   grip: number;
 }
-
-export const peopleOn = (part: EntityView): number => new Set(part.holders.map((holder) => holder.peer)).size;
 
 /** What a bot makes of its own peer's view. It knows nothing else, not even who else is a bot. */
 export class Sight {
@@ -79,7 +78,12 @@ export class Sight {
   }
 
   lacksPartner(part: EntityView): boolean {
-    return Boolean(this.kindOf(part)?.heavy) && !part.place && peopleOn(part) < 2;
+    return needsTwo(part, this.kindOf(part)) && !part.place && carriersOf(part) < 2;
+  }
+
+  /** The part, and all that moves with it. */
+  wholeOf(part: EntityView): EntityView[] {
+    return part.whole ? this.entities.filter(({ whole }) => whole?.id === part.whole?.id) : [part];
   }
 
   holderOf(entity: EntityView): Workmate | undefined {

@@ -36,11 +36,12 @@ export class Worker {
   sourceOf(kind: string): EntityView | undefined {
     const { entities } = this.sight;
     const stack = entities.find((entity) => entity.makes === kind);
-    const isStray = ({ kind: its, holders, fixed, stuckIn, pose }: EntityView): boolean =>
+    const isStray = ({ kind: its, holders, fixed, stuckIn, whole, pose }: EntityView): boolean =>
       its === kind &&
       holders.length === 0 &&
       !fixed &&
       !stuckIn &&
+      !whole &&
       (!stack || distance(pose.position, stack.pose.position) < STRAY_RANGE);
     return entities.find(isStray) ?? stack;
   }
@@ -63,6 +64,6 @@ export class Worker {
     const found = this.sight.entities.find((entity) => entity.id === id);
     if (!found || id === wanted.id) return found !== undefined;
     const isSameKind = (found.makes ?? found.kind) === (wanted.makes ?? wanted.kind);
-    return isSameKind && found.holders.length === 0 && wanted.holders.length === 0;
+    return isSameKind && !found.whole && found.holders.length === 0 && wanted.holders.length === 0;
   }
 }

@@ -1,7 +1,9 @@
 import { compose, distance, IDENTITY, ORIGIN, type Pose, yaw } from "../pose.ts";
+import { type Joinery, weighJoins } from "./joins.ts";
 import type { Ledger } from "./ledger.ts";
-import { earliestFirst, type RecordOf } from "./records.ts";
+import { earliestFirst, type Join, type RecordOf } from "./records.ts";
 import type { Kind, Place, Point, Scene } from "./scene.ts";
+import { woodenProps } from "./wood.ts";
 
 /** A part in a place of the plan. */
 export interface Seating {
@@ -10,18 +12,26 @@ export interface Seating {
   flipped: boolean;
 }
 
-/** A screw or nail in a part. */
-export interface Lodging {
-  fastener: string;
+export interface Hole {
   part: string;
   /** In the frame of the part. */
   pose: Pose;
-  /** The point that it is driven at. */
-  driven?: Point;
 }
 
+/** A screw or nail in a part. */
+export interface Lodging extends Hole {
+  fastener: string;
+  /** The point of the plan that it is driven at. */
+  driven?: Point;
+  /** It was put in away from the plan, and perhaps driven there. */
+  isFree?: boolean;
+  join?: Join;
+}
+
+export const isDriven = ({ driven, join }: Lodging): boolean => Boolean(driven ?? join);
+
 /** What has been built, with every conflict settled the same way on every peer (W3). */
-export interface Assembly {
+export interface Assembly extends Joinery {
   /** By place. */
   fixed: Map<string, Seating>;
   /** By fastener. */
@@ -29,7 +39,9 @@ export interface Assembly {
   /** These two are by part. */
   lodgedIn: Map<string, Lodging[]>;
   holesIn: Map<string, Pose[]>;
-  /** Fastenings and insertions that lost, to be undone so that they cannot come back into force. */
+  /** Those that were drilled away from the plan. */
+  freeHoles: Hole[];
+  /** Fastenings, joins and insertions that lost, to be undone so that they cannot come back into force. */
   lost: string[];
 }
 
@@ -51,7 +63,14 @@ type Fastening = RecordOf<"fasten">;
 
 export function assemble(scene: Scene, ledger: Ledger): Assembly {
   const kindOf = (id: string): Kind | undefined => partKind(scene, ledger.parts.get(id)?.kind ?? "");
-  const assembly: Assembly = { fixed: new Map(), lodged: new Map(), lodgedIn: new Map(), holesIn: new Map(), lost: [] };
+  const assembly: Omit<Assembly, keyof Joinery> = {
+    fixed: new Map(),
+    lodged: new Map(),
+    lodgedIn: new Map(),
+    holesIn: new Map(),
+    freeHoles: [],
+    lost: [],
+  };
   const lodge = (lodging: Lodging): void => {
     assembly.lodged.set(lodging.fastener, lodging);
     append(assembly.lodgedIn, lodging.part, lodging);
@@ -75,19 +94,39 @@ export function assemble(scene: Scene, ledger: Ledger): Assembly {
     }
   }
 
-  for (const { id, fastener, part, pose } of [...ledger.insertions.values()].sort(earliestFirst)) {
-    if (!kindOf(fastener)?.fastener || !kindOf(part) || kindOf(part)?.fastener) continue;
-    const occupant = assembly.lodgedIn.get(part)?.find((other) => sameSpot(other.pose, pose));
-    if (occupant?.fastener === fastener) continue;
-    if (occupant || assembly.lodged.has(fastener)) assembly.lost.push(id);
-    else lodge({ fastener, part, pose });
+  const props = new Map(woodenProps(scene).map(({ id, pose }) => [id, pose]));
+  const joins: Join[] = [];
+  for (const join of [...ledger.joins.values()].sort(earliestFirst)) {
+    const { id, fastener, part, onto, spot } = join;
+    const isSound = kindOf(fastener)?.fastener && kindOf(part)?.isWooden && (props.has(onto) || kindOf(onto)?.isWooden);
+    if (!isSound || part === onto) continue;
+    if (assembly.lodged.has(fastener)) assembly.lost.push(id);
+    else {
+      lodge({ fastener, part, pose: spot, isFree: true, join });
+      joins.push(join);
+    }
   }
 
-  for (const { part, pose } of [...ledger.holes.values()].sort(earliestFirst)) {
-    const isNew = !assembly.holesIn.get(part)?.some((other) => sameSpot(other, pose));
-    if (isNew && kindOf(part)) append(assembly.holesIn, part, pose);
+  for (const { id, fastener, part, pose, isFree } of [...ledger.insertions.values()].sort(earliestFirst)) {
+    if (!kindOf(fastener)?.fastener || !kindOf(part) || kindOf(part)?.fastener) continue;
+    const occupants = assembly.lodgedIn.get(part)?.filter((other) => sameSpot(other.pose, pose)) ?? [];
+    if (occupants.some((occupant) => occupant.fastener === fastener)) continue;
+    if (occupants.length > 0 || assembly.lodged.has(fastener)) assembly.lost.push(id);
+    else lodge({ fastener, part, pose, isFree });
   }
-  return assembly;
+
+  for (const { part, pose, isFree } of [...ledger.holes.values()].sort(earliestFirst)) {
+    const isNew = !assembly.holesIn.get(part)?.some((other) => sameSpot(other, pose));
+    if (!isNew || !kindOf(part)) continue;
+    append(assembly.holesIn, part, pose);
+    if (isFree) assembly.freeHoles.push({ part, pose });
+  }
+  const seatings = joins.length > 0 ? [...assembly.fixed.values()] : [];
+  const fixed = new Map([
+    ...props,
+    ...seatings.map(({ part, place, flipped }) => [part, seatedPose(place, flipped)] as const),
+  ]);
+  return { ...assembly, ...weighJoins(joins, fixed, kindOf) };
 }
 
 function fitsPlan({ part, place: id, by }: Fastening, scene: Scene, kindOf: (id: string) => Kind | undefined): boolean {

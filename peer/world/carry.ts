@@ -8,7 +8,6 @@ import {
   fromAxes,
   invert,
   length,
-  lowestPoint,
   mix,
   multiply,
   normalise,
@@ -21,11 +20,17 @@ import {
   UP,
   type Vec3,
 } from "../pose.ts";
+import { type Bulk, lowestOf } from "./bulk.ts";
 import type { Take } from "./records.ts";
-import type { Kind } from "./scene.ts";
-import type { Thing } from "./world.ts";
 
 // S3: a held thing's pose is never sent. Each peer solves it here, from the hands that it shows and the records.
+
+/** A thing, or several that are joined. */
+export interface Load {
+  kind: Bulk;
+  holds: Take[];
+  lastPose: Pose;
+}
 
 /** Where one hand alone would put the thing. */
 export type PoseBy = (take: Take) => Pose;
@@ -35,19 +40,19 @@ const UPRIGHT_ROLL = 0.15;
 /** A dragged end trails toward a spot this many lengths behind where it lay. */
 const TRAIL_LENGTHS = 2;
 
-export const gripOf = (kind: Kind, grip: number): Vec3 => kind.grips[grip] ?? ORIGIN;
+export const gripOf = (kind: Bulk, grip: number): Vec3 => kind.grips[grip] ?? ORIGIN;
 
 export const poseInHand = (take: Take, hand: Pose | undefined): Pose => (hand ? compose(hand, take.offset) : take.pose);
 
 /** The two holds that bear the thing, or the one. One person's two hands do not lift what is heavy. */
-export function bearers({ kind, holds }: Thing): Take[] {
+export function bearers({ kind, holds }: Load): Take[] {
   const [first] = holds;
   if (!first) return [];
   const second = holds.find((take) => take.author !== first.author) ?? (kind.heavy ? undefined : holds[1]);
   return second ? [first, second].sort((a, b) => a.grip - b.grip) : [first];
 }
 
-export function solveHeld(thing: Thing, poseBy: PoseBy): Pose {
+export function solveHeld(thing: Load, poseBy: PoseBy): Pose {
   const [first, second] = bearers(thing);
   if (!first) return thing.lastPose;
   const wanted = (take: Take): Vec3 => toWorld(poseBy(take), gripOf(thing.kind, take.grip));
@@ -56,10 +61,12 @@ export function solveHeld(thing: Thing, poseBy: PoseBy): Pose {
 }
 
 /** Lays two grips along the line from `a` to `b`, with their mean at its middle. */
-function alongLine({ kind, lastPose }: Thing, gripA: number, a: Vec3, gripB: number, b: Vec3): Pose {
+function alongLine({ kind, lastPose }: Load, gripA: number, a: Vec3, gripB: number, b: Vec3): Pose {
   const [localA, localB] = [gripOf(kind, gripA), gripOf(kind, gripB)];
   const localAxis = normalise(subtract(localB, localA));
-  const localFrame = fromAxes(localAxis, cross(localAxis, UP));
+  // Joined parts have no top of their own, so they stay the way up that they were.
+  const top = kind.boxes ? rotate(UP, invert(lastPose.orientation)) : UP;
+  const localFrame = fromAxes(localAxis, cross(localAxis, top));
   const lastFrame = multiply(lastPose.orientation, localFrame);
   const axis = distance(a, b) > 0.01 ? normalise(subtract(b, a)) : rotate([1, 0, 0], lastFrame);
   const lastSide = rotate([0, 0, 1], lastFrame);
@@ -69,7 +76,7 @@ function alongLine({ kind, lastPose }: Thing, gripA: number, a: Vec3, gripB: num
 }
 
 /** One end follows the hand and the other stays on the ground. It keeps no state, so all peers agree on it. */
-function dragged(thing: Thing, grip: number, hand: Vec3): Pose {
+function dragged(thing: Load, grip: number, hand: Vec3): Pose {
   const { kind, lastPose } = thing;
   const near = gripOf(kind, grip);
   const spans = kind.grips.map((other) => distance(other, near));
@@ -87,6 +94,6 @@ function dragged(thing: Thing, grip: number, hand: Vec3): Pose {
     return grip < farGrip ? alongLine(thing, grip, hand, farGrip, far) : alongLine(thing, farGrip, far, grip, hand);
   };
   // The far grip rides above the ground by as much as the part sticks out below it, which depends on the tilt.
-  const pose = tilted(-lowestPoint(tilted(0), kind.size));
-  return raise(pose, -lowestPoint(pose, kind.size));
+  const pose = tilted(-lowestOf(tilted(0), kind));
+  return raise(pose, -lowestOf(pose, kind));
 }

@@ -1,23 +1,37 @@
 import type { EntityView, FastenerView } from "../api.ts";
 import { type Pose, toWorld, type Vec3 } from "../pose.ts";
-import type { Lodging } from "./assembly.ts";
-import type { Stack } from "./scene.ts";
-import type { Thing, World } from "./world.ts";
+import { isDriven, type Lodging } from "./assembly.ts";
+import type { Kind, Stack } from "./scene.ts";
+import { isHeavy } from "./weight.ts";
+import { isFixed, type Thing, type World } from "./world.ts";
 
-export function viewOf({ id, kind, stance, holds, attachment }: Thing, pose: Pose, grips: Vec3[]): EntityView {
+export function viewOf(thing: Thing, pose: Pose, grips: Vec3[]): EntityView {
+  const { id, kind, stance, holds, attachment, joint } = thing;
   const view: EntityView = {
     id,
     kind: kind.name,
     pose,
     grips,
     holders: holds.map(({ author, hand, grip }) => ({ peer: author, hand, grip })),
-    fixed: stance.type === "fixed" || (stance.type === "lodged" && stance.lodging.driven !== undefined),
+    fixed: isFixed(thing) || (stance.type === "lodged" && stance.lodging.driven !== undefined),
   };
   if (attachment) view.attachment = attachment;
   if ("seating" in stance) view.place = stance.seating.place.id;
   if (stance.type === "lodged") view.stuckIn = stance.lodging.part;
+  if (joint) {
+    const carriers = [...new Set(joint.load.holds.map(({ author }) => author))];
+    view.whole = { id: joint.whole.members[0].id, massKg: joint.whole.massKg, carriers };
+  }
   return view;
 }
+
+/** How many people have hold of a part, or of any that is joined to it. */
+export const carriersOf = ({ whole, holders }: EntityView): number =>
+  whole?.carriers.length ?? new Set(holders.map(({ peer }) => peer)).size;
+
+/** Whether a part, with all that is joined to it, is too much for one person. */
+export const needsTwo = ({ whole }: EntityView, kind: Kind | undefined): boolean =>
+  whole ? isHeavy(whole.massKg) : Boolean(kind?.heavy);
 
 export const stackView = ({ id, makes, pose, offered }: Stack): EntityView => ({
   id,
@@ -29,9 +43,11 @@ export const stackView = ({ id, makes, pose, offered }: Stack): EntityView => ({
   makes: makes.name,
 });
 
-export const fastenerView = ({ fastener, part, driven }: Lodging, world: World): FastenerView => ({
-  id: fastener,
-  part,
-  driven: driven !== undefined,
-  onto: world.assembly.fixed.get(driven?.onto ?? "")?.part,
-});
+export function fastenerView(lodging: Lodging, { assembly }: World): FastenerView {
+  const { fastener, part, driven, isFree, join } = lodging;
+  const onto = join?.onto ?? assembly.fixed.get(driven?.onto ?? "")?.part;
+  const view: FastenerView = { id: fastener, part, driven: isDriven(lodging), onto };
+  if (isFree) view.isFree = true;
+  if (join) view.bears = assembly.bearing.has(join);
+  return view;
+}

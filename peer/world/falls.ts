@@ -12,6 +12,7 @@ import {
   normalise,
   ORIGIN,
   type Pose,
+  relativeTo,
   rotate,
   scale,
   slerp,
@@ -37,7 +38,8 @@ function obstaclesTo(faller: Thing, world: World, admits: (thing: Thing) => bool
   const obstacles: Obstacle[] = [...world.scene.stacks, ...world.scene.props];
   for (const thing of world.things.values()) {
     const footing = footingOf(thing);
-    if (!footing || thing.id === faller.id || !admits(thing)) continue;
+    const falls = thing.id === faller.id || (faller.joint && thing.joint?.whole === faller.joint.whole);
+    if (!footing || falls || !admits(thing)) continue;
     const { stance } = thing;
     const pose = stance.type === "fixed" ? seatedPose(stance.seating.place, stance.seating.flipped) : thing.lastPose;
     const support: Obstacle["support"] = [thing.id, footing];
@@ -57,6 +59,17 @@ function runAhead(
 ): Fall<Obstacle> {
   const { size } = thing.kind;
   const isOlder = ({ stance }: Thing): boolean => stance.type !== "resting" || (stance.rest?.at ?? 0) <= at;
+  if (thing.joint) {
+    const {
+      whole: { bulk },
+      offset,
+    } = thing.joint;
+    const boxes = bulk.boxes?.map((box) => ({ ...box, pose: relativeTo(offset, box.pose) }));
+    return physics.fall(
+      { pose: from, size: bulk.size, boxes, velocity, spin: ORIGIN },
+      obstaclesTo(thing, world, isOlder),
+    );
+  }
   const place = [...world.scene.places.values()].find(
     (each) => each.kind === thing.kind && distance(each.pose.position, from.position) < reach.seat,
   );
@@ -79,14 +92,15 @@ export function restFor(physics: Physics, world: World, thing: Thing, from: Pose
 
 /** A rest that replaces any other which the thing has. */
 export function restAt(
-  { id, account }: Thing,
+  { id, account, joint }: Thing,
   { from, velocity, to, on, durationMs }: Pick<Rest, "from" | "velocity" | "to" | "on" | "durationMs">,
 ): Fact {
   return {
     type: "rest",
     entity: id,
     ends: takeIds(account),
-    round: (account.rest?.round ?? 0) + 1,
+    round: (joint?.round ?? account.rest?.round ?? 0) + 1,
+    ...(joint && { whole: joint.restKey, afterJoin: joint.whole.lastJoinAt }),
     on,
     from: packPose(from),
     velocity: packVector(velocity),

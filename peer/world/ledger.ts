@@ -24,7 +24,7 @@ const BLANK: Account = { takes: [], releases: [] };
 
 /** A holder's own word beats a lapse, so that the holder never takes back what it meant to drop. */
 const finalFirst = (a: Release, b: Release): number => Number(a.lapse) - Number(b.lapse) || byAuthor(a, b);
-const currentFirst = (a: Rest, b: Rest): number => b.round - a.round || byAuthor(a, b);
+export const currentFirst = (a: Rest, b: Rest): number => b.round - a.round || byAuthor(a, b);
 
 const better = <T>(held: T | undefined, offered: T, order: (a: T, b: T) => number): T =>
   held && order(held, offered) <= 0 ? held : offered;
@@ -40,6 +40,7 @@ export class Ledger {
   readonly holes = new Map<string, RecordOf<"hole">>();
   readonly insertions = new Map<string, RecordOf<"insert">>();
   readonly fastenings = new Map<string, RecordOf<"fasten">>();
+  readonly joins = new Map<string, RecordOf<"join">>();
   /** Goes up with each record that is not about one entity's account. */
   structure = 0;
   /** When the first part was made, on the room clock. */
@@ -62,6 +63,7 @@ export class Ledger {
   matters(record: WorldRecord): boolean {
     if (record.type === "insert") return this.insertions.has(record.id);
     if (record.type === "fasten") return this.fastenings.has(record.id);
+    if (record.type === "join") return this.joins.has(record.id);
     if (record.type === "state" || record.type === "ending") return this[record.type]?.id === record.id;
     if (!("entity" in record)) return true;
     const { takes, releases, rest, seat, attach } = this.account(record.entity);
@@ -75,12 +77,14 @@ export class Ledger {
     else if (record.type === "hole") this.holes.set(record.id, record);
     else if (record.type === "insert") this.insertions.set(record.id, record);
     else if (record.type === "fasten") this.fastenings.set(record.id, record);
+    else if (record.type === "join") this.joins.set(record.id, record);
     else if (record.type === "state") this.state = better(this.state, record, winnerFirst);
     else if (record.type === "ending") this.ending = better(this.ending, record, earliestFirst);
     else if (record.type === "undo") {
       for (const id of record.of) {
         this.insertions.delete(id);
         this.fastenings.delete(id);
+        this.joins.delete(id);
       }
     } else this.accounts.set(record.entity, withRecord(this.account(record.entity), record));
   }

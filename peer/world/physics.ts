@@ -1,5 +1,6 @@
 import type * as Rapier from "@dimforge/rapier3d-compat";
-import { aboveGround, distance, IDENTITY, length, ORIGIN, type Pose, type Quat, raise, type Vec3 } from "../pose.ts";
+import { distance, IDENTITY, length, ORIGIN, type Pose, type Quat, raise, type Vec3 } from "../pose.ts";
+import { clearOfGround } from "./bulk.ts";
 import type { Solid } from "./scene.ts";
 
 export const FALL_STEP_MS = 1000 / 60;
@@ -11,6 +12,8 @@ const GROUND_DEPTH = 10;
 export interface Launch extends Solid {
   velocity: Vec3;
   spin: Vec3;
+  /** In its frame, if it is more than one box. */
+  boxes?: Solid[];
 }
 
 export interface Fall<Obstacle> {
@@ -21,7 +24,7 @@ export interface Fall<Obstacle> {
 }
 
 export interface Physics {
-  /** Runs one box ahead, among obstacles that do not move, until it lies still. */
+  /** Runs one body ahead, among obstacles that do not move, until it lies still. */
   fall<Obstacle extends Solid>(launch: Launch, obstacles: Obstacle[]): Fall<Obstacle>;
 }
 
@@ -53,15 +56,14 @@ function runFall<Obstacle extends Solid>(rapier: typeof Rapier, launch: Launch, 
   const world = new rapier.World({ x: 0, y: -9.81, z: 0 });
   try {
     world.timestep = FALL_STEP_MS / 1000;
-    const box = ([x, y, z]: Vec3) => rapier.ColliderDesc.cuboid(x / 2, y / 2, z / 2).setFriction(0.8);
-    const place = ({ pose, size }: Solid): Rapier.Collider =>
-      world.createCollider(
-        box(size)
-          .setTranslation(...pose.position)
-          .setRotation(xyzw(pose.orientation)),
-      );
+    const box = ({ pose, size: [x, y, z] }: Solid) =>
+      rapier.ColliderDesc.cuboid(x / 2, y / 2, z / 2)
+        .setFriction(0.8)
+        .setTranslation(...pose.position)
+        .setRotation(xyzw(pose.orientation));
+    const place = (solid: Solid): Rapier.Collider => world.createCollider(box(solid));
 
-    const start = aboveGround(launch.pose, launch.size);
+    const start = clearOfGround(launch.pose, launch);
     const [x, height, z] = start.position;
     const range = 2 * length(launch.size) + height + 2 * length(launch.velocity) + 1;
     place({ pose: { position: [x, -GROUND_DEPTH / 2, z], orientation: [0, 0, 0, 1] }, size: [200, GROUND_DEPTH, 200] });
@@ -78,15 +80,16 @@ function runFall<Obstacle extends Solid>(rapier: typeof Rapier, launch: Launch, 
         .setAngularDamping(0.5)
         .setSoftCcdPrediction(0.5),
     );
-    const falling = world.createCollider(box(launch.size).setDensity(600), body);
+    const boxes = launch.boxes ?? [{ pose: IDENTITY, size: launch.size }];
+    const falling = boxes.map((each) => world.createCollider(box(each).setDensity(600), body));
 
     const path = [start];
     for (let still = 0; still < STILL_STEPS && path.length <= LONGEST_FALL_STEPS; ) {
       world.step();
-      path.push(aboveGround(poseOf(body), launch.size));
+      path.push(clearOfGround(poseOf(body), launch));
       still = speedOf(body.linvel()) < 0.01 && speedOf(body.angvel()) < 0.03 ? still + 1 : 0;
     }
-    const touching = nearby.filter(({ collider }) => falling.contactCollider(collider, TOUCHING));
+    const touching = nearby.filter(({ collider }) => falling.some((each) => each.contactCollider(collider, TOUCHING)));
     return { path, end: path.at(-1) ?? start, touching: touching.map(({ obstacle }) => obstacle) };
   } finally {
     world.free();

@@ -12,4 +12,8 @@ export const reach = {
   insert: 0.15,
   /** From a tool's tip to the point that it works on. */
   work: 0.22,
+  /** Away from the plan: from a tip to the wood, the hole or the fastener that it works on. */
+  wood: 0.12,
+  /** Away from the plan: from a screw's tip to a hole, for it to go in by itself. */
+  hole: 0.05,
 } as const;

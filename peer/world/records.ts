@@ -33,6 +33,11 @@ export const whole = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(2
 const name = v.pipe(v.string(), v.nonEmpty(), v.maxLength(2 * limits.idLength));
 const grip = v.pipe(whole, v.maxValue(limits.grips - 1));
 
+/** Of a joined part: when the newest join that the author knew of in its whole was made. */
+const afterJoin = v.optional(whole);
+/** Away from the plan. */
+const isFree = v.optional(v.boolean());
+
 const factSchema = v.variant("type", [
   /** A part exists. Its id is this record's. */
   v.object({ type: v.literal("make"), kind: name, pose }),
@@ -47,6 +52,7 @@ const factSchema = v.variant("type", [
     pose,
     /** Seatings up to this turn were over when the author took hold. */
     endsSeating: whole,
+    afterJoin,
   }),
   /** A lapse is a release written by someone other than the holder. */
   v.object({ type: v.literal("release"), entity: name, take: name, lapse: v.boolean(), pose }),
@@ -63,13 +69,27 @@ const factSchema = v.variant("type", [
     velocity: vector,
     to: pose,
     durationMs: v.pipe(whole, v.maxValue(60_000)),
+    /** Of a joined part: a digest of the joins and takes of its whole, all of which rests with it. */
+    whole: v.optional(name),
+    afterJoin,
   }),
   /** Without a place, the part was pulled out again. */
   v.object({ type: v.literal("seat"), entity: name, turn: whole, place: v.nullable(name), flipped: v.boolean() }),
   v.object({ type: v.literal("attach"), entity: name, turn: whole, attachment: name }),
   /** In this and the next, `pose` is in the frame of the part. */
-  v.object({ type: v.literal("hole"), part: name, pose }),
-  v.object({ type: v.literal("insert"), fastener: name, part: name, pose }),
+  v.object({ type: v.literal("hole"), part: name, pose, isFree }),
+  v.object({ type: v.literal("insert"), fastener: name, part: name, pose, isFree }),
+  /** A fastener is driven through `part`, which was at `pose`, into another part or a prop. */
+  v.object({
+    type: v.literal("join"),
+    fastener: name,
+    part: name,
+    onto: name,
+    /** The fastener in the frame of `part`, and `part` in the frame of `onto`. */
+    spot: pose,
+    offset: pose,
+    pose,
+  }),
   /** Without `by`, the place is one that needs no fastener. */
   v.object({
     type: v.literal("fasten"),
@@ -106,6 +126,7 @@ export type RecordOf<Type extends Fact["type"]> = Extract<WorldRecord, { type: T
 export type Take = RecordOf<"take">;
 export type Release = RecordOf<"release">;
 export type Rest = RecordOf<"rest">;
+export type Join = RecordOf<"join">;
 
 /** Undefined for a malformed record. */
 export function readRecord(author: string, stored: unknown): WorldRecord | undefined {

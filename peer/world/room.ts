@@ -79,9 +79,9 @@ export class Room {
 
   /** The ids of the records that keep a screw or nail in its part. */
   recordsLodging(fastener: string): string[] {
-    const { insertions, fastenings } = this.ledger;
+    const { insertions, fastenings, joins } = this.ledger;
     return [
-      ...[...insertions.values()].filter((record) => record.fastener === fastener),
+      ...[...insertions.values(), ...joins.values()].filter((record) => record.fastener === fastener),
       ...[...fastenings.values()].filter(({ by }) => by?.fastener === fastener),
     ].map(({ id }) => id);
   }

@@ -1,6 +1,5 @@
 import type { EntityView, FastenerView, HoleView } from "../api.ts";
 import {
-  aboveGround,
   addScaled,
   angleBetween,
   clamp,
@@ -16,7 +15,8 @@ import {
   UNTURNED,
   type Vec3,
 } from "../pose.ts";
-import { seatedPose } from "./assembly.ts";
+import { isDriven, seatedPose } from "./assembly.ts";
+import { type Bulk, clearOfGround } from "./bulk.ts";
 import { poseInHand, solveHeld } from "./carry.ts";
 import { canBeHeld } from "./challenge.ts";
 import { fastenerView, stackView, viewOf } from "./entity-views.ts";
@@ -24,7 +24,7 @@ import { playFall } from "./falls.ts";
 import { perceived, type Viewpoint } from "./perception.ts";
 import type { Physics } from "./physics.ts";
 import type { Rest, Take } from "./records.ts";
-import { isHeldBy, type Thing, type World } from "./world.ts";
+import { isHeldBy, loadOf, type Thing, type World } from "./world.ts";
 
 const GLIDE_MS_PER_METRE = 700;
 const SHORTEST_GLIDE_MS = 120;
@@ -64,6 +64,15 @@ interface Actor {
   view: EntityView;
 }
 
+/** The part that places this one: the one that a fastener is in, or the first of a whole. */
+function leaderOf({ id, stance, joint }: Thing): string | undefined {
+  const leader = stance.type === "lodged" ? stance.lodging.part : joint?.whole.members[0].id;
+  return leader === id ? undefined : leader;
+}
+
+/** The first part of a whole keeps all of it above the ground. */
+const bulkOf = (thing: Thing): Bulk => (thing.joint && !leaderOf(thing) ? thing.joint.whole.bulk : thing.kind);
+
 /** Where each thing is shown from moment to moment. Looking at it changes nothing; only `show` and `commit` do. */
 export class Stage {
   private world: World | undefined;
@@ -85,13 +94,13 @@ export class Stage {
       this.stacks = world.scene.stacks.map(stackView);
     }
     this.world = world;
-    const lodged = [...world.assembly.lodged.keys()].flatMap((id) => world.things.get(id) ?? []);
-    for (const thing of world.things.values()) if (thing.stance.type !== "lodged") this.cast(thing);
-    // A lodged fastener is placed by its part, so it comes after the parts, here and in every frame.
-    for (const thing of lodged) {
+    const { wholes, lodged } = world.assembly;
+    const followers = [...wholes.flatMap(({ members }) => members.slice(1).map(({ id }) => id)), ...lodged.keys()];
+    for (const thing of world.things.values()) if (!leaderOf(thing)) this.cast(thing);
+    // What is placed by another part comes after it, here and in every frame.
+    for (const thing of followers.flatMap((id) => world.things.get(id) ?? [])) {
       const actor = this.cast(thing);
-      const partMoves = thing.stance.type === "lodged" && this.isMoving(thing.stance.lodging.part);
-      if (this.moving.delete(actor) || partMoves) this.moving.add(actor);
+      if (this.moving.delete(actor) || this.isLed(thing)) this.moving.add(actor);
     }
     this.commit();
     this.entities = undefined;
@@ -127,7 +136,10 @@ export class Stage {
 
   /** Where the thing would be with no glide. */
   solve(thing: Thing): Pose {
-    return aboveGround(this.targetOf(thing), thing.kind.size);
+    const leader = thing.joint && leaderOf(thing);
+    return thing.joint && leader
+      ? compose(this.solve(this.actorOf(leader).thing), thing.joint.offset)
+      : this.aimOf(thing);
   }
 
   view(): { entities: EntityView[]; holes: HoleView[]; fasteners: FastenerView[] } {
@@ -149,7 +161,7 @@ export class Stage {
     const actor = known ?? this.newActor(thing);
     const { self } = this.sources;
     // Our own hand may have moved since the last commit, and a glide must start from where it is now.
-    const { holds } = actor.thing;
+    const { holds } = loadOf(actor.thing);
     if (holds.length > 0 && holds.every((take) => take.author === self)) actor.pose = this.shownPose(actor);
     actor.isBeingLost = !isHeldBy(thing, self) && (actor.isBeingLost || isHeldBy(actor.thing, self));
     actor.thing = thing;
@@ -159,8 +171,8 @@ export class Stage {
     return actor;
   }
 
-  private isMoving(id: string): boolean {
-    const actor = this.actors.get(id);
+  private isLed(thing: Thing): boolean {
+    const actor = this.actors.get(leaderOf(thing) ?? "");
     return actor !== undefined && this.moving.has(actor);
   }
 
@@ -173,21 +185,25 @@ export class Stage {
   }
 
   private newActor(thing: Thing): Actor {
-    const pose = this.solve(thing);
+    const pose = this.aimOf(thing);
     const view = { id: thing.id, kind: thing.kind.name, pose, grips: [], holders: [], fixed: false };
     return { thing, motive: this.motiveOf(thing), pose, cuts: 0, isBeingLost: false, view };
   }
 
-  private motiveOf({ stance, holds }: Thing): string {
+  private motiveOf(thing: Thing): string {
+    const { stance, joint } = thing;
+    if (joint && leaderOf(thing)) return joint.whole.id;
+    if (stance.type === "anchored") return stance.footing;
     if ("seating" in stance) return `${stance.seating.place.id} ${stance.seating.flipped}`;
-    if (stance.type === "lodged") return `${stance.lodging.part} ${Boolean(stance.lodging.driven)}`;
+    if (stance.type === "lodged") return `${stance.lodging.part} ${isDriven(stance.lodging)}`;
     if (stance.type === "resting") return stance.rest?.id ?? "start";
     if (stance.type === "simulated") return stance.type;
-    return holds.map((take) => take.id + this.sources.handOf(take).phase).join();
+    const hands = loadOf(thing).holds.map((take) => take.id + this.sources.handOf(take).phase);
+    return hands.join() + (joint?.whole.id ?? "");
   }
 
-  private cutsOf({ holds }: Thing): number {
-    return holds.reduce((sum, take) => sum + (this.sources.handOf(take).cuts ?? 0), 0);
+  private cutsOf(thing: Thing): number {
+    return loadOf(thing).holds.reduce((sum, take) => sum + (this.sources.handOf(take).cuts ?? 0), 0);
   }
 
   private needsGlide({ thing, motive, cuts, isBeingLost }: Actor): boolean {
@@ -205,18 +221,26 @@ export class Stage {
   private startFall(actor: Actor): void {
     const rest = this.fallTimeOf(actor.thing)?.rest;
     const physics = this.sources.physics();
-    if (!rest || !physics || !this.world || actor.fall?.rest === rest) return;
+    if (!rest || !physics || !this.world || actor.fall?.rest === rest || leaderOf(actor.thing)) return;
     actor.fall = { rest, at: playFall(physics, this.world, actor.thing, rest) };
   }
 
+  /** Where the thing would be with no glide of its own. */
+  private aimOf(thing: Thing): Pose {
+    return clearOfGround(this.targetOf(thing), bulkOf(thing));
+  }
+
   private targetOf(thing: Thing): Pose {
-    const { stance } = thing;
+    const { stance, joint } = thing;
+    const leader = joint && leaderOf(thing);
+    if (joint && leader) return compose(this.poseOf(leader), joint.offset);
     if ("seating" in stance) return seatedPose(stance.seating.place, stance.seating.flipped);
-    if (stance.type === "held") return solveHeld(thing, (take) => poseInHand(take, this.sources.handOf(take).pose));
+    if (stance.type === "held")
+      return solveHeld(loadOf(thing), (take) => poseInHand(take, this.sources.handOf(take).pose));
     if (stance.type === "lodged") {
-      const { part, pose, driven } = stance.lodging;
+      const { part, pose } = stance.lodging;
       // Driven, its head is flush with the surface; before that, only its tip is in.
-      const outward = thing.kind.size[2] * (driven ? -0.42 : 0.3);
+      const outward = thing.kind.size[2] * (isDriven(stance.lodging) ? -0.42 : 0.3);
       return compose(compose(this.poseOf(part), pose), { position: [0, 0, outward], orientation: UNTURNED });
     }
     if (stance.type === "simulated")
@@ -232,7 +256,7 @@ export class Stage {
   }
 
   private startGlide(actor: Actor): void {
-    const target = this.solve(actor.thing);
+    const target = this.aimOf(actor.thing);
     const offset = subtract(actor.pose.position, target.position);
     const sweep = (angleBetween(actor.pose.orientation, target.orientation) * length(actor.thing.kind.size)) / 2;
     actor.glide = {
@@ -246,18 +270,18 @@ export class Stage {
   private shownPose(actor: Actor): Pose {
     const { thing, glide } = actor;
     if (this.needsGlide(actor)) return actor.pose;
-    const target = this.solve(thing);
+    const target = this.aimOf(thing);
     if (!glide) return target;
     const share = clamp((this.sources.localNow() - glide.startMs) / glide.durationMs, 0, 1);
     const left = 1 - share * share * (3 - 2 * share);
     const position = addScaled(target.position, glide.offset, left);
     const orientation = multiply(slerp(UNTURNED, glide.twist, left), target.orientation);
-    return aboveGround({ position, orientation }, thing.kind.size);
+    return clearOfGround({ position, orientation }, bulkOf(thing));
   }
 
   private hasSettled({ thing, glide }: Actor): boolean {
     const { stance } = thing;
     if (glide || stance.type === "held" || stance.type === "simulated" || this.fallTimeOf(thing)) return false;
-    return stance.type !== "lodged" || !this.isMoving(stance.lodging.part);
+    return !this.isLed(thing);
   }
 }

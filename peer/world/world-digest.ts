@@ -5,9 +5,11 @@ import type { Thing, World } from "./world.ts";
 
 function whereabouts({ stance, lastPose }: Thing): unknown {
   if ("seating" in stance) return [stance.seating.place.id, stance.seating.flipped];
-  if (stance.type === "lodged")
-    return [stance.lodging.part, packPose(stance.lodging.pose), Boolean(stance.lodging.driven)];
-  return stance.type === "resting" ? packPose(lastPose) : null;
+  if (stance.type === "lodged") {
+    const { part, pose, driven, join } = stance.lodging;
+    return [part, packPose(pose), join?.id ?? Boolean(driven)];
+  }
+  return stance.type === "resting" || stance.type === "anchored" ? packPose(lastPose) : null;
 }
 
 /** Covers the shared state and not its history, nor anything that depends on when it is looked at. */

@@ -1,5 +1,7 @@
 import type { Pose } from "../pose.ts";
 import { type Assembly, assemble, type Lodging, partKind, type Seating } from "./assembly.ts";
+import type { Load } from "./carry.ts";
+import { type Joint, joinThings } from "./joined-things.ts";
 import type { Account, Ledger } from "./ledger.ts";
 import { compareText, earliestFirst, type RecordOf, type Rest, type Take } from "./records.ts";
 import type { Attachment, Kind, Scene } from "./scene.ts";
@@ -7,6 +9,8 @@ import type { Attachment, Kind, Scene } from "./scene.ts";
 /** What decides where a thing is. */
 export type Stance =
   | { type: "fixed"; seating: Seating }
+  /** Joined to something fixed, at its `lastPose`. */
+  | { type: "anchored"; footing: string }
   | { type: "lodged"; lodging: Lodging }
   | { type: "seated"; seating: Seating }
   | { type: "held" }
@@ -28,6 +32,8 @@ export interface Thing {
   /** Where the latest record about it put it. */
   lastPose: Pose;
   attachment?: Attachment;
+  /** On a part that moves as one with others. */
+  joint?: Joint;
 }
 
 export interface World {
@@ -78,6 +84,7 @@ export function deriveWorld(scene: Scene, ledger: Ledger, previous?: World): Wor
     if (draft.thing?.account !== account) draft.thing = thingOf(draft, account);
     things.set(draft.id, draft.thing);
   }
+  joinThings(things, assembly);
   voidUnsupportedRests(things);
   const world = { scene, things, assembly, seated: seatHeldParts(scene, things, assembly) };
   workings.set(world, { structure: ledger.structure, drafts, parts: ledger.parts.size });
@@ -108,7 +115,7 @@ function markBuilt(drafts: Draft[], { fixed, lodged }: Assembly): void {
 
 function thingOf({ id, kind, made, isSimulated, built }: Draft, account: Account): Thing {
   const holds = built ? [] : takesInForce(account, kind);
-  const isResting = account.rest || (kind.tool && account.takes.length === 0);
+  const isResting = (account.rest && !account.rest.whole) || (kind.tool && account.takes.length === 0);
   const free: Stance = isResting ? { type: "resting", rest: account.rest } : { type: "loose" };
   const stance: Stance = isSimulated ? { type: "simulated" } : (built ?? (holds.length > 0 ? { type: "held" } : free));
   const attachments = kind.tool?.attachments;
@@ -119,10 +126,17 @@ function thingOf({ id, kind, made, isSimulated, built }: Draft, account: Account
 /** What a rest names of a thing that it lies on. Undefined if nothing can lie on the thing. */
 export function footingOf({ stance }: Thing): string | undefined {
   if (stance.type === "fixed") return stance.seating.place.id;
+  if (stance.type === "anchored") return stance.footing;
   return stance.type === "resting" ? (stance.rest?.id ?? "start") : undefined;
 }
 
-export const isHeldBy = (thing: Thing, peer: string): boolean => thing.holds.some((take) => take.author === peer);
+export const isFixed = ({ stance }: Thing): boolean => stance.type === "fixed" || stance.type === "anchored";
+
+/** What a hand on the thing has to carry: the thing, or the whole that it is part of. */
+export const loadOf = (thing: Thing): Load => thing.joint?.load ?? thing;
+
+export const isHeldBy = (thing: Thing, peer: string): boolean =>
+  loadOf(thing).holds.some((take) => take.author === peer);
 
 function takesInForce({ takes, releases }: Account, kind: Kind): Take[] {
   if (takes.length === 0) return [];
@@ -155,8 +169,8 @@ function voidUnsupportedRests(things: Map<string, Thing>): void {
 }
 
 /** The seating that a held part's records claim, whether or not it wins the place. */
-export function claimedSeat({ account: { seat, takes }, stance }: Thing): Account["seat"] {
-  if (!seat?.place || (stance.type !== "held" && stance.type !== "seated")) return undefined;
+export function claimedSeat({ account: { seat, takes }, stance, joint }: Thing): Account["seat"] {
+  if (!seat?.place || joint || (stance.type !== "held" && stance.type !== "seated")) return undefined;
   return takes.every((take) => !take || take.endsSeating < seat.turn) ? seat : undefined;
 }
 

@@ -103,7 +103,7 @@ export class Arm {
   #travel(holding: Holding | undefined, target: Target | undefined, lean: Vec3, seconds: number): void {
     this.#lean = lean;
     const floor = this.stance.pose;
-    const heavy = holding?.kind.heavy ?? false;
+    const heavy = holding?.isHeavy ?? false;
     this.#carryOffset = heavy ? (this.#carryOffset ?? this.#offsetNow()) : undefined;
     if (!target && !holding?.entity.place) this.#goWithBody(floor, heavy);
     this.#floor = floor;
@@ -135,6 +135,7 @@ export class Arm {
   #goal(holding: Holding | undefined, target: Target | undefined): Pose {
     const { orientation } = this.pose;
     if (holding?.entity.place) return { position: holding.grip, orientation };
+    if (target?.handPose) return target.handPose;
     if (target?.inward) {
       const along = pointing(target.inward, this.stance.heading);
       const tip = holding?.kind.tool?.tip;

@@ -22,6 +22,7 @@ import { AT_A_DESK, BY_TOUCH, type Wording } from "./controls.ts";
 import type { Command, Inbox, Intent, Pointer } from "./inbox.ts";
 import { Pressing } from "./pressing.ts";
 import { aimThrough, FURTHEST_SPOT, type Lens, spotUnder } from "./sight-line.ts";
+import { Surfaces } from "./surfaces.ts";
 import { aimedAt, type Target, targetsIn } from "./targets.ts";
 import { Walker } from "./walker.ts";
 
@@ -47,6 +48,7 @@ export class Desktop implements Device {
   aim: Aim | undefined;
   readonly #walker: Walker;
   readonly #arms: Record<Hand, Arm>;
+  readonly #surfaces = new Surfaces();
   #lean: Vec3 = ORIGIN;
   #errand: Errand | undefined;
   #tracked: Body | undefined;
@@ -82,11 +84,12 @@ export class Desktop implements Device {
     // A click is about the picture that was on screen, so it is read before the view moves.
     for (const { command, pointer } of intent.commands) {
       if (command === "mark") this.#mark(situation, pointer);
-      else this.#obey(command, this.#aimedAt(targets, pointer), held);
+      else this.#obey(command, this.#aimedAt(situation, held, targets, pointer), held);
     }
-    const errand = this.#walk(this.#press(intent), targets, held, seconds);
+    const goals = this.#errand ? [...targets, ...this.#surfaces.targets(situation, held)] : targets;
+    const errand = this.#walk(this.#press(intent), goals, held, seconds);
     const { pointer, isPointing } = intent;
-    const aimed = pointer && !isPointing ? this.#aimedAt(targets, pointer) : undefined;
+    const aimed = pointer && !isPointing ? this.#aimedAt(situation, held, targets, pointer) : undefined;
     const focus = this.#errand ? errand : this.#hovered(aimed, targets, held);
     const reaching = focus && this.#walker.canReach(focus.position) ? focus : undefined;
 
@@ -102,7 +105,11 @@ export class Desktop implements Device {
     this.#track(seconds);
     if (errand?.hand && this.#arms[errand.hand].arrived) this.#finish(errand, errand.hand);
 
-    this.aim = pointer && { pointer, atCentre: !this.inbox.cursor, label: errand ? undefined : aimed?.label };
+    this.aim = pointer && {
+      pointer,
+      atCentre: !this.inbox.cursor,
+      label: errand && errand.action !== "hold" ? undefined : aimed?.label,
+    };
     const chosen = errand ?? aimed;
     return {
       eyes: this.#walker.eyes,
@@ -150,9 +157,11 @@ export class Desktop implements Device {
     return aimThrough(this.#walker.eyes, this.lens, pointer);
   }
 
-  #aimedAt(targets: Target[], pointer: Pointer): Target | undefined {
+  #aimedAt(situation: Situation, held: Holding[], targets: Target[], pointer: Pointer): Target | undefined {
     const blur = this.inbox.byTouch ? FINGER_BLUR : 0;
-    return aimedAt(targets, this.#aimThrough(pointer), (point) => this.#walker.canReach(point), blur);
+    const aim = this.#aimThrough(pointer);
+    const target = aimedAt(targets, aim, (point) => this.#walker.canReach(point), blur);
+    return this.#surfaces.aimedAt(situation, held, aim, target);
   }
 
   #mark(situation: Situation, pointer: Pointer): void {
@@ -175,7 +184,9 @@ export class Desktop implements Device {
     const { peer, messages } = this;
     const pressingHand = this.#pressingHand;
     const toolHand = held.find(({ kind }) => kind.tool)?.hand;
-    if (command === "change-attachment")
+    if (command === "act") this.#surfaces.choose(aimed);
+    if (command === "turn-part") this.#surfaces.turn();
+    else if (command === "change-attachment")
       messages.report(peer.changeAttachment(toolHand ?? this.settings.values.mainHand));
     else if (command !== "act" && pressingHand) this.#arms[pressingHand].pressing = undefined;
     else if (command !== "act") messages.report(peer.release(command === "release-left" ? "left" : "right"));
@@ -191,7 +202,7 @@ export class Desktop implements Device {
     const walker = this.#walker;
     const speed = paceWith(
       held,
-      held.some(({ kind }) => kind.heavy),
+      held.some(({ isHeavy }) => isHeavy),
     );
     const { right, back, rise } = intent.axes;
     const steering = right !== 0 || back !== 0 || rise !== 0;
@@ -218,7 +229,7 @@ export class Desktop implements Device {
   #hovered(aimed: Target | undefined, targets: Target[], held: Holding[]): Target | undefined {
     const near = (target: Target | undefined) =>
       target && this.#walker.canReach(target.position) ? target : undefined;
-    const suited = aimed?.action === "take" || aimed?.action === "press" ? undefined : near(aimed);
+    const suited = aimed?.action === "take" || aimed?.action === "press" || aimed?.surface ? undefined : near(aimed);
     const target = suited ?? near(targets.find(({ key }) => key === this.#offeredSeat));
     const isHeavy = held.some(({ hand, kind }) => hand === target?.hand && kind.heavy);
     this.#offeredSeat = isHeavy ? target?.key : undefined;
@@ -227,7 +238,7 @@ export class Desktop implements Device {
 
   #finish({ action, face }: Target, hand: Hand): void {
     // Parts and fasteners go in by themselves, which ends the errand. A heavy part may have to wait for its other end.
-    if (action === "seat" || action === "insert" || this.#errand?.walking) return;
+    if (action === "seat" || action === "hold" || action === "insert" || this.#errand?.walking) return;
     this.#errand = undefined;
     if (face) this.#arms[hand].pressing = new Pressing(face);
     else this.messages.report(action === "take" ? this.peer.grab(hand) : this.peer.use(hand));

@@ -1,4 +1,4 @@
-export type Command = "act" | "mark" | "release-left" | "release-right" | "change-attachment";
+export type Command = "act" | "mark" | "release-left" | "release-right" | "change-attachment" | "turn-part";
 
 /** What lasts for as long as a key or a button is down. */
 export type Hold =

@@ -21,6 +21,7 @@ const COMMANDS: Record<string, Command> = {
   KeyQ: "release-left",
   KeyE: "release-right",
   KeyT: "change-attachment",
+  KeyZ: "turn-part",
 };
 
 /** False for the browser's shortcuts, and for keys that the focused control has its own use for. */

@@ -12,7 +12,7 @@ import {
   type Vec3,
 } from "../../../peer/pose.ts";
 import type { Solid } from "../../../peer/world/scene.ts";
-import type { Situation } from "../../guide/situation.ts";
+import { isCarriedBy, type Situation } from "../../guide/situation.ts";
 import type { Pointer } from "./inbox.ts";
 
 /** The ground beyond this is as good as the sky. */
@@ -45,7 +45,7 @@ export function rangeTo(origin: Vec3, direction: Vec3, { pose, size }: Solid): n
 export function spotUnder({ me, scene, view }: Situation, aim: Pose): Vec3 | undefined {
   const direction = rotate(FORWARD, aim.orientation);
   const parts = [
-    ...view.entities.filter(({ holders }) => !holders.some(({ peer }) => peer === me)),
+    ...view.entities.filter((entity) => !isCarriedBy(entity, me)),
     ...view.places.filter(({ state }) => state === "open"),
   ].flatMap(({ kind, pose }) => {
     const size = scene.kinds.get(kind)?.size;

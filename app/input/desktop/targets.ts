@@ -11,24 +11,31 @@ import {
   subtract,
   type Vec3,
 } from "../../../peer/pose.ts";
+import { needsTwo } from "../../../peer/world/entity-views.ts";
 import type { Solid } from "../../../peer/world/scene.ts";
 import { attemptIn, faceToward, pressesIn } from "../../guide/challenge.ts";
+import { freeSpots } from "../../guide/free-spots.ts";
 import { freeGrips, type Holding, pendingPoints, type Situation, seatsFor } from "../../guide/situation.ts";
 import { handsFrom } from "./arm.ts";
 import { standBy } from "./bearing.ts";
 import { beforeFace } from "./pressing.ts";
 import { rangeTo } from "./sight-line.ts";
+import type { Surface } from "./surfaces.ts";
 
 /** Something that a hand could go to. */
 export interface Target {
   /** The same from frame to frame. */
   key: string;
-  action: "take" | "seat" | "insert" | "work" | "press";
+  action: "take" | "seat" | "insert" | "work" | "press" | "hold";
   /** Undefined when both hands are full. */
   hand: Hand | undefined;
   position: Vec3;
   /** The way into a fastening point. */
   inward?: Vec3;
+  /** The bare wood that it is on. */
+  surface?: Surface;
+  /** Where the hand must be, for what it holds to lie flat there. */
+  handPose?: Pose;
   /** The outward normal of a face to press. */
   face?: Vec3;
   /** Where the feet must be, if being within reach is not enough, and what to walk round on the way. */
@@ -47,6 +54,7 @@ export function targetsIn(situation: Situation, held: Holding[], mainHand: Hand 
     ...grips(situation, held, mainHand),
     ...held.flatMap((holding) => seats(situation, holding)),
     ...points(situation, held),
+    ...spots(situation, held),
     ...faces(situation, mainHand),
   ];
 }
@@ -85,7 +93,7 @@ function grips(situation: Situation, held: Holding[], mainHand: Hand): Target[] 
           ? { spot: standBy(entity, position), round: entity.pose.position }
           : undefined,
       slack: 0.22,
-      label: `Take ${kind?.heavy ? "this end of " : ""}the ${kind?.name ?? entity.kind}`,
+      label: `Take ${needsTwo(entity, kind) ? "this end of " : ""}the ${kind?.name ?? entity.kind}`,
     };
   });
 }
@@ -120,6 +128,20 @@ function points(situation: Situation, held: Holding[]): Target[] {
     if (!tool) return [];
     const label = situation.isReversed ? `Take the ${point.fastener} out` : `Use the ${tool.entity.attachment}`;
     return [{ ...spot, key: `work ${key}`, action: "work", hand: tool.hand, label }];
+  });
+}
+
+/** Their slack is small, to leave the wood round them free to be aimed at. */
+function spots(situation: Situation, held: Holding[]): Target[] {
+  return freeSpots(situation, held).flatMap(({ key, pose, next, fastener }): Target[] => {
+    const user = held.find(({ kind }) => (next === "insert" ? kind.name === fastener : kind.tool));
+    if (!user) return [];
+    const use = situation.isReversed ? `Take the ${fastener} out` : `Use the ${user.entity.attachment}`;
+    const label = next === "insert" ? `Put the ${fastener} in` : use;
+    const [{ position }, inward] = [pose, rotate(FORWARD, pose.orientation)];
+    return [
+      { key: `${next} ${key}`, action: "work", hand: user.hand, position, inward, solids: [], slack: 0.1, label },
+    ];
   });
 }
 

@@ -19,12 +19,14 @@ import type { Grip } from "./grip.ts";
 import { type HandShape, OPEN_HAND, shapeOf } from "./hand-shape.ts";
 import type { SensedHand } from "./senses.ts";
 import { teleportArc } from "./teleport.ts";
-import { aimOf, changeAttachment, holdingOf, mark, pointWith, type Turn, toolOf } from "./turn.ts";
+import { aimOf, changeAttachment, holdingOf, mark, pointWith, type Turn, toolOf, woodAt } from "./turn.ts";
 
 /** Fingers are often misread for a frame or two, above all just before they are lost. */
 const DOUBT_SECONDS = 0.1;
 /** A shorter pinch is a grab that missed, and must not teleport. */
 const AIMING_SECONDS = 0.35;
+/** The fingers that hold a nail cannot also pinch, so it goes in when it is kept against the wood. */
+const PINNING_SECONDS = 0.6;
 const MARKING_SECONDS = 1.5;
 const STEADY_AIM_METRES = 0.4;
 /** How far a pinch is drawn from where it began, to start walking and to walk at full speed. */
@@ -41,6 +43,8 @@ export class BareHand {
   /** A pinch on nothing, which moves the body. `from` is in the play area. */
   #stroke: { from: Vec3; seconds: number; landing?: Vec3 } | undefined;
   #dwell: { spot: Vec3; seconds: number } | undefined;
+
+  #pinningSeconds = 0;
 
   constructor(
     private readonly hand: Hand,
@@ -77,6 +81,7 @@ export class BareHand {
     else if (hasClosed && !hasTool && (holding || aim)) this.#close(turn);
     else if (hasPinched) this.#stroke = { from: sensed.palm.position, seconds: 0 };
     if (aimsByGaze || shape.fist) this.#stroke = undefined;
+    this.#pin(turn);
     this.#move(turn, sensed);
     this.#point(turn, isPointing);
   }
@@ -90,6 +95,15 @@ export class BareHand {
   #work(turn: Turn): void {
     turn.messages.report(turn.peer.use(this.hand));
     turn.asked.hasActed = true;
+  }
+
+  #pin(turn: Turn): void {
+    const holding = holdingOf(turn, this.hand);
+    const spot = holding?.kind.fastener && woodAt(turn, holding, reach.hole);
+    const before = this.#pinningSeconds;
+    this.#pinningSeconds = spot ? before + turn.seconds : 0;
+    if (spot) turn.asked.chosen.push(spot);
+    if (before < PINNING_SECONDS && this.#pinningSeconds >= PINNING_SECONDS) this.#work(turn);
   }
 
   #close(turn: Turn): void {

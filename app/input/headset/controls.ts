@@ -23,8 +23,12 @@ export function howToWith(kind: InputKind, habits: Habits): HowTo {
   const { other } = sidesOf(mainHand);
   const place = `${gripToggles ? "Bring" : "Keep hold, and bring"} it close. It snaps in.`;
   const raise = "Keep pressing, and raise your hand slowly. Draw it back to let go.";
+  const lay = "Hold it flat against the other wood.";
   if (kind === "controllers") {
     return {
+      lay,
+      drill: "Put the tool's tip to the wood, and pull the trigger.",
+      pin: "Put its point to the wood, and pull the trigger.",
       press: "Push a controller a little way into the side. It shakes more as you press harder.",
       raise,
       bear: `Walk with the ${other} stick, and keep your hand as high as your partner's.`,
@@ -48,6 +52,9 @@ export function howToWith(kind: InputKind, habits: Habits): HowTo {
       letGo: "Look at Let go, below, and pinch.",
       work: "Look at the ring, and pinch.",
       changeAttachment: "Look at Attachment, below, and pinch.",
+      lay: "Look at the wood, and pinch. Turn it, below, turns it.",
+      drill: "Look at the spot on the wood, and pinch.",
+      pin: "Look at the spot on the wood, and pinch.",
       menu: LOOK_AT_THE_MENU,
     };
   }
@@ -65,6 +72,9 @@ export function howToWith(kind: InputKind, habits: Habits): HowTo {
     letGo: `${gripToggles ? "Close your hand and open it" : "Open your hand"}. For the tool, pinch Let go, below.`,
     work: "Put the tool's tip in the ring, and pinch with that hand.",
     changeAttachment: "Pinch the tool with your other hand, or pinch Attachment, below.",
+    lay,
+    drill: "Put the tool's tip to the wood, and pinch with that hand.",
+    pin: "Keep it against the wood for a moment.",
     menu: byGaze ? LOOK_AT_THE_MENU : OPEN_THE_MENU,
   };
 }

@@ -1,3 +1,4 @@
+import { canTurn } from "../../guide/situation.ts";
 import type { DockButton } from "../../headset/boards.ts";
 import type { InputKind } from "./controls.ts";
 import type { Errands } from "./errands.ts";
@@ -42,6 +43,7 @@ export function dockOf(turn: Turn, latest: () => Turn, kind: InputKind, gaze: Ga
   const handling = [
     ...(kind === "hands" || turn.buttons ? [] : [marking]),
     ...(toolOf(turn) ? [{ text: "Attachment", press: () => changeAttachment(turn) }] : []),
+    ...(kind === "gaze" && held.some(canTurn) ? [{ text: "Turn it", press: () => errands.turnPart() }] : []),
     ...(errands.isPressing ? [{ text: "Stop pressing", press: () => errands.stopPressing() }] : []),
     ...held.map(({ hand, kind }) => ({
       text: `Let go: ${kind.name}`,

@@ -17,6 +17,7 @@ import { Arm, isAnchored } from "../desktop/arm.ts";
 import { leadOf } from "../desktop/bearing.ts";
 import { Pressing } from "../desktop/pressing.ts";
 import { spotUnder } from "../desktop/sight-line.ts";
+import { Surfaces } from "../desktop/surfaces.ts";
 import { aimedAt, type Target, targetsIn } from "../desktop/targets.ts";
 import { Walker } from "../desktop/walker.ts";
 import { headingOf, LIFT_SPEED, Stance } from "../stance.ts";
@@ -31,6 +32,7 @@ export class Errands {
   /** Under the head, and facing as it does, which is how the desktop's arms and legs know a person. */
   readonly #feet = new Stance();
   readonly #walker = new Walker(this.#feet);
+  readonly #surfaces = new Surfaces();
   #arms: Record<Hand, Arm> | undefined;
   #goal: { spot: Vec3; lift: number } | undefined;
   #key: string | undefined;
@@ -48,9 +50,16 @@ export class Errands {
     for (const arm of Object.values(this.#arms ?? {})) arm.pressing = undefined;
   }
 
+  turnPart(): void {
+    this.#surfaces.turn();
+  }
+
   begin(turn: Turn, ray: Pose): void {
     this.#stand(turn);
-    const target = aimedAt(this.#targets(turn), ray, (point) => this.#walker.canReach(point));
+    this.#surfaces.choose(undefined);
+    const rival = aimedAt(this.#targets(turn), ray, (point) => this.#walker.canReach(point));
+    const target = this.#surfaces.aimedAt(turn.situation, turn.held, ray, rival);
+    this.#surfaces.choose(target);
     const spot = spotUnder(turn.situation, ray);
     // A pinch that misses its button must not drop the cube.
     if (this.isPressing && !target) return;
@@ -98,7 +107,7 @@ export class Errands {
   }
 
   #targets({ situation, held, settings }: Turn): Target[] {
-    return targetsIn(situation, held, settings.values.mainHand);
+    return [...targetsIn(situation, held, settings.values.mainHand), ...this.#surfaces.targets(situation, held)];
   }
 
   #stand({ eyes, stance }: Turn): void {
@@ -137,7 +146,7 @@ export class Errands {
 
   #finish({ peer, messages }: Turn, { action, face }: Target, hand: Hand): void {
     // Parts and fasteners go in by themselves, which ends the errand.
-    if (action === "seat" || action === "insert") return;
+    if (action === "seat" || action === "hold" || action === "insert") return;
     this.#key = undefined;
     if (face && this.#arms) this.#arms[hand].pressing = new Pressing(face);
     else messages.report(action === "take" ? peer.grab(hand) : peer.use(hand));

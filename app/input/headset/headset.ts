@@ -61,7 +61,7 @@ export class Headset {
     const { peer, stance, settings, voices } = this.means;
     const seconds = elapsedMs / 1000;
     const held = heldBy(situation);
-    const isLaden = held.some((holding) => holding.kind.heavy || isAnchored(holding));
+    const isLaden = held.some((holding) => holding.isHeavy || isAnchored(holding));
     this.#recognise(senses);
     if (!this.#isAligned) this.#align(senses);
     const { boost } = stance;
@@ -81,7 +81,7 @@ export class Headset {
     for (const hand of HANDS) {
       const { steady } = this.#sides[hand];
       const holding = held.find((each) => each.hand === hand);
-      const staysBehind = holding && (holding.kind.heavy || isAnchored(holding) || stance.boost !== boost);
+      const staysBehind = holding && (holding.isHeavy || isAnchored(holding) || stance.boost !== boost);
       // Arms that are not the person's own cushion a stretcher by themselves.
       const { hasJumped, hasSlid } = this.legs;
       if (holding?.isBorne ? hasOwnHands && (hasJumped || hasSlid) : hasJumped && staysBehind) steady.interrupt();

@@ -1,6 +1,8 @@
 import type { Hand, Peer } from "../../../peer/api.ts";
-import { distance, type Pose, toWorld, type Vec3 } from "../../../peer/pose.ts";
+import { distance, FORWARD, type Pose, rotate, toWorld, type Vec3 } from "../../../peer/pose.ts";
 import { reach } from "../../../peer/world/reach.ts";
+import { spotNear, tipOf } from "../../../peer/world/wood.ts";
+import { freeSpots, woodenParts } from "../../guide/free-spots.ts";
 import type { Messages } from "../../guide/messages.ts";
 import { type Holding, pendingPoints, type Situation } from "../../guide/situation.ts";
 import type { Boards, DockButton } from "../../headset/boards.ts";
@@ -72,10 +74,18 @@ export function aimOf(turn: Turn, hand: Hand, within: number = reach.work): Vec3
   }
   if (!holding.kind.tool) return undefined;
   const tip = toWorld(holding.entity.pose, holding.kind.tool.tip);
-  return pendingPoints(turn.situation)
-    .map(({ point }) => point.pose.position)
+  const [point] = [...pendingPoints(turn.situation).map(({ point }) => point), ...freeSpots(turn.situation, [holding])]
+    .map(({ pose }) => pose.position)
     .filter((position) => distance(position, tip) <= within)
-    .sort((a, b) => distance(a, tip) - distance(b, tip))[0];
+    .sort((a, b) => distance(a, tip) - distance(b, tip));
+  return point ?? (holding.entity.attachment === "drill" ? woodAt(turn, holding, reach.wood) : undefined);
+}
+
+/** The spot of bare wood at the tip of a held tool or fastener. */
+export function woodAt({ situation }: Turn, { entity: { pose }, kind }: Holding, within: number): Vec3 | undefined {
+  const tip = toWorld(pose, tipOf(kind));
+  const spot = spotNear(woodenParts(situation), tip, rotate(FORWARD, pose.orientation), within);
+  return spot && toWorld(spot.wood.pose, spot.pose.position);
 }
 
 /** What a ray in the garden points at, or failing that, a spot in thin air. */
