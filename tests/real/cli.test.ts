@@ -118,6 +118,11 @@ describe("bots", () => {
     await expect.poll(names, { timeout: 60_000 }).toEqual([]);
   });
 
+  test("name a scene that the server does not offer", async () => {
+    const { server } = await room();
+    await expectRefusal(["bots", `${server.url}?scene=castle#room`], /unknown scene "castle"/);
+  });
+
   test("say when nobody is there, or the server is gone", async () => {
     const { server, invitation } = await room();
     await expectRefusal(["bots", invitation], /Nobody is here/);
@@ -140,7 +145,6 @@ test.concurrent.for([
   ["trial archway --network moon", /transatlantic/],
   ["bots nonsense", /not a link/],
   ["bots http://localhost/", /room code is missing/],
-  ["bots http://localhost/?scene=castle#room", /castle/],
 ])("`joinery %s` is refused with the cause", async ([line, message], scope) => {
   await expectRefusal(line.split(" "), message, scope);
 });

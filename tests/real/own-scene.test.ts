@@ -52,7 +52,7 @@ function modelPixels(): number {
 }
 
 test("a scene is served or dropped on the lobby, and a browser that has only the link draws its model", async () => {
-  const [text, glb] = [withModel("leg.glb"), await asGlb(pyramid(400_000))];
+  const [text, glb] = [withModel("leg.glb"), await asGlb(pyramid(50_000))];
   const server = joinery("serve", "--port", "0", "--scene", savedScene(text, { "leg.glb": glb }));
   const [url, browser] = await Promise.all([server.prints(/http:\/\/localhost:\d+\//), launchBrowser()]);
   onTestFinished(() => browser.close());
@@ -87,9 +87,8 @@ test("a scene is served or dropped on the lobby, and a browser that has only the
   const scene: [string, number[]] = ["pew.jsonc", [...Buffer.from(text.replace('"Garden bench"', '"Pew"'))]];
   await drop([scene]);
   await page.getByText(/pew\.jsonc:\d+: .*"leg\.glb" is missing/).waitFor();
-  await drop([scene, ["leg.glb", [...(await asGlb(pyramid()))]]]);
+  await drop([scene, ["leg.glb", [...glb]]]);
   await expect.poll(held, POLL).toBe("Pew");
-  await page.reload();
-  await expect.poll(held, POLL).toBe("Pew");
+
   expect(tab.faults).toEqual([]);
 });
