@@ -19,7 +19,7 @@ export interface Target {
 /** Prints its tables, and returns its targets. */
 export type Section = (inputs: Inputs) => Promise<Target[]>;
 
-export const SEEDS = [1, 2, 3];
+const SEEDS = [1, 2, 3];
 
 export const printTable = (rows: string[][]): void => console.log(`${markdownTable(rows)}\n`);
 

@@ -43,7 +43,7 @@ export const factors = {
 };
 
 /** Peers are numbered from 1. It sets both directions, unless it is `oneWay`. */
-export const linkSchema = v.strictObject({
+const linkSchema = v.strictObject({
   from: peerNumber,
   to: peerNumber,
   oneWay: v.optional(v.boolean()),

@@ -7,7 +7,7 @@ const VACANCY_MS = 1_500;
 /** States whose work differs by less than this are one state that has drifted. */
 export const SAME_WORK_MS = 500;
 
-export const isSameState = (a: State, b: State): boolean => flatten(a).join() === flatten(b).join();
+const isSameState = (a: State, b: State): boolean => flatten(a).join() === flatten(b).join();
 
 /**
  * Inputs alone cannot bring in a late joiner, nor settle how many of a dead peer's were heard. So one peer at a time
