@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { runTrial } from "../../lab/trial.ts";
 import { startBot, startBotAs } from "../../peer/bots/bot.ts";
 import { distance, flat, stepToward, toWorld } from "../../peer/pose.ts";
+import { importBundled } from "../support/bundled.ts";
 import {
   build,
   entityOf,
@@ -16,6 +16,8 @@ import {
   until,
   watch,
 } from "../support/moves.ts";
+
+const { runTrial } = await importBundled("lab/trial.ts");
 
 const FINISHED = { completed: true, converged: true, violations: [] };
 

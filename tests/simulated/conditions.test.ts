@@ -3,13 +3,15 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { networkBetween } from "../../lab/study/conditions.ts";
 import { loadStudy, readStudy } from "../../lab/study/study.ts";
-import { runTrial } from "../../lab/trial.ts";
 import { Inbox } from "../../peer/network/inbox.ts";
 import { networks, resolveNetwork } from "../../peer/network/networks.ts";
 import { Timeline } from "../../peer/network/timeline.ts";
 import { Wire } from "../../peer/network/wire.ts";
 import { seededRandom } from "../../peer/random.ts";
+import { importBundled } from "../support/bundled.ts";
 import { temporaryFolder } from "../support/programs.ts";
+
+const { runTrial } = await importBundled("lab/trial.ts");
 
 /** Sends numbered packets of 1,000 bytes on the wire, and returns when each arrived. */
 function arrivals(network, count, { gapMs = 0, budget = undefined, way = "sendDatagram" } = {}) {

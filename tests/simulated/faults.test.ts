@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
-import { runFaults } from "../../lab/faults/run.ts";
+import { importBundled } from "../support/bundled.ts";
+
+const { runFaults } = await importBundled("lab/faults/run.ts");
 
 // Seed 17 leaves a nail exactly where its stack offers the next, which a bot must not wait on.
 const SEEDS = Array.from({ length: 24 }, (_, index) => index + 1);

@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { openSimulation } from "../../lab/simulate.ts";
-import { runTrial } from "../../lab/trial.ts";
 import { startBot } from "../../peer/bots/bot.ts";
 import { decodeBulletin, encodeBulletin } from "../../peer/forces/bulletin.ts";
 import { limits } from "../../peer/limits.ts";
@@ -9,6 +8,7 @@ import { createPeer } from "../../peer/peer.ts";
 import { add, distance } from "../../peer/pose.ts";
 import { readScene } from "../../peer/world/scene.ts";
 import { builtInScenes } from "../../scenes/index.ts";
+import { importBundled } from "../support/bundled.ts";
 import { apart, atTheCube, CUBE_HEIGHT, lift, onFace, pressTo } from "../support/forces.ts";
 import {
   entityOf,
@@ -22,6 +22,8 @@ import {
   until,
   watch,
 } from "../support/moves.ts";
+
+const { runTrial } = await importBundled("lab/trial.ts");
 
 const challengeOf = (peer) => peer.view().challenge;
 const heightOf = (peer) => positionOf(peer, "cube")[1];

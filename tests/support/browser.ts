@@ -15,17 +15,20 @@ const LONGEST_REST_MS = 100;
 /** A `found` that is quicker than this has only watched. One that acts is never slowed. */
 const WATCHING_MS = 2;
 
+/** A page lives for seconds, too few to repay the last tier of compiling, or a software graphics card's compositor. */
+const LIGHT_FLAGS = [...CHROMIUM_FLAGS, "--js-flags=--max-opt=2 --liftoff-only", "--disable-gpu-compositing"];
+
 const VIEWPORT = { width: 480, height: 360 };
 // With no default route, Chromium offers WebRTC its addresses only once it may use the microphone.
 const PERMISSIONS = ["microphone", "clipboard-read", "clipboard-write"];
 
 export function launchBrowser(moreFlags: string[] = []): Promise<Browser> {
-  return chromium.launch({ executablePath: findChromium(), args: [...CHROMIUM_FLAGS, ...moreFlags] });
+  return chromium.launch({ executablePath: findChromium(), args: [...LIGHT_FLAGS, ...moreFlags] });
 }
 
 /** A browser whose storage is on disk in `folder`, and so outlasts it. */
 export function launchProfile(folder: string): Promise<BrowserContext> {
-  const settings = { executablePath: findChromium(), args: CHROMIUM_FLAGS };
+  const settings = { executablePath: findChromium(), args: LIGHT_FLAGS };
   return chromium.launchPersistentContext(folder, { ...settings, viewport: VIEWPORT, permissions: PERMISSIONS });
 }
 

@@ -1,7 +1,8 @@
 export const CHROMIUM_FLAGS = [
   "--use-angle=swiftshader",
   "--enable-unsafe-swiftshader",
-  "--disable-features=WebRtcHideLocalIpsWithMdns",
+  // All but the first are pages of the browser's own, which it would load for every window.
+  "--disable-features=WebRtcHideLocalIpsWithMdns,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI",
   "--disable-background-networking",
   "--disable-component-update",
   "--disable-sync",

@@ -1,0 +1,29 @@
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { build } from "vite";
+import { CHECKOUT } from "./programs.ts";
+
+/**
+ * Imports a source file as one bundle, for long simulations. Vitest reaches each import through a getter, which slows
+ * the geometry.
+ */
+export async function importBundled(path: string) {
+  // Here Node finds the dependencies, and Vitest leaves the file alone.
+  const cache = join(CHECKOUT, "node_modules/.cache");
+  mkdirSync(cache, { recursive: true });
+  const outDir = mkdtempSync(join(cache, "bundle-"));
+  try {
+    const output = { entryFileNames: "bundle.mjs" };
+    await build({
+      configFile: false,
+      root: CHECKOUT,
+      publicDir: false,
+      logLevel: "error",
+      build: { ssr: path, outDir, rolldownOptions: { output } },
+    });
+    return await import(pathToFileURL(join(outDir, output.entryFileNames)).href);
+  } finally {
+    rmSync(outDir, { recursive: true });
+  }
+}
