@@ -1,9 +1,9 @@
 import { element, make, part, setText } from "../dom.ts";
-import { type Aim, Desktop } from "../input/desktop/desktop.ts";
-import { Inbox } from "../input/desktop/inbox.ts";
-import { listenToKeyboard } from "../input/desktop/keyboard.ts";
-import { listenToPointers } from "../input/desktop/pointers.ts";
 import type { Controls, Device } from "../input/device.ts";
+import { type Aim, Desktop } from "../input/screen/desktop.ts";
+import { Inbox } from "../input/screen/inbox.ts";
+import { listenToKeyboard } from "../input/screen/keyboard.ts";
+import { listenToPointers } from "../input/screen/pointers.ts";
 import type { Stay } from "../room/stay.ts";
 import { startCompanyPanel } from "./company-panel.ts";
 import { fitLens } from "./lens.ts";

@@ -1,6 +1,6 @@
 import { toLocal, type Vec3 } from "../../peer/pose.ts";
 import { heldBy, pendingPoints, seatsFor } from "../guide/situation.ts";
-import type { Lens } from "../input/desktop/sight-line.ts";
+import type { Lens } from "../input/screen/sight-line.ts";
 import type { Moment } from "../room/stay.ts";
 
 /** The spots at which the step could be done. */

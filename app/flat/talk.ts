@@ -1,6 +1,6 @@
 import { element, make, part, setText } from "../dom.ts";
 import type { Line } from "../guide/chat.ts";
-import { isForTheGarden } from "../input/desktop/keyboard.ts";
+import { isForTheGarden } from "../input/screen/keyboard.ts";
 import type { Stay } from "../room/stay.ts";
 import { onHold } from "./buttons.ts";
 

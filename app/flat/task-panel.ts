@@ -1,7 +1,7 @@
 import { HANDS } from "../../peer/api.ts";
 import { element, part, setText } from "../dom.ts";
 import type { Status } from "../guide/status.ts";
-import { LET_GO_KEYS } from "../input/desktop/controls.ts";
+import { LET_GO_KEYS } from "../input/screen/controls.ts";
 import type { Stay } from "../room/stay.ts";
 
 const SIDES = { left: "Left", right: "Right" };

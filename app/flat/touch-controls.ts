@@ -1,6 +1,6 @@
 import { HANDS } from "../../peer/api.ts";
 import { part, setText } from "../dom.ts";
-import type { Inbox } from "../input/desktop/inbox.ts";
+import type { Inbox } from "../input/screen/inbox.ts";
 import type { Stay } from "../room/stay.ts";
 import { onHold, onPress } from "./buttons.ts";
 

@@ -3,12 +3,12 @@ import { keepKeysForTheGarden, listControls, offerHeadset } from "../flat/flat.t
 import { fitLens } from "../flat/lens.ts";
 import { clearStatus, showStatus } from "../flat/task-panel.ts";
 import { startWalkingPad } from "../flat/touch-controls.ts";
-import { AT_A_DESK } from "../input/desktop/controls.ts";
-import { Inbox } from "../input/desktop/inbox.ts";
-import { listenToKeyboard } from "../input/desktop/keyboard.ts";
-import { listenToPointers } from "../input/desktop/pointers.ts";
-import { Walker } from "../input/desktop/walker.ts";
 import type { Controls } from "../input/device.ts";
+import { AT_A_DESK } from "../input/screen/controls.ts";
+import { Inbox } from "../input/screen/inbox.ts";
+import { listenToKeyboard } from "../input/screen/keyboard.ts";
+import { listenToPointers } from "../input/screen/pointers.ts";
+import { Walker } from "../input/screen/walker.ts";
 import { paceWith } from "../input/stance.ts";
 import { startPlayerBar } from "./player-bar.ts";
 import type { Viewer, Viewing } from "./viewing.ts";

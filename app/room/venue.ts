@@ -1,7 +1,7 @@
 import { element } from "../dom.ts";
 import { plantGarden } from "../drawing/garden.ts";
-import { HeadsetDisplay } from "../drawing/headset-display.ts";
 import { Picture } from "../drawing/picture.ts";
+import { HeadsetDisplay } from "../headset/display.ts";
 import { Stage } from "./stage.ts";
 
 /** All that holds graphics memory. It is made once and serves every visit, so leaving has nothing to free. */

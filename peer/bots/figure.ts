@@ -22,7 +22,7 @@ import {
 } from "../pose.ts";
 
 /** Speeds are in metres or radians a second. */
-export const WALKING_SPEED = 1.35;
+const WALKING_SPEED = 1.35;
 const TURNING_SPEED = 4;
 const ARM_SPEED = 2;
 const EYE_HEIGHT = 1.6;

@@ -4,7 +4,7 @@ import { limits } from "../limits.ts";
 
 // A recording is the signature, one byte of format, and chunks. See docs/recording.md.
 
-export const RECORDING_FORMAT = 1;
+const RECORDING_FORMAT = 1;
 const SIGNATURE = utf8ToBytes("JOINREC");
 const CHECKSUM_BYTES = 8;
 /** The length, the length with every bit flipped, and the checksum. */

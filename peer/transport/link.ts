@@ -14,7 +14,7 @@ export const SERVED_SCENES_PATH = "scenes.json";
 export const servedScenePath = (name: string): string => `scenes/${encodeURIComponent(name)}.scene`;
 
 /** A link or code that cannot be used. The message is fit to show. */
-export class LinkError extends Error {
+class LinkError extends Error {
   override name = "LinkError";
 }
 

@@ -11,8 +11,6 @@ import { SignallingClient, type Socket } from "./signalling.ts";
 import type { Problem, TransportStatus } from "./status.ts";
 import type { VoiceListener } from "./voice-line.ts";
 
-export type { LinkState, Problem, ServerState, TransportStatus } from "./status.ts";
-
 const TICK_MS = 1_000;
 const ANNOUNCE_TICKS = 3;
 

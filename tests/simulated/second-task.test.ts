@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
-import { runTrial } from "../../lab/trial.ts";
+import { importBundled } from "../support/bundled.ts";
+
+const { runTrial } = await importBundled("lab/trial.ts");
 
 test("bots build the example pump set across the Atlantic", async () => {
   const result = await runTrial({ scene: "examples/pump/scene.jsonc", network: "transatlantic" });

@@ -1,7 +1,7 @@
 import { Messages } from "../../app/guide/messages.ts";
-import { Desktop } from "../../app/input/desktop/desktop.ts";
-import { Inbox } from "../../app/input/desktop/inbox.ts";
 import type { Cues } from "../../app/input/device.ts";
+import { Desktop } from "../../app/input/screen/desktop.ts";
+import { Inbox } from "../../app/input/screen/inbox.ts";
 import { Stance } from "../../app/input/stance.ts";
 import { Settings } from "../../app/menu/settings.ts";
 import { FRAME_MS } from "../../peer/host.ts";

@@ -13,13 +13,13 @@ import {
   type Vec3,
 } from "../../../peer/pose.ts";
 import type { Holding } from "../../guide/situation.ts";
-import { Arm, isAnchored } from "../desktop/arm.ts";
-import { leadOf } from "../desktop/bearing.ts";
-import { Pressing } from "../desktop/pressing.ts";
-import { spotUnder } from "../desktop/sight-line.ts";
-import { Surfaces } from "../desktop/surfaces.ts";
-import { aimedAt, type Target, targetsIn } from "../desktop/targets.ts";
-import { Walker } from "../desktop/walker.ts";
+import { Arm, isAnchored } from "../screen/arm.ts";
+import { leadOf } from "../screen/bearing.ts";
+import { Pressing } from "../screen/pressing.ts";
+import { spotUnder } from "../screen/sight-line.ts";
+import { Surfaces } from "../screen/surfaces.ts";
+import { aimedAt, type Target, targetsIn } from "../screen/targets.ts";
+import { Walker } from "../screen/walker.ts";
 import { headingOf, LIFT_SPEED, Stance } from "../stance.ts";
 import { outruns, STEP } from "./legs.ts";
 import { holdingOf, type Turn } from "./turn.ts";

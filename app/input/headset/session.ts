@@ -1,6 +1,6 @@
-import type { HeadsetView } from "../../drawing/headset-display.ts";
 import type { Situation } from "../../guide/situation.ts";
 import { Boards } from "../../headset/boards.ts";
+import type { HeadsetView } from "../../headset/display.ts";
 import { canvasRuler } from "../../headset/paint-panel.ts";
 import type { Stay } from "../../room/stay.ts";
 import type { Cues, Device } from "../device.ts";

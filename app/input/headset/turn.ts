@@ -9,7 +9,7 @@ import type { Boards, DockButton } from "../../headset/boards.ts";
 import type { Menu } from "../../menu/menu.ts";
 import type { Settings } from "../../menu/settings.ts";
 import type { Voices } from "../../sound/voices.ts";
-import { spotUnder } from "../desktop/sight-line.ts";
+import { spotUnder } from "../screen/sight-line.ts";
 import type { Stance } from "../stance.ts";
 import type { Drive } from "./legs.ts";
 

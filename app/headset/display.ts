@@ -1,16 +1,16 @@
 import { Group, type Object3D, type WebGLProgramParametersWithUniforms } from "three";
 import { aboutAxis, compose, distance, IDENTITY, type Pose, type Vec3 } from "../../peer/pose.ts";
+import { Brush } from "../drawing/brush.ts";
+import { Board } from "../drawing/text.ts";
 import type { Line } from "../guide/chat.ts";
 import type { Warning } from "../guide/company.ts";
 import type { Status } from "../guide/status.ts";
-import { type Boards, DOCK_SIZE, SHELF } from "../headset/boards.ts";
-import { MENU_SIZE } from "../headset/menu-rows.ts";
-import { ALERT_PIXELS, CAPTION_PIXELS, paintAlert, paintCaption } from "../headset/paint-caption.ts";
-import { GOLD, type PanelContent, paintCells, paintMenu } from "../headset/paint-panel.ts";
-import type { Panel } from "../headset/panel.ts";
-import { Vignette } from "../headset/vignette.ts";
-import { Brush } from "./brush.ts";
-import { Board } from "./text.ts";
+import { type Boards, DOCK_SIZE, SHELF } from "./boards.ts";
+import { MENU_SIZE } from "./menu-rows.ts";
+import { ALERT_PIXELS, CAPTION_PIXELS, paintAlert, paintCaption } from "./paint-caption.ts";
+import { GOLD, type PanelContent, paintCells, paintMenu } from "./paint-panel.ts";
+import type { Panel } from "./panel.ts";
+import { Vignette } from "./vignette.ts";
 
 /** A warning follows the gaze for this long. After that it is in the menu only. */
 const ALERT_MS = 12_000;
