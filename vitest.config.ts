@@ -6,20 +6,20 @@ import { BaseSequencer, type TestSpecification } from "vitest/node";
 const LONGEST_FIRST = [
   "bots",
   "faults",
-  "page-first-visit",
-  "page-headset",
-  "page-touch",
-  "page-sound",
+  "forces",
   "page-together",
-  "page-with-bot",
-  "page-keeping",
+  "page-first-visit",
   "package",
+  "page-sound",
+  "page-keeping",
 ];
 
 /** Each runs many peers against the product's own deadlines, which they miss when starved of the processor. */
 const ALONE = ["tests/real/resilience.test.ts", "tests/real/namespaces.test.ts"];
 
-const REAL_TIME = { testTimeout: 180_000, hookTimeout: 120_000, expect: { poll: { timeout: 60_000 } } };
+const tags = [{ name: "long", description: "Run by `npm run test:long`, to keep `npm test` short enough for CI." }];
+
+const REAL_TIME = { tags, testTimeout: 180_000, hookTimeout: 120_000, expect: { poll: { timeout: 60_000 } } };
 
 function rankOf({ moduleId }: TestSpecification): number {
   const name = basename(moduleId, ".test.ts");
@@ -36,13 +36,18 @@ class LongestFirst extends BaseSequencer {
 export default defineConfig({
   test: {
     sequence: { sequencer: LongestFirst },
+    tags,
     projects: [
       {
         test: {
           name: "simulated",
+          tags,
           include: ["tests/simulated/**/*.test.ts"],
           testTimeout: 120_000,
           maxWorkers: "100%",
+          // Files share a process, and so the code that it has compiled. Poses are short-lived, and a large nursery suits them.
+          isolate: false,
+          execArgv: ["--max-semi-space-size=64"],
         },
       },
       {

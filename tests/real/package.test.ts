@@ -75,7 +75,10 @@ test.concurrent("the package works when installed from `npm pack`", { timeout: I
   await expectWorkingInstall(join(source, tarball), scope);
 });
 
-test.concurrent("the package works when installed from a git URL", { timeout: INSTALL_MS }, async (scope) => {
+test.concurrent("the package works when installed from a git URL", {
+  tags: ["long"],
+  timeout: INSTALL_MS,
+}, async (scope) => {
   const source = await copyOfSource(scope);
   const author = ["-c", "user.name=Test", "-c", "user.email=test@example.test", "-c", "commit.gpgsign=false"];
   await succeed("git", ["init", "--quiet"], source, scope);

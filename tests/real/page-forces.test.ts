@@ -62,22 +62,27 @@ test("a desktop and a headset lift the cube, and the controller shakes with the 
   await expect.poll(() => desktop.tab.page.locator("#finish").innerText()).toContain("Cube finished!");
 }, 240_000);
 
-test("a desktop and a headset carry the stretcher to the red square", async () => {
-  const { desktop, headset } = await meet("stretcher");
-  await Promise.all([desktop.take("left", gripOf("stretcher", 0)), headset.take("left", gripOf("stretcher", 1))]);
-  await headset.glide("left", add(must((await headset.tab.look()).body.left, "hand").position, [0, 0.3, 0]), 1_000);
-  expect(await headset.vibration("left")).toBeGreaterThan(0);
+test(
+  "a desktop and a headset carry the stretcher to the red square",
+  { tags: ["long"] },
+  async () => {
+    const { desktop, headset } = await meet("stretcher");
+    await Promise.all([desktop.take("left", gripOf("stretcher", 0)), headset.take("left", gripOf("stretcher", 1))]);
+    await headset.glide("left", add(must((await headset.tab.look()).body.left, "hand").position, [0, 0.3, 0]), 1_000);
+    expect(await headset.vibration("left")).toBeGreaterThan(0);
 
-  const carry = (driver: DesktopDriver | HeadsetDriver) =>
-    driver.tab.until(
-      "the stretcher has arrived",
-      async (sight) => endingIn(sight) ?? driver.walk(wayAlongPath(sight.view, sight.me), sight),
-      300_000,
-    );
-  await Promise.all([carry(desktop), carry(headset)]);
-  await expectSameSuccess(desktop.tab, headset.tab);
-  await expect.poll(() => desktop.tab.page.locator("#finish").innerText()).toMatch(/Off the path by \d+ cm/);
-}, 420_000);
+    const carry = (driver: DesktopDriver | HeadsetDriver) =>
+      driver.tab.until(
+        "the stretcher has arrived",
+        async (sight) => endingIn(sight) ?? driver.walk(wayAlongPath(sight.view, sight.me), sight),
+        300_000,
+      );
+    await Promise.all([carry(desktop), carry(headset)]);
+    await expectSameSuccess(desktop.tab, headset.tab);
+    await expect.poll(() => desktop.tab.page.locator("#finish").innerText()).toMatch(/Off the path by \d+ cm/);
+  },
+  420_000,
+);
 
 test("the lobby chooses a room's timing, a friend gets it too, and a link with a wrong one is told so", async () => {
   const { page } = await site.visit("?scene=cube&name=Ada&timing=sundial");

@@ -101,7 +101,10 @@ function followCarry(partner: Peer, [mine, theirs]: [Vec3, Vec3]): () => void {
   });
 }
 
-test("tracked hands alone finish the archway, with a partner to carry and hold", { timeout: 480_000 }, async () => {
+test("tracked hands alone finish the archway, with a partner to carry and hold", {
+  tags: ["long"],
+  timeout: 480_000,
+}, async () => {
   const code = newRoomCode();
   const tab = await site.open();
   const hands = await HandsDriver.enter(tab, link(code));

@@ -62,7 +62,7 @@ const ORDERS = [
   ["the listener joins", "the speaker joins", "the speaker unmutes"],
 ];
 
-test.for(ORDERS)("a voice comes from the speaker's head when %s, %s and %s", async (order) => {
+async function expectVoiceFromTheHead(order: (typeof ORDERS)[number]): Promise<void> {
   const code = newRoomCode();
   const tabs: { speaker?: Tab; listener?: Tab } = {};
   for (const step of order) {
@@ -96,9 +96,15 @@ test.for(ORDERS)("a voice comes from the speaker's head when %s, %s and %s", asy
   await hearsNothing(listener);
   expect(sent).toBeGreaterThan(0);
   expect(await audioPacketsSent(speaker)).toBe(sent);
-});
+}
 
-test("voice goes both ways, outlasts its link, obeys the listener, and leaves a Node peer alone", async () => {
+const FROM_THE_HEAD = "a voice comes from the speaker's head when %s, %s and %s";
+test.for(ORDERS.slice(0, 1))(FROM_THE_HEAD, expectVoiceFromTheHead);
+test.for(ORDERS.slice(1))(FROM_THE_HEAD, { tags: ["long"] }, expectVoiceFromTheHead);
+
+test("voice goes both ways, outlasts its link, obeys the listener, and leaves a Node peer alone", {
+  tags: ["long"],
+}, async () => {
   const code = newRoomCode();
   const [ada, ben] = await Promise.all([enter("Ada", code), enter("Ben", code)]);
   const bot = await connect(site.link(`#${code}`), { name: "Bot" });

@@ -64,7 +64,10 @@ async function holdInPlace(partner: Peer, id: string): Promise<void> {
   reach(partner, seatOf(id));
 }
 
-test("the archway is finished by touch alone, with a partner who only holds", { timeout: 420_000 }, async () => {
+test("the archway is finished by touch alone, with a partner who only holds", {
+  tags: ["long"],
+  timeout: 420_000,
+}, async () => {
   const code = newRoomCode();
   const phone = await onAPhone(UPRIGHT_PHONE, code);
   const { tab } = phone;

@@ -74,7 +74,7 @@ async function assist(person: DesktopDriver, sight: Sight): Promise<"carried" | 
   return undefined;
 }
 
-test("a Node bot and a browser finish the archway", { timeout: WHOLE_TASK_MS + 60_000 }, async () => {
+test("a Node bot and a browser finish the archway", { tags: ["long"], timeout: WHOLE_TASK_MS + 60_000 }, async () => {
   const code = newRoomCode();
   const tab = await Tab.open(browser, server.url);
   await tab.page.goto(`${server.url}?scene=archway&name=Ada#${code}`);

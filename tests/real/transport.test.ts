@@ -94,7 +94,9 @@ describe("a link", () => {
 });
 
 describe("a room", () => {
-  test("of eight who join at once, in one process, links fully with one side of each pair offering", async () => {
+  test("of eight who join at once, in one process, links fully with one side of each pair offering", {
+    tags: ["long"],
+  }, async () => {
     const room = await transportRoom();
     const members = Array.from({ length: 8 }, () => room.join());
     for (const { log, id } of members) log.push([id]);

@@ -25,9 +25,12 @@ describe("trials", () => {
   test.each([
     [2, "transatlantic", 1],
     [3, "poor", 2],
-    [5, "poor", 3],
   ])("%i bots finish the gazebo on %s (seed %i)", async (peers, network, seed) => {
     expect(await runTrial({ scene: "gazebo", peers, network, seed })).toMatchObject(FINISHED);
+  });
+
+  test("five bots finish the gazebo on poor", { tags: ["long"] }, async () => {
+    expect(await runTrial({ scene: "gazebo", peers: 5, network: "poor", seed: 3 })).toMatchObject(FINISHED);
   });
 
   test("the same seed gives the same run, and another seed another", async () => {

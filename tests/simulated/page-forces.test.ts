@@ -6,7 +6,7 @@ import { nextStep } from "../../app/guide/next-step.ts";
 import { statusOf } from "../../app/guide/status.ts";
 import { witness } from "../../app/sound/happenings.ts";
 import { startBotAs } from "../../peer/bots/bot.ts";
-import { add, distance, flat, invert, normalise, rotate, toLocal } from "../../peer/pose.ts";
+import { add, addScaled, distance, flat, invert, normalise, rotate, toLocal } from "../../peer/pose.ts";
 import cube from "../../scenes/cube/scene.json" with { type: "json" };
 import { wayAlongPath } from "../support/bearing.ts";
 import { atTheCube, pressTo } from "../support/forces.ts";
@@ -101,7 +101,9 @@ test("keys that start and stop at once carry the stretcher with a helper, and sp
   expect(saidTo(peer).score).toMatch(/^Off the path by \d+ cm on average\. Dropped: nothing\.$/);
 });
 
-test("a controller's walk in jumps carries the stretcher with a helper, and spills nothing", async () => {
+test("a controller's walk in jumps carries the stretcher with a helper, and spills nothing", {
+  tags: ["long"],
+}, async () => {
   const { room, peer } = await withABot("stretcher");
   const wearer = new Wearer(room, peer, "controller");
   wearer.reach("right", freeHandle(peer));
@@ -113,13 +115,14 @@ test("a controller's walk in jumps carries the stretcher with a helper, and spil
   });
 });
 
-test("by gaze alone, the stretcher is carried with a helper, and nothing spills", async () => {
+test("by gaze alone, the stretcher is carried with a helper, and nothing spills", { tags: ["long"] }, async () => {
   const { room, peer } = await withABot("stretcher");
   const wearer = new Wearer(room, peer, undefined);
   wearer.lookAndPinch(freeHandle(peer));
   wearer.until(() => entityOf(peer, "stretcher").holders.length === 2);
   expectCleanCarry(peer, (way) => {
-    wearer.lookAndPinch(add(flat(peer.body.head.position), way));
+    // Nearer than this, the gaze would fall on the caption's buttons.
+    wearer.lookAndPinch(addScaled(flat(peer.body.head.position), normalise(way), 3));
     wearer.wait(600);
   });
 });

@@ -59,11 +59,7 @@ async function recordBots(scene, nth) {
   return { peers, moments, file: Buffer.concat(pieces) };
 }
 
-test.each([
-  ["gazebo", 5],
-  ["cube", 1],
-  ["stretcher", 2],
-])("a replayed %s shows what the recorder did, ends with its digest, and seeks as it plays", async (scene, nth) => {
+async function expectFaithfulReplay([scene, nth]) {
   const { peers, moments, file } = await recordBots(scene, nth);
   const recording = readRecording(file);
   const { durationMs } = recording;
@@ -87,7 +83,17 @@ test.each([
     expect(sought.viewAt(ms)).toEqual(view);
     expect(sought.digestAt(ms)).toBe(digest);
   }
-});
+}
+
+const FAITHFUL = "a replayed %s shows what the recorder did, ends with its digest, and seeks as it plays";
+test.for([
+  ["archway", 1],
+  ["cube", 1],
+])(FAITHFUL, expectFaithfulReplay);
+test.for([
+  ["gazebo", 5],
+  ["stretcher", 2],
+])(FAITHFUL, { tags: ["long"] }, expectFaithfulReplay);
 
 test("with no causal check, a replay ends as the recorder did, and not as the others did", async () => {
   let [file, digest] = [];

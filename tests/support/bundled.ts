@@ -4,11 +4,19 @@ import { pathToFileURL } from "node:url";
 import { build } from "vite";
 import { CHECKOUT } from "./programs.ts";
 
+const bundles = new Map();
+
 /**
  * Imports a source file as one bundle, for long simulations. Vitest reaches each import through a getter, which slows
  * the geometry.
  */
-export async function importBundled(path: string) {
+export function importBundled(path: string) {
+  const bundle = bundles.get(path) ?? bundleAndImport(path);
+  bundles.set(path, bundle);
+  return bundle;
+}
+
+async function bundleAndImport(path: string) {
   // Here Node finds the dependencies, and Vitest leaves the file alone.
   const cache = join(CHECKOUT, "node_modules/.cache");
   mkdirSync(cache, { recursive: true });
