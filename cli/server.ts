@@ -77,9 +77,16 @@ export async function startServer(options: ServerOptions = {}): Promise<RunningS
     const sceneFile = sceneFiles.get(path.slice(1));
     setSecurityHeaders(request, response, given !== undefined);
     if (path === "/health") reportHealth(response, signalling, redis);
-    else if (sceneFile)
-      response.writeHead(200, { "Content-Type": sceneFile.type, "Cache-Control": "no-store" }).end(sceneFile.body);
-    else page(request, response);
+    else if (sceneFile) {
+      const { type, body } = sceneFile;
+      response
+        .writeHead(200, {
+          "Content-Type": type,
+          "Content-Length": Buffer.byteLength(body),
+          "Cache-Control": "no-store",
+        })
+        .end(body);
+    } else page(request, response);
   };
   const server = credentials ? createHttpsServer(credentials, respond) : createHttpServer(respond);
   // The rest is for loading the page, and for telling the one too many why it is refused.
