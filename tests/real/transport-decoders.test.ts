@@ -109,12 +109,13 @@ test("a document message that is arbitrary or damaged is counted, or applies wit
         readSyncMessage(decoding.createDecoder(bytes.subarray(1)), encoding.createEncoder(), doc, null);
         outcome = "read";
       };
-      documentReader(apply, (cause) => {
-        outcome = cause;
-      })(message);
+      const note = (what: string): void => {
+        outcome = what;
+      };
+      documentReader(apply, note, () => note("datagram"))(message);
       outcomes.add(outcome);
     }),
     { ...RUNS, numRuns: 10_000 },
   );
-  expect([...outcomes].sort()).toEqual(["malformed document message", "read"]);
+  expect([...outcomes].sort()).toEqual(["datagram", "malformed document message", "read"]);
 });
