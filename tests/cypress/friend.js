@@ -23,10 +23,14 @@ const tasks = {
     await delay(50);
     return { me: peer.id, view: peer.view(), digest: peer.digest(), heard };
   },
-  takesTool() {
+  /** Waits until it has seen the tool leave its hand, and that take is too old to be a race (O2). */
+  async takesTool() {
     const [position] = peer.view().entities.find(({ kind }) => kind === "tool").grips;
-    tasks.movesHand(position);
-    return peer.grab("right");
+    if (!peer.view().entities.some(({ holders }) => holders[0]?.peer === peer.id)) tasks.movesHand(position);
+    const outcome = peer.grab("right");
+    if (!["that hand is full", "someone else got there first"].includes(outcome.reason)) return outcome;
+    await delay(50);
+    return tasks.takesTool();
   },
   movesHand(position) {
     peer.track({ ...peer.body, right: { position, orientation: [0, 0, 0, 1] } });

@@ -105,7 +105,7 @@ describe("at a desk, a person", () => {
     cy.realPress("t");
     cy.get("#right-hand").should("contain", "screwdriver");
 
-    cy.task("friend takesTool").should("include", { ok: true });
+    cy.task("friend takesTool").should("deep.equal", { ok: true, entity: "tool" });
     cy.get("#right-hand").should("not.contain", "screwdriver");
     friendSees((seen, page) => {
       expect(inHand(seen, "right")?.attachment).to.equal("screwdriver");
