@@ -4,7 +4,7 @@ import { newRoomCode } from "../../peer/transport/link.ts";
 import { wayAlongPath } from "../support/bearing.ts";
 import type { Sight, Tab } from "../support/browser.ts";
 import { DesktopDriver } from "../support/browser-desktop.ts";
-import { gripOf, must } from "../support/browser-driver.ts";
+import { gripOf, inHand, must } from "../support/browser-driver.ts";
 import { HeadsetDriver } from "../support/browser-headset.ts";
 import { onFace } from "../support/forces.ts";
 import { sharedSite } from "../support/site.ts";
@@ -71,13 +71,19 @@ test(
     await headset.glide("left", add(must((await headset.tab.look()).body.left, "hand").position, [0, 0.3, 0]), 1_000);
     expect(await headset.vibration("left")).toBeGreaterThan(0);
 
-    const carry = (driver: DesktopDriver | HeadsetDriver) =>
+    // A page that stalls on a busy machine can lose its handle. A person would stop, and take it again.
+    const move = async (driver: DesktopDriver | HeadsetDriver, grip: number, sight: Sight) => {
+      if (inHand(sight, "left")) return driver.walk(wayAlongPath(sight.view, sight.me), sight);
+      await driver.walk([0, 0, 0], sight);
+      await driver.take("left", gripOf("stretcher", grip));
+    };
+    const carry = (driver: DesktopDriver | HeadsetDriver, grip: number) =>
       driver.tab.until(
         "the stretcher has arrived",
-        async (sight) => endingIn(sight) ?? driver.walk(wayAlongPath(sight.view, sight.me), sight),
+        async (sight) => endingIn(sight) ?? move(driver, grip, sight),
         300_000,
       );
-    await Promise.all([carry(desktop), carry(headset)]);
+    await Promise.all([carry(desktop, 0), carry(headset, 1)]);
     await expectSameSuccess(desktop.tab, headset.tab);
     await expect.poll(() => desktop.tab.page.locator("#finish").innerText()).toMatch(/Off the path by \d+ cm/);
   },
