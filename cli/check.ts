@@ -1,7 +1,7 @@
 import { attempt } from "../lab/check/attempt.ts";
 import { openScene } from "../lab/scene-file.ts";
+import { minutesAndSeconds } from "../peer/time/duration.ts";
 import { type Scene, SceneError } from "../peer/world/scene.ts";
-import { minutesAndSeconds } from "./duration.ts";
 
 const MOST_BOTS = 3;
 const PLACES_NAMED = 6;

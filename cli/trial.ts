@@ -1,6 +1,6 @@
 import { readStudy, STUDY_FORMAT, type Study, StudyError } from "../lab/study/study.ts";
 import { RESULTS_FORMAT, type TrialResult } from "../lab/trial-result.ts";
-import { minutesAndSeconds } from "./duration.ts";
+import { minutesAndSeconds } from "../peer/time/duration.ts";
 import { recordToFile } from "./record-file.ts";
 import { checkReportFolder, type OutputFlags, reportIfAsked, runStudy, tableOf } from "./study.ts";
 import { flagOf, settingsOf } from "./trial-flags.ts";

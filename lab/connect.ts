@@ -4,7 +4,7 @@ import { createPeer } from "../peer/peer.ts";
 import { readServedScene } from "../peer/scene-files/served.ts";
 import { parseLink, requireRoomCode, servedScenePath } from "../peer/transport/link.ts";
 import { realHost } from "../peer/transport/real-host.ts";
-import { isUp, type Problem, type TransportStatus } from "../peer/transport/status.ts";
+import { EMPTY_ROOM_MS, isUp, type Problem, type TransportStatus } from "../peer/transport/status.ts";
 import { createWebRtcTransport, type WebRtcTransport } from "../peer/transport/webrtc.ts";
 import { loadPhysics } from "../peer/world/physics.ts";
 import { type Scene, SceneError, withTiming } from "../peer/world/scene.ts";
@@ -13,8 +13,6 @@ import { loadWrtc } from "./node-wrtc.ts";
 import { builtInNames, builtInScene, isBuiltIn } from "./scene-file.ts";
 import { reachSignalling } from "./signalling-socket.ts";
 
-/** Someone who is there answers at once, and otherwise announces twice in this time. */
-const EMPTY_ROOM_MS = 8_000;
 /** Time for three attempts at a link. */
 const SCENE_MS = 35_000;
 

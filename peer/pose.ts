@@ -15,6 +15,9 @@ export const FORWARD: Vec3 = [0, 0, -1];
 export const UNTURNED: Quat = [0, 0, 0, 1];
 export const IDENTITY: Pose = { position: ORIGIN, orientation: UNTURNED };
 
+/** Of someone standing, where no headset says otherwise. */
+export const EYE_HEIGHT = 1.6;
+
 const newVec = (): Vec3 => [0.5, 0.5, 0.5];
 const newQuat = (): Quat => [0.5, 0.5, 0.5, 0.5];
 
@@ -54,6 +57,9 @@ export const unit = (a: Quat): Quat => quat.normalize(newQuat(), a) as Quat;
 export const slerp = (a: Quat, b: Quat, share: number): Quat => quat.slerp(newQuat(), a, b, share) as Quat;
 export const aboutAxis = (axis: Vec3, radians: number): Quat => quat.setAxisAngle(newQuat(), axis, radians) as Quat;
 export const yaw = (radians: number): Quat => aboutAxis(UP, radians);
+export const headingAlong = ([x, , z]: Vec3): number => Math.atan2(-x, -z);
+/** The same turn, of half a circle at most. */
+export const shortWay = (radians: number): number => Math.atan2(Math.sin(radians), Math.cos(radians));
 export const angleBetween = (a: Quat, b: Quat): number => 2 * Math.acos(Math.min(1, Math.abs(quat.dot(a, b))));
 
 /** The shortest turn between two unit vectors. */

@@ -4,6 +4,7 @@ import {
   addScaled,
   compose,
   distance,
+  EYE_HEIGHT,
   fromDegrees,
   mix,
   multiply,
@@ -15,7 +16,7 @@ import {
   type Vec3,
   yaw,
 } from "../../peer/pose.ts";
-import { EYE_HEIGHT, headingOf, sideOf } from "../input/stance.ts";
+import { headingOf, sideOf } from "../input/stance.ts";
 import { at, type Brush, type Piece } from "./brush.ts";
 import type { Form } from "./forms.ts";
 import type { Gait } from "./gait.ts";

@@ -28,6 +28,10 @@ export class Batch {
     this.#mesh.visible = false;
   }
 
+  free(): void {
+    this.#mesh.removeFromParent().dispose();
+  }
+
   add(matrix: Matrix4, colour: Color): void {
     if (this.#mesh.count === this.#mesh.instanceMatrix.count) this.#grow();
     const mesh = this.#mesh;
@@ -59,7 +63,6 @@ export class Batch {
     this.#mesh.instanceMatrix.array.set(full.instanceMatrix.array);
     this.#mesh.instanceColor?.array.set(full.instanceColor?.array ?? []);
     this.#mesh.count = full.count;
-    full.removeFromParent();
-    full.dispose();
+    full.removeFromParent().dispose();
   }
 }

@@ -65,6 +65,12 @@ export class Brush {
     for (const batch of this.#batches.values()) batch.clear();
   }
 
+  /** Clearing keeps the batches for the next frame. This gives them up. */
+  free(): void {
+    for (const batch of this.#batches.values()) batch.free();
+    this.#batches.clear();
+  }
+
   draw({ shape, material, size, pose, colour, model, cut }: Piece): void {
     const isLit = material === "wood" || material === "metal" || material === "paint";
     const casts = this.castsShadows && isLit && Math.max(...size) >= LEAST_SHADOW_CASTER;

@@ -5,6 +5,7 @@ import {
   distance,
   flat,
   fromDegrees,
+  headingAlong,
   lowestPoint,
   mix,
   ORIGIN,
@@ -15,7 +16,6 @@ import {
   yaw,
 } from "../../peer/pose.ts";
 import type { Scene } from "../../peer/world/scene.ts";
-import { headingAlong } from "../input/stance.ts";
 import type { Moment } from "../room/stay.ts";
 import { at, type Brush } from "./brush.ts";
 import type { Tags } from "./tags.ts";

@@ -3,6 +3,7 @@ import {
   addScaled,
   distance,
   flat,
+  headingAlong,
   mix,
   normalise,
   stepToward,
@@ -14,7 +15,6 @@ import {
 import type { Carry, Lift } from "../../peer/world/challenge.ts";
 import { type Attempt, attemptIn, effortsIn } from "../guide/challenge.ts";
 import { nameOf, type Situation } from "../guide/situation.ts";
-import { headingAlong } from "../input/stance.ts";
 import { at, type Brush } from "./brush.ts";
 import { tagHeightAt } from "./stack-labels.ts";
 import type { Tags } from "./tags.ts";

@@ -81,7 +81,7 @@ export class Picture {
   }
 
   clear(): void {
-    this.#brush.clear();
+    this.#brush.free();
     this.#tags.sweep();
     this.#outline.clear();
     this.#celebration.clear();

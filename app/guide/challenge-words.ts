@@ -1,8 +1,9 @@
 import type { Ending } from "../../peer/api.ts";
+import { minutesAndSeconds } from "../../peer/time/duration.ts";
 import type { Carry, Lift } from "../../peer/world/challenge.ts";
 import { type Attempt, pressesIn } from "./challenge.ts";
 import type { Step } from "./next-step.ts";
-import { carriersOf, clockTime, freeGrips, heldBy, nameOf, type Situation } from "./situation.ts";
+import { carriersOf, freeGrips, heldBy, nameOf, type Situation } from "./situation.ts";
 import type { Status } from "./status.ts";
 
 /** One handle this far above the other is about half of the tilt at which things slide. */
@@ -12,7 +13,7 @@ const STRAYED_METRES = 0.8;
 export function challengeStep(situation: Situation, attempt: Attempt): Step {
   const { rules, body, ending } = attempt;
   if (ending) {
-    const how = ending.succeeded ? `It is finished, in ${clockTime(ending.durationMs)}.` : "Time ran out.";
+    const how = ending.succeeded ? `It is finished, in ${minutesAndSeconds(ending.durationMs)}.` : "Time ran out.";
     return { text: `${how} To try again, choose Start again in the menu.`, deed: "menu" };
   }
   if (situation.view.avatars.length === 0)
@@ -71,7 +72,7 @@ export function challengeStatus({ view, scene }: Situation, attempt: Attempt): P
   return {
     progress,
     count: `${progress.done} of ${total} ${unit}`,
-    time: ending ? clockTime(ending.durationMs) : `${clockTime(leftMs)} left`,
+    time: ending ? minutesAndSeconds(ending.durationMs) : `${minutesAndSeconds(leftMs)} left`,
     score: view.elapsedMs === 0 ? "" : scoreOf(attempt, ending ?? attempt),
     verdict: ending && (ending.succeeded ? `${scene.title} finished!` : "Time ran out"),
   };

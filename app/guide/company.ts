@@ -1,9 +1,12 @@
 import type { LinkView, Peer, PeerStatus } from "../../peer/api.ts";
 import { limits } from "../../peer/limits.ts";
-import { isUp, type LinkState, type Problem, type TransportStatus } from "../../peer/transport/status.ts";
-
-/** Someone who is there answers at once, and otherwise announces twice in this time. */
-const EMPTY_ROOM_MS = 8_000;
+import {
+  EMPTY_ROOM_MS,
+  isUp,
+  type LinkState,
+  type Problem,
+  type TransportStatus,
+} from "../../peer/transport/status.ts";
 
 export type Reach = "direct" | "relayed by a peer" | "relayed by TURN" | "connecting" | "silent" | "failed";
 

@@ -1,4 +1,5 @@
 import { distance, type Vec3 } from "../../peer/pose.ts";
+import { minutesAndSeconds } from "../../peer/time/duration.ts";
 import { needsTwo } from "../../peer/world/entity-views.ts";
 import { attemptIn } from "./challenge.ts";
 import { challengeStep } from "./challenge-words.ts";
@@ -6,7 +7,6 @@ import { freeSpots } from "./free-spots.ts";
 import { freeStep } from "./free-step.ts";
 import {
   carriersOf,
-  clockTime,
   freeGrips,
   type Holding,
   heldBy,
@@ -56,7 +56,7 @@ export function nextStep(situation: Situation): Step {
       (held.length === 0 ? helpCarry(situation) : undefined) ??
       freeStep(situation, held, (job) => getTool(situation, job))
     );
-  if (isFinished(situation)) return { text: `It is finished, in ${clockTime(view.elapsedMs)}. Well built!` };
+  if (isFinished(situation)) return { text: `It is finished, in ${minutesAndSeconds(view.elapsedMs)}. Well built!` };
   const part = held.find(({ kind }) => !kind.tool && !kind.fastener);
   if (part) return withPart(situation, part);
   const [pending] = pendingPoints(situation);

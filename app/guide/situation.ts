@@ -20,11 +20,6 @@ export const isFinished = ({ view: { progress } }: Situation): boolean =>
 export const nameOf = ({ view }: Situation, peer: string | undefined): string =>
   view.avatars.find(({ id }) => id === peer)?.name ?? "someone";
 
-export function clockTime(ms: number): string {
-  const seconds = Math.floor(ms / 1000);
-  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
-}
-
 export interface Holding {
   hand: Hand;
   entity: EntityView;

@@ -1,8 +1,9 @@
 import type { Hand } from "../../peer/api.ts";
+import { minutesAndSeconds } from "../../peer/time/duration.ts";
 import { attemptIn, pressesIn } from "./challenge.ts";
 import { challengeStatus } from "./challenge-words.ts";
 import type { Message } from "./messages.ts";
-import { canTurn, clockTime, heldBy, isFinished, type Situation } from "./situation.ts";
+import { canTurn, heldBy, isFinished, type Situation } from "./situation.ts";
 
 /** What is said in words of the task. The flat panels and the headset's both show this. */
 export interface Status {
@@ -40,7 +41,7 @@ export function statusOf(situation: Situation, said: Pick<Status, "code" | "step
     ...said,
     title: scene.title,
     progress: view.progress,
-    time: view.elapsedMs > 0 && view.progress.total > 0 ? clockTime(view.elapsedMs) : "",
+    time: view.elapsedMs > 0 && view.progress.total > 0 ? minutesAndSeconds(view.elapsedMs) : "",
     isFinished: isFinished(situation),
     verdict: isFinished(situation) ? `${scene.title} finished!` : undefined,
     score: "",

@@ -15,7 +15,6 @@ import {
 } from "../../peer/pose.ts";
 import type { Holding } from "../guide/situation.ts";
 
-export const EYE_HEIGHT = 1.6;
 export const LIFT_MOST = 2.5;
 export const LIFT_SPEED = 0.9;
 const WALK_SPEED = 2.2;
@@ -29,7 +28,6 @@ export function paceWith(held: Holding[], isLaden: boolean): number {
 }
 
 export const sideOf = (hand: Hand): number => (hand === "left" ? -1 : 1);
-export const headingAlong = ([x, , z]: Vec3): number => Math.atan2(-x, -z);
 
 /** From the ears' axis, which stays level when someone looks straight up or down. */
 export function headingOf(orientation: Quat): number {

@@ -1,5 +1,5 @@
+import { minutesAndSeconds } from "../../peer/time/duration.ts";
 import { element, part } from "../dom.ts";
-import { clockTime } from "../guide/situation.ts";
 import { whyNotStored } from "../storage/database.ts";
 import { download, readChosenRecording } from "../storage/files.ts";
 import { listRecordings, type RecordingSummary, readStoredRecording, removeRecording } from "../storage/recordings.ts";
@@ -24,7 +24,7 @@ export function offerRecordings(play: (file: Uint8Array) => void, signal: AbortS
   const itemOf = ({ id, name, title, startedAtMs, durationMs, bytes }: RecordingSummary): HTMLElement =>
     storedItem({
       title,
-      beside: [clockTime(durationMs)],
+      beside: [minutesAndSeconds(durationMs)],
       facts: `${WHEN.format(startedAtMs)} · ${sizeOf(bytes)}`,
       actions: [
         ["Play", orSay("it cannot be played", async () => play(await readStoredRecording(id)))],

@@ -1,11 +1,9 @@
 import type { View } from "../../peer/api.ts";
-import { raise } from "../../peer/pose.ts";
+import { EYE_HEIGHT, raise } from "../../peer/pose.ts";
 import type { Situation } from "../guide/situation.ts";
 import type { DockButton } from "../headset/boards.ts";
 import { movementItems } from "../headset/comfort.ts";
-
 import { HeadsetSession } from "../input/headset/session.ts";
-import { EYE_HEIGHT } from "../input/stance.ts";
 import { Menu, type Section } from "../menu/menu.ts";
 import { SKIP_MS, SPEEDS, speedLabel } from "./playhead.ts";
 import { Spectator } from "./spectator.ts";

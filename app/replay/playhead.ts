@@ -1,5 +1,5 @@
 import { clamp } from "../../peer/pose.ts";
-import { clockTime } from "../guide/situation.ts";
+import { minutesAndSeconds } from "../../peer/time/duration.ts";
 
 export const SPEEDS = [0.25, 0.5, 1, 2, 4, 8];
 export const SKIP_MS = 10_000;
@@ -17,7 +17,7 @@ export class Playhead {
   constructor(readonly durationMs: number) {}
 
   get reading(): string {
-    return `${clockTime(this.atMs)} of ${clockTime(this.durationMs)}`;
+    return `${minutesAndSeconds(this.atMs)} of ${minutesAndSeconds(this.durationMs)}`;
   }
 
   /** What `toggle` would do. */

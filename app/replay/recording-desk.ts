@@ -1,8 +1,8 @@
 import type { Peer, Recorder } from "../../peer/api.ts";
 import { limits } from "../../peer/limits.ts";
+import { minutesAndSeconds } from "../../peer/time/duration.ts";
 import type { Warning } from "../guide/company.ts";
 import type { Messages } from "../guide/messages.ts";
-import { clockTime } from "../guide/situation.ts";
 import type { Section } from "../menu/menu.ts";
 import { whyNotStored } from "../storage/database.ts";
 import { appendPiece } from "../storage/recordings.ts";
@@ -29,7 +29,7 @@ export class RecordingDesk {
     const running = this.#recorder?.state === "recording" ? this.#recorder : undefined;
     const label = running ? "Stop recording" : "Record this room";
     const text = running
-      ? `${clockTime(running.durationMs)} so far.`
+      ? `${minutesAndSeconds(running.durationMs)} so far.`
       : "Everyone is told. Voice and chat are left out. Play it from the lobby.";
     const press = (): void => (running ? this.#stop(running) : this.#start());
     return [

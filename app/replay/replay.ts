@@ -1,8 +1,9 @@
 import { add, FORWARD, scale } from "../../peer/pose.ts";
 import { RecordingError } from "../../peer/recording/chunks.ts";
 import { type Recording, readRecording } from "../../peer/recording/recording.ts";
+import { minutesAndSeconds } from "../../peer/time/duration.ts";
 import { Messages } from "../guide/messages.ts";
-import { clockTime, type Situation } from "../guide/situation.ts";
+import type { Situation } from "../guide/situation.ts";
 import { statusOf } from "../guide/status.ts";
 import { Stance } from "../input/stance.ts";
 import { Settings } from "../menu/settings.ts";
@@ -47,7 +48,7 @@ export async function playRecording(
 }
 
 function captionOf({ recorder, isCutShort, durationMs }: Recording): string {
-  const cut = isCutShort ? ` It was cut short at ${clockTime(durationMs)}.` : "";
+  const cut = isCutShort ? ` It was cut short at ${minutesAndSeconds(durationMs)}.` : "";
   return `A recording by ${recorder.name}.${cut}`;
 }
 

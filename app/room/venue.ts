@@ -4,7 +4,7 @@ import { Picture } from "../drawing/picture.ts";
 import { HeadsetDisplay } from "../headset/display.ts";
 import { Stage } from "./stage.ts";
 
-/** All that holds graphics memory. It is made once and serves every visit, so leaving has nothing to free. */
+/** All that holds graphics memory. It is made once, and serves every visit. */
 export interface Venue {
   stage: Stage;
   picture: Picture;

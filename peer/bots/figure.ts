@@ -6,8 +6,10 @@ import {
   capLength,
   clamp,
   distance,
+  EYE_HEIGHT,
   FORWARD,
   flat,
+  headingAlong,
   length,
   mix,
   multiply,
@@ -15,6 +17,7 @@ import {
   ORIGIN,
   rotate,
   scale,
+  shortWay,
   stepToward,
   subtract,
   type Vec3,
@@ -25,7 +28,6 @@ import {
 const WALKING_SPEED = 1.35;
 const TURNING_SPEED = 4;
 const ARM_SPEED = 2;
-const EYE_HEIGHT = 1.6;
 const CARRYING_HEIGHT = 1.05;
 /** How far in front of the feet the working hand goes before they follow. */
 const ARM = 0.45;
@@ -54,7 +56,7 @@ export class Figure {
 
   constructor({ head, left, right }: Body) {
     this.feet = add(head.position, [0, -EYE_HEIGHT, 0]);
-    this.heading = headingOf(rotate(FORWARD, head.orientation));
+    this.heading = headingAlong(rotate(FORWARD, head.orientation));
     this.hands = { left: left?.position ?? this.restOf("left"), right: right?.position ?? this.restOf("right") };
   }
 
@@ -102,7 +104,7 @@ export class Figure {
     const comfortable = Math.max(DEEPEST_CROUCH, clamp(0, at[1] - 1.7, at[1] - 0.8));
     this.feet = [x, lift + clamp(comfortable - lift, -1.4 * seconds, 1.4 * seconds), z];
     if (length(ahead) < ARM / 2) return;
-    const turn = Math.atan2(Math.sin(headingOf(ahead) - this.heading), Math.cos(headingOf(ahead) - this.heading));
+    const turn = shortWay(headingAlong(ahead) - this.heading);
     this.heading += clamp(turn * 8, -TURNING_SPEED, TURNING_SPEED) * seconds;
     const gaze = isFar ? 0 : 0.6 * Math.atan2(at[1] - lift - EYE_HEIGHT, ARM);
     this.pitch += (gaze - this.pitch) * Math.min(1, 5 * seconds);
@@ -115,5 +117,3 @@ export class Figure {
     return add(chest, rotate([hand === "left" ? -0.22 : 0.22, 0, -0.25], yaw(this.heading)));
   }
 }
-
-const headingOf = ([x, , z]: Vec3): number => Math.atan2(-x, -z);

@@ -23,3 +23,6 @@ export interface TransportStatus {
 }
 
 export const isUp = (state: LinkState): boolean => state === "direct" || state === "turn";
+
+/** Someone who is there answers at once, and otherwise announces twice in this time. */
+export const EMPTY_ROOM_MS = 8_000;

@@ -1,5 +1,4 @@
 import { teleportArc } from "../../app/input/headset/teleport.ts";
-import { headingAlong } from "../../app/input/stance.ts";
 import { PALM } from "../../peer/actions/palm.ts";
 import type { Hand, PointView } from "../../peer/api.ts";
 import {
@@ -10,6 +9,7 @@ import {
   distance,
   FORWARD,
   flat,
+  headingAlong,
   IDENTITY,
   multiply,
   normalise,

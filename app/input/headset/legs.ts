@@ -3,6 +3,7 @@ import {
   clamp,
   compose,
   dot,
+  EYE_HEIGHT,
   flat,
   length,
   ORIGIN,
@@ -12,7 +13,7 @@ import {
   type Vec3,
 } from "../../../peer/pose.ts";
 import type { Settings } from "../../menu/settings.ts";
-import { EYE_HEIGHT, headingOf, LIFT_SPEED, type Stance } from "../stance.ts";
+import { headingOf, LIFT_SPEED, type Stance } from "../stance.ts";
 
 const SNAP_TURN = Math.PI / 6;
 const TURN_SPEED = 1.6;

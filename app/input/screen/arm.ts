@@ -8,6 +8,7 @@ import {
   compose,
   distance,
   flat,
+  headingAlong,
   invert,
   multiply,
   normalise,
@@ -24,7 +25,7 @@ import {
 } from "../../../peer/pose.ts";
 import { reach } from "../../../peer/world/reach.ts";
 import { carriersOf, type Holding, type Situation } from "../../guide/situation.ts";
-import { headingAlong, type Stance, sideOf } from "../stance.ts";
+import { type Stance, sideOf } from "../stance.ts";
 import { Bearing } from "./bearing.ts";
 import { clearOfCube, type Pressing } from "./pressing.ts";
 import type { Target } from "./targets.ts";

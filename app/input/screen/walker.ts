@@ -3,16 +3,19 @@ import {
   add,
   capLength,
   clamp,
+  EYE_HEIGHT,
   flat,
+  headingAlong,
   length,
   multiply,
   type Pose,
   rotate,
+  shortWay,
   subtract,
   type Vec3,
   yaw,
 } from "../../../peer/pose.ts";
-import { EYE_HEIGHT, headingAlong, LIFT_MOST, LIFT_SPEED, type Stance } from "../stance.ts";
+import { LIFT_MOST, LIFT_SPEED, type Stance } from "../stance.ts";
 import type { Intent } from "./inbox.ts";
 import type { Target } from "./targets.ts";
 
@@ -27,8 +30,6 @@ const STEEPEST_LOOK = 1.45;
 const FACE_SECONDS = 0.3;
 /** In radians. */
 const WIDEST_CUT = 0.5;
-
-const shortWay = (radians: number): number => Math.atan2(Math.sin(radians), Math.cos(radians));
 
 /** The legs and eyes of someone at a desk. */
 export class Walker {
