@@ -9,8 +9,11 @@ import type { RefusalFrame } from "../peer/transport/signalling-frames.ts";
 import type { IceIssuer } from "./ice.ts";
 import type { Listener, Rooms } from "./rooms.ts";
 
-/** Short, since a dead socket holds a place in its room until it has missed one. */
-const PING_MS = 5_000;
+/** Silence is counted in ticks, so that a stall of this process, with answers waiting unread, counts as only one. */
+const TICK_MS = 1_000;
+const PING_AFTER_TICKS = 5;
+/** Short, since a dead socket holds a place in its room until it is dropped. */
+const DROP_AFTER_TICKS = 10;
 /** A listener this far behind has stopped reading. */
 const BACKLOG_BYTES = 64 * limits.signalBytes;
 /** What the server adds to a published frame must not take it past what peers accept. */
@@ -157,14 +160,14 @@ function refusal(reason: RefusalFrame["reason"]): string {
 }
 
 function dropWhenSilent(socket: WebSocket): void {
-  let answered = true;
+  let silentTicks = 0;
   const timer = setInterval(() => {
-    if (answered) socket.ping();
-    else socket.terminate();
-    answered = false;
-  }, PING_MS);
+    silentTicks++;
+    if (silentTicks === PING_AFTER_TICKS) socket.ping();
+    if (silentTicks === DROP_AFTER_TICKS) socket.terminate();
+  }, TICK_MS);
   const noteAnswer = (): void => {
-    answered = true;
+    silentTicks = 0;
   };
   socket.on("pong", noteAnswer).on("message", noteAnswer);
   socket.on("close", () => clearInterval(timer));

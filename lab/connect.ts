@@ -4,23 +4,15 @@ import { createPeer } from "../peer/peer.ts";
 import { readServedScene } from "../peer/scene-files/served.ts";
 import { parseLink, requireRoomCode, servedScenePath } from "../peer/transport/link.ts";
 import { realHost } from "../peer/transport/real-host.ts";
-import { EMPTY_ROOM_MS, isUp, type Problem, type TransportStatus } from "../peer/transport/status.ts";
-import { createWebRtcTransport, type WebRtcTransport } from "../peer/transport/webrtc.ts";
+import type { TransportStatus } from "../peer/transport/status.ts";
+import { createWebRtcTransport } from "../peer/transport/webrtc.ts";
 import { loadPhysics } from "../peer/world/physics.ts";
 import { type Scene, SceneError, withTiming } from "../peer/world/scene.ts";
+import { arrival } from "./arrival.ts";
 import { download } from "./download.ts";
 import { loadWrtc } from "./node-wrtc.ts";
 import { builtInNames, builtInScene, isBuiltIn } from "./scene-file.ts";
 import { reachSignalling } from "./signalling-socket.ts";
-
-/** Time for three attempts at a link. */
-const SCENE_MS = 35_000;
-
-const REFUSALS: Record<Problem, string> = {
-  "room is full": `This room is full: the limit is ${limits.peers} participants.`,
-  "server is full": "The signalling server is full. Try again later.",
-  "newer version": "Someone in this room has a newer Joinery. Update joinery-xr to join them.",
-};
 
 export interface ConnectOptions {
   /** In place of the link's `name`. */
@@ -62,49 +54,4 @@ async function sceneAt(link: string, name: string, ca: string[] | undefined): Pr
       const choices = `choose ${builtInNames()}, or one that was given to \`joinery serve --scene\``;
       throw new SceneError(`unknown scene "${name}": ${choices}`, { cause });
     });
-}
-
-function arrival(peer: Peer, transport: WebRtcTransport, waitForScene: boolean): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const giveUp = () => settle(whyNoScene(transport.status(), peer));
-    const sceneTimer = setTimeout(giveUp, SCENE_MS);
-    let emptyTimer: ReturnType<typeof setTimeout> | undefined;
-    const listeners = [peer.on("scene", check), transport.onStatus(check)];
-
-    function check(): void {
-      const { server, problem } = transport.status();
-      // Whoever will wait for an empty room can also outwait a newer peer.
-      if (problem && (waitForScene || problem !== "newer version")) settle(REFUSALS[problem]);
-      else if (server === "connecting") return;
-      else if (peer.scene || !waitForScene) settle();
-      else emptyTimer ??= setTimeout(() => transport.status().links.length === 0 && giveUp(), EMPTY_ROOM_MS);
-    }
-
-    function settle(failure?: string): void {
-      clearTimeout(sceneTimer);
-      clearTimeout(emptyTimer);
-      for (const stopListening of listeners) stopListening();
-      if (failure) {
-        reject(new Error(failure));
-        peer.leave();
-      } else resolve();
-    }
-  });
-}
-
-function whyNoScene({ server, links, turnOffered }: TransportStatus, peer: Peer): string {
-  const { dropped } = peer.status();
-  if (dropped["newer version"]) return REFUSALS["newer version"];
-  if (dropped["oversized document message"]) {
-    return `This room is too large: the limit is ${limits.roomBytes / 2 ** 20} MB.`;
-  }
-  if (links.some(({ state }) => isUp(state))) return "Others are waiting here too, but nobody has a scene.";
-  if (links.length > 0) {
-    const remedy = turnOffered
-      ? "Check that the TURN server can be reached."
-      : "The server needs a TURN relay (--turn).";
-    return `Someone is in this room, but no connection to them could be made. ${remedy}`;
-  }
-  if (server !== "reachable") return "The signalling server stopped answering.";
-  return "Nobody is here. Check the room code, or add ?scene=gazebo before the # to start the room.";
 }

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { expect, vi } from "vitest";
 import { type Scope, THIS_TEST } from "./waiting.ts";
 
@@ -62,6 +62,12 @@ export async function succeed(command: string, args: string[], cwd?: string, sco
 }
 
 export const joinery = (...args: string[]) => start(process.execPath, [JOINERY, ...args]);
+
+/** Runs a module that has the built library's `connect`. */
+export function script(source: string, scope?: Scope) {
+  const imports = `import { connect } from "${pathToFileURL(join(CHECKOUT, "dist/node/index.js"))}";`;
+  return start(process.execPath, ["--input-type=module", "--eval", `${imports}\n${source}`], { scope });
+}
 
 export async function expectRefusal(args: string[], message: RegExp, scope?: Scope): Promise<void> {
   const { status, stdout, stderr } = await start(process.execPath, [JOINERY, ...args], { scope }).ended;

@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import { expect } from "vitest";
-import { WebSocket } from "ws";
+import { type ClientOptions, WebSocket } from "ws";
 import { THIS_TEST, until } from "./waiting.ts";
 
 /** A bare client of the signalling protocol, closed when the test ends. */
-export async function signallingSocket(url: string, { onTestFinished } = THIS_TEST) {
-  const socket = new WebSocket(url);
+export async function signallingSocket(url: string, { onTestFinished } = THIS_TEST, options?: ClientOptions) {
+  const socket = new WebSocket(url, options);
   const frames: Record<string, unknown>[] = [];
   socket.on("message", (data) => frames.push(JSON.parse(data.toString())));
   await once(socket, "open");
