@@ -1,11 +1,14 @@
 // These run what `npm run build` made.
-import { readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { readFile, rename, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { init } from "../../cli/init.ts";
 import { type ServerOptions, startServer } from "../../cli/server.ts";
+import { jsonSchema } from "../../lab/check/json-schema.ts";
 import { connect } from "../../lab/connect.ts";
 import { readRecording } from "../../peer/recording/recording.ts";
+import { parseLooseJson } from "../../peer/text-file.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import { CHECKOUT, expectRefusal, joinery, start, temporaryFolder } from "../support/programs.ts";
 
@@ -81,6 +84,20 @@ describe("trial", () => {
     expect(stdout).toContain("Not finished");
     expect(status).toBe(1);
   });
+});
+
+test("init names a schema that moves with the scene's folder, and replaces none that is there", async () => {
+  const folder = temporaryFolder();
+  const [made, moved] = [join(folder, "made"), join(folder, "moved")];
+  await init(join(made, "bench.jsonc"));
+  await rename(made, moved);
+  const { $schema } = parseLooseJson(await readFile(join(moved, "bench.jsonc"), "utf8"));
+  const schema = resolve(moved, $schema);
+  expect(JSON.parse(await readFile(schema, "utf8"))).toEqual(jsonSchema);
+
+  await writeFile(schema, "mine");
+  await init(join(moved, "shelf.jsonc"));
+  expect(await readFile(schema, "utf8")).toBe("mine");
 });
 
 describe("connect", () => {

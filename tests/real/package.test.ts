@@ -53,6 +53,9 @@ async function expectWorkingInstall(source: string, scope: Scope): Promise<void>
 
   expect(await succeed(joinery, ["trial", "archway"], project, scope)).toContain("Finished");
 
+  await succeed(joinery, ["init", "bench.jsonc"], project, scope);
+  expect(readFileSync(join(project, "scene.schema.json"), "utf8")).toContain("Joinery scene");
+
   writeFileSync(join(project, "consumer.ts"), CONSUMER);
   const tsc = join(CHECKOUT, "node_modules/.bin/tsc");
   await succeed(tsc, ["--strict", "--module", "nodenext", "--target", "es2022", "consumer.ts"], project, scope);
