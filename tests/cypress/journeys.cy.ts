@@ -46,6 +46,7 @@ describe("at a desk, a person", () => {
     inArchway();
     cy.get("#invitation")
       .invoke("val")
+      .should("include", "#")
       .then((invitation) => {
         cy.url().should("equal", invitation);
         cy.task("friend joins", invitation);
@@ -104,6 +105,7 @@ describe("at a desk, a person", () => {
     takeTool();
     cy.realPress("t");
     cy.get("#right-hand").should("contain", "screwdriver");
+    friendSees(({ view }) => expect(view.entities.find(({ id }) => id === "tool")?.attachment).to.equal("screwdriver"));
 
     cy.task("friend takesTool").should("deep.equal", { ok: true, entity: "tool" });
     cy.get("#right-hand").should("not.contain", "screwdriver");

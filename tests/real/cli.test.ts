@@ -1,29 +1,13 @@
 // These run what `npm run build` made.
 import { readFile, rename, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { init } from "../../cli/init.ts";
-import { type ServerOptions, startServer } from "../../cli/server.ts";
 import { jsonSchema } from "../../lab/check/json-schema.ts";
-import { connect } from "../../lab/connect.ts";
 import { readRecording } from "../../peer/recording/recording.ts";
 import { parseLooseJson } from "../../peer/text-file.ts";
-import { newRoomCode } from "../../peer/transport/link.ts";
-import { CHECKOUT, expectRefusal, joinery, start, temporaryFolder } from "../support/programs.ts";
-
-async function room(options?: ServerOptions) {
-  const server = await startServer(options);
-  onTestFinished(() => server.close());
-  const code = newRoomCode();
-  return { server, starter: `${server.url}?scene=archway#${code}`, invitation: `${server.url}#${code}` };
-}
-
-async function enter(link: string, name?: string) {
-  const peer = await connect(link, { name });
-  onTestFinished(() => peer.leave());
-  return peer;
-}
+import { expectRefusal, joinery, script, temporaryFolder } from "../support/programs.ts";
+import { enter, realRoom, together } from "../support/real-room.ts";
 
 function keepCertificatesApart(): void {
   vi.stubEnv("XDG_CONFIG_HOME", temporaryFolder());
@@ -46,15 +30,15 @@ describe("serve", () => {
     expect(await server.interrupt()).toMatchObject({ status: 0, stderr: "" });
   });
 
-  test("names a busy port", async () => {
-    const { port } = (await room()).server;
+  test("names a busy port", async (scope) => {
+    const { port } = (await realRoom(scope)).server;
     await expectRefusal(["serve", "--port", `${port}`], /already in use/);
   });
 });
 
 describe("trial", () => {
   test("--json prints only the result on stdout, progress goes to stderr, and --record writes a file", async () => {
-    const file = join(await temporaryFolder(), "trial.joinrec");
+    const file = join(temporaryFolder(), "trial.joinrec");
     const { status, stdout, stderr } = await joinery(
       "trial",
       "archway",
@@ -72,7 +56,7 @@ describe("trial", () => {
   });
 
   test("--record refuses a sweep, and a file that cannot be written", async () => {
-    const file = join(await temporaryFolder(), "missing", "trial.joinrec");
+    const file = join(temporaryFolder(), "missing", "trial.joinrec");
     const sweep = await joinery("trial", "archway", "--delay", "10,50", "--record", file).ended;
     expect(sweep).toMatchObject({ status: 1, stderr: expect.stringContaining("--record takes one trial") });
     const single = await joinery("trial", "archway", "--record", file).ended;
@@ -101,47 +85,45 @@ test("init names a schema that moves with the scene's folder, and replaces none 
 });
 
 describe("connect", () => {
-  test("starts a room or follows an invitation, over HTTPS too", async () => {
+  test("starts a room or follows an invitation, over HTTPS too", async (scope) => {
     keepCertificatesApart();
-    const { starter, invitation } = await room({ lan: true });
-    const ada = await enter(starter.replace("?", "?name=Ada&"));
-    const guest = await enter(invitation, "Grace");
+    const { starter, invitation } = await realRoom(scope, { lan: true });
+    const ada = await enter(scope, starter.replace("?", "?name=Ada&"));
+    const guest = await enter(scope, invitation, { name: "Grace" });
     expect(guest.scene?.name).toBe("archway");
     const seen = () => [ada, guest].flatMap((peer) => peer.view().avatars.map(({ name }) => name));
-    await expect.poll(seen, { timeout: 60_000 }).toEqual(["Grace", "Ada"]);
-    expect(guest.digest()).toBe(ada.digest());
+    await expect.poll(seen).toEqual(["Grace", "Ada"]);
+    await together(ada, guest);
   });
 
-  test("lets the process exit by itself after leave()", async () => {
-    const { starter, invitation } = await room();
-    const script = `
-      import { connect } from "${pathToFileURL(join(CHECKOUT, "dist/node/index.js"))}";
+  test("lets the process exit by itself after leave()", async (scope) => {
+    const { starter, invitation } = await realRoom(scope);
+    const { ended } = script(`
       const peers = [await connect("${starter}"), await connect("${invitation}")];
-      for (const peer of peers) peer.leave();`;
-    const { ended } = start(process.execPath, ["--input-type=module", "--eval", script]);
+      for (const peer of peers) peer.leave();`);
     expect(await ended).toEqual({ status: 0, stdout: "", stderr: "" });
   });
 });
 
 describe("bots", () => {
-  test("join a room, start building, and leave when interrupted", async () => {
-    const { starter, invitation } = await room();
-    const watcher = await enter(starter);
+  test("join a room, start building, and leave when interrupted", async (scope) => {
+    const { starter, invitation } = await realRoom(scope);
+    const watcher = await enter(scope, starter);
     const bots = joinery("bots", invitation, "--count", "2");
     const names = () => watcher.view().avatars.map(({ name }) => name);
     await bots.prints(/[1-9] of \d+ places built/);
-    await expect.poll(() => names().sort(), { timeout: 60_000 }).toEqual(["Bot 1", "Bot 2"]);
+    await expect.poll(() => names().sort()).toEqual(["Bot 1", "Bot 2"]);
     expect(await bots.interrupt()).toMatchObject({ status: 0, stderr: "" });
-    await expect.poll(names, { timeout: 60_000 }).toEqual([]);
+    await expect.poll(names).toEqual([]);
   });
 
-  test("name a scene that the server does not offer", async () => {
-    const { server } = await room();
+  test("name a scene that the server does not offer", async (scope) => {
+    const { server } = await realRoom(scope);
     await expectRefusal(["bots", `${server.url}?scene=castle#room`], /unknown scene "castle"/);
   });
 
-  test("say when nobody is there, or the server is gone", async () => {
-    const { server, invitation } = await room();
+  test("say when nobody is there, or the server is gone", async (scope) => {
+    const { server, invitation } = await realRoom(scope);
     await expectRefusal(["bots", invitation], /Nobody is here/);
     await server.close();
     await expectRefusal(["bots", invitation], /Cannot reach a Joinery server/);

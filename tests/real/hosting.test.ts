@@ -126,16 +126,17 @@ describe("static hosting", () => {
     await tab.page.goto(`${page}?scene=archway&name=Ada#${code}`);
     await tab.inRoom();
     expect((await worker).url()).toContain(page);
-    expect(tab.page.url()).toBe(`${page}#${code}`);
+    await until(() => expect(tab.page.url()).toBe(`${page}#${code}`));
 
     const guest = await enter(scope, tab.page.url(), { name: "Guest" });
     await start(process.execPath, [JOINERY, "bots", tab.page.url()]).prints(/Bot 1 has joined/);
     await until(() => expect(namesIn(guest.view())).toEqual(["Ada", "Bot 1"]));
     await tab.until("the page sees both", ({ view }) => view.avatars.length === 2);
-    expect(tab.faults).toEqual([`request to ${parseLink(server.url).signalling}`]);
+    // A page that is starved of the processor may connect twice.
+    expect([...new Set(tab.faults)]).toEqual([`request to ${parseLink(server.url).signalling}`]);
 
     await tab.page.evaluate(() => document.head.append(Object.assign(document.createElement("script"), { text: "0" })));
-    await until(() => expect(tab.faults.at(-1)).toMatch(/Content Security Policy/));
+    await until(() => expect(tab.faults.join()).toMatch(/Content Security Policy/));
   });
 
   test("does not write over another site", async () => {

@@ -4,33 +4,24 @@ import { basename, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { keptFilePath } from "../../cli/keep-file.ts";
 import { startServer } from "../../cli/server.ts";
-import { type ConnectOptions, connect } from "../../lab/connect.ts";
+import { simulate } from "../../lab/simulate.ts";
 import type { Peer } from "../../peer/api.ts";
 import { UNTURNED } from "../../peer/pose.ts";
 import { readRoomFile } from "../../peer/room-file.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import { must } from "../support/browser-driver.ts";
-import { start, succeed, temporaryFolder } from "../support/programs.ts";
+import { joinery, succeed, temporaryFolder } from "../support/programs.ts";
+import { enter, realRoom } from "../support/real-room.ts";
+import { THIS_TEST } from "../support/waiting.ts";
 
-const POLL = { timeout: 60_000 };
 const FIXTURE = readFileSync("tests/fixtures/room-format-1.joinery");
 
-const keep = (link: string, folder: string) =>
-  start(process.execPath, ["dist/node/joinery.js", "keep", link, "--dir", folder]);
+const keep = (link: string, folder: string) => joinery("keep", link, "--dir", folder);
 
-async function setting() {
-  const server = await startServer();
-  onTestFinished(() => server.close());
-  const code = newRoomCode();
+async function roomAndFolder() {
+  const { code, starter, invitation } = await realRoom(THIS_TEST);
   const folder = temporaryFolder();
-  const path = await keptFilePath(folder, code);
-  return { server, code, folder, path, link: `${server.url}#${code}`, starter: `${server.url}?scene=archway#${code}` };
-}
-
-async function enter(link: string, options?: ConnectOptions): Promise<Peer> {
-  const peer = await connect(link, options);
-  onTestFinished(() => peer.leave());
-  return peer;
+  return { code, starter, link: invitation, folder, path: await keptFilePath(folder, code) };
 }
 
 /** Takes a screw from its stack and drops it, which leaves one more thing in the room. */
@@ -46,33 +37,34 @@ function dropScrew(peer: Peer): string {
 
 const holds = (path: string, id: string): boolean => existsSync(path) && readFileSync(path).includes(id);
 const idsIn = (peer: Peer): string[] => peer.view().entities.map(({ id }) => id);
+const opened = async (path: string): Promise<Peer> =>
+  (await simulate({ scene: "archway" })).join({ saved: readFileSync(path) });
 
 test("a keeper killed while writing leaves the room intact, and alone gives it to the next to come", async () => {
-  const { link, starter, folder, path, code } = await setting();
+  const { link, starter, folder, path, code } = await roomAndFolder();
   const first = keep(link, folder);
   await first.prints(/Waiting for someone/);
   expect(readdirSync(folder)).toEqual([]);
-  const ada = await enter(starter);
-  await expect.poll(() => ada.status().links, POLL).toMatchObject([{ name: "Keeper", invisible: true }]);
+  const ada = await enter(THIS_TEST, starter);
+  await expect.poll(() => ada.status().links).toMatchObject([{ name: "Keeper", invisible: true }]);
   expect(ada.view().avatars).toEqual([]);
   await first.prints(/Kept Archway, with 0 of 8/);
-  const before = readFileSync(path);
   const screw = dropScrew(ada);
-  await expect.poll(() => readFileSync(path).length, POLL).toBeGreaterThan(before.length);
+  await expect.poll(async () => idsIn(await opened(path))).toContain(screw);
 
   // Each draft is caught by stopping the keeper. If its rename came first, the keeper goes on to the next.
   const drafts = () => readdirSync(folder).filter((name) => name !== basename(path));
   const watcher = watch(folder, () => drafts().length > 0 && first.child.kill("SIGSTOP"));
   onTestFinished(() => watcher.close());
-  let wasCaught = false;
+  let caught: string | undefined;
   const isCaughtWriting = (): boolean => {
-    if (wasCaught && drafts().length > 0) return true;
-    wasCaught = drafts().length > 0;
-    if (!wasCaught) first.child.kill("SIGCONT");
+    if (caught && drafts().includes(caught)) return true;
+    [caught] = drafts();
+    first.child.kill(caught ? "SIGSTOP" : "SIGCONT");
     dropScrew(ada);
     return false;
   };
-  await expect.poll(isCaughtWriting, { ...POLL, interval: 200 }).toBe(true);
+  await expect.poll(isCaughtWriting, { interval: 200 }).toBe(true);
   watcher.close();
   first.child.kill("SIGKILL");
   await first.ended;
@@ -82,8 +74,8 @@ test("a keeper killed while writing leaves the room intact, and alone gives it t
 
   const second = keep(link, folder);
   await second.prints(/Resumed from[\s\S]*Kept Archway/);
-  const bo = await enter(link);
-  await expect.poll(() => idsIn(bo), POLL).toContain(screw);
+  const bo = await enter(THIS_TEST, link);
+  await expect.poll(() => idsIn(bo)).toContain(screw);
   expect(await second.interrupt()).toMatchObject({ status: 0, stderr: "" });
   expect(readdirSync(folder)).toEqual([basename(path)]);
   expect(basename(path).replaceAll("-", "")).not.toContain(code.replaceAll("-", ""));
@@ -93,22 +85,22 @@ test("a keeper killed while writing leaves the room intact, and alone gives it t
 test.skipIf(process.platform !== "linux")(
   "a keeper that cannot write says so, spoils nothing, and recovers",
   async () => {
-    const { link, folder, path } = await setting();
+    const { link, folder, path } = await roomAndFolder();
     writeFileSync(path, FIXTURE);
     const keeper = keep(link, folder);
     await keeper.prints(/Kept /);
     const limitFiles = (bytes: string) => succeed("prlimit", [`--pid=${keeper.child.pid}`, `--fsize=${bytes}:`]);
     await limitFiles("1000");
-    const ada = await enter(link);
+    const ada = await enter(THIS_TEST, link);
     dropScrew(ada);
-    await expect.poll(() => keeper.output.stderr, POLL).toMatch(/Cannot write .*EFBIG.*stays available/);
+    await expect.poll(() => keeper.output.stderr).toMatch(/Cannot write .*EFBIG.*stays available/);
     expect(() => readRoomFile(readFileSync(path))).not.toThrow();
     expect(holds(path, ada.id)).toBe(false);
 
     await limitFiles("unlimited");
     await keeper.prints(/Writing works again/);
+    await expect.poll(() => holds(path, ada.id)).toBe(true);
     expect(await keeper.interrupt()).toMatchObject({ status: 0 });
-    expect(holds(path, ada.id)).toBe(true);
   },
 );
 
@@ -128,7 +120,7 @@ test.each([
   ["damaged", FIXTURE.subarray(0, -9), /checksum does not match/],
   ["newer", Buffer.concat([Buffer.from("JOINERY\x09"), FIXTURE.subarray(8)]), /update to open it/],
 ])("a keeper leaves a %s file alone, and stops", async (_kind, file, reason) => {
-  const { starter, folder, path } = await setting();
+  const { starter, folder, path } = await roomAndFolder();
   writeFileSync(path, file);
   const { status, stderr } = await keep(starter, folder).ended;
   expect(status).toBe(1);

@@ -34,7 +34,12 @@ export function start(command: string, args: string[], options: StartOptions = {
       output[name] += text;
     });
   }
-  const ended = once(child, "close").then(([code, signal]) => ({ status: code ?? signal, ...output }));
+  // Not on exit, when some of its output may be still unread.
+  let hasEnded = false;
+  const ended = once(child, "close").then(([code, signal]) => {
+    hasEnded = true;
+    return { status: code ?? signal, ...output };
+  });
 
   return {
     ended,
@@ -42,7 +47,7 @@ export function start(command: string, args: string[], options: StartOptions = {
     output,
     /** Resolves to the first text on stdout that matches. */
     async prints(pattern: RegExp): Promise<string> {
-      const isSettled = () => pattern.test(output.stdout) || child.exitCode !== null;
+      const isSettled = () => pattern.test(output.stdout) || hasEnded;
       await vi.waitUntil(isSettled, { timeout: 120_000 });
       expect(output.stdout, output.stderr).toMatch(pattern);
       return pattern.exec(output.stdout)?.[0] ?? "";
