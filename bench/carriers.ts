@@ -1,6 +1,6 @@
-import { spreadOf } from "../lab/bench/measures.ts";
+import { spreadOf } from "../lab/bench/fidelity.ts";
+import { durationOf, excerpt, type Motion, postureAt } from "../lab/bench/motion.ts";
 import { DRAW_MS, drawTimes, play, WARM_UP_MS } from "../lab/bench/playback.ts";
-import { durationOf, excerpt, momentAt, type Recording } from "../lab/bench/recording.ts";
 import { openSimulation } from "../lab/simulate.ts";
 import type { Peer } from "../peer/api.ts";
 import { distance, subtract, type Vec3 } from "../peer/pose.ts";
@@ -20,12 +20,12 @@ interface Gap {
   gripCm: number;
 }
 
-/** Every pair of recordings carries a beam, with their right hands. */
-export const carriers: Section = async ({ recordings }) => {
-  const pairs = recordings.flatMap((first, index) => recordings.slice(index + 1).map((second) => [first, second]));
+/** Every pair of motions carries a beam, with their right hands. */
+export const carriers: Section = async ({ motions }) => {
+  const pairs = motions.flatMap((first, index) => motions.slice(index + 1).map((second) => [first, second]));
   const gaps: Gap[] = [];
   let lifts = 0;
-  for (const pair of pairs.length > 0 ? pairs : [[nth(recordings, 0), nth(recordings, 0)]]) {
+  for (const pair of pairs.length > 0 ? pairs : [[nth(motions, 0), nth(motions, 0)]]) {
     const lengthMs = Math.min(...pair.map(durationOf));
     for (let fromMs = 0; fromMs + LIFT_MS <= lengthMs; fromMs += LIFT_MS)
       gaps.push(...(await lift(pair, fromMs, ++lifts)));
@@ -43,11 +43,11 @@ export const carriers: Section = async ({ recordings }) => {
   return [{ what: "two carriers' views of a beam's centre, p95", measured: centre.p95, most: 2, unit: "cm" }];
 };
 
-async function lift(pair: Recording[], fromMs: number, seed: number): Promise<Gap[]> {
+async function lift(pair: Motion[], fromMs: number, seed: number): Promise<Gap[]> {
   const room = await openSimulation({ scene: "archway", network: "transatlantic", seed });
-  const players = pair.map((recording, grip) => {
-    const toGrip = subtract(nth(LIFTED_GRIPS, grip), momentAt(recording, fromMs).right.position);
-    return { peer: room.join(), recording: excerpt(recording, toGrip, fromMs) };
+  const players = pair.map((motion, grip) => {
+    const toGrip = subtract(nth(LIFTED_GRIPS, grip), postureAt(motion, fromMs).right.position);
+    return { peer: room.join(), motion: excerpt(motion, toGrip, fromMs) };
   });
   room.advance(WARM_UP_MS);
   let beam = "beam-stack";
@@ -55,7 +55,7 @@ async function lift(pair: Recording[], fromMs: number, seed: number): Promise<Ga
     beam = take(peer, beam, grip);
     room.advance(SETTLE_MS);
   }
-  for (const { peer, recording } of players) peer.track(momentAt(recording, 0));
+  for (const { peer, motion } of players) peer.track(postureAt(motion, 0));
   room.advance(SETTLE_MS);
 
   const beamOn = (peer: Peer) => structuredClone(peer.view().entities.find(({ id }) => id === beam));

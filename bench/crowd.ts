@@ -1,5 +1,5 @@
 import { recordBots } from "../lab/bench/bot-motion.ts";
-import { durationOf, excerpt, momentAt, moved, type Recording } from "../lab/bench/recording.ts";
+import { durationOf, excerpt, type Motion, moved, postureAt } from "../lab/bench/motion.ts";
 import { openSimulation } from "../lab/simulate.ts";
 import { flat, subtract, type Vec3 } from "../peer/pose.ts";
 import { seededRandom } from "../peer/random.ts";
@@ -16,21 +16,21 @@ function spots(count: number, radius: number): Vec3[] {
   });
 }
 
-/** People who all keep moving for `lengthMs`, each with a different stretch of a recording. */
-export function recordedCrowd(recordings: Recording[], count: number, radius: number, lengthMs: number): Recording[] {
+/** People who all keep moving for `lengthMs`, each with a different stretch of a motion. */
+export function recordedCrowd(motions: Motion[], count: number, radius: number, lengthMs: number): Motion[] {
   const random = seededRandom("stretches");
   return spots(count, radius).map((spot, index) => {
-    const recording = nth(recordings, index);
-    const spareMs = durationOf(recording) - lengthMs;
-    if (spareMs < 0) throw new Error(`${recording.name} is too short: this section plays ${lengthMs} ms of it`);
+    const motion = nth(motions, index);
+    const spareMs = durationOf(motion) - lengthMs;
+    if (spareMs < 0) throw new Error(`${motion.name} is too short: this section plays ${lengthMs} ms of it`);
     const skippedMs = random() * spareMs;
-    return excerpt(recording, subtract(spot, flat(momentAt(recording, skippedMs).head.position)), skippedMs);
+    return excerpt(motion, subtract(spot, flat(postureAt(motion, skippedMs).head.position)), skippedMs);
   });
 }
 
 /** Bots wandering over the plaza. They heed nobody, so each is recorded alone, and can be played in any company. */
-export async function wanderingCrowd(count: number, lengthMs: number): Promise<Recording[]> {
-  const crowd: Recording[] = [];
+export async function wanderingCrowd(count: number, lengthMs: number): Promise<Motion[]> {
+  const crowd: Motion[] = [];
   for (const [seed, spot] of spots(count, PLAZA_RADIUS).entries()) {
     const room = await openSimulation({ scene: "plaza", seed });
     const peer = room.join();

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { max } from "simple-statistics";
 import * as v from "valibot";
-import { spreadOf } from "../lab/bench/measures.ts";
+import { spreadOf } from "../lab/bench/fidelity.ts";
 import { HANDS } from "../peer/api.ts";
 import { distance, type Pose, toLocal, unit } from "../peer/pose.ts";
 import { decodeFingers, encodeFingers, JOINTS } from "../peer/streams/finger-coding.ts";

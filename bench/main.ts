@@ -1,7 +1,7 @@
 import { cpus, loadavg } from "node:os";
 import { Command, Option } from "commander";
 import { botMotion } from "../lab/bench/bot-motion.ts";
-import { readRecording } from "../lab/bench/recording-file.ts";
+import { readMotion } from "../lab/bench/motion-file.ts";
 import { carriers } from "./carriers.ts";
 import { events } from "./events.ts";
 import { fingers } from "./fingers.ts";
@@ -28,16 +28,16 @@ const { only = Object.keys(SIMULATED), plots } = command.opts<{ only?: string[];
 
 async function readInputs(paths: string[]): Promise<Inputs> {
   const fingersPath = paths.find((path) => path.endsWith(".json"));
-  const recordings = await Promise.all(paths.filter((path) => path !== fingersPath).map(readRecording));
-  if (recordings.length > 0) return { recordings, fingersPath, plots };
+  const motions = await Promise.all(paths.filter((path) => path !== fingersPath).map(readMotion));
+  if (motions.length > 0) return { motions, fingersPath, plots };
   console.log("No recording was given, so this is the bots' motion. The targets are meant for people's.");
-  return { recordings: await botMotion(), fingersPath, plots };
+  return { motions: await botMotion(), fingersPath, plots };
 }
 
 try {
   const inputs = await readInputs(command.args);
   console.log(`Node ${process.version} on ${cpus().length} cores of ${cpus()[0]?.model}.`);
-  console.log(`Motion: ${inputs.recordings.map(({ name }) => name).join(", ")}.`);
+  console.log(`Motion: ${inputs.motions.map(({ name }) => name).join(", ")}.`);
   for (const name of only) {
     console.log(`\n## ${name} (load average ${loadavg()[0]?.toFixed(1)})\n`);
     for (const { what, measured, most, unit } of (await SECTIONS[name]?.(inputs)) ?? []) {

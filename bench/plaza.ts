@@ -1,7 +1,7 @@
 import { max, mean, sum } from "simple-statistics";
-import { accuracyOf, type Drawn } from "../lab/bench/measures.ts";
+import { accuracyOf, type Drawn } from "../lab/bench/fidelity.ts";
+import { type Motion, postureAt } from "../lab/bench/motion.ts";
 import { drawTimes, meterOn, play, shownIn, WARM_UP_MS } from "../lab/bench/playback.ts";
-import { momentAt, type Recording } from "../lab/bench/recording.ts";
 import { openSimulation } from "../lab/simulate.ts";
 import { HANDS } from "../peer/api.ts";
 import { distance } from "../peer/pose.ts";
@@ -26,8 +26,8 @@ interface Run {
 }
 
 /** Upload against the room's size, and what a full room does to the view of one's neighbours. */
-export const plaza: Section = async ({ recordings, plots }) => {
-  const people = recordedCrowd(recordings, LARGEST, PLAZA_RADIUS, LENGTH_MS);
+export const plaza: Section = async ({ motions, plots }) => {
+  const people = recordedCrowd(motions, LARGEST, PLAZA_RADIUS, LENGTH_MS);
   const costs: RoomCost[] = [];
   const rows = [["Peers", "Up, kbit/s", "Busiest peer", "Packets/s", "At one rate: up, kbit/s", "Packets/s"]];
   const targets: Target[] = [];
@@ -47,7 +47,7 @@ export const plaza: Section = async ({ recordings, plots }) => {
   return targets;
 };
 
-async function judge(motion: string, crowd: Recording[], tiered: Run, level: Run): Promise<Target[]> {
+async function judge(source: string, crowd: Motion[], tiered: Run, level: Run): Promise<Target[]> {
   const pairs = tiered.sightings.filter(({ sender, watcher }) => sender < watcher);
   const inPairs: Sighting[] = [];
   for (const [seed, { sender, watcher }] of pairs.entries()) {
@@ -56,21 +56,21 @@ async function judge(motion: string, crowd: Recording[], tiered: Run, level: Run
   const errorOf = (sightings: Sighting[]): number => accuracyOf(sightings, HANDS).positionCm.mean;
   const [full, alone] = [errorOf(tiered.sightings), errorOf(inPairs)];
   console.log(
-    `With ${motion}, ${pairs.length} pairs came within ${CLOSE_METRES} m. Their mean hand error was ` +
+    `With ${source}, ${pairs.length} pairs came within ${CLOSE_METRES} m. Their mean hand error was ` +
       `${full.toFixed(3)} cm among ${crowd.length}, and ${alone.toFixed(3)} cm in rooms of two.`,
   );
   const updates = sum(tiered.packetsPerSecond) / sum(level.packetsPerSecond);
   return [
-    { what: `${motion}, the busiest peer's upload`, measured: max(tiered.kbitsUp), most: 1_000, unit: "kbit/s" },
-    { what: `${motion}, updates against one rate`, measured: updates, most: 0.5, unit: "times" },
-    { what: `${motion}, close error against a room of two`, measured: full / alone, most: 1.2, unit: "times" },
+    { what: `${source}, the busiest peer's upload`, measured: max(tiered.kbitsUp), most: 1_000, unit: "kbit/s" },
+    { what: `${source}, updates against one rate`, measured: updates, most: 0.5, unit: "times" },
+    { what: `${source}, close error against a room of two`, measured: full / alone, most: 1.2, unit: "times" },
   ];
 }
 
-async function runRoom(crowd: Recording[], byDistance: boolean, seed = 1): Promise<Run> {
+async function runRoom(crowd: Motion[], byDistance: boolean, seed = 1): Promise<Run> {
   const room = await openSimulation({ scene: "plaza", network: "transatlantic", seed });
-  const players = crowd.map((recording) => ({ recording, peer: room.join({ tuning: { byDistance } }) }));
-  for (const { peer, recording } of players) peer.track(momentAt(recording, 0));
+  const players = crowd.map((motion) => ({ motion, peer: room.join({ tuning: { byDistance } }) }));
+  for (const { peer, motion } of players) peer.track(postureAt(motion, 0));
   room.advance(WARM_UP_MS);
 
   const sightings = new Map<string, Sighting>();
@@ -78,12 +78,12 @@ async function runRoom(crowd: Recording[], byDistance: boolean, seed = 1): Promi
   play(room, players, drawTimes(LENGTH_MS, 0.5), (atMs) => {
     if (atMs < LEAD_IN_MS) return;
     meters ??= players.map(({ peer }) => meterOn(room, peer));
-    const heads = crowd.map((recording) => momentAt(recording, atMs).head.position);
+    const heads = crowd.map((motion) => postureAt(motion, atMs).head.position);
     for (const [watcher, here] of heads.entries()) {
-      for (const [sender, { peer, recording }] of players.entries()) {
+      for (const [sender, { peer, motion }] of players.entries()) {
         if (!byDistance || sender === watcher || distance(here, nth(heads, sender)) > CLOSE_METRES) continue;
         const key = `${sender} ${watcher}`;
-        const sighting = sightings.get(key) ?? { sender, watcher, recording, shown: [] };
+        const sighting = sightings.get(key) ?? { sender, watcher, motion, shown: [] };
         sighting.shown.push(shownIn(nth(players, watcher).peer.view(), peer.id, atMs));
         sightings.set(key, sighting);
       }

@@ -1,22 +1,22 @@
-import type { Measures } from "../lab/bench/measures.ts";
-import { measuresTable } from "../lab/bench/table.ts";
-import { showRecording } from "../lab/bench/two-peers.ts";
+import type { Fidelity } from "../lab/bench/fidelity.ts";
+import { fidelityTable } from "../lab/bench/table.ts";
+import { showMotion } from "../lab/bench/two-peers.ts";
 import { DEFAULT_TUNING } from "../peer/streams/traffic.ts";
 import { measureAll, type Section } from "./section.ts";
 
 /** Each order of prediction with each way of converging. */
-export const predictors: Section = async ({ recordings }) => {
-  const rows: [string, Measures][] = [];
+export const predictors: Section = async ({ motions }) => {
+  const rows: [string, Fidelity][] = [];
   for (const order of [0, 1, 2] as const) {
     for (const convergence of ["snap", "linear", "cubic"] as const) {
       const tuning = { order, convergence };
       const isDefault = order === DEFAULT_TUNING.order && convergence === DEFAULT_TUNING.convergence;
-      const measures = await measureAll(recordings, (recording, seed) =>
-        showRecording(recording, { network: "transatlantic", seed, tuning }),
+      const fidelity = await measureAll(motions, (motion, seed) =>
+        showMotion(motion, { network: "transatlantic", seed, tuning }),
       );
-      rows.push([`order ${order}, ${convergence}${isDefault ? " (default)" : ""}`, measures]);
+      rows.push([`order ${order}, ${convergence}${isDefault ? " (default)" : ""}`, fidelity]);
     }
   }
-  console.log(`${measuresTable("transatlantic", rows)}\n`);
+  console.log(`${fidelityTable("transatlantic", rows)}\n`);
   return [];
 };

@@ -1,9 +1,9 @@
 import { markdownTable } from "markdown-table";
-import { type Measures, measure, type Showing } from "../lab/bench/measures.ts";
-import type { Recording } from "../lab/bench/recording.ts";
+import { type Fidelity, fidelityOf, type Showing } from "../lab/bench/fidelity.ts";
+import type { Motion } from "../lab/bench/motion.ts";
 
 export interface Inputs {
-  recordings: Recording[];
+  motions: Motion[];
   fingersPath: string | undefined;
   /** The folder for plots, if they are wanted. */
   plots: string | undefined;
@@ -30,12 +30,12 @@ export function nth<Item>(items: readonly Item[], index: number): Item {
   return item;
 }
 
-/** Every recording with every seed, one at a time, pooled. */
+/** Every motion with every seed, one at a time, pooled. */
 export async function measureAll(
-  recordings: Recording[],
-  show: (recording: Recording, seed: number) => Promise<Showing>,
-): Promise<Measures> {
+  motions: Motion[],
+  show: (motion: Motion, seed: number) => Promise<Showing>,
+): Promise<Fidelity> {
   const showings: Showing[] = [];
-  for (const recording of recordings) for (const seed of SEEDS) showings.push(await show(recording, seed));
-  return measure(showings);
+  for (const motion of motions) for (const seed of SEEDS) showings.push(await show(motion, seed));
+  return fidelityOf(showings);
 }

@@ -1,9 +1,9 @@
 import { botMotion } from "../lab/bench/bot-motion.ts";
-import { type Measures, measure } from "../lab/bench/measures.ts";
-import type { Recording } from "../lab/bench/recording.ts";
-import { readRecording } from "../lab/bench/recording-file.ts";
-import { measuresTable } from "../lab/bench/table.ts";
-import { showRecording } from "../lab/bench/two-peers.ts";
+import { type Fidelity, fidelityOf } from "../lab/bench/fidelity.ts";
+import type { Motion } from "../lab/bench/motion.ts";
+import { readMotion } from "../lab/bench/motion-file.ts";
+import { fidelityTable } from "../lab/bench/table.ts";
+import { showMotion } from "../lab/bench/two-peers.ts";
 import { networks } from "../peer/network/networks.ts";
 import { PACKET_OVERHEAD_BYTES } from "../peer/streams/traffic.ts";
 
@@ -13,18 +13,18 @@ Roughness is the shown hands' RMS acceleration over the real hands'. Bytes are p
 
 export async function bench(paths: string[], { seed, json }: { seed: number; json?: boolean }): Promise<void> {
   const usesBots = paths.length === 0;
-  const recordings: Recording[] = usesBots ? await botMotion() : [];
-  for (const path of paths) recordings.push(await readRecording(path));
+  const motions: Motion[] = usesBots ? await botMotion() : [];
+  for (const path of paths) motions.push(await readMotion(path));
   if (usesBots) (json ? console.error : console.log)(`${BOTS_NOTE}\n`);
 
-  const results: Record<string, Measures & { recordings: (Measures & { name: string })[] }> = {};
+  const results: Record<string, Fidelity & { recordings: (Fidelity & { name: string })[] }> = {};
   for (const [name, network] of Object.entries(networks)) {
-    const showings = await Promise.all(recordings.map((recording) => showRecording(recording, { network, seed })));
-    const each = showings.map((showing) => ({ name: showing.recording.name, ...measure([showing]) }));
-    const all = measure(showings);
+    const showings = await Promise.all(motions.map((motion) => showMotion(motion, { network, seed })));
+    const each = showings.map((showing) => ({ name: showing.motion.name, ...fidelityOf([showing]) }));
+    const all = fidelityOf(showings);
     results[name] = { ...all, recordings: each };
-    const rows = each.map((measures): [string, Measures] => [measures.name, measures]);
-    if (!json) console.log(`${measuresTable(name, each.length > 1 ? [...rows, ["all", all]] : rows)}\n`);
+    const rows = each.map((fidelity): [string, Fidelity] => [fidelity.name, fidelity]);
+    if (!json) console.log(`${fidelityTable(name, each.length > 1 ? [...rows, ["all", all]] : rows)}\n`);
   }
   console.log(
     json ? JSON.stringify({ motion: usesBots ? "bots" : "recordings", seed, networks: results }, null, 2) : LEGEND,

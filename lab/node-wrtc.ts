@@ -1,7 +1,7 @@
 import type { Wrtc } from "../peer/transport/connection.ts";
 
 /** A connection that is slow to gather does not hold up the next for longer than this. */
-const TURN_MS = 250;
+const LONGEST_WAIT_MS = 250;
 
 /** Shared by every peer in the process, as the library's fault is. */
 let lastTurn = Promise.resolve();
@@ -32,7 +32,7 @@ export async function loadWrtc(): Promise<Wrtc> {
 function gathered(connection: RTCPeerConnection): Promise<void> {
   if (connection.signalingState === "closed") return Promise.resolve();
   return new Promise((resolve) => {
-    setTimeout(resolve, TURN_MS);
+    setTimeout(resolve, LONGEST_WAIT_MS);
     connection.addEventListener("icegatheringstatechange", () => {
       if (connection.iceGatheringState === "complete") resolve();
     });

@@ -6,7 +6,7 @@ import { limits } from "../peer/limits.ts";
 import { type Budget, Inbox } from "../peer/network/inbox.ts";
 import { type Network, type NetworkName, resolveNetwork } from "../peer/network/networks.ts";
 import { Timeline } from "../peer/network/timeline.ts";
-import { Bottleneck, type Conditions, Wire } from "../peer/network/wire.ts";
+import { Bottleneck, Wire } from "../peer/network/wire.ts";
 import { type Traffic, WiredTransport } from "../peer/network/wired-transport.ts";
 import { createPeer, type PeerOptions } from "../peer/peer.ts";
 import { seededRandom } from "../peer/random.ts";
@@ -61,8 +61,8 @@ export async function openSimulation({
   network = "lan",
   timing,
 }: SimulateOptions): Promise<Simulation> {
-  const conditions = resolveNetwork(network);
-  return new Simulation(withTiming(await loadScene(scene), timing), await loadPhysics(), seed, conditions);
+  const resolved = resolveNetwork(network);
+  return new Simulation(withTiming(await loadScene(scene), timing), await loadPhysics(), seed, resolved);
 }
 
 /** As in the WebRTC transport. What was waiting to be sent is lost, and the next link starts with a sync. */
@@ -106,7 +106,7 @@ export class Simulation implements SimulatedRoom {
     readonly scene: Scene,
     private readonly physics: Physics,
     seed: number,
-    private readonly conditions: Conditions,
+    private readonly network: Required<Network>,
   ) {
     this.lineage = String(seed);
     this.random = seededRandom(`network ${seed}`);
@@ -200,8 +200,8 @@ export class Simulation implements SimulatedRoom {
   }
 
   private connect(a: Seat, b: Seat): void {
-    a.wires.set(b, new Wire(this.timeline, this.random, this.conditions, { uplink: a.uplink, inbox: b.inbox }));
-    b.wires.set(a, new Wire(this.timeline, this.random, this.conditions, { uplink: b.uplink, inbox: a.inbox }));
+    a.wires.set(b, new Wire(this.timeline, this.random, this.network, { uplink: a.uplink, inbox: b.inbox }));
+    b.wires.set(a, new Wire(this.timeline, this.random, this.network, { uplink: b.uplink, inbox: a.inbox }));
     // After the caller has had its chance to set the link.
     this.timeline.at(this.now, () => this.mend(a, b));
   }

@@ -1,7 +1,7 @@
 import { fork } from "node:child_process";
 import { max, mean, quantile } from "simple-statistics";
+import { type Motion, postureAt } from "../../lab/bench/motion.ts";
 import { drawTimes, play, WARM_UP_MS } from "../../lab/bench/playback.ts";
-import { momentAt, type Recording } from "../../lab/bench/recording.ts";
 import { openSimulation } from "../../lab/simulate.ts";
 import { startBot } from "../../peer/bots/bot.ts";
 import { recordedCrowd } from "../crowd.ts";
@@ -20,8 +20,8 @@ const UNMEASURED_MS = 5_000;
 const LONGEST_BUILD_MS = 3_600_000;
 
 /** One peer's work in each frame of a 90 Hz display. */
-export const frame: Section = async ({ recordings }) => {
-  const tape = await tapeOnePeer(recordedCrowd(recordings, PEERS, RADIUS, LENGTH_MS), await finishedGazebo());
+export const frame: Section = async ({ motions }) => {
+  const tape = await tapeOnePeer(recordedCrowd(motions, PEERS, RADIUS, LENGTH_MS), await finishedGazebo());
   const { frames, pausesMs, sentBytes } = await replay(tape);
   if (sentBytes !== tape.sentBytes) throw new Error("the replayed peer did not do what the taped one did");
 
@@ -64,16 +64,16 @@ async function finishedGazebo(): Promise<Uint8Array> {
   return host.save();
 }
 
-async function tapeOnePeer(crowd: Recording[], saved: Uint8Array): Promise<Tape> {
+async function tapeOnePeer(crowd: Motion[], saved: Uint8Array): Promise<Tape> {
   const room = await openSimulation({ scene: "gazebo", network: "transatlantic" });
   const recorder = new TapeRecorder();
   const subject = room.join({ saved, create: recorder.create });
-  const others = crowd.slice(1).map((recording) => ({ recording, peer: room.join({ saved }) }));
+  const others = crowd.slice(1).map((motion) => ({ motion, peer: room.join({ saved }) }));
   room.advance(WARM_UP_MS);
   // So that something has to be solved from a hand in every frame.
   take(nth(others, 0).peer, "tool");
   play(room, others, drawTimes(LENGTH_MS, 0, FRAME_MS), (atMs) => {
-    const body = momentAt(nth(crowd, 0), atMs);
+    const body = postureAt(nth(crowd, 0), atMs);
     recorder.note({ type: "draw", body });
     subject.track(body);
     subject.view();

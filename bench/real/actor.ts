@@ -1,6 +1,6 @@
 import { startServer } from "../../cli/server.ts";
+import { type Motion, type Posture, postureAt } from "../../lab/bench/motion.ts";
 import { drawTimes, shownIn } from "../../lab/bench/playback.ts";
-import { type Moment, momentAt, type Recording } from "../../lab/bench/recording.ts";
 import { connect } from "../../lab/connect.ts";
 import type { Peer } from "../../peer/api.ts";
 import { limits } from "../../peer/limits.ts";
@@ -30,19 +30,19 @@ const commands = {
     return (user + system) / 1000;
   },
 
-  /** Each peer stands at the start of its recording, and plays it from `startMs`. */
-  async perform(recordings: Recording[], startMs: number, lengthMs: number) {
-    const playing = recordings.map((recording, index) => {
-      const track = (atMs: number) => nth(peers, index).track(momentAt(recording, atMs));
+  /** Each peer stands at the start of its motion, and plays it from `startMs`. */
+  async perform(motions: Motion[], startMs: number, lengthMs: number) {
+    const playing = motions.map((motion, index) => {
+      const track = (atMs: number) => nth(peers, index).track(postureAt(motion, atMs));
       track(0);
-      const timesMs = recording.moments.map(({ atMs }) => atMs).filter((atMs) => atMs <= lengthMs);
+      const timesMs = motion.postures.map(({ atMs }) => atMs).filter((atMs) => atMs <= lengthMs);
       return atEach(startMs, timesMs, track);
     });
     await Promise.all(playing);
   },
 
   async watch(senderId: string, startMs: number, lengthMs: number) {
-    const shown: Moment[] = [];
+    const shown: Posture[] = [];
     await atEach(startMs, drawTimes(lengthMs, 0.5), (atMs) =>
       shown.push(shownIn(nth(peers, 0).view(), senderId, atMs)),
     );

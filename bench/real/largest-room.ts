@@ -1,9 +1,9 @@
 import { availableParallelism } from "node:os";
 import { setTimeout } from "node:timers/promises";
 import { median, sum } from "simple-statistics";
-import { accuracyOf } from "../../lab/bench/measures.ts";
+import { accuracyOf } from "../../lab/bench/fidelity.ts";
+import { excerpt, type Motion, postureAt } from "../../lab/bench/motion.ts";
 import { WARM_UP_MS } from "../../lab/bench/playback.ts";
-import { excerpt, momentAt, type Recording } from "../../lab/bench/recording.ts";
 import { HANDS } from "../../peer/api.ts";
 import { add, flat, subtract } from "../../peer/pose.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
@@ -18,10 +18,10 @@ const LONGEST_JOINING_MS = 90_000;
 const LENGTH_MS = 10_000;
 
 /** Ever larger rooms over real WebRTC on loopback, every peer on this machine, until one fails. */
-export const largestRoom: Section = async ({ recordings }) => {
+export const largestRoom: Section = async ({ motions }) => {
   const rows = [["Peers", "All linked in, s", "Links direct at the end", "Round trip, ms", "Hands, cm", "Cores busy"]];
   for (const size of SIZES) {
-    const crowd = withNeighbours(recordedCrowd(recordings, size, PLAZA_RADIUS, LENGTH_MS), recordings);
+    const crowd = withNeighbours(recordedCrowd(motions, size, PLAZA_RADIUS, LENGTH_MS), motions);
     try {
       rows.push(await scoped((defer) => runRoom(defer, crowd)));
       console.error(`Ran: ${rows.at(-1)?.join(", ")}`);
@@ -35,14 +35,14 @@ export const largestRoom: Section = async ({ recordings }) => {
 };
 
 /** The first peer watches the last, who stands beside it and makes the same moves in a room of any size. */
-function withNeighbours(crowd: Recording[], recordings: Recording[]): Recording[] {
-  const standing = (recording: Recording) => flat(momentAt(recording, 0).head.position);
-  const watched = nth(recordings, 0);
+function withNeighbours(crowd: Motion[], motions: Motion[]): Motion[] {
+  const standing = (motion: Motion) => flat(postureAt(motion, 0).head.position);
+  const watched = nth(motions, 0);
   const beside = subtract(add(standing(nth(crowd, 0)), [1.5, 0, 0]), standing(watched));
   return [...crowd.slice(0, -1), excerpt(watched, beside, 0)];
 }
 
-async function runRoom(defer: Defer, crowd: Recording[]): Promise<string[]> {
+async function runRoom(defer: Defer, crowd: Motion[]): Promise<string[]> {
   const url = await startActor(defer)("serve", "127.0.0.1");
   const code = newRoomCode();
   const actors = Array.from({ length: crowd.length / PEERS_IN_A_PROCESS }, () => startActor(defer));
@@ -76,7 +76,7 @@ async function runRoom(defer: Defer, crowd: Recording[]): Promise<string[]> {
   ]);
   const cores = ((await processorMs()) - beforeMs) / (sharedNowMs() - startMs);
   const roundTripMs = median((await allLinks()).map((link) => link.roundTripMs));
-  const { positionCm } = accuracyOf([{ recording: nth(crowd, crowd.length - 1), shown }], HANDS);
+  const { positionCm } = accuracyOf([{ motion: nth(crowd, crowd.length - 1), shown }], HANDS);
   return [
     `${crowd.length}`,
     (linkedMs / 1000).toFixed(0),

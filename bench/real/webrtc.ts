@@ -1,8 +1,8 @@
 import { setTimeout } from "node:timers/promises";
-import { type Measures, measure, type Showing } from "../../lab/bench/measures.ts";
+import { type Fidelity, fidelityOf, type Showing } from "../../lab/bench/fidelity.ts";
+import { durationOf, type Motion } from "../../lab/bench/motion.ts";
 import { WARM_UP_MS } from "../../lab/bench/playback.ts";
-import { durationOf, type Recording } from "../../lab/bench/recording.ts";
-import { measuresTable } from "../../lab/bench/table.ts";
+import { fidelityTable } from "../../lab/bench/table.ts";
 import { networks } from "../../peer/network/networks.ts";
 import { seededRandom } from "../../peer/random.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
@@ -20,10 +20,10 @@ const EVENT_INTERVAL_MS = 250;
 const OPENING_MS = 8_000;
 
 /** Hand error and event delay again, with real WebRTC, real time and a real slow link. */
-export const webrtc: Section = async ({ recordings }) => {
-  const transatlantic = await scoped((defer) => handError(defer, networks.transatlantic, recordings));
-  const poor = await scoped((defer) => handError(defer, networks.poor, recordings));
-  console.log(`\n${measuresTable("Real WebRTC", Object.entries({ transatlantic, poor }))}\n`);
+export const webrtc: Section = async ({ motions }) => {
+  const transatlantic = await scoped((defer) => handError(defer, networks.transatlantic, motions));
+  const poor = await scoped((defer) => handError(defer, networks.poor, motions));
+  console.log(`\n${fidelityTable("Real WebRTC", Object.entries({ transatlantic, poor }))}\n`);
   return [
     { what: "hand error", measured: transatlantic.hands.positionCm.mean, most: 0.85, unit: "cm" },
     { what: "roughness", measured: transatlantic.roughness ?? 0, most: 2.2, unit: "" },
@@ -51,22 +51,22 @@ async function meet(defer: Defer, link: Link, scene: string) {
   return { sender, senderId, senderHost: far, watcher, describeLink };
 }
 
-async function handError(defer: Defer, link: Link, recordings: Recording[]): Promise<Measures> {
+async function handError(defer: Defer, link: Link, motions: Motion[]): Promise<Fidelity> {
   const { sender, senderId, senderHost, watcher, describeLink } = await meet(defer, link, "plaza");
   const showings: Showing[] = [];
-  for (const recording of recordings) {
-    const [startMs, overMs] = [sharedNowMs() + WARM_UP_MS, durationOf(recording)];
+  for (const motion of motions) {
+    const [startMs, overMs] = [sharedNowMs() + WARM_UP_MS, durationOf(motion)];
     const [shown, before] = await Promise.all([
       watcher("watch", senderId, startMs, overMs),
       setTimeout(WARM_UP_MS).then(() => sentBy(senderHost)),
-      sender("perform", [recording], startMs, overMs),
+      sender("perform", [motion], startMs, overMs),
     ]);
     const after = await sentBy(senderHost);
     const sent = { packets: after.packets - before.packets, bytes: after.bytes - before.bytes, overMs };
-    showings.push({ recording, shown, sent });
+    showings.push({ motion, shown, sent });
   }
   await describeLink();
-  return measure(showings);
+  return fidelityOf(showings);
 }
 
 async function eventDelays(defer: Defer): Promise<number[]> {

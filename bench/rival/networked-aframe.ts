@@ -4,10 +4,10 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { sum } from "simple-statistics";
-import type { Showing } from "../../lab/bench/measures.ts";
+import type { Showing } from "../../lab/bench/fidelity.ts";
+import { durationOf, type Motion, type Posture } from "../../lab/bench/motion.ts";
 import { DRAW_MS, drawTimes, WARM_UP_MS } from "../../lab/bench/playback.ts";
-import { durationOf, type Moment, type Recording } from "../../lab/bench/recording.ts";
-import { type Conditions, drawTimesFor } from "../../lab/bench/two-peers.ts";
+import { drawTimesFor, type ShowingOptions } from "../../lab/bench/two-peers.ts";
 import { resolveNetwork } from "../../peer/network/networks.ts";
 import { Timeline } from "../../peer/network/timeline.ts";
 import { Wire } from "../../peer/network/wire.ts";
@@ -24,9 +24,9 @@ const LIBRARY = join(FOLDER, "node_modules/networked-aframe/dist/networked-afram
 const FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--host-resolver-rules=MAP * ~NOTFOUND"];
 const PARTS_INTRODUCED = 3;
 
-/** All that the sender said while it played a recording. It hears nothing back, so this holds for any link. */
+/** All that the sender said while it played a motion. It hears nothing back, so this holds for any link. */
 export interface Broadcast {
-  recording: Recording;
+  motion: Motion;
   introductions: Message[];
   updates: Message[];
 }
@@ -51,24 +51,24 @@ export class NetworkedAframe {
     return this.browser.version();
   }
 
-  async broadcast(recording: Recording, { updateRate }: Settings): Promise<Broadcast> {
-    const messages = await this.sender.evaluate(send, JSON.stringify({ moments: recording.moments, updateRate }));
-    return { recording, introductions: messages.slice(0, PARTS_INTRODUCED), updates: messages.slice(PARTS_INTRODUCED) };
+  async broadcast(motion: Motion, { updateRate }: Settings): Promise<Broadcast> {
+    const messages = await this.sender.evaluate(send, JSON.stringify({ postures: motion.postures, updateRate }));
+    return { motion, introductions: messages.slice(0, PARTS_INTRODUCED), updates: messages.slice(PARTS_INTRODUCED) };
   }
 
-  async show(broadcast: Broadcast, settings: Settings, conditions: Conditions): Promise<Showing> {
-    const { recording, introductions, updates } = broadcast;
-    const measuredMs = drawTimesFor(recording, conditions.seed);
+  async show(broadcast: Broadcast, settings: Settings, options: ShowingOptions): Promise<Showing> {
+    const { motion, introductions, updates } = broadcast;
+    const measuredMs = drawTimesFor(motion, options.seed);
     const warmUpMs = drawTimes(WARM_UP_MS, 1).map((beforeMs) => (measuredMs[0] ?? DRAW_MS) - beforeMs);
     const drawsMs = [...warmUpMs.reverse(), ...measuredMs];
-    const task: Reception = { ...settings, introductions, arrivals: carry(updates, conditions), drawsMs };
-    const shown: Moment[] = JSON.parse(await this.watcher.evaluate(receive, JSON.stringify(task)));
+    const task: Reception = { ...settings, introductions, arrivals: carry(updates, options), drawsMs };
+    const shown: Posture[] = JSON.parse(await this.watcher.evaluate(receive, JSON.stringify(task)));
     const packets = updates.flatMap(({ json }, number) => easyrtcMessages(json, number));
     const bytes = sum(packets.map((packet) => packet.length + PACKET_OVERHEAD_BYTES));
     return {
-      recording,
+      motion,
       shown: shown.slice(warmUpMs.length),
-      sent: { packets: packets.length, bytes, overMs: durationOf(recording) },
+      sent: { packets: packets.length, bytes, overMs: durationOf(motion) },
     };
   }
 
@@ -93,7 +93,7 @@ async function openPage(browser: Browser, name: string): Promise<Page> {
 }
 
 /** Over the reliable, ordered channel that its adapters use. Each update risks loss as bare JSON, not in pieces. */
-function carry(updates: Message[], { network, seed }: Conditions): Message[] {
+function carry(updates: Message[], { network, seed }: ShowingOptions): Message[] {
   const timeline = new Timeline();
   const wire = new Wire(timeline, seededRandom(`network ${seed}`), resolveNetwork(network));
   const arrivals: Message[] = [];

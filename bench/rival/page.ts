@@ -1,5 +1,5 @@
 import type { Entity, Scene } from "aframe";
-import type { Moment, Part } from "../../lab/bench/recording.ts";
+import type { BodyPart, Posture } from "../../lab/bench/motion.ts";
 import type { Pose } from "../../peer/pose.ts";
 
 // These functions are sent to Chromium as text, so each may use only its argument and the page's globals.
@@ -76,37 +76,37 @@ export async function openScene(clientId: string): Promise<void> {
   scene.renderer.setAnimationLoop(null);
 }
 
-/** Moves a head and two hands, one frame for each moment. The first three messages, at 0, introduce them. */
+/** Moves a head and two hands, one frame for each posture. The first three messages, at 0, introduce them. */
 export async function send(task: string): Promise<Message[]> {
-  const { moments, updateRate }: Settings & { moments: Moment[] } = JSON.parse(task);
+  const { postures, updateRate }: Settings & { postures: Posture[] } = JSON.parse(task);
   const { bench, NAF } = window;
   const scene = document.querySelector("a-scene") as SteppedScene;
   NAF.options.updateRate = updateRate ?? bench.defaults.updateRate;
-  const entities = (["head", "left", "right"] as Part[]).map((part) => {
+  const entities = (["head", "left", "right"] as BodyPart[]).map((part) => {
     const entity = document.createElement("a-entity");
     entity.setAttribute("networked", { template: `#${part}-template`, attachTemplateToLocal: false });
     return { part, entity };
   });
-  const place = (moment: Moment): void => {
+  const place = (posture: Posture): void => {
     for (const { part, entity } of entities) {
       // WebXR gives single-precision numbers, and their digits are what networked-aframe sends.
-      entity.object3D.position.fromArray(moment[part].position.map(Math.fround));
-      entity.object3D.quaternion.fromArray(moment[part].orientation.map(Math.fround));
+      entity.object3D.position.fromArray(posture[part].position.map(Math.fround));
+      entity.object3D.quaternion.fromArray(posture[part].orientation.map(Math.fround));
     }
   };
   bench.outbox.length = 0;
   scene.append(...entities.map(({ entity }) => entity));
-  if (moments[0]) place(moments[0]);
+  if (postures[0]) place(postures[0]);
   while (bench.outbox.length < entities.length) await new Promise((resolve) => setTimeout(resolve));
 
   const messages = bench.outbox.splice(0).map((json) => ({ atMs: 0, json }));
   const startMs = bench.clockMs + 1_000;
-  for (const moment of moments) {
-    place(moment);
-    const elapsedMs = startMs + moment.atMs - bench.clockMs;
+  for (const posture of postures) {
+    place(posture);
+    const elapsedMs = startMs + posture.atMs - bench.clockMs;
     bench.clockMs += elapsedMs;
     scene.tick(bench.clockMs, elapsedMs);
-    for (const json of bench.outbox.splice(0)) messages.push({ atMs: moment.atMs, json });
+    for (const json of bench.outbox.splice(0)) messages.push({ atMs: posture.atMs, json });
   }
   for (const { entity } of entities) entity.remove();
   return messages;

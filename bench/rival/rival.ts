@@ -1,8 +1,8 @@
 import { sum } from "simple-statistics";
-import type { Measures } from "../../lab/bench/measures.ts";
-import { durationOf, type Recording } from "../../lab/bench/recording.ts";
-import { measuresTable } from "../../lab/bench/table.ts";
-import { showRecording } from "../../lab/bench/two-peers.ts";
+import type { Fidelity } from "../../lab/bench/fidelity.ts";
+import { durationOf, type Motion } from "../../lab/bench/motion.ts";
+import { fidelityTable } from "../../lab/bench/table.ts";
+import { showMotion } from "../../lab/bench/two-peers.ts";
 import { type NetworkName, networks } from "../../peer/network/networks.ts";
 import { PACKET_OVERHEAD_BYTES } from "../../peer/streams/traffic.ts";
 import { plotContenders } from "../plots.ts";
@@ -18,29 +18,29 @@ const SETTINGS: Record<string, Settings> = {
   "NAF, every frame, no buffer": { updateRate: 1_000, useLerp: false },
 };
 
-type Row = [name: string, measures: Measures];
+type Row = [name: string, fidelity: Fidelity];
 
 /** Joinery and networked-aframe, on the same motion, links and frames. */
-export const rival: Section = async ({ recordings, plots }) => {
+export const rival: Section = async ({ motions, plots }) => {
   const naf = await NetworkedAframe.open();
   try {
     console.log(`NAF is networked-aframe, in Chromium ${naf.chromiumVersion}. Errors are mean / p95.\n`);
     const broadcasts = new Map<string, Broadcast[]>();
     for (const [name, settings] of Object.entries(SETTINGS)) {
       const each: Broadcast[] = [];
-      for (const recording of recordings) each.push(await naf.broadcast(recording, settings));
+      for (const motion of motions) each.push(await naf.broadcast(motion, settings));
       broadcasts.set(name, each);
     }
     const tables = new Map<NetworkName, Row[]>();
     for (const network of Object.keys(networks) as NetworkName[]) {
-      const ours = (recording: Recording, seed: number) => showRecording(recording, { network, seed });
-      const rows: Row[] = [["Joinery", await measureAll(recordings, ours)]];
+      const ours = (motion: Motion, seed: number) => showMotion(motion, { network, seed });
+      const rows: Row[] = [["Joinery", await measureAll(motions, ours)]];
       for (const [name, each] of broadcasts) {
-        const theirs = (recording: Recording, seed: number) =>
-          naf.show(nth(each, recordings.indexOf(recording)), SETTINGS[name] ?? {}, { network, seed });
-        rows.push([name, await measureAll(recordings, theirs)]);
+        const theirs = (motion: Motion, seed: number) =>
+          naf.show(nth(each, motions.indexOf(motion)), SETTINGS[name] ?? {}, { network, seed });
+        rows.push([name, await measureAll(motions, theirs)]);
       }
-      console.log(`${measuresTable(network, rows)}\n`);
+      console.log(`${fidelityTable(network, rows)}\n`);
       tables.set(network, rows);
     }
     printBareCosts(broadcasts);
@@ -64,7 +64,7 @@ const contenderOf = ([name, { hands, roughness, bytesPerSecond }]: Row, index: n
 function printBareCosts(broadcasts: Map<string, Broadcast[]>): void {
   const rows = [...broadcasts].map(([name, each]) => {
     const sizes = each.flatMap(({ updates }) => updates.map(({ json }) => json.length));
-    const ms = sum(each.map(({ recording }) => durationOf(recording)));
+    const ms = sum(each.map(({ motion }) => durationOf(motion)));
     const kilobytesPerSecond = (sum(sizes) + PACKET_OVERHEAD_BYTES * sizes.length) / ms;
     const figures = [(1000 * sizes.length) / ms, sum(sizes) / sizes.length, kilobytesPerSecond];
     return [name, ...figures.map((figure) => figure.toFixed(1))];
@@ -72,8 +72,8 @@ function printBareCosts(broadcasts: Map<string, Broadcast[]>): void {
   printTable([["Without easyrtc's pieces", "Updates/s", "Bytes of JSON", "kB/s"], ...rows]);
 }
 
-function targetsOf(ours: Measures, defaults: Measures, onPoor: Measures): Target[] {
-  const errorOf = ({ hands }: Measures): number => hands.positionCm.mean;
+function targetsOf(ours: Fidelity, defaults: Fidelity, onPoor: Fidelity): Target[] {
+  const errorOf = ({ hands }: Fidelity): number => hands.positionCm.mean;
   const kilobytes = ours.bytesPerSecond / 1000;
   return [
     { what: "hand error, against a fifth of NAF's", measured: errorOf(ours), most: errorOf(defaults) / 5, unit: "cm" },

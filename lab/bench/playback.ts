@@ -1,7 +1,7 @@
 import type { Peer, View } from "../../peer/api.ts";
 import { PACKET_OVERHEAD_BYTES } from "../../peer/streams/traffic.ts";
 import type { Simulation } from "../simulate.ts";
-import { type Moment, momentOf, type Recording } from "./recording.ts";
+import { type Motion, type Posture, postureOf } from "./motion.ts";
 
 /** A headset's usual rate. */
 export const DRAW_MS = 1000 / 72;
@@ -10,19 +10,19 @@ export const WARM_UP_MS = 2_000;
 
 export interface Player {
   peer: Peer;
-  recording: Recording;
+  motion: Motion;
 }
 
 /** The instants at which a display draws. `phase`, from 0 to 1, keeps it out of step with the sender. */
 export const drawTimes = (lengthMs: number, phase: number, frameMs = DRAW_MS): number[] =>
   Array.from({ length: Math.floor(lengthMs / frameMs) }, (_, frame) => (frame + phase) * frameMs);
 
-/** Has each peer track its recording at the recording's own instants, and calls `draw` at each of `drawsMs`. */
+/** Has each peer track its motion at the motion's own instants, and calls `draw` at each of `drawsMs`. */
 export function play(room: Simulation, players: Player[], drawsMs: number[], draw: (atMs: number) => void): void {
   const endMs = drawsMs.at(-1) ?? 0;
   const steps = [
-    ...players.flatMap(({ peer, recording }) =>
-      recording.moments.map((moment) => ({ atMs: moment.atMs, run: () => peer.track(moment) })),
+    ...players.flatMap(({ peer, motion }) =>
+      motion.postures.map((posture) => ({ atMs: posture.atMs, run: () => peer.track(posture) })),
     ),
     ...drawsMs.map((atMs) => ({ atMs, run: () => draw(atMs) })),
   ];
@@ -33,9 +33,9 @@ export function play(room: Simulation, players: Player[], drawsMs: number[], dra
   }
 }
 
-export function shownIn(view: View, peerId: string, atMs: number): Moment {
+export function shownIn(view: View, peerId: string, atMs: number): Posture {
   const avatar = view.avatars.find(({ id }) => id === peerId);
-  return momentOf(atMs, (part) => {
+  return postureOf(atMs, (part) => {
     const pose = avatar?.[part];
     if (!pose) throw new Error(`the sender's ${part} was not being shown, ${Math.round(atMs)} ms into the motion`);
     return structuredClone(pose);

@@ -1,12 +1,12 @@
 import { markdownTable } from "markdown-table";
-import type { Measures, Spread } from "./measures.ts";
+import type { Fidelity, Spread } from "./fidelity.ts";
 
 const HEADINGS = ["Hands, cm", "Hands, °", "Head, cm", "Head, °", "Roughness", "Frozen", "Packets/s", "kB/s"];
 
 const both = ({ mean, p95 }: Spread, digits: number): string => `${mean.toFixed(digits)} / ${p95.toFixed(digits)}`;
 
 /** Each error is given as "mean / p95". */
-export function measuresTable(heading: string, rows: [label: string, measures: Measures][]): string {
+export function fidelityTable(heading: string, rows: [label: string, fidelity: Fidelity][]): string {
   const cells = rows.map(([label, { hands, head, roughness, frozenShare, packetsPerSecond, bytesPerSecond }]) => [
     label,
     ...[hands, head].flatMap(({ positionCm, angleDegrees }) => [both(positionCm, 2), both(angleDegrees, 1)]),

@@ -24,7 +24,7 @@ interface Subject {
   isMoving: boolean;
 }
 
-export type Measures = Omit<
+export type Observations = Omit<
   TrialResult,
   | "format"
   | "conditions"
@@ -109,7 +109,7 @@ export class Observer {
     this.sent = structuredClone(this.traffic.total);
   }
 
-  result(): Measures {
+  result(): Observations {
     const peers = [...this.subjects.values()].map(({ peer }) => peer);
     return {
       sharing: this.sharing.result,

@@ -2,8 +2,6 @@ import type { Group } from "../study/summary.ts";
 import type { TrialResult } from "../trial-result.ts";
 import { inChunks } from "./report.ts";
 
-type Conditions = TrialResult["conditions"];
-
 /** `links` is a list in JSON, which reads better without its brackets and quotes. */
 export const sayLevel = (name: string, value: string | number): string =>
   name === "links"
@@ -15,7 +13,7 @@ export const sayLevel = (name: string, value: string | number): string =>
     : `${value}`;
 
 /** A word speaks for itself, and a number needs its name: "best-effort, delayMs 20". */
-export const sayConditions = (conditions: Conditions, separator = ", "): string =>
+export const sayConditions = (conditions: TrialResult["conditions"], separator = ", "): string =>
   Object.entries(conditions)
     .map(([name, value]) => {
       if (value === "") return `${name} not set`;

@@ -4,7 +4,7 @@ import { toWorld, type Vec3 } from "../../peer/pose.ts";
 import type { Scene, Solid } from "../../peer/world/scene.ts";
 import { axisBelow, figureOf, sayTick, styleOf, WIDTH } from "./figure.ts";
 import type { Figure } from "./report.ts";
-import type { Person, Step } from "./survey.ts";
+import type { Participant, Waypoint } from "./survey.ts";
 
 const MARGIN_LEFT = 44;
 const MARGIN_RIGHT = 20;
@@ -20,7 +20,7 @@ function outlines(solids: Solid[], style: Plot.DelaunayOptions): Plot.Markish {
 }
 
 /** A path, cut at each teleport. */
-function stretchesOf(path: Step[]): Vec3[][] {
+function stretchesOf(path: Waypoint[]): Vec3[][] {
   const stretches: Vec3[][] = [];
   for (const { position, isJump } of path) {
     if (isJump) stretches.push([]);
@@ -30,7 +30,7 @@ function stretchesOf(path: Step[]): Vec3[][] {
 }
 
 /** One plan for each person, from above, all of the same square of ground. */
-export function planViews(scene: Scene, people: Person[]): Figure[] {
+export function planViews(scene: Scene, people: Participant[]): Figure[] {
   const places = [...scene.places.values()].map(({ pose, kind }) => ({ pose, size: kind.size }));
   const everywhere = [
     scene.start,
@@ -46,9 +46,9 @@ export function planViews(scene: Scene, people: Person[]): Figure[] {
   return people.map(({ name, path }, index) => {
     const stretches = stretchesOf(path);
     const leaps = stretches.slice(1).map((stretch, at) => [stretches[at]?.at(-1), stretch[0]]);
-    const ends = (steps: Step[], fill: string) =>
+    const ends = (waypoints: Waypoint[], fill: string) =>
       Plot.dot(
-        steps.map(({ position }) => position),
+        waypoints.map(({ position }) => position),
         { ...ON_GROUND, r: 5, stroke: "#222", fill },
       );
     return figureOf({

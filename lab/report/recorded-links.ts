@@ -3,7 +3,7 @@ import type { LinkView } from "../../peer/api.ts";
 import type { Recording } from "../../peer/recording/recording.ts";
 import { MOST_SERIES } from "./figure.ts";
 import { type DataTable, inChunks, type Section, sayNumber, withUnit } from "./report.ts";
-import type { Person } from "./survey.ts";
+import type { Participant } from "./survey.ts";
 import { plotOverTime } from "./time-plot.ts";
 
 const READINGS: { name: string; label: string; unit: string; of(link: LinkView): number }[] = [
@@ -22,7 +22,7 @@ const READINGS: { name: string; label: string; unit: string; of(link: LinkView):
 /** A link that is silent, or has yet to time a round trip, has only stale figures or zeros. */
 const isMeasured = (link: LinkView): boolean => link.route !== "silent" && link.roundTripMs > 0;
 
-export function recordedLinks({ links, recorder }: Recording, people: Map<string, Person>): [Section, DataTable] {
+export function recordedLinks({ links, recorder }: Recording, people: Map<string, Participant>): [Section, DataTable] {
   const nameOf = ({ peer, name }: LinkView): string => people.get(peer)?.name ?? name ?? peer;
   const heard = links.flatMap((moment) => moment.links.filter(isMeasured));
   const others = [...new Map(heard.map((link) => [link.peer, nameOf(link)]))];

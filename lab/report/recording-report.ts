@@ -11,12 +11,12 @@ import {
   sayNumber,
   withUnit,
 } from "./report.ts";
-import { type Person, Survey } from "./survey.ts";
+import { type Participant, Survey } from "./survey.ts";
 import { plotOverTime } from "./time-plot.ts";
 
 type Column<Subject> = [name: string, label: string, unit: string, of: (subject: Subject) => number | undefined];
 
-const PERSON: Column<Person>[] = [
+const PARTICIPANT: Column<Participant>[] = [
   ["present_s", "Present", "s", (person) => person.presentMs / 1000],
   ["away_s", "Away", "s", (person) => person.awayMs / 1000],
   ["walked_m", "Walked", "m", (person) => person.walkedMetres],
@@ -80,7 +80,7 @@ export function recordingReport(recording: Recording): Report {
         tables: inChunks(people, MOST_COLUMNS).map((shown, index) => ({
           caption: `Who did what, part ${index + 1}`,
           columns: ["Measure", ...shown.map(({ name }) => name)],
-          rows: PERSON.map(([, label, unit, of]) => [
+          rows: PARTICIPANT.map(([, label, unit, of]) => [
             withUnit({ label, unit }),
             ...shown.map((person) => sayNumber(of(person) ?? 0)),
           ]),
@@ -125,7 +125,7 @@ function taskSections(survey: Survey): Section[] {
   ];
 }
 
-function surveyData(survey: Survey, people: Person[]): DataTable[] {
+function surveyData(survey: Survey, people: Participant[]): DataTable[] {
   return [
     {
       name: "task",
@@ -142,8 +142,8 @@ function surveyData(survey: Survey, people: Person[]): DataTable[] {
     {
       name: "people",
       row: "person",
-      columns: ["person", ...PERSON.map(([name]) => name)],
-      rows: people.map((person) => [person.name, ...PERSON.map(([, , , of]) => of(person) ?? null)]),
+      columns: ["person", ...PARTICIPANT.map(([name]) => name)],
+      rows: people.map((person) => [person.name, ...PARTICIPANT.map(([, , , of]) => of(person) ?? null)]),
     },
     {
       name: "paths",

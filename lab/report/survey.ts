@@ -4,19 +4,20 @@ import type { Recording } from "../../peer/recording/recording.ts";
 import { SharingMeter } from "../measures/sharing.ts";
 
 const LOOK_MS = 50;
-const LOOKS_PER_STEP = 10;
+const LOOKS_PER_WAYPOINT = 10;
 /** Faster than anyone walks: it is a teleport. */
-const JUMP_METRES = (4 * LOOK_MS * LOOKS_PER_STEP) / 1000;
+const JUMP_METRES = (4 * LOOK_MS * LOOKS_PER_WAYPOINT) / 1000;
 
-export interface Step {
+export interface Waypoint {
   atMs: number;
   /** Of the head. */
   position: Vec3;
-  /** They arrived, or teleported, since the step before. */
+  /** They arrived, or teleported, since the one before. */
   isJump: boolean;
 }
 
-export interface Person {
+/** What one person did in a recording. */
+export interface Participant {
   /** Unlike anyone else's. */
   name: string;
   presentMs: number;
@@ -29,13 +30,13 @@ export interface Person {
   toolMs: number;
   holes: number;
   fasteners: number;
-  path: Step[];
+  path: Waypoint[];
 }
 
 /** What a recording shows, from playing it once. */
 export class Survey {
   /** By peer id. */
-  readonly people = new Map<string, Person>();
+  readonly people = new Map<string, Participant>();
   /** At the start, at each change, and at the end. */
   readonly progress: { atMs: number; done: number }[] = [];
   readonly sharing = new SharingMeter();
@@ -43,7 +44,7 @@ export class Survey {
   private held = new Set<string>();
   private readonly work = new Set<string>();
   /** By the tool's id. */
-  private readonly toolUsers = new Map<string, Person | undefined>();
+  private readonly toolUsers = new Map<string, Participant | undefined>();
 
   constructor(private readonly recording: Recording) {
     for (const { id, name } of recording.people) this.people.set(id, this.newcomer(name));
@@ -52,7 +53,7 @@ export class Survey {
       const atMs = Math.min(look * LOOK_MS, recording.durationMs);
       const view = recording.viewAt(atMs);
       const sinceMs = look === 0 ? 0 : atMs - (look - 1) * LOOK_MS;
-      this.followPeople(view, atMs, sinceMs, look % LOOKS_PER_STEP === 0);
+      this.followPeople(view, atMs, sinceMs, look % LOOKS_PER_WAYPOINT === 0);
       this.followHands(view, atMs, sinceMs);
       this.sharing.look(view, sinceMs);
       this.creditWork(view, look === 0);
@@ -62,7 +63,7 @@ export class Survey {
     }
   }
 
-  private newcomer(given: string): Person {
+  private newcomer(given: string): Participant {
     const taken = new Set([...this.people.values()].map(({ name }) => name));
     let name = given;
     for (let count = 2; taken.has(name); count++) name = `${given} (${count})`;
@@ -70,16 +71,16 @@ export class Survey {
     return { name, ...times, walkedMetres: 0, grabs: 0, holes: 0, fasteners: 0, path: [] };
   }
 
-  private followPeople({ avatars }: View, atMs: number, sinceMs: number, isStep: boolean): void {
+  private followPeople({ avatars }: View, atMs: number, sinceMs: number, isWaypoint: boolean): void {
     for (const { id, away, head } of avatars) {
       const person = this.people.get(id);
       if (!person) continue;
       person.presentMs += sinceMs;
       if (away) person.awayMs += sinceMs;
-      if (!isStep) continue;
+      if (!isWaypoint) continue;
       const before = person.path.at(-1);
       const metres = before ? distance(flat(before.position), flat(head.position)) : 0;
-      const isJump = !before || metres > JUMP_METRES || atMs - before.atMs > LOOK_MS * LOOKS_PER_STEP;
+      const isJump = !before || metres > JUMP_METRES || atMs - before.atMs > LOOK_MS * LOOKS_PER_WAYPOINT;
       if (!isJump) person.walkedMetres += metres;
       person.path.push({ atMs, position: [...head.position], isJump });
     }

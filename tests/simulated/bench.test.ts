@@ -3,65 +3,65 @@ import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { easyrtcMessages } from "../../bench/rival/easyrtc.ts";
 import { bench } from "../../cli/bench.ts";
-import { measure } from "../../lab/bench/measures.ts";
+import { fidelityOf } from "../../lab/bench/fidelity.ts";
+import { postureAt, postureOf } from "../../lab/bench/motion.ts";
+import { parsePostures, readMotion } from "../../lab/bench/motion-file.ts";
 import { meterOn } from "../../lab/bench/playback.ts";
-import { momentAt, momentOf } from "../../lab/bench/recording.ts";
-import { parseMoments, readRecording } from "../../lab/bench/recording-file.ts";
-import { showRecording } from "../../lab/bench/two-peers.ts";
+import { showMotion } from "../../lab/bench/two-peers.ts";
 import { openSimulation } from "../../lab/simulate.ts";
 import { UNTURNED, yaw } from "../../peer/pose.ts";
 import { temporaryFolder } from "../support/programs.ts";
 
-/** A moment every 10 ms, with every part at x = `xAt(seconds)`. */
-const motion = (xAt, { frames = 101, orientation = UNTURNED } = {}) =>
+/** A posture every 10 ms, with every part at x = `xAt(seconds)`. */
+const alongX = (xAt, { frames = 101, orientation = UNTURNED } = {}) =>
   Array.from({ length: frames }, (_, frame) =>
-    momentOf(10 * frame, () => ({ position: [xAt(frame / 100), 1, 0], orientation })),
+    postureOf(10 * frame, () => ({ position: [xAt(frame / 100), 1, 0], orientation })),
   );
 const SENT = { packets: 30, bytes: 4_000, overMs: 2_000 };
-const showing = (real, shown) => ({ recording: { name: "real", moments: real }, shown, sent: SENT });
+const showing = (real, shown) => ({ motion: { name: "real", postures: real }, shown, sent: SENT });
 const steady = (seconds) => seconds;
 const speedingUp = (seconds) => seconds ** 2;
 
-describe("measures", () => {
-  test("the true pose is found between moments, and held past the ends", () => {
-    const recording = { name: "steady", moments: motion(steady) };
-    const xs = [-5, 25, 1_000, 2_000].map((atMs) => momentAt(recording, atMs).left.position[0]);
+describe("fidelity", () => {
+  test("the true pose is found between postures, and held past the ends", () => {
+    const motion = { name: "steady", postures: alongX(steady) };
+    const xs = [-5, 25, 1_000, 2_000].map((atMs) => postureAt(motion, atMs).left.position[0]);
     expect(xs).toEqual([0, expect.closeTo(0.025), 1, 1]);
   });
 
   test("50 ms late at 1 m/s is 5 cm out, and a quarter turn is 90 degrees", () => {
-    const late = motion((seconds) => seconds - 0.05, { orientation: yaw(Math.PI / 2) });
-    const { hands, head } = measure([showing(motion(steady), late)]);
+    const late = alongX((seconds) => seconds - 0.05, { orientation: yaw(Math.PI / 2) });
+    const { hands, head } = fidelityOf([showing(alongX(steady), late)]);
     expect(hands.positionCm).toEqual({ mean: expect.closeTo(5), p95: expect.closeTo(5) });
     expect(head.angleDegrees).toEqual({ mean: expect.closeTo(90), p95: expect.closeTo(90) });
   });
 
   test("the head's error is kept apart from the hands', and p95 from the mean", () => {
-    const real = motion(() => 0, { frames: 100 });
+    const real = alongX(() => 0, { frames: 100 });
     const astray = { position: [1, 1, 0], orientation: UNTURNED };
-    const shown = real.map((moment, frame) => (frame < 10 ? { ...moment, head: astray } : moment));
-    const { hands, head } = measure([showing(real, shown)]);
+    const shown = real.map((posture, frame) => (frame < 10 ? { ...posture, head: astray } : posture));
+    const { hands, head } = fidelityOf([showing(real, shown)]);
     expect(head.positionCm).toEqual({ mean: expect.closeTo(10), p95: 100 });
     expect(hands.positionCm).toEqual({ mean: 0, p95: 0 });
   });
 
   test("three times the acceleration is a roughness of 3, with frames missing too", () => {
-    const shown = motion((seconds) => 3 * speedingUp(seconds));
+    const shown = alongX((seconds) => 3 * speedingUp(seconds));
     const uneven = shown.filter((_, frame) => frame % 3 > 0);
-    expect(measure([showing(motion(speedingUp), shown)]).roughness).toBeCloseTo(3);
-    expect(measure([showing(motion(speedingUp), uneven)]).roughness).toBeCloseTo(3);
+    expect(fidelityOf([showing(alongX(speedingUp), shown)]).roughness).toBeCloseTo(3);
+    expect(fidelityOf([showing(alongX(speedingUp), uneven)]).roughness).toBeCloseTo(3);
   });
 
   test("a hand that stops halfway is frozen in half the frames, and a still one in none", () => {
-    const stopping = motion((seconds) => Math.min(seconds, 0.5));
-    expect(measure([showing(motion(steady), stopping)]).frozenShare).toBeCloseTo(0.5);
-    const still = motion(() => 0);
-    expect(measure([showing(still, still)])).toMatchObject({ frozenShare: 0, roughness: null });
+    const stopping = alongX((seconds) => Math.min(seconds, 0.5));
+    expect(fidelityOf([showing(alongX(steady), stopping)]).frozenShare).toBeCloseTo(0.5);
+    const still = alongX(() => 0);
+    expect(fidelityOf([showing(still, still)])).toMatchObject({ frozenShare: 0, roughness: null });
   });
 
-  test("packets and bytes are rates over all the recordings", () => {
-    const once = showing(motion(steady), motion(steady));
-    expect(measure([once, once])).toMatchObject({ packetsPerSecond: 15, bytesPerSecond: 2_000 });
+  test("packets and bytes are rates over all the motions", () => {
+    const once = showing(alongX(steady), alongX(steady));
+    expect(fidelityOf([once, once])).toMatchObject({ packetsPerSecond: 15, bytesPerSecond: 2_000 });
   });
 
   test("the wire's bytes are the payload, reliable messages included, and 94 a packet", async () => {
@@ -76,9 +76,9 @@ describe("measures", () => {
   });
 
   test("through two peers with no prediction, the error is the speed times the delay", async () => {
-    const recording = { name: "steady", moments: motion(steady, { frames: 501 }) };
+    const motion = { name: "steady", postures: alongX(steady, { frames: 501 }) };
     const tuning = { order: 0, convergence: "snap" };
-    const { hands } = measure([await showRecording(recording, { network: { delayMs: 200 }, seed: 1, tuning })]);
+    const { hands } = fidelityOf([await showMotion(motion, { network: { delayMs: 200 }, seed: 1, tuning })]);
     // 20 cm for the link, and up to 3 for the wait between samples.
     expect(hands.positionCm.p95).toBeGreaterThan(20);
     expect(hands.positionCm.p95).toBeLessThan(23);
@@ -99,11 +99,11 @@ const row = (t, x = "0.5", qw = "1") => `${t}${`,${x},1.25,0,0,0,0,${qw}`.repeat
 const csv = (...rows) => [HEADER, ...rows].join("\n");
 const GOOD = csv(row(100), row(600, "-0.25"), row(1_100));
 
-describe("recording files", () => {
+describe("motion files", () => {
   test("are read from their first instant", () => {
-    const moments = parseMoments(GOOD);
-    expect(moments.map(({ atMs }) => atMs)).toEqual([0, 500, 1_000]);
-    expect(moments[1].right).toEqual({ position: [-0.25, 1.25, 0], orientation: UNTURNED });
+    const postures = parsePostures(GOOD);
+    expect(postures.map(({ atMs }) => atMs)).toEqual([0, 500, 1_000]);
+    expect(postures[1].right).toEqual({ position: [-0.25, 1.25, 0], orientation: UNTURNED });
   });
 
   test.each([
@@ -114,7 +114,7 @@ describe("recording files", () => {
   ])("read the same with %s", async (_, content) => {
     const path = join(temporaryFolder(), "take.csv");
     writeFileSync(path, content);
-    expect(await readRecording(path)).toEqual({ name: "take", moments: parseMoments(GOOD) });
+    expect(await readMotion(path)).toEqual({ name: "take", postures: parsePostures(GOOD) });
   });
 
   test.each([
@@ -129,11 +129,11 @@ describe("recording files", () => {
     [csv(row(0, "1e9")), /line 2: head_x is 1000000000, and the limit is 10000 m/],
     [csv(row(0), row(30)), /lasts 30 ms.*t is in milliseconds/],
   ])("refusal %# names its cause", (text, message) => {
-    expect(() => parseMoments(text)).toThrow(message);
+    expect(() => parsePostures(text)).toThrow(message);
   });
 
   test("a missing one is named", async () => {
-    await expect(readRecording("absent.csv")).rejects.toThrow("cannot read absent.csv: there is no such file");
+    await expect(readMotion("absent.csv")).rejects.toThrow("cannot read absent.csv: there is no such file");
   });
 });
 
@@ -142,7 +142,7 @@ test("with no recording, the command uses the bots' motion on every network, and
   context.onTestFinished(() => void vi.restoreAllMocks());
   await bench([], { seed: 1, json: true });
   const { motion, networks } = JSON.parse(log.mock.calls.join("\n"));
-  expect(error.mock.calls.join()).toMatch(/No recording was given.*bots' motion/);
+  expect(error.mock.calls.join()).toMatch(/No motion was given.*bots' motion/);
   expect(motion).toBe("bots");
   expect(Object.keys(networks)).toEqual(["lan", "regional", "transatlantic", "poor"]);
   expect(networks.poor.hands.positionCm.mean).toBeGreaterThan(networks.lan.hands.positionCm.mean);

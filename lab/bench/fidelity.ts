@@ -1,15 +1,15 @@
 import { mean, quantile } from "simple-statistics";
 import { HANDS } from "../../peer/api.ts";
 import { angleBetween, distance, length, scale, subtract, type Vec3 } from "../../peer/pose.ts";
-import { type Moment, momentAt, type Part, type Recording } from "./recording.ts";
+import { type BodyPart, type Motion, type Posture, postureAt } from "./motion.ts";
 
 /** A hand is frozen in a frame if the real one moves at least this fast, and the shown one at a hundredth of this. */
 const MOVING_METRES_PER_MS = 0.1 / 1000;
 
-/** One recording as a receiver drew it, frame by frame. */
+/** One motion as a receiver drew it, frame by frame. */
 export interface Drawn {
-  recording: Recording;
-  shown: Moment[];
+  motion: Motion;
+  shown: Posture[];
 }
 
 export interface Showing extends Drawn {
@@ -27,10 +27,11 @@ export interface Accuracy {
   angleDegrees: Spread;
 }
 
-export interface Measures {
+/** How truly motion was shown, and at what cost. */
+export interface Fidelity {
   hands: Accuracy;
   head: Accuracy;
-  /** The shown hands' RMS acceleration over the real hands', as a mean of the recordings'. Null if none moves. */
+  /** The shown hands' RMS acceleration over the real hands', as a mean of the motions'. Null if none moves. */
   roughness: number | null;
   /** Of the frames in which a hand moves, the share in which it is shown still. */
   frozenShare: number;
@@ -43,11 +44,11 @@ export const spreadOf = (values: number[]): Spread => ({ mean: mean(values), p95
 const sumOf = <Item>(items: Item[], valueIn: (item: Item) => number): number =>
   items.reduce((sum, item) => sum + valueIn(item), 0);
 
-export function accuracyOf(drawn: Drawn[], parts: readonly Part[]): Accuracy {
-  const pairs = drawn.flatMap(({ recording, shown }) =>
-    shown.flatMap((moment) => {
-      const real = momentAt(recording, moment.atMs);
-      return parts.map((part) => [moment[part], real[part]] as const);
+export function accuracyOf(drawn: Drawn[], parts: readonly BodyPart[]): Accuracy {
+  const pairs = drawn.flatMap(({ motion, shown }) =>
+    shown.flatMap((posture) => {
+      const real = postureAt(motion, posture.atMs);
+      return parts.map((part) => [posture[part], real[part]] as const);
     }),
   );
   return {
@@ -56,12 +57,12 @@ export function accuracyOf(drawn: Drawn[], parts: readonly Part[]): Accuracy {
   };
 }
 
-export function measure(showings: Showing[]): Measures {
-  const runs = showings.map(({ recording, shown }) => ({
+export function fidelityOf(showings: Showing[]): Fidelity {
+  const runs = showings.map(({ motion, shown }) => ({
     shown,
-    real: shown.map(({ atMs }) => momentAt(recording, atMs)),
+    real: shown.map(({ atMs }) => postureAt(motion, atMs)),
   }));
-  // Pooling the accelerations would let the most violent recording speak for all.
+  // Pooling the accelerations would let the most violent motion speak for all.
   const ratios = runs.map(({ shown, real }) => Math.sqrt(shakeOf(shown) / shakeOf(real))).filter(Number.isFinite);
   const shownSpeeds = runs.flatMap(({ shown, real }) => {
     const realSpeeds = speedsOf(real);
@@ -91,14 +92,14 @@ const ratesOf = (points: Point[]): Point[] =>
     return { atMs: (before.atMs + after.atMs) / 2, value };
   });
 
-const velocitiesOf = (moments: Moment[]): Point[][] =>
-  HANDS.map((hand) => ratesOf(moments.map((moment) => ({ atMs: moment.atMs, value: moment[hand].position }))));
+const velocitiesOf = (postures: Posture[]): Point[][] =>
+  HANDS.map((hand) => ratesOf(postures.map((posture) => ({ atMs: posture.atMs, value: posture[hand].position }))));
 
-const speedsOf = (moments: Moment[]): number[] =>
-  velocitiesOf(moments).flatMap((points) => points.map(({ value }) => length(value)));
+const speedsOf = (postures: Posture[]): number[] =>
+  velocitiesOf(postures).flatMap((points) => points.map(({ value }) => length(value)));
 
 /** The hands' squared accelerations, summed. What is only rounding error counts as none. */
-function shakeOf(moments: Moment[]): number {
-  const sum = sumOf(velocitiesOf(moments).flatMap(ratesOf), ({ value }) => length(value) ** 2);
+function shakeOf(postures: Posture[]): number {
+  const sum = sumOf(velocitiesOf(postures).flatMap(ratesOf), ({ value }) => length(value) ** 2);
   return sum < 1e-24 ? 0 : sum;
 }
