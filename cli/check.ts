@@ -1,12 +1,11 @@
 import { attempt } from "../lab/check/attempt.ts";
 import { openScene } from "../lab/scene-file.ts";
+import { counted } from "../lab/wording.ts";
 import { minutesAndSeconds } from "../peer/time/duration.ts";
 import { type Scene, SceneError } from "../peer/world/scene.ts";
 
 const MOST_BOTS = 3;
 const PLACES_NAMED = 6;
-
-const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
 
 export async function check(nameOrPath: string, { bots }: { bots: boolean }): Promise<void> {
   try {

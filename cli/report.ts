@@ -4,13 +4,13 @@ import { combine, readResults } from "../lab/report/read-results.ts";
 import { recordingReport } from "../lab/report/recording-report.ts";
 import type { Report } from "../lab/report/report.ts";
 import { studyReport } from "../lab/report/study-report.ts";
-import { saveReport } from "../lab/report/write.ts";
+import { writeReport } from "../lab/report/write.ts";
 import type { StudyResult } from "../lab/trial-result.ts";
 import { isRecordingFile } from "../peer/recording/chunks.ts";
 import { readRecording } from "../peer/recording/recording.ts";
 
 export async function report(files: string[], { out }: { out: string }): Promise<void> {
-  console.log(`The report is at ${await saveReport(await reportOn(files), out, files)}`);
+  console.log(`The report is at ${await writeReport(await reportOn(files), out, files)}`);
 }
 
 async function reportOn(files: string[]): Promise<Report> {

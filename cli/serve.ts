@@ -1,7 +1,8 @@
 import { renderUnicodeCompact } from "uqr";
 import { keptCertificatePaths } from "../lab/kept-certificate.ts";
+import { requireBuiltPage } from "./built-page.ts";
 import { interrupted } from "./interrupted.ts";
-import { requireBuiltPage, type ServerOptions, startServer } from "./server.ts";
+import { type ServerOptions, startServer } from "./server.ts";
 
 export async function serve({ scene: files, ...options }: ServerOptions & { scene?: string[] }): Promise<void> {
   requireBuiltPage();

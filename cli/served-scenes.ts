@@ -1,6 +1,11 @@
 import { isBuiltIn, loadScene } from "../lab/scene-file.ts";
 import { writeServedScene } from "../peer/scene-files/served.ts";
-import type { ServedScene } from "./server.ts";
+
+export interface ServedScene {
+  name: string;
+  title: string;
+  bytes: Uint8Array;
+}
 
 export async function loadServedScenes(files: string[]): Promise<ServedScene[]> {
   const served: ServedScene[] = [];

@@ -1,8 +1,8 @@
 import { cp, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { parseLink, SIGNALLING_META } from "../peer/transport/link.ts";
+import { BUILT_PAGE, requireBuiltPage } from "./built-page.ts";
 import { contentSecurityPolicy } from "./headers.ts";
-import { BUILT_PAGE, requireBuiltPage } from "./server.ts";
 
 const CHARSET = /<meta charset[^>]*>/;
 

@@ -2,8 +2,9 @@ import { readStudy, STUDY_FORMAT, type Study, StudyError } from "../lab/study/st
 import { RESULTS_FORMAT, type TrialResult } from "../lab/trial-result.ts";
 import { minutesAndSeconds } from "../peer/time/duration.ts";
 import { recordToFile } from "./record-file.ts";
-import { checkReportFolder, type OutputFlags, reportIfAsked, runStudy, tableOf } from "./study.ts";
+import { runStudy } from "./study.ts";
 import { flagOf, settingsOf } from "./trial-flags.ts";
+import { checkReportFolder, type OutputFlags, reportIfAsked, tableOf } from "./trial-output.ts";
 import { runWithServer } from "./trial-worker.ts";
 
 const isSound = ({ completed, converged, violations }: TrialResult): boolean =>

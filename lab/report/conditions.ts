@@ -49,7 +49,3 @@ export function inLots(groups: Group[], size: number): Group[][] {
   }
   return lots;
 }
-
-export const conditionNames = (trials: TrialResult[]): string[] => [
-  ...new Set(trials.flatMap(({ conditions }) => Object.keys(conditions))),
-];

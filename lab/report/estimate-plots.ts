@@ -1,9 +1,11 @@
 import * as Plot from "@observablehq/plot";
 import { max, min } from "simple-statistics";
-import { type Estimate, type Group, type Measure, sayEstimate } from "../study/summary.ts";
+import type { Measure } from "../study/measures.ts";
+import { type Estimate, type Group, sayEstimate } from "../study/summary.ts";
+import { withUnit } from "../wording.ts";
 import { blocksOf, factorsOf, sayOnly, splitBy } from "./conditions.ts";
 import { axisBelow, EDGE, figureOf, MOST_SERIES, sayTick, scaleFor, styleOf, WIDTH, widthOf, wrap } from "./figure.ts";
-import { type Figure, withUnit } from "./report.ts";
+import type { Figure } from "./report.ts";
 
 /** More rows than this make a plot too tall to take in. */
 const MOST_ROWS = 12;

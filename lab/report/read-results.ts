@@ -7,7 +7,7 @@ import {
   type TrialResult,
   trialResultSchema,
 } from "../trial-result.ts";
-import { counted } from "./report.ts";
+import { counted } from "../wording.ts";
 
 const FOREIGN = "it is neither the output of `joinery trial --json` nor a recording";
 

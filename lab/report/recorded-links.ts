@@ -1,8 +1,9 @@
 import { mean } from "simple-statistics";
 import type { LinkView } from "../../peer/api.ts";
 import type { Recording } from "../../peer/recording/recording.ts";
+import { withUnit } from "../wording.ts";
 import { MOST_SERIES } from "./figure.ts";
-import { type DataTable, inChunks, type Section, sayNumber, withUnit } from "./report.ts";
+import { type DataTable, inChunks, type Section, sayNumber } from "./report.ts";
 import type { Participant } from "./survey.ts";
 import { plotOverTime } from "./time-plot.ts";
 

@@ -1,16 +1,8 @@
 import type { Recording } from "../../peer/recording/recording.ts";
+import { counted, withUnit } from "../wording.ts";
 import { planViews } from "./plan-view.ts";
 import { recordedLinks } from "./recorded-links.ts";
-import {
-  counted,
-  type DataTable,
-  inChunks,
-  MOST_COLUMNS,
-  type Report,
-  type Section,
-  sayNumber,
-  withUnit,
-} from "./report.ts";
+import { type DataTable, inChunks, MOST_COLUMNS, type Report, type Section, sayNumber } from "./report.ts";
 import { type Participant, Survey } from "./survey.ts";
 import { plotOverTime } from "./time-plot.ts";
 

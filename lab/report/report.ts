@@ -45,11 +45,6 @@ export interface DataTable {
   rows: Cell[][];
 }
 
-export const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
-
-export const withUnit = ({ label, unit }: { label: string; unit: string }): string =>
-  unit ? `${label} (${unit})` : label;
-
 export function inChunks<Item>(items: Item[], size: number): Item[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
 }

@@ -1,8 +1,10 @@
-import { type Group, groupsOf, MEASURES, type Measure, sayEstimate } from "../study/summary.ts";
+import { MEASURES, type Measure } from "../study/measures.ts";
+import { conditionNames, type Group, groupsOf, sayEstimate } from "../study/summary.ts";
 import type { StudyResult, TrialResult } from "../trial-result.ts";
-import { conditionNames, inLots, sayConditions, sayLevel } from "./conditions.ts";
+import { counted, withUnit } from "../wording.ts";
+import { inLots, sayConditions, sayLevel } from "./conditions.ts";
 import { plotMeasure } from "./estimate-plots.ts";
-import { counted, MOST_COLUMNS, type Report, type Section, type Table, withUnit } from "./report.ts";
+import { MOST_COLUMNS, type Report, type Section, type Table } from "./report.ts";
 import { studyData } from "./study-data.ts";
 import { timelineSections } from "./study-timelines.ts";
 

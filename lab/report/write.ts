@@ -1,22 +1,15 @@
 import { mkdir, mkdtemp, readdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { stringify } from "csv-stringify/sync";
-import type { StudyResult } from "../trial-result.ts";
 import { causeOf } from "./file-fault.ts";
 import { pageOf } from "./page.ts";
 import type { Cell, DataTable, Report } from "./report.ts";
-import { studyReport } from "./study-report.ts";
 
 const PAGE = "report.html";
 const PLOTS = "plots";
 
-/** Returns the page's path. */
-export function writeReport(study: StudyResult, folder: string): Promise<string> {
-  return saveReport(studyReport(study), folder);
-}
-
 /** Writes every file or none, and never over one of `sources`. Returns the page's path. */
-export async function saveReport(report: Report, folder: string, sources: string[] = []): Promise<string> {
+export async function writeReport(report: Report, folder: string, sources: string[] = []): Promise<string> {
   const files = new Map([[PAGE, pageOf(report)], ...report.data.flatMap(dataFiles)]);
   for (const { name, svg } of report.sections.flatMap(({ figures = [] }) => figures)) {
     files.set(join(PLOTS, `${name}.svg`), `${svg}\n`);

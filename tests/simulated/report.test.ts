@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFile
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { report } from "../../cli/report.ts";
+import { studyReport } from "../../lab/report/study-report.ts";
 import { writeReport } from "../../lab/report/write.ts";
 import { reportOn, saved } from "../support/reports.ts";
 import { studyOf, trialOf } from "../support/results.ts";
@@ -155,7 +156,7 @@ describe("the folder written to", () => {
     const { out, plots } = await reportOn(TWO_NETWORKS);
     expect(plots).toContain("event_delay_p99_ms.svg");
     writeFileSync(join(out, "plots/mine.svg"), "<svg/>");
-    expect(await writeReport(studyOf([trialOf({})]), out)).toBe(join(out, "report.html"));
+    expect(await writeReport(studyReport(studyOf([trialOf({})])), out)).toBe(join(out, "report.html"));
     expect(readdirSync(join(out, "plots"))).toContain("mine.svg");
     expect(readdirSync(join(out, "plots"))).not.toContain("event_delay_p99_ms.svg");
   });
