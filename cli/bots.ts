@@ -1,5 +1,5 @@
 import { connect } from "../lab/connect.ts";
-import type { Peer } from "../peer/api.ts";
+import type { Peer, View } from "../peer/api.ts";
 import { startBot } from "../peer/bots/bot.ts";
 import { invitationLink, requireRoomCode } from "../peer/transport/link.ts";
 import { interrupted } from "./interrupted.ts";
@@ -38,9 +38,14 @@ export async function bots(link: string, options: { count: number; certificate?:
 function reportProgress(peer: Peer): () => void {
   let reported = -1;
   const timer = setInterval(() => {
-    const { done, total } = peer.view().progress;
-    if (done !== reported) console.log(`${done} of ${total} places built${done === total ? ": finished." : ""}`);
-    reported = done;
+    const { progress } = peer.view();
+    if (progress.done !== reported) console.log(sayProgress(progress));
+    reported = progress.done;
   }, REPORT_MS);
   return () => clearInterval(timer);
+}
+
+function sayProgress({ done, total }: View["progress"]): string {
+  if (total === 0) return "This scene has no plan, so there is nothing to finish.";
+  return `${done} of ${total} places built${done === total ? ": finished." : ""}`;
 }

@@ -117,6 +117,12 @@ describe("bots", () => {
     await expect.poll(names).toEqual([]);
   });
 
+  test("do not claim to have finished a scene with no plan", async (scope) => {
+    const { server } = await realRoom(scope);
+    const bots = joinery("bots", `${server.url}?scene=yard#room`);
+    expect(await bots.prints(/.*finish.*/)).toBe("This scene has no plan, so there is nothing to finish.");
+  });
+
   test("name a scene that the server does not offer", async (scope) => {
     const { server } = await realRoom(scope);
     await expectRefusal(["bots", `${server.url}?scene=castle#room`], /unknown scene "castle"/);
