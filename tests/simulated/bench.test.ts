@@ -142,7 +142,7 @@ test("with no recording, the command uses the bots' motion on every network, and
   context.onTestFinished(() => void vi.restoreAllMocks());
   await bench([], { seed: 1, json: true });
   const { motion, networks } = JSON.parse(log.mock.calls.join("\n"));
-  expect(error.mock.calls.join()).toMatch(/No motion was given.*bots' motion/);
+  expect(error.mock.calls.join()).toMatch(/No recording was given.*bots' motion/);
   expect(motion).toBe("bots");
   expect(Object.keys(networks)).toEqual(["lan", "regional", "transatlantic", "poor"]);
   expect(networks.poor.hands.positionCm.mean).toBeGreaterThan(networks.lan.hands.positionCm.mean);
