@@ -29,8 +29,8 @@ import type { PeerOptions } from "./peer-options.ts";
 import { add, ORIGIN, type Vec3 } from "./pose.ts";
 import { RoomRecorder } from "./recording/recorder.ts";
 import { RoomFileError, readRoomFile, writeRoomFile } from "./room-file.ts";
+import type { Attendance } from "./streams/attendance.ts";
 import { checkedBody, requireHand } from "./streams/checked-body.ts";
-import type { Mesh } from "./streams/mesh.ts";
 import { OwnMotion } from "./streams/own-motion.ts";
 import type { Remarks } from "./streams/remarks.ts";
 import { avatarsOf, latenciesOf, linksOf, recordersOf } from "./streams/roster.ts";
@@ -39,12 +39,12 @@ import { standingAt } from "./streams/standing.ts";
 import { wireStreams } from "./streams/streams.ts";
 import { RoomClock } from "./time/room-clock.ts";
 import type { Transport } from "./transport/port.ts";
+import { Animator, type SupportedHand } from "./world/animator.ts";
 import type { Physics } from "./world/physics.ts";
 import { progressOf } from "./world/progress.ts";
 import type { Take, WorldRecord } from "./world/records.ts";
 import { Room } from "./world/room.ts";
 import type { Scene } from "./world/scene.ts";
-import { Stage, type SupportedHand } from "./world/stage.ts";
 import { worldDigest } from "./world/world-digest.ts";
 
 export type { PeerOptions };
@@ -65,7 +65,7 @@ class Participant implements Peer {
   private readonly localNow: () => number;
   private readonly clock: RoomClock;
   private readonly site: Site;
-  private readonly mesh: Mesh;
+  private readonly attendance: Attendance;
   private readonly sender: Sender;
   private readonly remarks: Remarks;
   private readonly hands: Hands;
@@ -124,7 +124,7 @@ class Participant implements Peer {
     );
     this.exchange = new ModelExchange(transport, this.models, localNow, dropped);
     const motion = new OwnMotion(standingAt(this.standing));
-    const stage = new Stage({
+    const animator = new Animator({
       self: this.id,
       localNow,
       roomNow: () => this.clock.now(),
@@ -135,13 +135,13 @@ class Participant implements Peer {
         this.filtersPerception
           ? [
               { position: this.body.head.position, latencyMs: 0 },
-              ...latenciesOf(this.mesh).filter(({ isVisible }) => isVisible),
+              ...latenciesOf(this.attendance).filter(({ isVisible }) => isVisible),
             ]
           : [],
     });
     this.site = {
       room,
-      stage,
+      animator,
       motion,
       localNow,
       physics: () => this.physics,
@@ -165,11 +165,11 @@ class Participant implements Peer {
         },
       },
     );
-    ({ mesh: this.mesh, sender: this.sender, remarks: this.remarks } = streams);
+    ({ attendance: this.attendance, sender: this.sender, remarks: this.remarks } = streams);
     this.hands = new Hands(this.site);
-    this.intentions = new Intentions(this.site, this.hands, this.mesh, this.sender);
-    this.handling = new Handling(this.site, this.hands, this.mesh);
-    this.upkeep = new Upkeep(this.site, this.mesh);
+    this.intentions = new Intentions(this.site, this.hands, this.attendance, this.sender);
+    this.handling = new Handling(this.site, this.hands, this.attendance);
+    this.upkeep = new Upkeep(this.site, this.attendance);
 
     room.read();
     if (saved && !room.world) throw new RoomFileError("the room file holds no scene that this Joinery can read");
@@ -201,7 +201,7 @@ class Participant implements Peer {
   }
 
   get pointing(): Hand | undefined {
-    return this.mesh.card.pointing;
+    return this.attendance.card.pointing;
   }
 
   track(body: Body): void {
@@ -209,7 +209,7 @@ class Participant implements Peer {
     // A hand that loses tracking stays where it was, with what it holds.
     for (const hand of HANDS) if (!copy[hand] && this.hands.held(hand)) copy[hand] = this.body[hand];
     this.site.motion.track(copy, this.localNow());
-    if (!this.hasTracked) this.mesh.changeCard({ focus: this.focus });
+    if (!this.hasTracked) this.attendance.changeCard({ focus: this.focus });
     this.hasTracked = true;
     this.feel();
     // Now, and not at the next frame, which would make every sample half a frame older.
@@ -252,7 +252,7 @@ class Participant implements Peer {
 
   point(hand: Hand | undefined): void {
     if (hand !== undefined) requireHand(hand);
-    if (hand !== this.mesh.card.pointing) this.mesh.changeCard({ pointing: hand });
+    if (hand !== this.attendance.card.pointing) this.attendance.changeCard({ pointing: hand });
   }
 
   withinReach(hand: Hand): { entity: string; grip: number } | undefined {
@@ -264,20 +264,20 @@ class Participant implements Peer {
   setAway(isAway: boolean): void {
     if (isAway === (this.awaySinceMs !== undefined)) return;
     this.awaySinceMs = isAway ? this.localNow() : undefined;
-    this.mesh.setPresence(isAway ? "away" : "here");
+    this.attendance.setPresence(isAway ? "away" : "here");
   }
 
   setAura({ focus = this.focus, nimbus = this.sender.nimbus }: { focus?: number; nimbus?: number }): void {
     if (!(focus >= 0 && nimbus >= 0)) throw new RangeError("focus and nimbus are distances, from 0 up");
     this.focus = Math.min(focus, limits.coordinateMetres);
-    if (this.hasTracked) this.mesh.changeCard({ focus: this.focus });
+    if (this.hasTracked) this.attendance.changeCard({ focus: this.focus });
     this.sender.nimbus = nimbus;
   }
 
   status(): PeerStatus {
     return {
-      links: linksOf(this.mesh, this.sender, this.localNow()),
-      recorders: recordersOf(this.mesh, this.id),
+      links: linksOf(this.attendance, this.sender, this.localNow()),
+      recorders: recordersOf(this.attendance, this.id),
       dropped: { ...this.dropped },
       run: this.forcing?.run.status,
     };
@@ -289,9 +289,9 @@ class Participant implements Peer {
     const challenge = this.forcing?.view();
     const progress = progressOf(places, challenge);
     const isDone = progress.done === progress.total;
-    const { entities, holes, fasteners } = this.site.stage.view();
+    const { entities, holes, fasteners } = this.site.animator.view();
     return {
-      avatars: avatarsOf(this.mesh, this.localNow()),
+      avatars: avatarsOf(this.attendance, this.localNow()),
       entities,
       places,
       holes,
@@ -314,7 +314,7 @@ class Participant implements Peer {
 
   record(write: (bytes: Uint8Array) => void): Recorder {
     if (this.hasLeft) throw new Error("this peer has left the room");
-    return new RoomRecorder(this, this.mesh, this.localNow, write);
+    return new RoomRecorder(this, this.attendance, this.localNow, write);
   }
 
   on<Name extends keyof PeerEvents>(name: Name, listener: PeerEvents[Name]): () => void {
@@ -339,7 +339,7 @@ class Participant implements Peer {
 
   private change(action: () => Outcome): Outcome {
     if (this.hasLeft) return refuse("this peer has left the room");
-    this.site.stage.commit();
+    this.site.animator.commit();
     const outcome = action();
     this.hands.reconcile();
     this.feel();
@@ -364,11 +364,13 @@ class Participant implements Peer {
 
   private handOf(take: Take): SupportedHand {
     if (take.author === this.id) return { pose: this.body[take.hand], phase: "live" };
-    return this.mesh.contacts.get(take.author)?.handFor(take, this.localNow()) ?? { pose: undefined, phase: "unseen" };
+    return (
+      this.attendance.contacts.get(take.author)?.handFor(take, this.localNow()) ?? { pose: undefined, phase: "unseen" }
+    );
   }
 
   private show(batch: WorldRecord[]): void {
-    const { room, stage, motion } = this.site;
+    const { room, animator, motion } = this.site;
     this.hands.noteTakes(batch);
     if (!room.world) return;
     const { scene } = room.world;
@@ -380,10 +382,10 @@ class Participant implements Peer {
           self: this.id,
           localNow: this.localNow,
           roomNow: () => this.clock.now(),
-          present: () => latenciesOf(this.mesh),
+          present: () => latenciesOf(this.attendance),
           dropped: (cause) => this.drop(cause),
         });
-    stage.show(room.world);
+    animator.show(room.world);
     if (!isNew) return;
     this.shownScene = scene;
     if (!this.hasTracked) motion.track(standingAt(add(scene.start, this.standing)), this.localNow());
@@ -400,16 +402,16 @@ class Participant implements Peer {
     const elapsedMs = this.localNow() - this.lastFrameMs;
     this.lastFrameMs += elapsedMs;
     this.clock.advance(elapsedMs);
-    this.mesh.listen(elapsedMs);
+    this.attendance.listen(elapsedMs);
     this.events.emit("frame", elapsedMs);
     if (this.hasLeft) return;
-    this.site.stage.commit();
+    this.site.animator.commit();
     if (this.localNow() - (this.awaySinceMs ?? Number.POSITIVE_INFINITY) >= AWAY_LETS_GO_MS) this.letGoWhileAway();
     this.handling.frame(elapsedMs);
     this.upkeep.frame(elapsedMs);
     this.intentions.frame();
     this.feel();
-    this.forcing?.frame((peer) => this.mesh.contacts.has(peer));
+    this.forcing?.frame((peer) => this.attendance.contacts.has(peer));
     this.sender.send("anything");
     this.exchange.frame(this.scene?.models.values() ?? []);
   }

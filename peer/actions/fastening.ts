@@ -49,7 +49,7 @@ function spotUnderTip(site: Site, tip: Vec3, suits = wantsWork): Spot | undefine
 
 /** Puts a held screw or nail into the point that it is at. Undefined if it is at none. */
 export function insertIfNear(site: Site, { thing }: Held): Outcome | undefined {
-  const spot = nearestSpot(site, site.stage.solve(thing).position, reach.insert);
+  const spot = nearestSpot(site, site.animator.solve(thing).position, reach.insert);
   if (!spot) return undefined;
   const { seating, point, next } = spot;
   if (isFilled(next)) return refuse(`there is a ${point.fastener.name} here already`);
@@ -69,7 +69,7 @@ export function use(site: Site, held: Held): Outcome {
   }
   if (!kind.tool) return refuse(`a ${kind.name} is not a tool`);
   const { world, self } = site.room;
-  const spot = spotUnderTip(site, toWorld(site.stage.solve(held.thing), kind.tool.tip));
+  const spot = spotUnderTip(site, toWorld(site.animator.solve(held.thing), kind.tool.tip));
   const part = spot && world?.things.get(spot.seating.part);
   if (!world || !spot || !part) {
     const wanted = hasPlan ? "a fastening point of a seated part" : "a wooden part";
@@ -99,7 +99,7 @@ export function use(site: Site, held: Held): Outcome {
 export function useInReverse(site: Site, { thing }: Held): Outcome {
   const { tool } = thing.kind;
   if (!tool) return refuse("taking a fastener out needs the tool");
-  const tip = toWorld(site.stage.solve(thing), tool.tip);
+  const tip = toWorld(site.animator.solve(thing), tool.tip);
   const spot = spotUnderTip(site, tip, isFilled);
   const planned = spot && site.room.world && lodgingAt(site.room.world, spot.seating, spot.point);
   const lodging = planned ?? freeFastenerNear(site, tip, reach.wood);

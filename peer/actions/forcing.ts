@@ -1,10 +1,10 @@
 import { type ChallengeView, type Ending, HANDS } from "../api.ts";
-import { cubeModel } from "../forces/cube.ts";
-import { flatten, inflate, type Model, type State } from "../forces/model.ts";
+import { cubeDynamics } from "../forces/cube.ts";
+import { type Dynamics, flatten, inflate, type State } from "../forces/dynamics.ts";
 import type { Placing } from "../forces/own-inputs.ts";
 import { SAME_WORK_MS } from "../forces/referee.ts";
 import { SharedRun, type Surroundings } from "../forces/shared-run.ts";
-import { stretcherModel } from "../forces/stretcher.ts";
+import { stretcherDynamics } from "../forces/stretcher.ts";
 import { timings } from "../forces/timing/timings.ts";
 import { distance, length, type Pose, toWorld } from "../pose.ts";
 import { gripOf, poseInHand } from "../world/carry.ts";
@@ -20,7 +20,7 @@ const WORTH_STORING = 0.0001;
 /** This participant's part in a scene that is shared by force: its hands go in, and the outcome goes to the document. */
 export class Forcing {
   readonly run: SharedRun;
-  private readonly model: Model;
+  private readonly dynamics: Dynamics;
   private storedMs = 0;
   private read: { record: unknown; state: State | undefined } | undefined;
 
@@ -31,8 +31,8 @@ export class Forcing {
     { props }: Scene,
     around: Surroundings,
   ) {
-    this.model = challenge.type === "lift" ? cubeModel(challenge, props) : stretcherModel(challenge, props);
-    this.run = new SharedRun(this.model, timings[challenge.timing], around, this.stored);
+    this.dynamics = challenge.type === "lift" ? cubeDynamics(challenge, props) : stretcherDynamics(challenge, props);
+    this.run = new SharedRun(this.dynamics, timings[challenge.timing], around, this.stored);
   }
 
   poseOf(entity: string, agoMs: number): Pose | undefined {
@@ -48,12 +48,12 @@ export class Forcing {
     const placings = HANDS.flatMap((hand): Placing[] => {
       const pose = body[hand];
       const held = this.hands.held(hand);
-      if (pose && held?.thing.stance.type === "simulated") {
+      if (pose && held?.thing.status.type === "simulated") {
         // Where the hand would have the grip, so that taking hold from a little way off is no jerk.
         const position = toWorld(poseInHand(held.take, pose), gripOf(held.thing.kind, held.take.grip));
         return [{ hand, position, grip: held.take.grip }];
       }
-      const acts = pose && !isAbsent && this.model.minds(this.run.state, pose.position);
+      const acts = pose && !isAbsent && this.dynamics.minds(this.run.state, pose.position);
       return acts ? [{ hand, position: pose.position, grip: undefined }] : [];
     });
     this.run.place(placings);
@@ -62,7 +62,7 @@ export class Forcing {
   frame(isKnown: (peer: string) => boolean): void {
     this.run.forget(isKnown);
     const { room, localNow } = this.site;
-    const { stored = this.model.start } = this;
+    const { stored = this.dynamics.start } = this;
     if (
       stored.workedMs > this.run.state.workedMs + STORE_MS ||
       (stored.workedMs > SAME_WORK_MS && this.run.state.workedMs === 0)
@@ -84,7 +84,7 @@ export class Forcing {
   }
 
   view(): ChallengeView {
-    const { aloftMs, offPathMetres, dropped } = this.model.score(this.run.state);
+    const { aloftMs, offPathMetres, dropped } = this.dynamics.score(this.run.state);
     const record = this.site.room.ledger.ending;
     const ending = record && {
       succeeded: record.succeeded,
@@ -98,13 +98,13 @@ export class Forcing {
   }
 
   private endingOf(state: State): Ending {
-    return { succeeded: state.verdict > 0, durationMs: state.elapsedMs, ...this.model.score(state) };
+    return { succeeded: state.verdict > 0, durationMs: state.elapsedMs, ...this.dynamics.score(state) };
   }
 
   private get stored(): State | undefined {
     const record = this.site.room.ledger.state;
     if (record !== this.read?.record)
-      this.read = { record, state: record && inflate(this.model.start, record.numbers) };
+      this.read = { record, state: record && inflate(this.dynamics.start, record.numbers) };
     return this.read?.state;
   }
 }

@@ -20,10 +20,10 @@ import { letFall, refuse, type Site } from "./site.ts";
 
 // Drilling and fastening away from the plan. Each action gives undefined if there is nothing near to act on.
 
-function woodenParts({ room, stage }: Site): Wood[] {
+function woodenParts({ room, animator }: Site): Wood[] {
   return [...(room.world?.things.values() ?? [])]
     .filter(({ kind }) => kind.isWooden)
-    .map(({ id, kind }) => ({ id, pose: stage.poseOf(id), size: kind.size }));
+    .map(({ id, kind }) => ({ id, pose: animator.poseOf(id), size: kind.size }));
 }
 
 function surfaceAt(site: Site, tip: Pose): Hole | undefined {
@@ -31,9 +31,9 @@ function surfaceAt(site: Site, tip: Pose): Hole | undefined {
   return spot && { part: spot.wood.id, pose: spot.pose };
 }
 
-function nearestOf<Spot extends Hole>({ stage }: Site, spots: Spot[], to: Vec3, within: number): Spot | undefined {
+function nearestOf<Spot extends Hole>({ animator }: Site, spots: Spot[], to: Vec3, within: number): Spot | undefined {
   return spots
-    .map((spot) => ({ spot, away: distance(toWorld(stage.poseOf(spot.part), spot.pose.position), to) }))
+    .map((spot) => ({ spot, away: distance(toWorld(animator.poseOf(spot.part), spot.pose.position), to) }))
     .filter(({ away }) => away <= within)
     .sort((a, b) => a.away - b.away)[0]?.spot;
 }
@@ -47,8 +47,8 @@ export function freeFastenerNear(site: Site, tip: Vec3, within: number): Lodging
   return nearestOf(site, lodgings, tip, within);
 }
 
-const tipPose = ({ stage }: Site, thing: Thing): Pose =>
-  compose(stage.solve(thing), { position: tipOf(thing.kind), orientation: UNTURNED });
+const tipPose = ({ animator }: Site, thing: Thing): Pose =>
+  compose(animator.solve(thing), { position: tipOf(thing.kind), orientation: UNTURNED });
 
 function insertAt({ room }: Site, { id }: Thing, { part, pose }: Hole): Outcome {
   room.write({ type: "insert", fastener: id, part, pose: packPose(pose), isFree: true });
@@ -94,7 +94,7 @@ export function workFreely(site: Site, tool: Thing): Outcome | undefined {
 }
 
 function drive(site: Site, tool: Thing, lodging: Lodging): Outcome | undefined {
-  const { room, stage } = site;
+  const { room, animator } = site;
   const { world } = room;
   const [fastener, part] = [world?.things.get(lodging.fastener), world?.things.get(lodging.part)];
   if (!world || !fastener || !part) return undefined;
@@ -103,13 +103,13 @@ function drive(site: Site, tool: Thing, lodging: Lodging): Outcome | undefined {
   if (tool.attachment !== drivenBy) return refuse(`change to the ${drivenBy}`);
   if (!part.kind.isWooden) return refuse(`a ${part.kind.name} can be fastened only in its place`);
 
-  const pose = stage.poseOf(part.id);
+  const pose = animator.poseOf(part.id);
   const woods = [...woodenParts(site), ...woodenProps(world.scene)];
   const onto = woodBehind(woods, { id: part.id, pose, size: part.kind.size }, compose(pose, lodging.pose));
   if (!onto) return refuse(`there is no wood behind this ${name}: put the ${part.kind.name} against another part`);
   const both = [part, world.things.get(onto.id) ?? part];
   if (both.some((each) => isHeldBy(each, room.self))) return refuse("needs a second person");
-  const seated = both.find(({ stance }) => stance.type === "seated");
+  const seated = both.find(({ status }) => status.type === "seated");
   if (seated) return refuse(`fasten the ${seated.kind.name} in its place first`);
 
   room.together(() => {

@@ -1,6 +1,6 @@
 import { HANDS, type Hand } from "../api.ts";
 import { distance, ORIGIN, toWorld } from "../pose.ts";
-import type { Mesh } from "../streams/mesh.ts";
+import type { Attendance } from "../streams/attendance.ts";
 import { seatedPose } from "../world/assembly.ts";
 import { bearers, gripOf, poseInHand } from "../world/carry.ts";
 import { reach } from "../world/reach.ts";
@@ -22,7 +22,7 @@ export class Handling {
   constructor(
     private readonly site: Site,
     private readonly hands: Hands,
-    private readonly mesh: Mesh,
+    private readonly attendance: Attendance,
   ) {}
 
   frame(elapsedMs: number): void {
@@ -44,17 +44,17 @@ export class Handling {
 
   private isStrained({ take, thing }: Held): boolean {
     const { kind, holds } = loadOf(thing);
-    if (thing.stance.type === "held" && !kind.heavy && holds.length === 1) return false;
+    if (thing.status.type === "held" && !kind.heavy && holds.length === 1) return false;
     // A partner whose datagrams have stopped only seems to stand still, and may be back by another route in a moment.
-    if (thing.stance.type === "held" && holds.some(({ author }) => this.mesh.silenceOf(author) > STRAIN_MS))
+    if (thing.status.type === "held" && holds.some(({ author }) => this.attendance.silenceOf(author) > STRAIN_MS))
       return false;
     const grip = gripOf(thing.kind, take.grip);
     const wanted = toWorld(poseInHand(take, this.site.motion.body[take.hand]), grip);
-    return distance(wanted, toWorld(this.site.stage.solve(thing), grip)) > reach.slip;
+    return distance(wanted, toWorld(this.site.animator.solve(thing), grip)) > reach.slip;
   }
 
   private giveWay({ take, thing }: Held): void {
-    if (thing.stance.type === "seated" && thing.holds.every((other) => other.author === take.author)) {
+    if (thing.status.type === "seated" && thing.holds.every((other) => other.author === take.author)) {
       this.writeSeat(thing, undefined, false);
       return;
     }
@@ -65,7 +65,7 @@ export class Handling {
   /** Seats or inserts what is near its place. Returns why it could not, if it was near enough to matter. */
   private offerUp(held: Held): string | undefined {
     const { take, thing } = held;
-    if (thing.stance.type !== "held" || thing.kind.tool) return undefined;
+    if (thing.status.type !== "held" || thing.kind.tool) return undefined;
     if (thing.kind.fastener) {
       const outcome = insertIfNear(this.site, held) ?? dropIntoHole(this.site, thing);
       return outcome?.ok === false ? outcome.reason : undefined;
@@ -92,8 +92,8 @@ export class Handling {
 
   /** The empty place that the held grips are closest to, an open one before any that waits for another. */
   private nearestFit(thing: Thing): { place: Place; flipped: boolean; missing?: string } | undefined {
-    const { room, stage } = this.site;
-    const pose = stage.solve(thing);
+    const { room, animator } = this.site;
+    const pose = animator.solve(thing);
     let best: { place: Place; flipped: boolean; isOpen: boolean; score: number } | undefined;
     for (const { id, kind, state, pose: there } of room.places) {
       if (kind !== thing.kind.name || (state !== "open" && state !== "waiting")) continue;

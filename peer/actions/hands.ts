@@ -51,9 +51,9 @@ export class Hands {
         return this.take(hand, id, grip, pose, handPose);
       });
     }
-    const { id, kind, stance, holds } = target.thing;
+    const { id, kind, status, holds } = target.thing;
     if (isFixed(target.thing)) return refuse(`that ${kind.name} is fixed in place`);
-    if (stance.type === "lodged") return refuse(`that ${kind.name} has been put in`);
+    if (status.type === "lodged") return refuse(`that ${kind.name} has been put in`);
     if (!isMovable(target.thing, room.world.scene))
       return refuse(
         room.world.scene.challenge?.type === "lift"
@@ -68,13 +68,13 @@ export class Hands {
   }
 
   recallTool(hand: Hand): Outcome {
-    const { room, motion, stage } = this.site;
+    const { room, motion, animator } = this.site;
     const handPose = motion.body[hand];
     if (!handPose) return refuse("that hand is not tracked");
     if (this.held(hand)) return refuse("that hand is full");
     const tools = room.world?.scene.tools.flatMap(({ id }) => room.world?.things.get(id) ?? []) ?? [];
     const free = tools.find(({ holds }) => holds.length === 0);
-    if (free) return this.take(hand, free.id, 0, stage.poseOf(free.id), handPose);
+    if (free) return this.take(hand, free.id, 0, animator.poseOf(free.id), handPose);
     if (tools.some((tool) => isHeldBy(tool, room.self))) return refuse("you have the tool");
     return refuse(tools.length > 0 ? "someone is holding the tool: take it from their hand" : "there is no tool here");
   }
@@ -99,7 +99,7 @@ export class Hands {
       if (winner !== take) {
         if (winner?.author !== take.author)
           this.site.notify({ hand, type: "taken", text: `someone else has the ${name}` });
-      } else if (thing.stance.type === "lodged") {
+      } else if (thing.status.type === "lodged") {
         this.letGo(take, ORIGIN);
         this.site.notify({ hand, type: "inserted", text: `the ${name} is in` });
       } else if (isFixed(thing) || (thing.joint && predatesJoin(take, thing.joint.whole))) {
@@ -115,7 +115,7 @@ export class Hands {
   private take(hand: Hand, id: string, grip: number, pose: Pose, handPose: Pose): Outcome {
     const thing = this.site.room.world?.things.get(id);
     if (!thing) return refuse("the room's scene has changed");
-    const { kind, account, stance } = thing;
+    const { kind, account, status } = thing;
     // Tools and fasteners have a business end, so they settle into the hand. Parts stay as they were picked up.
     const settles = kind.tool ?? kind.fastener;
     const rest = this.site.motion.body.fingers?.[hand] ? (kind.tool ? PALM : PINCH)[hand] : IDENTITY;
@@ -123,13 +123,13 @@ export class Hands {
       ? compose(rest, { position: scale(gripOf(kind, grip), -1), orientation: UNTURNED })
       : relativeTo(handPose, pose);
     const seatTurn = account.seat?.turn ?? 0;
-    this.writeTake(hand, thing, grip, offset, stance.type === "seated" ? seatTurn - 1 : seatTurn);
+    this.writeTake(hand, thing, grip, offset, status.type === "seated" ? seatTurn - 1 : seatTurn);
     return { ok: true, entity: id };
   }
 
   private writeTake(hand: Hand, { id, account, joint }: Thing, grip: number, offset: Pose, endsSeating: number): void {
     const turn = (account.takes[grip]?.turn ?? 0) + 1;
-    const pose = packPose(this.site.stage.poseOf(id));
+    const pose = packPose(this.site.animator.poseOf(id));
     const take = this.site.room.write({
       type: "take",
       entity: id,
@@ -145,11 +145,11 @@ export class Hands {
   }
 
   private letGo(take: Take, velocity: Vec3): void {
-    const { room, stage } = this.site;
+    const { room, animator } = this.site;
     const thing = room.world?.things.get(take.entity);
     const isBuiltIn = thing && (isFixed(thing) || (thing.joint && !thing.holds.includes(take)));
-    const pose = isBuiltIn ? stage.solve(thing) : stage.poseOf(take.entity);
-    const isThrown = thing?.stance.type === "held" && !loadOf(thing).kind.heavy;
+    const pose = isBuiltIn ? animator.solve(thing) : animator.poseOf(take.entity);
+    const isThrown = thing?.status.type === "held" && !loadOf(thing).kind.heavy;
     this.gripping.delete(take.hand);
     room.together(() => {
       room.write({ type: "release", entity: take.entity, take: take.id, lapse: false, pose: packPose(pose) });

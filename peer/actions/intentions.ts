@@ -1,7 +1,7 @@
 import { HANDS, type Hand, type ReachView } from "../api.ts";
 import { distance, toWorld } from "../pose.ts";
-import type { Reach } from "../streams/datagram.ts";
-import type { Mesh } from "../streams/mesh.ts";
+import type { Attendance } from "../streams/attendance.ts";
+import type { Reaching } from "../streams/datagram.ts";
 import type { Sender } from "../streams/sender.ts";
 import { gripOf } from "../world/carry.ts";
 import { reach } from "../world/reach.ts";
@@ -16,7 +16,7 @@ const CLOSING_SPEED = 0.00015;
 /** A hand that has stopped beside a grip is still going for it, for this long. */
 const LINGER_MS = 1_500;
 
-interface Approach extends Reach {
+interface Approach extends Reaching {
   away: number;
   closedAtMs: number;
 }
@@ -27,13 +27,13 @@ interface Approach extends Reach {
  */
 export class Intentions {
   private readonly approaches = new Map<Hand, Approach | undefined>();
-  private mine: Reach[] = [];
+  private mine: Reaching[] = [];
   private lookedMs = 0;
 
   constructor(
     private readonly site: Site,
     private readonly hands: Hands,
-    private readonly mesh: Mesh,
+    private readonly attendance: Attendance,
     private readonly sender: Sender,
   ) {}
 
@@ -51,17 +51,17 @@ export class Intentions {
   /** The others' reaches, less any that has already become a hold. */
   view(): ReachView[] {
     const views: ReachView[] = [];
-    for (const contact of this.mesh.contacts.values()) {
+    for (const contact of this.attendance.contacts.values()) {
       for (const each of contact.reaches) {
         const holds = this.site.room.world?.things.get(each.entity)?.holds;
         const isTaken = holds?.some(({ author, hand }) => author === contact.id && hand === each.hand);
-        if (!isTaken && this.mesh.isPresent(contact)) views.push({ peer: contact.id, ...each });
+        if (!isTaken && this.attendance.isPresent(contact)) views.push({ peer: contact.id, ...each });
       }
     }
     return views;
   }
 
-  private reachOf(hand: Hand, nowMs: number, elapsedMs: number): Reach | undefined {
+  private reachOf(hand: Hand, nowMs: number, elapsedMs: number): Reaching | undefined {
     const position = this.site.motion.body[hand]?.position;
     const before = this.approaches.get(hand);
     this.approaches.delete(hand);
@@ -87,7 +87,7 @@ export class Intentions {
     for (const entity of [...held, ...this.mine.map((each) => each.entity)]) {
       const thing = this.site.room.world?.things.get(entity);
       for (const { author } of thing ? loadOf(thing).holds : []) partners.add(author);
-      for (const { id, reaches } of this.mesh.contacts.values()) {
+      for (const { id, reaches } of this.attendance.contacts.values()) {
         if (reaches.some((each) => each.entity === entity)) partners.add(id);
       }
     }

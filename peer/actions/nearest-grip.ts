@@ -16,12 +16,12 @@ export type GripTarget = ({ stack: Stack } | { thing: Thing }) & { grip: number;
 export const entityOf = (target: GripTarget): string => ("stack" in target ? target.stack.id : target.thing.id);
 
 export const isMovable = (thing: Thing, scene: Scene | undefined): boolean =>
-  thing.stance.type === "simulated"
+  thing.status.type === "simulated"
     ? canBeHeld(scene?.challenge, thing.id)
-    : !isFixed(thing) && thing.stance.type !== "lodged";
+    : !isFixed(thing) && thing.status.type !== "lodged";
 
 /** The nearest grip that can be taken. Failing that, one that cannot, so that the refusal can say why. */
-export function nearestGrip({ room, stage }: Site, hand: Vec3, within: number = reach.grip): GripTarget | undefined {
+export function nearestGrip({ room, animator }: Site, hand: Vec3, within: number = reach.grip): GripTarget | undefined {
   let best: GripTarget | undefined;
   let bestScore = Number.POSITIVE_INFINITY;
   const consider = (
@@ -39,7 +39,7 @@ export function nearestGrip({ room, stage }: Site, hand: Vec3, within: number = 
   };
   for (const stack of room.world?.scene.stacks ?? []) consider({ stack }, stack.offered, stack.makes.grips, () => 0);
   for (const thing of room.world?.things.values() ?? []) {
-    const pose = stage.poseOf(thing.id);
+    const pose = animator.poseOf(thing.id);
     if (distance(hand, pose.position) > within + thing.kind.gripRadius) continue;
     const isWanted = (grip: number): boolean =>
       loadOf(thing).holds.some((take) => take.author !== room.self) && thing.holds.every((take) => take.grip !== grip);

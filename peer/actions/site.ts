@@ -1,15 +1,15 @@
 import type { Notice, Outcome } from "../api.ts";
 import type { Pose, Vec3 } from "../pose.ts";
 import type { OwnMotion } from "../streams/own-motion.ts";
+import type { Animator } from "../world/animator.ts";
 import { restFor } from "../world/falls.ts";
 import type { Physics } from "../world/physics.ts";
 import type { Room } from "../world/room.ts";
-import type { Stage } from "../world/stage.ts";
 
 /** What a participant's actions work with. */
 export interface Site {
   room: Room;
-  stage: Stage;
+  animator: Animator;
   motion: OwnMotion;
   localNow(): number;
   /** Undefined while it loads. */
@@ -23,6 +23,6 @@ export const refuse = (reason: string): Outcome => ({ ok: false, reason });
 export function letFall({ room, physics }: Site, id: string, from: Pose, velocity: Vec3): void {
   const thing = room.world?.things.get(id);
   const loaded = physics();
-  if (room.world && loaded && thing?.stance.type === "loose")
+  if (room.world && loaded && thing?.status.type === "loose")
     room.write(restFor(loaded, room.world, thing, from, velocity));
 }

@@ -1,5 +1,5 @@
 import { lowestPoint, ORIGIN } from "../pose.ts";
-import { type Mesh, SILENCE_MS } from "../streams/mesh.ts";
+import { type Attendance, SILENCE_MS } from "../streams/attendance.ts";
 import { packPose, type Take } from "../world/records.ts";
 import type { Thing, World } from "../world/world.ts";
 import { letFall, type Site } from "./site.ts";
@@ -18,7 +18,7 @@ export class Upkeep {
 
   constructor(
     private readonly site: Site,
-    private readonly mesh: Mesh,
+    private readonly attendance: Attendance,
   ) {}
 
   frame(elapsedMs: number): void {
@@ -42,18 +42,18 @@ export class Upkeep {
     const things = [...(world?.things.values() ?? [])];
     const height = ({ lastPose, kind }: Thing): number => lowestPoint(lastPose, kind.size);
     // The lowest falls first, so that those above land on where it ends.
-    this.loose = things.filter((thing) => thing.stance.type === "loose").sort((a, b) => height(a) - height(b));
+    this.loose = things.filter((thing) => thing.status.type === "loose").sort((a, b) => height(a) - height(b));
     const takes = things
       .filter(({ holds }) => holds.length > 0)
       .flatMap(({ holds }) => holds)
       .filter((take) => take.author !== self);
-    this.watched = new Map(takes.map((take) => [take, this.watched.get(take) ?? this.mesh.listenedMs]));
+    this.watched = new Map(takes.map((take) => [take, this.watched.get(take) ?? this.attendance.listenedMs]));
   }
 
   /** O5. */
   private lapseIfSilent(take: Take, seenMs: number): void {
-    if (Math.min(this.mesh.listenedMs - seenMs, this.mesh.silenceOf(take.author)) < SILENCE_MS) return;
-    const pose = packPose(this.site.stage.poseOf(take.entity));
+    if (Math.min(this.attendance.listenedMs - seenMs, this.attendance.silenceOf(take.author)) < SILENCE_MS) return;
+    const pose = packPose(this.site.animator.poseOf(take.entity));
     this.site.room.write({ type: "release", entity: take.entity, take: take.id, lapse: true, pose });
   }
 }

@@ -1,7 +1,7 @@
 import { add, addScaled, capLength, clamp, dot, length, ORIGIN, scale, subtract, UP, type Vec3 } from "../pose.ts";
 import type { Lift } from "../world/challenge.ts";
 import type { Solid } from "../world/scene.ts";
-import { type ActingHand, atRest, GRAVITY, type Model, type Motion, type State, tick } from "./model.ts";
+import { type ActingHand, atRest, type Dynamics, GRAVITY, type Motion, type State, tick } from "./dynamics.ts";
 
 const STEP_MS = 1;
 const SECONDS = STEP_MS / 1000;
@@ -43,7 +43,7 @@ const FREE = { isPressed: 0, spot: ORIGIN };
 const across = (vector: Vec3, normal: Vec3): Vec3 => addScaled(vector, normal, -dot(vector, normal));
 
 /** A box that does not turn, lifted by the friction of hands that press on its sides. */
-export function cubeModel({ bodies: [cube], line, holdMs, limitMs }: Lift, props: Solid[]): Model<CubeState> {
+export function cubeDynamics({ bodies: [cube], line, holdMs, limitMs }: Lift, props: Solid[]): Dynamics<CubeState> {
   const half = scale(cube.kind.size, 0.5);
   const start = atRest(cube.pose);
 

@@ -1,6 +1,6 @@
 import type { Hand } from "../api.ts";
 import { mix, ORIGIN, scale, subtract, type Vec3 } from "../pose.ts";
-import type { ActingHand } from "./model.ts";
+import type { ActingHand } from "./dynamics.ts";
 
 /** Positions in an input are whole numbers of this many to the metre, so that every peer reads the same. */
 export const INPUT_STEPS = 5_000;

@@ -1,4 +1,4 @@
-import { flatten, type State } from "./model.ts";
+import { flatten, type State } from "./dynamics.ts";
 import type { Run, Snapshot } from "./run.ts";
 
 export const CHECKPOINT_MS = 400;

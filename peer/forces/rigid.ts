@@ -21,7 +21,7 @@ import {
   unit,
   type Vec3,
 } from "../pose.ts";
-import { GRAVITY, type Motion } from "./model.ts";
+import { GRAVITY, type Motion } from "./dynamics.ts";
 
 // Boxes that touch through springs. Nothing is remembered from step to step, as an engine's contact cache would be, so a
 // state is thirteen numbers a body: it fits a datagram, and going back to one is free.

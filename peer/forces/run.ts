@@ -1,5 +1,5 @@
+import type { Dynamics, State } from "./dynamics.ts";
 import type { InputLog } from "./inputs.ts";
-import type { Model, State } from "./model.ts";
 
 /** How far back a run can go, and how far it will catch up. After a longer gap it goes on from where it was. */
 export const HISTORY_MS = 4_000;
@@ -22,20 +22,20 @@ export class Run {
   private readonly span: number;
 
   constructor(
-    private readonly model: Model,
+    private readonly dynamics: Dynamics,
     private readonly log: InputLog,
     start: Snapshot,
   ) {
     ({ step: this.step, state: this.state } = start);
     this.history = [start];
-    this.stride = Math.ceil(SNAPSHOT_MS / model.stepMs);
-    this.span = HISTORY_MS / model.stepMs;
+    this.stride = Math.ceil(SNAPSHOT_MS / dynamics.stepMs);
+    this.span = HISTORY_MS / dynamics.stepMs;
   }
 
   runTo(end: number): void {
     if (end - this.step > this.span) this.adopt({ step: end, state: this.state });
     while (this.step < end) {
-      this.state = this.model.step(this.state, this.log.handsAt(this.step++));
+      this.state = this.dynamics.step(this.state, this.log.handsAt(this.step++));
       this.stepsRun++;
       if (this.step % this.stride === 0) this.history.push({ step: this.step, state: this.state });
     }

@@ -1,9 +1,9 @@
 import type { RunStatus } from "../api.ts";
 import { mixPoses, ORIGIN, type Pose, type Vec3 } from "../pose.ts";
 import { decodeBulletin } from "./bulletin.ts";
-import { Exchange } from "./exchange.ts";
+import { type Dynamics, inflate, type State } from "./dynamics.ts";
+import { InputExchange } from "./input-exchange.ts";
 import { InputLog } from "./inputs.ts";
-import { inflate, type Model, type State } from "./model.ts";
 import { OwnInputs, type Placing } from "./own-inputs.ts";
 import { Refereeing } from "./referee.ts";
 import { HISTORY_MS, Run, type Snapshot } from "./run.ts";
@@ -29,31 +29,31 @@ export class SharedRun {
   private readonly trusted: Run;
   private readonly own: OwnInputs;
   private readonly refereeing: Refereeing;
-  private readonly exchanges = new Map<string, Exchange>();
+  private readonly exchanges = new Map<string, InputExchange>();
   /** Own inputs that have yet to show. */
   private readonly unshown: { step: number; madeMs: number }[] = [];
   private readonly responses = { count: 0, totalMs: 0 };
 
   constructor(
-    private readonly model: Model,
+    private readonly dynamics: Dynamics,
     timing: Timing,
     private readonly around: Surroundings,
-    start: State = model.start,
+    start: State = dynamics.start,
   ) {
-    const log = new InputLog(model.stepMs);
-    const run = new Run(model, log, { step: this.now, state: start });
+    const log = new InputLog(dynamics.stepMs);
+    const run = new Run(dynamics, log, { step: this.now, state: start });
     this.log = log;
     this.run = run;
     this.policy = timing({
       log,
       run,
-      copy: () => new Run(model, log, run.at(run.step)),
+      copy: () => new Run(dynamics, log, run.at(run.step)),
       steps: (ms) => this.steps(ms),
       latencyMs: () => Math.max(0, ...around.present().map(({ latencyMs }) => latencyMs)),
       everyoneThrough: () => this.everyoneThrough(),
     });
     this.trusted = this.policy.trusted ?? run;
-    this.own = new OwnInputs(around.self, log, this.policy, model.stepMs);
+    this.own = new OwnInputs(around.self, log, this.policy, dynamics.stepMs);
     this.refereeing = new Refereeing(around.self, this.trusted, this.policy.trusted !== undefined, around.localNow);
   }
 
@@ -79,8 +79,8 @@ export class SharedRun {
     };
   }
 
-  forces(): ReturnType<Model["forces"]> {
-    return this.model.forces(this.state, this.log.handsAt(this.run.step));
+  forces(): ReturnType<Dynamics["forces"]> {
+    return this.dynamics.forces(this.state, this.log.handsAt(this.run.step));
   }
 
   ghosts(): { peer: string; position: Vec3 }[] {
@@ -94,7 +94,7 @@ export class SharedRun {
   poseOf(body: number, agoMs: number): Pose | undefined {
     const present = this.state.bodies[body];
     if (agoMs <= 0) return present;
-    const step = this.run.step - agoMs / this.model.stepMs;
+    const step = this.run.step - agoMs / this.dynamics.stepMs;
     const [before, after] = this.run.around(step);
     const [from, to] = [before.state.bodies[body], after.state.bodies[body]];
     return from && to && mixPoses(from, to, Math.max(0, step - before.step) / Math.max(1, after.step - before.step));
@@ -126,7 +126,7 @@ export class SharedRun {
 
   read(peer: string, bytes: Uint8Array): void {
     const bulletin = decodeBulletin(bytes);
-    const state = bulletin?.checkpoint && inflate(this.model.start, bulletin.checkpoint.numbers);
+    const state = bulletin?.checkpoint && inflate(this.dynamics.start, bulletin.checkpoint.numbers);
     if (!bulletin || (bulletin.checkpoint && !state)) {
       this.around.dropped("malformed datagram");
       return;
@@ -146,11 +146,11 @@ export class SharedRun {
   }
 
   private get now(): number {
-    return Math.floor(this.around.roomNow() / this.model.stepMs);
+    return Math.floor(this.around.roomNow() / this.dynamics.stepMs);
   }
 
   private steps(ms: number): number {
-    return Math.ceil(ms / this.model.stepMs);
+    return Math.ceil(ms / this.dynamics.stepMs);
   }
 
   private advance(): void {
@@ -160,7 +160,7 @@ export class SharedRun {
     for (let next = this.unshown[0]; next && next.step < run.step; next = this.unshown[0]) {
       // Less the time since the run would have reached it, had it been looked at then.
       const waitedMs =
-        this.around.localNow() - next.madeMs - (run.step === now ? (now - next.step - 1) * this.model.stepMs : 0);
+        this.around.localNow() - next.madeMs - (run.step === now ? (now - next.step - 1) * this.dynamics.stepMs : 0);
       this.responses.totalMs += waitedMs;
       this.responses.count++;
       this.unshown.shift();
@@ -173,8 +173,8 @@ export class SharedRun {
     return Math.min(...heard.filter((through) => through >= 0));
   }
 
-  private exchangeWith(peer: string): Exchange {
-    const exchange = this.exchanges.get(peer) ?? new Exchange();
+  private exchangeWith(peer: string): InputExchange {
+    const exchange = this.exchanges.get(peer) ?? new InputExchange();
     this.exchanges.set(peer, exchange);
     return exchange;
   }

@@ -2,7 +2,7 @@ import { addScaled, capLength, dot, length, rotate, scale, subtract, toLocal, to
 import { gripOf } from "../world/carry.ts";
 import type { Carry } from "../world/challenge.ts";
 import type { Solid } from "../world/scene.ts";
-import { type ActingHand, agreed, atRest, type Model, type State, tick } from "./model.ts";
+import { type ActingHand, agreed, atRest, type Dynamics, type State, tick } from "./dynamics.ts";
 import { boxOf, contactsOf, GROUND, Mover, type Obstacle, resolve } from "./rigid.ts";
 
 const STEP_MS = 4;
@@ -30,7 +30,7 @@ interface StretcherState extends State {
 }
 
 /** A stretcher on springs from the hands, with loose boxes on it. */
-export function stretcherModel({ bodies, path, goal, limitMs }: Carry, props: Solid[]): Model<StretcherState> {
+export function stretcherDynamics({ bodies, path, goal, limitMs }: Carry, props: Solid[]): Dynamics<StretcherState> {
   const [{ kind, massKg }, ...load] = bodies;
   const parts = bodies.map((body) => ({ box: boxOf(body.kind.size, body.massKg), start: atRest(body.pose) }));
   const scenery = [

@@ -53,7 +53,7 @@ export class FrameWriter {
 }
 
 /** One frame, and where the next begins. It is never changed, so any frame is a place to read on from. */
-export interface Frame {
+export interface RecordedFrame {
   atMs: number;
   updates: Update[];
   /** By index, in order. A track that has not changed is the same object as in the frame before. */
@@ -63,12 +63,12 @@ export interface Frame {
   offset: number;
 }
 
-export const BEFORE_FIRST: Frame = { atMs: 0, updates: [], tracks: new Map(), begun: 0, chunk: 0, offset: 0 };
+export const BEFORE_FIRST: RecordedFrame = { atMs: 0, updates: [], tracks: new Map(), begun: 0, chunk: 0, offset: 0 };
 
 const newTrack = (key: Key): Track => ({ key, numbers: new Array(widthOf(key)).fill(0) });
 
 /** Undefined after the last. Throws if the bytes are not a frame. */
-export function frameAfter(last: Frame, chunks: Uint8Array[]): Frame | undefined {
+export function frameAfter(last: RecordedFrame, chunks: Uint8Array[]): RecordedFrame | undefined {
   const content = chunks[last.chunk];
   if (!content) return undefined;
   const input = decoding.createDecoder(content);

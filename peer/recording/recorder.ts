@@ -2,7 +2,7 @@ import * as encoding from "lib0/encoding";
 import type { Peer, Recorder, View } from "../api.ts";
 import { limits } from "../limits.ts";
 import { readRoomFile } from "../room-file.ts";
-import type { Mesh } from "../streams/mesh.ts";
+import type { Attendance } from "../streams/attendance.ts";
 import { ChunkWriter, HEADING_BYTES } from "./chunks.ts";
 import { FrameWriter, type Update } from "./frames.ts";
 import { linkTrack, type Track, viewTracks } from "./tracks.ts";
@@ -28,11 +28,11 @@ export class RoomRecorder implements Recorder {
 
   constructor(
     private readonly peer: Peer,
-    private readonly mesh: Mesh,
+    private readonly attendance: Attendance,
     private readonly localNow: () => number,
     private readonly write: (bytes: Uint8Array) => void,
   ) {
-    if (mesh.card.isRecording) throw new Error("this peer is already recording");
+    if (attendance.card.isRecording) throw new Error("this peer is already recording");
     this.updates = [{ bytes: readRoomFile(peer.save()), isUngated: false }];
     this.stopListening = [
       peer.on("change", (bytes) => this.updates.push({ bytes, isUngated: false })),
@@ -40,7 +40,7 @@ export class RoomRecorder implements Recorder {
       peer.on("frame", () => localNow() - this.sampledMs >= SAMPLE_MS && this.sample()),
       peer.on("leave", () => this.stop()),
     ];
-    mesh.changeCard({ isRecording: true });
+    attendance.changeCard({ isRecording: true });
     this.sample();
   }
 
@@ -56,7 +56,7 @@ export class RoomRecorder implements Recorder {
     const atMs = Math.round(this.sampledMs - this.startMs);
     const endsChunk = isLast || this.bytes === 0 || atMs - this.durationMs >= CHUNK_MS;
     if (endsChunk) this.links = this.peer.status().links.map(linkTrack);
-    const recorder: Track = { key: ["recorder", this.peer.id, this.mesh.card.name], numbers: [] };
+    const recorder: Track = { key: ["recorder", this.peer.id, this.attendance.card.name], numbers: [] };
     this.frames.write(this.out, atMs, this.updates, [recorder, ...viewTracks(this.view()), ...this.links]);
     this.updates = [];
     if (endsChunk) this.flush(atMs);
@@ -65,7 +65,7 @@ export class RoomRecorder implements Recorder {
   /** The peer's, with its own avatar. */
   private view(): View {
     const { id, body } = this.peer;
-    const { name, presence, pointing } = this.mesh.card;
+    const { name, presence, pointing } = this.attendance.card;
     const view = this.peer.view();
     if (presence === "invisible") return view;
     return { ...view, avatars: [{ id, name, away: presence === "away", pointing, ...body }, ...view.avatars] };
@@ -92,7 +92,7 @@ export class RoomRecorder implements Recorder {
     if (this.state !== "recording") return;
     this.state = state;
     for (const stop of this.stopListening) stop();
-    this.mesh.changeCard({ isRecording: false });
+    this.attendance.changeCard({ isRecording: false });
     this.append(new Uint8Array());
   }
 }

@@ -5,7 +5,7 @@ import type { Scene } from "../world/scene.ts";
 import type { World } from "../world/world.ts";
 import { worldDigest } from "../world/world-digest.ts";
 import { RecordingError, readChunks } from "./chunks.ts";
-import { BEFORE_FIRST, type Frame, frameAfter } from "./frames.ts";
+import { BEFORE_FIRST, frameAfter, type RecordedFrame } from "./frames.ts";
 import { History } from "./history.ts";
 import { replayedView } from "./replayed-view.ts";
 import { linksIn } from "./tracks.ts";
@@ -42,9 +42,9 @@ class Reel implements Recording {
   readonly links: Recording["links"] = [];
   private readonly chunks: Uint8Array[];
   private readonly history = new History();
-  private readonly landmarks: Frame[] = [];
+  private readonly landmarks: RecordedFrame[] = [];
   private frame = BEFORE_FIRST;
-  private next: Frame | undefined;
+  private next: RecordedFrame | undefined;
 
   constructor(file: Uint8Array) {
     ({ chunks: this.chunks, isCutShort: this.isCutShort } = readChunks(file));
@@ -75,7 +75,7 @@ class Reel implements Recording {
     return worldDigest(world, room.ledger);
   }
 
-  private goTo(frame: Frame): void {
+  private goTo(frame: RecordedFrame): void {
     this.frame = frame;
     this.next = frameAfter(frame, this.chunks);
   }

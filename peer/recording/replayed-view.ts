@@ -7,7 +7,7 @@ import { fastenerView, stackView, viewOf } from "../world/entity-views.ts";
 import { progressOf } from "../world/progress.ts";
 import type { Room } from "../world/room.ts";
 import type { World } from "../world/world.ts";
-import type { Frame } from "./frames.ts";
+import type { RecordedFrame } from "./frames.ts";
 import { FINE, poseIn, positionIn, type Track } from "./tracks.ts";
 
 /** Further than this between two frames is a teleport, which is not smoothed. */
@@ -25,7 +25,13 @@ function poseBetween(track: Track, next: Track | undefined, share: number): Pose
 }
 
 /** What the recorder showed at `ms`, which is from `frame` until `next`. `room` is as it was at `frame`. */
-export function replayedView(room: Room, world: World, frame: Frame, next: Frame | undefined, ms: number): View {
+export function replayedView(
+  room: Room,
+  world: World,
+  frame: RecordedFrame,
+  next: RecordedFrame | undefined,
+  ms: number,
+): View {
   const share = next ? (ms - frame.atMs) / (next.atMs - frame.atMs) : 0;
   const shown = new Map<string, Pose>();
   const people = new Map<string, Partial<AvatarView>>();
@@ -78,9 +84,9 @@ function thingsOf(world: World, shown: Map<string, Pose>): Pick<View, "entities"
   const entities: EntityView[] = scene.stacks.map(stackView);
   const holes: View["holes"] = [];
   for (const thing of world.things.values()) {
-    const { id, kind, stance } = thing;
+    const { id, kind, status } = thing;
     const pose = shown.get(id) ?? thing.lastPose;
-    const hasGrips = stance.type !== "simulated" || canBeHeld(scene.challenge, id);
+    const hasGrips = status.type !== "simulated" || canBeHeld(scene.challenge, id);
     entities.push(viewOf(thing, pose, hasGrips ? kind.grips.map((grip) => toWorld(pose, grip)) : []));
     for (const onPart of assembly.holesIn.get(id) ?? []) holes.push({ part: id, pose: compose(pose, onPart) });
   }

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { SCENE_FORMAT, type SceneFile, sceneSchemas } from "../world/scene-schema.ts";
-import { likeliest, type Note, type Path, suggestion } from "./mistakes.ts";
+import { type KeyPath, likeliest, type Note, suggestion } from "./mistakes.ts";
 
 /** The members by which valibot's schemas hold others. */
 interface Nesting {
@@ -59,7 +59,7 @@ function explain({ kind, type, input, expected, received, message, path }: v.Gen
   return `give ${TYPES[type] ?? expected}, not ${given}`;
 }
 
-function withKnownKeys(schema: Nesting, value: unknown, path: Path, note: Note): unknown {
+function withKnownKeys(schema: Nesting, value: unknown, path: KeyPath, note: Note): unknown {
   const { wrapped, item, value: each } = schema;
   if (wrapped) return withKnownKeys(wrapped, value, path, note);
   if (item && Array.isArray(value)) return value.map((one, at) => withKnownKeys(item, one, [...path, at], note));

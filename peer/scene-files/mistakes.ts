@@ -1,15 +1,15 @@
 import { closest, distance } from "fastest-levenshtein";
 
 /** Keys and list positions, from the top of a scene. */
-export type Path = (string | number)[];
+export type KeyPath = (string | number)[];
 
 export interface Mistake {
-  path: Path;
+  path: KeyPath;
   /** What is wrong, and a likely fix. */
   message: string;
 }
 
-export type Note = (path: Path, message: string) => void;
+export type Note = (path: KeyPath, message: string) => void;
 
 /** Its message has one line for each mistake. */
 export class SceneError extends Error {}

@@ -3,19 +3,19 @@ import { ModelError } from "../models/gltf.ts";
 import { type Model, modelOf } from "../models/model.ts";
 import { type PackedModel, packModel, type ReadBeside } from "../models/pack.ts";
 import type { Vec3 } from "../pose.ts";
-import type { Mistake, Path } from "./mistakes.ts";
-import { legible, type Outline } from "./outline.ts";
+import type { KeyPath, Mistake } from "./mistakes.ts";
+import { legible, type SceneOutline } from "./outline.ts";
 
 /** A model that is stretched this many times more along one axis than along another looks wrong. */
 const NOTICEABLE_STRETCH = 1.1;
 
 interface Use {
-  path: Path;
+  path: KeyPath;
   model?: string;
   size?: Vec3;
 }
 
-function usesIn({ kinds, props }: Outline): Use[] {
+function usesIn({ kinds, props }: SceneOutline): Use[] {
   const owners = [
     ...Object.entries(kinds).map(([name, looks]) => ({ path: ["kinds", name], looks })),
     ...props.map((looks, at) => ({ path: ["props", at], looks })),
@@ -27,7 +27,7 @@ function usesIn({ kinds, props }: Outline): Use[] {
 }
 
 /** Reads each model that a scene names, once. */
-export async function gatherModels(outline: Outline, readBeside: ReadBeside) {
+export async function gatherModels(outline: SceneOutline, readBeside: ReadBeside) {
   const packed = new Map<string, PackedModel | ModelError>();
   const models = new Map<string, Model>();
   const mistakes: Mistake[] = [];

@@ -4,7 +4,7 @@ import type { ReadBeside } from "../models/pack.ts";
 import { decodeText, lineAt, parseLooseJson, TextFileError } from "../text-file.ts";
 import { examineScene, readScene, type Scene } from "../world/scene.ts";
 import { isObject } from "./form.ts";
-import { collect, MISTAKES_SHOWN, type Mistake, type Path, SceneError, wordsFor } from "./mistakes.ts";
+import { collect, type KeyPath, MISTAKES_SHOWN, type Mistake, SceneError, wordsFor } from "./mistakes.ts";
 import { gatherModels } from "./models.ts";
 import { checkPlacing, checkWorkability } from "./workability.ts";
 
@@ -67,7 +67,7 @@ function withLines(name: string, text: string, mistakes: Mistake[]): string[] {
 }
 
 /** Of what the path names, or of the nearest thing round it that is there. */
-function offsetOf(node: Node, [step, ...rest]: Path): number {
+function offsetOf(node: Node, [step, ...rest]: KeyPath): number {
   const named = node.type === "object" && node.children?.find((each) => each.children?.[0]?.value.normalize() === step);
   if (named && rest.length === 0) return named.offset;
   const inner = named ? named.children?.[1] : node.type === "array" && node.children?.[Number(step)];

@@ -41,13 +41,13 @@ const outlineSchema = v.object({
   challenge: maybe(v.object({ body: maybe(body), load: list(body) })),
 });
 
-export type Outline = v.InferOutput<typeof outlineSchema>;
+export type SceneOutline = v.InferOutput<typeof outlineSchema>;
 
-export const outlineOf = (json: unknown): Outline => v.parse(outlineSchema, v.is(v.object({}), json) ? json : {});
+export const outlineOf = (json: unknown): SceneOutline => v.parse(outlineSchema, v.is(v.object({}), json) ? json : {});
 
 /** The items that could be made out, each with its position in the list. */
 export const legible = <Item>(items: (Item | undefined)[]): [number, Item][] =>
   items.flatMap((item, at): [number, Item][] => (item === undefined ? [] : [[at, item]]));
 
-export const kindIn = ({ kinds }: Outline, name: string | undefined): Outline["kinds"][string] =>
+export const kindIn = ({ kinds }: SceneOutline, name: string | undefined): SceneOutline["kinds"][string] =>
   name !== undefined && Object.hasOwn(kinds, name) ? kinds[name] : undefined;

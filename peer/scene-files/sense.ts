@@ -2,21 +2,21 @@ import { limits } from "../limits.ts";
 import { distance, length } from "../pose.ts";
 import { UNITS_PER_METRE } from "../world/scene-schema.ts";
 import { isHeavy, massOf } from "../world/weight.ts";
-import { type Note, type Path, suggestion } from "./mistakes.ts";
-import { kindIn, legible, type Outline } from "./outline.ts";
+import { type KeyPath, type Note, suggestion } from "./mistakes.ts";
+import { kindIn, legible, type SceneOutline } from "./outline.ts";
 import { copiesIn, numbered } from "./repeat.ts";
 
 const LEAST_GRIP_GAP = 0.01;
 
 /** Notes what leaves a scene without a meaning: names that lead nowhere, cycles, and counts past the limits. */
-export function checkSense(scene: Outline, note: Note): void {
+export function checkSense(scene: SceneOutline, note: Note): void {
   checkGrips(scene, note);
   checkKindNames(scene, note);
   if (scene.challenge && scene.plan.length > 0) note(["challenge"], "it has both a plan and a challenge: remove one");
   if (isWithinLimits(scene, note)) checkOrder(scene, note);
 }
 
-function checkGrips({ kinds, units }: Outline, note: Note): void {
+function checkGrips({ kinds, units }: SceneOutline, note: Note): void {
   for (const [name, kind] of Object.entries(kinds)) {
     if (!kind || kind.grips.length > limits.grips) continue;
     if (kind.weight && isHeavy(massOf({ weight: kind.weight, size: [0, 0, 0] })) && kind.grips.length < 2) {
@@ -33,9 +33,9 @@ function checkGrips({ kinds, units }: Outline, note: Note): void {
   }
 }
 
-function checkKindNames(scene: Outline, note: Note): void {
+function checkKindNames(scene: SceneOutline, note: Note): void {
   const names = Object.keys(scene.kinds);
-  const find = (name: string | undefined, path: Path) => {
+  const find = (name: string | undefined, path: KeyPath) => {
     if (name !== undefined && !Object.hasOwn(scene.kinds, name))
       note(path, `unknown kind "${name}". ${suggestion(name, names)}`);
     return kindIn(scene, name);
@@ -66,14 +66,14 @@ function checkKindNames(scene: Outline, note: Note): void {
   for (const [at, { kind }] of legible(scene.challenge?.load ?? [])) find(kind, ["challenge", "load", at, "kind"]);
 }
 
-function total<Item extends Pick<NonNullable<Outline["plan"][number]>, "repeat">>(
+function total<Item extends Pick<NonNullable<SceneOutline["plan"][number]>, "repeat">>(
   items: (Item | undefined)[],
   within: (item: Item) => number = () => 1,
 ): number {
   return legible(items).reduce((sum, [, item]) => sum + copiesIn(item.repeat) * within(item), 0);
 }
 
-function isWithinLimits(scene: Outline, note: Note): boolean {
+function isWithinLimits(scene: SceneOutline, note: Note): boolean {
   const shapes = new Map(Object.entries(scene.kinds).map(([name, kind]) => [name, total(kind?.shapes ?? [])]));
   const shapesOf = (name = ""): number => 1 + (shapes.get(name) ?? 0);
   const places = total(scene.plan);
@@ -89,9 +89,9 @@ function isWithinLimits(scene: Outline, note: Note): boolean {
   return places <= limits.places && pieces <= limits.pieces;
 }
 
-type Needs = Map<string, { id: string; path: Path }[]>;
+type Needs = Map<string, { id: string; path: KeyPath }[]>;
 
-function checkOrder({ plan }: Outline, note: Note): void {
+function checkOrder({ plan }: SceneOutline, note: Note): void {
   const needsOf: Needs = new Map();
   for (const [at, place] of legible(plan)) {
     const copies = copiesIn(place.repeat);

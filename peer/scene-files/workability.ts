@@ -1,7 +1,7 @@
 import type { Vec3 } from "../pose.ts";
 import { ATTACHMENTS, type SceneFile, UNITS_PER_METRE } from "../world/scene-schema.ts";
-import type { Note, Path } from "./mistakes.ts";
-import { kindIn, legible, type Outline } from "./outline.ts";
+import type { KeyPath, Note } from "./mistakes.ts";
+import { kindIn, legible, type SceneOutline } from "./outline.ts";
 
 /** In metres. Nobody handles a longer part, and nobody could see a scene whose largest thing is smaller. */
 const LONGEST_PART = 20;
@@ -13,7 +13,7 @@ const ADRIFT = 0.1;
 const HIGH = 4;
 
 /** Notes what would stop people finishing a scene that makes sense. */
-export function checkWorkability(scene: Outline, note: Note): void {
+export function checkWorkability(scene: SceneOutline, note: Note): void {
   checkSupplies(scene, note);
   checkScale(scene, note);
 }
@@ -36,10 +36,10 @@ export function checkPlacing({ kinds, plan }: SceneFile, note: Note): void {
   }
 }
 
-function checkSupplies(scene: Outline, note: Note): void {
+function checkSupplies(scene: SceneOutline, note: Note): void {
   const supplied = new Set(scene.stacks.map((stack) => stack?.makes));
   const attachments = new Set(scene.tools.flatMap((tool) => kindIn(scene, tool?.kind)?.tool?.attachments ?? []));
-  const requireStack = (name: string | undefined, path: Path): void => {
+  const requireStack = (name: string | undefined, path: KeyPath): void => {
     const kind = kindIn(scene, name);
     if (!kind || kind.tool || supplied.has(name)) return;
     supplied.add(name);
@@ -62,7 +62,7 @@ function checkSupplies(scene: Outline, note: Note): void {
   }
 }
 
-function checkScale({ kinds, stacks, units }: Outline, note: Note): void {
+function checkScale({ kinds, stacks, units }: SceneOutline, note: Note): void {
   const sizes = Object.entries(kinds).flatMap(([name, kind]) =>
     kind?.size ? [{ name, longest: Math.max(...kind.size) }] : [],
   );

@@ -1,9 +1,9 @@
 import type { Body } from "../api.ts";
 import { ORIGIN, type Vec3 } from "../pose.ts";
 import { ClockLink } from "../time/clock-link.ts";
+import type { SupportedHand } from "../world/animator.ts";
 import type { Take } from "../world/records.ts";
-import type { SupportedHand } from "../world/stage.ts";
-import type { Card, Reach, Report } from "./datagram.ts";
+import type { Card, LinkReport, Reaching } from "./datagram.ts";
 import { type Frame, SHORT_SEQS } from "./frame-coding.ts";
 import { ArrivalMeter } from "./meter.ts";
 import { FRAMES_KEPT, Outbox } from "./outbox.ts";
@@ -23,15 +23,15 @@ export class Contact {
   readonly region = new Region();
   readonly outbox: Outbox;
   card: Card | undefined;
-  report: Report | undefined;
-  reaches: Reach[] = [];
+  report: LinkReport | undefined;
+  reaches: Reaching[] = [];
   /** The number of the latest remark heard. */
   remarks = 0;
   position: Vec3 = ORIGIN;
   hasLeft = false;
   /** Either way, through a third peer. */
   isRelayed = false;
-  /** These three are in listening time: see `Mesh`. */
+  /** These three are in listening time: see `Attendance`. */
   firstHeardMs = NEVER;
   heardMs = NEVER;
   heardDirectlyMs = NEVER;

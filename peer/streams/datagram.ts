@@ -23,14 +23,14 @@ export interface Card {
 }
 
 /** A grip that an empty hand is closing in on. */
-export interface Reach {
+export interface Reaching {
   hand: Hand;
   entity: string;
   grip: number;
 }
 
 /** What the sender has measured of the receiver's datagrams, and its room clock. */
-export interface Report {
+export interface LinkReport {
   /** See `ClockLink`. */
   leastLag: number;
   /** The sender's room clock less its local one. */
@@ -43,9 +43,9 @@ export interface Report {
 export interface Datagram {
   /** Present when a third peer passes it on. Otherwise the link says who it is from. */
   relay?: { origin: string; destination: string };
-  report?: Report;
+  report?: LinkReport;
   card?: Card;
-  reaches?: Reach[];
+  reaches?: Reaching[];
   remark?: Remark;
   /** See `Bulletin`. */
   bulletin?: Uint8Array;
@@ -77,7 +77,7 @@ export class DatagramError extends Error {}
 const writePeer = (out: encoding.Encoder, peer: string): void => encoding.writeUint32(out, Number.parseInt(peer, 16));
 const readPeer = (input: decoding.Decoder): string => peerIdOf(decoding.readUint32(input));
 
-function writeReach(out: encoding.Encoder, { hand, entity, grip }: Reach): void {
+function writeReach(out: encoding.Encoder, { hand, entity, grip }: Reaching): void {
   encoding.writeUint8(out, 2 * grip + HANDS.indexOf(hand));
   encoding.writeVarString(out, entity);
 }
@@ -169,7 +169,7 @@ function readDatagram(input: decoding.Decoder): Datagram {
   };
 }
 
-function readReport(input: decoding.Decoder): Report {
+function readReport(input: decoding.Decoder): LinkReport {
   const leastLag = decoding.readVarInt(input);
   return {
     leastLag: insist(Math.abs(leastLag) <= 2 ** 47 && leastLag),
@@ -207,7 +207,7 @@ const readCard = (input: decoding.Decoder): Card => ({
   hears: readList(input, limits.peers, readPeer),
 });
 
-function readReach(input: decoding.Decoder): Reach {
+function readReach(input: decoding.Decoder): Reaching {
   const both = readWhole(input, 2 * limits.grips - 1);
   return { hand: insist(HANDS[both % 2]), grip: both >> 1, entity: readText(input, 2 * limits.idLength) };
 }

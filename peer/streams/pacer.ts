@@ -1,6 +1,6 @@
 import { angleBetween, clamp, distance, ORIGIN } from "../pose.ts";
 import { type Courses, coursesOf } from "./course.ts";
-import type { Report } from "./datagram.ts";
+import type { LinkReport } from "./datagram.ts";
 import { type Sample, sameFingers, sameVector } from "./sample.ts";
 import { type PoseTraffic, type StreamTuning, traffic } from "./traffic.ts";
 
@@ -45,7 +45,7 @@ export class Pacer {
    * A queue that is growing, or is full and overflowing, is ours to drain. One that only stands may be a new route,
    * which sending less would not shorten.
    */
-  heed({ queueMs, jitterMs, lossPercent }: Report): void {
+  heed({ queueMs, jitterMs, lossPercent }: LinkReport): void {
     const isQueued = queueMs > QUEUE_MS + 2 * jitterMs;
     const hasChanged = Math.abs(queueMs - this.lastQueueMs) > 3 + jitterMs;
     const isWorsening = hasChanged ? queueMs > this.lastQueueMs : lossPercent > HEAVY_LOSS_PERCENT;

@@ -1,7 +1,7 @@
 import type { AvatarView, LinkView, PeerStatus } from "../api.ts";
 import type { Vec3 } from "../pose.ts";
+import type { Attendance } from "./attendance.ts";
 import type { Contact } from "./contact.ts";
-import type { Mesh } from "./mesh.ts";
 import type { Sender } from "./sender.ts";
 
 /** A tab's last datagrams may arrive this long after its replacement's first. */
@@ -11,21 +11,22 @@ const STRAGGLER_MS = 200;
  * W1: a tab that reloads is a new peer with the old person id. A duplicated tab has that id too, but then both keep
  * talking, and both are shown.
  */
-function isReplaced(old: Contact, mesh: Mesh): boolean {
+function isReplaced(old: Contact, attendance: Attendance): boolean {
   const person = old.card?.person;
   if (person === undefined) return false;
-  for (const other of mesh.contacts.values()) {
+  for (const other of attendance.contacts.values()) {
     const isNewer = other.card?.person === person && other.firstHeardMs > old.firstHeardMs;
     if (isNewer && old.heardMs < other.firstHeardMs + STRAGGLER_MS) return true;
   }
   return false;
 }
 
-export function avatarsOf(mesh: Mesh, nowMs: number): AvatarView[] {
+export function avatarsOf(attendance: Attendance, nowMs: number): AvatarView[] {
   const avatars: AvatarView[] = [];
-  for (const contact of mesh.contacts.values()) {
+  for (const contact of attendance.contacts.values()) {
     const { id, card } = contact;
-    if (!card || card.presence === "invisible" || !mesh.isPresent(contact) || isReplaced(contact, mesh)) continue;
+    if (!card || card.presence === "invisible" || !attendance.isPresent(contact) || isReplaced(contact, attendance))
+      continue;
     const body = contact.bodyAt(nowMs);
     if (body) avatars.push({ id, name: card.name, away: card.presence === "away", pointing: card.pointing, ...body });
   }
@@ -41,20 +42,24 @@ function roundTripOf({ clock, meter, report }: Contact): number {
 }
 
 /** One who is silent may still be hearing the room. */
-const isInRoom = (contact: Contact, mesh: Mesh): boolean =>
-  !contact.hasLeft && !isReplaced(contact, mesh) && (mesh.isPresent(contact) || mesh.isReachable(contact));
+const isInRoom = (contact: Contact, attendance: Attendance): boolean =>
+  !contact.hasLeft &&
+  !isReplaced(contact, attendance) &&
+  (attendance.isPresent(contact) || attendance.isReachable(contact));
 
-export function recordersOf(mesh: Mesh, self: string): PeerStatus["recorders"] {
-  const others = [...mesh.contacts.values()].filter((contact) => contact.card?.isRecording && isInRoom(contact, mesh));
-  return [{ id: self, card: mesh.card }, ...others].flatMap(({ id, card }) =>
+export function recordersOf(attendance: Attendance, self: string): PeerStatus["recorders"] {
+  const others = [...attendance.contacts.values()].filter(
+    (contact) => contact.card?.isRecording && isInRoom(contact, attendance),
+  );
+  return [{ id: self, card: attendance.card }, ...others].flatMap(({ id, card }) =>
     card?.isRecording ? [{ peer: id, name: card.name }] : [],
   );
 }
 
-export function linksOf(mesh: Mesh, sender: Sender, nowMs: number): LinkView[] {
-  return [...mesh.contacts.values()].flatMap((contact): LinkView[] => {
-    if (!isInRoom(contact, mesh)) return [];
-    const route = !mesh.isPresent(contact) ? "silent" : contact.isRelayed ? "relayed" : "direct";
+export function linksOf(attendance: Attendance, sender: Sender, nowMs: number): LinkView[] {
+  return [...attendance.contacts.values()].flatMap((contact): LinkView[] => {
+    if (!isInRoom(contact, attendance)) return [];
+    const route = !attendance.isPresent(contact) ? "silent" : contact.isRelayed ? "relayed" : "direct";
     const { id, card, meter, outbox } = contact;
 
     const poses = sender.trafficTo(contact);
@@ -76,9 +81,11 @@ export function linksOf(mesh: Mesh, sender: Sender, nowMs: number): LinkView[] {
 }
 
 /** Those who are being heard, each with how late: one way, with a margin for jitter. */
-export function latenciesOf(mesh: Mesh): { peer: string; position: Vec3; latencyMs: number; isVisible: boolean }[] {
-  return [...mesh.contacts.values()]
-    .filter((contact) => mesh.isPresent(contact))
+export function latenciesOf(
+  attendance: Attendance,
+): { peer: string; position: Vec3; latencyMs: number; isVisible: boolean }[] {
+  return [...attendance.contacts.values()]
+    .filter((contact) => attendance.isPresent(contact))
     .map((contact) => ({
       peer: contact.id,
       position: contact.position,

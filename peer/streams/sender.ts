@@ -1,10 +1,10 @@
 import { limits } from "../limits.ts";
 import { distance } from "../pose.ts";
+import type { Attendance, StreamParts } from "./attendance.ts";
 import type { Contact } from "./contact.ts";
 import { type Courses, coursesOf } from "./course.ts";
-import { type Datagram, encodeDatagram, type Reach, type Report } from "./datagram.ts";
+import { type Datagram, encodeDatagram, type LinkReport, type Reaching } from "./datagram.ts";
 import { encodeFrame, type Frame, SHORT_SEQS } from "./frame-coding.ts";
-import type { Mesh, MeshParts } from "./mesh.ts";
 import { FRESH_MS } from "./outbox.ts";
 import { Region } from "./regions.ts";
 import { chooseRelay } from "./routes.ts";
@@ -24,16 +24,16 @@ export class Sender {
   partners: ReadonlySet<string> = new Set();
   /** Everyone within this many metres gets the full rate. */
   nimbus = 0;
-  private reaches: Reach[] = [];
+  private reaches: Reaching[] = [];
   private reachesVersion = 0;
   private readonly region = new Region();
 
   constructor(
-    private readonly mesh: Mesh,
-    private readonly parts: MeshParts,
+    private readonly attendance: Attendance,
+    private readonly parts: StreamParts,
   ) {}
 
-  announce(reaches: Reach[]): void {
+  announce(reaches: Reaching[]): void {
     this.reaches = reaches;
     this.reachesVersion++;
   }
@@ -60,12 +60,12 @@ export class Sender {
       return predicted[kind];
     };
     const due: { contact: Contact; kind: PoseTraffic }[] = [];
-    for (const contact of this.mesh.contacts.values()) {
-      if (contact.hasLeft || !this.mesh.isReachable(contact)) continue;
+    for (const contact of this.attendance.contacts.values()) {
+      if (contact.hasLeft || !this.attendance.isReachable(contact)) continue;
       const { outbox, clock } = contact;
       const kind = this.trafficTo(contact);
       const sinceMs = nowMs - outbox.sentMs;
-      const isPresent = this.mesh.isPresent(contact);
+      const isPresent = this.attendance.isPresent(contact);
       const isDue =
         occasion === "goodbye" ||
         (occasion === "anything" && sinceMs >= this.intervalFor(contact, kind, isPresent, nowMs)) ||
@@ -90,7 +90,7 @@ export class Sender {
     const { outbox } = contact;
     const { acknowledged } = outbox;
     const { traffic } = this.parts.tuning;
-    const isGreeting = this.mesh.listenedMs - Math.max(contact.firstHeardMs, contact.knownSinceMs) < GREETING_MS;
+    const isGreeting = this.attendance.listenedMs - Math.max(contact.firstHeardMs, contact.knownSinceMs) < GREETING_MS;
     if (!isPresent) return isGreeting ? GREETING_INTERVAL_MS : traffic.heartbeat.intervalMs;
     if (traffic.records.reliability !== "ordered" && this.parts.repeater.owes(acknowledged.updates, nowMs))
       return traffic.records.intervalMs;
@@ -101,7 +101,7 @@ export class Sender {
       outbox.owesAck ? traffic.acknowledgement.intervalMs : Number.POSITIVE_INFINITY,
       acknowledged.reaches < this.reachesVersion ? traffic.reaches.intervalMs * patience : Number.POSITIVE_INFINITY,
       outbox.restSeq === undefined ? Number.POSITIVE_INFINITY : traffic.rest.intervalMs * patience,
-      acknowledged.card < this.mesh.cardVersion ? traffic.card.intervalMs : Number.POSITIVE_INFINITY,
+      acknowledged.card < this.attendance.cardVersion ? traffic.card.intervalMs : Number.POSITIVE_INFINITY,
       this.parts.remarks.after(acknowledged.remarks) ? traffic.remarks.intervalMs : Number.POSITIVE_INFINITY,
       isGreeting ? GREETING_INTERVAL_MS : traffic.heartbeat.intervalMs,
     );
@@ -114,19 +114,19 @@ export class Sender {
     { updates, through }: { updates: Uint8Array[]; through: number },
     goodbye: boolean,
   ): Datagram {
-    const { mesh } = this;
+    const { attendance } = this;
     const hint = this.parts.tuning.traffic[kind];
     const { outbox } = contact;
     const nowMs = this.parts.localNow();
     // These do not fit beside a full load of records. Records go first, as they are soon acknowledged.
-    const hasCard = outbox.acknowledged.card < mesh.cardVersion && updates.length === 0;
+    const hasCard = outbox.acknowledged.card < attendance.cardVersion && updates.length === 0;
     const hasReaches = outbox.acknowledged.reaches < this.reachesVersion && updates.length === 0;
     const hasRoom = updates.length === 0 && !hasCard && !hasReaches;
     const remark = hasRoom ? this.parts.remarks.after(outbox.acknowledged.remarks) : undefined;
     const frame: Frame = {
       seq: outbox.nextSeq,
       sentMs: Math.round(nowMs),
-      ack: mesh.listenedMs - contact.heardMs < FRESH_MS ? contact.newestSeq : undefined,
+      ack: attendance.listenedMs - contact.heardMs < FRESH_MS ? contact.newestSeq : undefined,
       event: this.parts.journal.latestEvent,
       traffic: kind,
       sample,
@@ -134,7 +134,7 @@ export class Sender {
     const coded = encodeFrame(frame, outbox.base(nowMs));
     outbox.file(frame, {
       updates: through,
-      card: hasCard ? mesh.cardVersion : 0,
+      card: hasCard ? attendance.cardVersion : 0,
       reaches: hasReaches ? this.reachesVersion : 0,
       remarks: remark?.number ?? 0,
     });
@@ -148,7 +148,7 @@ export class Sender {
     if (hint.reliability === "ordered") outbox.acknowledge(frame.seq % SHORT_SEQS);
     return {
       report: this.reportFor(contact, nowMs),
-      card: hasCard ? mesh.card : undefined,
+      card: hasCard ? attendance.card : undefined,
       reaches: hasReaches ? this.reaches : undefined,
       remark,
       updates,
@@ -158,8 +158,11 @@ export class Sender {
     };
   }
 
-  private reportFor({ clock: { leastLag }, meter, outbox, firstHeardMs }: Contact, nowMs: number): Report | undefined {
-    const isGreeting = this.mesh.listenedMs - firstHeardMs < GREETING_MS;
+  private reportFor(
+    { clock: { leastLag }, meter, outbox, firstHeardMs }: Contact,
+    nowMs: number,
+  ): LinkReport | undefined {
+    const isGreeting = this.attendance.listenedMs - firstHeardMs < GREETING_MS;
     if (
       leastLag === undefined ||
       (!isGreeting && nowMs - outbox.reportedMs < this.parts.tuning.traffic.report.intervalMs)
@@ -184,7 +187,7 @@ export class Sender {
     datagram.bulletin = this.parts
       .sharedRun()
       ?.write(contact.id, limits.datagramBytes - ENVELOPE_BYTES - encodeDatagram(datagram).length);
-    const relay = chooseRelay(self, contact, this.mesh.contacts, this.mesh.listenedMs);
+    const relay = chooseRelay(self, contact, this.attendance.contacts, this.attendance.listenedMs);
     const bytes = encodeDatagram(relay ? { ...datagram, relay: { origin: self, destination: contact.id } } : datagram);
     transport[traffic[kind].reliability === "ordered" ? "sendInOrder" : "send"](relay?.id ?? contact.id, bytes);
     // The direct way is still tried now and then, or nobody would learn that it had come back.
@@ -192,7 +195,7 @@ export class Sender {
       outbox.probedMs = nowMs;
       transport.send(contact.id, encodeDatagram(datagram));
     }
-    contact.isRelayed = relay !== undefined || !this.mesh.hearsDirectly(contact);
+    contact.isRelayed = relay !== undefined || !this.attendance.hearsDirectly(contact);
     outbox.sentMs = nowMs;
     outbox.owesAck = false;
     outbox.rate.add(bytes.length + PACKET_OVERHEAD_BYTES, nowMs);

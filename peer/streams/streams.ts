@@ -3,12 +3,12 @@ import type { PeerEvents } from "../api.ts";
 import { limits } from "../limits.ts";
 import { Repeater } from "../ownership/repeater.ts";
 import type { PeerOptions } from "../peer-options.ts";
-import { Mesh, type MeshParts } from "./mesh.ts";
+import { Attendance, type StreamParts } from "./attendance.ts";
 import { Remarks } from "./remarks.ts";
 import { Sender } from "./sender.ts";
 import { DEFAULT_TUNING, isCausal } from "./traffic.ts";
 
-type Inside = Pick<MeshParts, "self" | "localNow" | "clock" | "journal" | "motion" | "sharedRun" | "dropped"> & {
+type Inside = Pick<StreamParts, "self" | "localNow" | "clock" | "journal" | "motion" | "sharedRun" | "dropped"> & {
   doc: Y.Doc;
   onChat: PeerEvents["chat"];
   /** Records have been enacted that the document will never have. */
@@ -21,7 +21,7 @@ export function wireStreams({ transport, name, person, invisible, probe, ...opti
   const tuning = { ...DEFAULT_TUNING, ...options.tuning };
   const repeater = new Repeater(doc, self);
   const remarks = new Remarks(self, localNow, (peer, text) => {
-    const { card } = mesh.contacts.get(peer) ?? mesh;
+    const { card } = attendance.contacts.get(peer) ?? attendance;
     inside.onChat({ peer, name: card?.name ?? "Someone", text });
   });
   const takeUpdate = (update: Uint8Array): boolean => {
@@ -31,7 +31,7 @@ export function wireStreams({ transport, name, person, invisible, probe, ...opti
     return isSound;
   };
   const parts = { ...inside, transport, repeater, remarks, tuning, takeUpdate, sampled: probe?.sampled };
-  const mesh: Mesh = new Mesh(parts, {
+  const attendance: Attendance = new Attendance(parts, {
     name,
     person: person ?? self,
     presence: invisible ? "invisible" : "here",
@@ -41,10 +41,10 @@ export function wireStreams({ transport, name, person, invisible, probe, ...opti
   });
   const open = (): void =>
     transport.open(self, isCausal(tuning) ? doc : new Y.Doc(), {
-      linked: (peer) => mesh.link(peer),
-      unlinked: (peer) => mesh.unlink(peer),
-      datagram: (from, bytes) => mesh.receive(from, bytes),
+      linked: (peer) => attendance.link(peer),
+      unlinked: (peer) => attendance.unlink(peer),
+      datagram: (from, bytes) => attendance.receive(from, bytes),
       dropped,
     });
-  return { mesh, sender: new Sender(mesh, parts), remarks, repeater, open };
+  return { attendance, sender: new Sender(attendance, parts), remarks, repeater, open };
 }

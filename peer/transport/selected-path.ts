@@ -1,7 +1,7 @@
 import type SimplePeer from "simple-peer";
 
 /** The fields of WebRTC's statistics that say which way a connection goes. */
-interface Report {
+interface Statistic {
   id: string;
   selectedCandidatePairId?: string;
   /** Firefox marks the pair itself. */
@@ -14,7 +14,7 @@ interface Report {
 
 /** simple-peer has this method, but its types leave it out. */
 interface WithStats {
-  getStats(callback: (error: Error | null, reports?: Report[]) => void): void;
+  getStats(callback: (error: Error | null, reports?: Statistic[]) => void): void;
 }
 
 /** Calls back with whether either end of the connection goes through a TURN server, unless that cannot be told. */

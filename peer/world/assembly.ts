@@ -1,5 +1,5 @@
 import { compose, distance, IDENTITY, ORIGIN, type Pose, yaw } from "../pose.ts";
-import { type Joinery, weighJoins } from "./joins.ts";
+import { type FreeStructure, weighJoins } from "./joins.ts";
 import type { Ledger } from "./ledger.ts";
 import { earliestFirst, type Join, type RecordOf } from "./records.ts";
 import type { Kind, Place, Point, Scene } from "./scene.ts";
@@ -31,7 +31,7 @@ export interface Lodging extends Hole {
 export const isDriven = ({ driven, join }: Lodging): boolean => Boolean(driven ?? join);
 
 /** What has been built, with every conflict settled the same way on every peer (W3). */
-export interface Assembly extends Joinery {
+export interface Assembly extends FreeStructure {
   /** By place. */
   fixed: Map<string, Seating>;
   /** By fastener. */
@@ -63,7 +63,7 @@ type Fastening = RecordOf<"fasten">;
 
 export function assemble(scene: Scene, ledger: Ledger): Assembly {
   const kindOf = (id: string): Kind | undefined => partKind(scene, ledger.parts.get(id)?.kind ?? "");
-  const assembly: Omit<Assembly, keyof Joinery> = {
+  const assembly: Omit<Assembly, keyof FreeStructure> = {
     fixed: new Map(),
     lodged: new Map(),
     lodgedIn: new Map(),

@@ -6,18 +6,18 @@ import { isHeavy } from "./weight.ts";
 import { isFixed, type Thing, type World } from "./world.ts";
 
 export function viewOf(thing: Thing, pose: Pose, grips: Vec3[]): EntityView {
-  const { id, kind, stance, holds, attachment, joint } = thing;
+  const { id, kind, status, holds, attachment, joint } = thing;
   const view: EntityView = {
     id,
     kind: kind.name,
     pose,
     grips,
     holders: holds.map(({ author, hand, grip }) => ({ peer: author, hand, grip })),
-    fixed: isFixed(thing) || (stance.type === "lodged" && stance.lodging.driven !== undefined),
+    fixed: isFixed(thing) || (status.type === "lodged" && status.lodging.driven !== undefined),
   };
   if (attachment) view.attachment = attachment;
-  if ("seating" in stance) view.place = stance.seating.place.id;
-  if (stance.type === "lodged") view.stuckIn = stance.lodging.part;
+  if ("seating" in status) view.place = status.seating.place.id;
+  if (status.type === "lodged") view.stuckIn = status.lodging.part;
   if (joint) {
     const carriers = [...new Set(joint.load.holds.map(({ author }) => author))];
     view.whole = { id: joint.whole.members[0].id, massKg: joint.whole.massKg, carriers };

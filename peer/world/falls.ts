@@ -40,8 +40,8 @@ function obstaclesTo(faller: Thing, world: World, admits: (thing: Thing) => bool
     const footing = footingOf(thing);
     const falls = thing.id === faller.id || (faller.joint && thing.joint?.whole === faller.joint.whole);
     if (!footing || falls || !admits(thing)) continue;
-    const { stance } = thing;
-    const pose = stance.type === "fixed" ? seatedPose(stance.seating.place, stance.seating.flipped) : thing.lastPose;
+    const { status } = thing;
+    const pose = status.type === "fixed" ? seatedPose(status.seating.place, status.seating.flipped) : thing.lastPose;
     const support: Obstacle["support"] = [thing.id, footing];
     for (const shape of thing.kind.shapes)
       obstacles.push({ pose: compose(pose, shape.pose), size: shape.size, support });
@@ -58,7 +58,7 @@ function runAhead(
   at: number,
 ): Fall<Obstacle> {
   const { size } = thing.kind;
-  const isOlder = ({ stance }: Thing): boolean => stance.type !== "resting" || (stance.rest?.at ?? 0) <= at;
+  const isOlder = ({ status }: Thing): boolean => status.type !== "resting" || (status.rest?.at ?? 0) <= at;
   if (thing.joint) {
     const {
       whole: { bulk },
@@ -79,7 +79,7 @@ function runAhead(
   const away = scale(length(outward) > 0.1 ? normalise(outward) : [0, 0, 1], TUMBLE_SPEED);
   return physics.fall(
     { pose: from, size, velocity: addScaled(add(velocity, away), UP, TUMBLE_SPEED), spin: cross(UP, away) },
-    obstaclesTo(thing, world, (other) => other.stance.type !== "fixed" && isOlder(other)),
+    obstaclesTo(thing, world, (other) => other.status.type !== "fixed" && isOlder(other)),
   );
 }
 

@@ -1,12 +1,12 @@
 import { digestOf } from "../digest.ts";
 import { compose, IDENTITY, type Pose } from "../pose.ts";
 import type { Load } from "./carry.ts";
-import { frameOf, type Joinery, type Member, type Whole } from "./joins.ts";
+import { type FreeStructure, frameOf, type Member, type Whole } from "./joins.ts";
 import { currentFirst, takeIds } from "./ledger.ts";
 import { earliestFirst, packPose, type Rest, type Take, type WorldRecord } from "./records.ts";
-import type { Stance, Thing } from "./world.ts";
+import type { Thing, ThingStatus } from "./world.ts";
 
-/** How a part belongs to a whole. Its stance is that of the whole, with any rest in the frame of the whole. */
+/** How a part belongs to a whole. Its status is that of the whole, with any rest in the frame of the whole. */
 export interface Joint {
   whole: Whole;
   offset: Pose;
@@ -30,11 +30,11 @@ const remembered = new WeakMap<Whole, { parts: Part[]; things: Thing[] }>();
 export const predatesJoin = ({ afterJoin = -1 }: Take | Rest, { formedBy }: Whole): boolean => afterJoin < formedBy.at;
 
 /** Replaces each joined part with what it is as one of many. */
-export function joinThings(things: Map<string, Thing>, { wholes, anchored }: Joinery): void {
+export function joinThings(things: Map<string, Thing>, { wholes, anchored }: FreeStructure): void {
   for (const [id, lastPose] of anchored) {
     const alone = things.get(id);
-    const stance: Stance = { type: "anchored", footing: packPose(lastPose).join() };
-    if (alone) things.set(id, { ...alone, stance, holds: [], lastPose });
+    const status: ThingStatus = { type: "anchored", footing: packPose(lastPose).join() };
+    if (alone) things.set(id, { ...alone, status, holds: [], lastPose });
   }
   for (const whole of wholes) {
     const parts = whole.members.flatMap((member) => {
@@ -73,11 +73,12 @@ function thingsOf(whole: Whole, parts: Part[]): Thing[] {
   const round = Math.max(0, ...rests.map((rest) => rest.round));
   const [rest] = rests.filter((each) => each.whole === restKey).sort(currentFirst);
 
-  const stance: Stance = holds.length > 0 ? { type: "held" } : rest ? { type: "resting", rest } : { type: "loose" };
+  const status: ThingStatus =
+    holds.length > 0 ? { type: "held" } : rest ? { type: "resting", rest } : { type: "loose" };
   const load = { kind: whole.bulk, holds, lastPose: rest?.to ?? lastPoseOf(whole, parts) };
   return parts.map(({ member: { offset }, alone }) => ({
     ...alone,
-    stance,
+    status,
     holds: holdsOf(alone),
     lastPose: compose(load.lastPose, offset),
     joint: { whole, offset, load, restKey, round },

@@ -28,7 +28,7 @@ export interface Whole {
 }
 
 /** What free building has made. */
-export interface Joinery {
+export interface FreeStructure {
   wholes: Whole[];
   /** Where each part is that is joined to something fixed. */
   anchored: Map<string, Pose>;
@@ -46,7 +46,7 @@ export function weighJoins(
   joins: Join[],
   fixed: ReadonlyMap<string, Pose>,
   kindOf: (id: string) => Kind | undefined,
-): Joinery {
+): FreeStructure {
   const bearing = forestOf(joins, [...fixed.keys()]);
   const links: Links = new Map();
   for (const join of joins) for (const id of [join.part, join.onto]) links.set(id, [...(links.get(id) ?? []), join]);

@@ -4,7 +4,7 @@ import type { Model } from "../models/model.ts";
 import { FORWARD, flat, fromDegrees, length, normalise, type Pose, raise, turnBetween, type Vec3 } from "../pose.ts";
 import { isNewer, readForm } from "../scene-files/form.ts";
 import { collect, type Mistake, SceneError, wordsFor } from "../scene-files/mistakes.ts";
-import { type Outline, outlineOf } from "../scene-files/outline.ts";
+import { outlineOf, type SceneOutline } from "../scene-files/outline.ts";
 import { numbered, type Repeat, repeated } from "../scene-files/repeat.ts";
 import { checkSense } from "../scene-files/sense.ts";
 import { type Models, readStoredText, storedText } from "../scene-files/stored.ts";
@@ -101,7 +101,7 @@ export const homeOf = ({ tools, stacks }: Scene, id: string, kind: string): Pose
 const OFFER_GAP = 0.02;
 
 /** Every mistake in a parsed scene file, and as much as can be made out of it. */
-export function examineScene(json: unknown): { mistakes: Mistake[]; outline: Outline; file?: SceneFile } {
+export function examineScene(json: unknown): { mistakes: Mistake[]; outline: SceneOutline; file?: SceneFile } {
   let outline = outlineOf({});
   let file: SceneFile | undefined;
   const mistakes = collect((note) => {

@@ -3,13 +3,13 @@ import type { Ledger } from "./ledger.ts";
 import { packPose } from "./records.ts";
 import type { Thing, World } from "./world.ts";
 
-function whereabouts({ stance, lastPose }: Thing): unknown {
-  if ("seating" in stance) return [stance.seating.place.id, stance.seating.flipped];
-  if (stance.type === "lodged") {
-    const { part, pose, driven, join } = stance.lodging;
+function whereabouts({ status, lastPose }: Thing): unknown {
+  if ("seating" in status) return [status.seating.place.id, status.seating.flipped];
+  if (status.type === "lodged") {
+    const { part, pose, driven, join } = status.lodging;
     return [part, packPose(pose), join?.id ?? Boolean(driven)];
   }
-  return stance.type === "resting" || stance.type === "anchored" ? packPose(lastPose) : null;
+  return status.type === "resting" || status.type === "anchored" ? packPose(lastPose) : null;
 }
 
 /** Covers the shared state and not its history, nor anything that depends on when it is looked at. */
@@ -17,7 +17,7 @@ export function worldDigest(world: World | undefined, { state, ending }: Ledger)
   const things = [...(world?.things.values() ?? [])].map((thing) => [
     thing.id,
     thing.kind.name,
-    thing.stance.type,
+    thing.status.type,
     whereabouts(thing),
     thing.holds.map(({ author, hand, grip }) => [grip, author, hand]).sort(),
     thing.attachment,

@@ -7,7 +7,7 @@ import { compareText, earliestFirst, type RecordOf, type Rest, type Take } from 
 import type { Attachment, Kind, Scene } from "./scene.ts";
 
 /** What decides where a thing is. */
-export type Stance =
+export type ThingStatus =
   | { type: "fixed"; seating: Seating }
   /** Joined to something fixed, at its `lastPose`. */
   | { type: "anchored"; footing: string }
@@ -26,7 +26,7 @@ export interface Thing {
   id: string;
   kind: Kind;
   account: Account;
-  stance: Stance;
+  status: ThingStatus;
   /** The takes in force, the earliest first. */
   holds: Take[];
   /** Where the latest record about it put it. */
@@ -58,7 +58,7 @@ interface Draft {
   kind: Kind;
   made: Pose;
   isSimulated?: boolean;
-  built?: Stance;
+  built?: ThingStatus;
   thing?: Thing;
 }
 
@@ -116,21 +116,23 @@ function markBuilt(drafts: Draft[], { fixed, lodged }: Assembly): void {
 function thingOf({ id, kind, made, isSimulated, built }: Draft, account: Account): Thing {
   const holds = built ? [] : takesInForce(account, kind);
   const isResting = (account.rest && !account.rest.whole) || (kind.tool && account.takes.length === 0);
-  const free: Stance = isResting ? { type: "resting", rest: account.rest } : { type: "loose" };
-  const stance: Stance = isSimulated ? { type: "simulated" } : (built ?? (holds.length > 0 ? { type: "held" } : free));
+  const free: ThingStatus = isResting ? { type: "resting", rest: account.rest } : { type: "loose" };
+  const status: ThingStatus = isSimulated
+    ? { type: "simulated" }
+    : (built ?? (holds.length > 0 ? { type: "held" } : free));
   const attachments = kind.tool?.attachments;
   const attachment = attachments?.find((each) => each === account.attach?.attachment) ?? attachments?.[0];
-  return { id, kind, account, stance, holds, lastPose: lastPoseOf(account) ?? made, attachment };
+  return { id, kind, account, status, holds, lastPose: lastPoseOf(account) ?? made, attachment };
 }
 
 /** What a rest names of a thing that it lies on. Undefined if nothing can lie on the thing. */
-export function footingOf({ stance }: Thing): string | undefined {
-  if (stance.type === "fixed") return stance.seating.place.id;
-  if (stance.type === "anchored") return stance.footing;
-  return stance.type === "resting" ? (stance.rest?.id ?? "start") : undefined;
+export function footingOf({ status }: Thing): string | undefined {
+  if (status.type === "fixed") return status.seating.place.id;
+  if (status.type === "anchored") return status.footing;
+  return status.type === "resting" ? (status.rest?.id ?? "start") : undefined;
 }
 
-export const isFixed = ({ stance }: Thing): boolean => stance.type === "fixed" || stance.type === "anchored";
+export const isFixed = ({ status }: Thing): boolean => status.type === "fixed" || status.type === "anchored";
 
 /** What a hand on the thing has to carry: the thing, or the whole that it is part of. */
 export const loadOf = (thing: Thing): Load => thing.joint?.load ?? thing;
@@ -161,16 +163,16 @@ function voidUnsupportedRests(things: Map<string, Thing>): void {
   for (let changed = true; changed; ) {
     changed = false;
     for (const thing of things.values()) {
-      if (thing.stance.type !== "resting" || (thing.stance.rest?.on.every(holdsUp) ?? true)) continue;
-      things.set(thing.id, { ...thing, stance: { type: "loose" } });
+      if (thing.status.type !== "resting" || (thing.status.rest?.on.every(holdsUp) ?? true)) continue;
+      things.set(thing.id, { ...thing, status: { type: "loose" } });
       changed = true;
     }
   }
 }
 
 /** The seating that a held part's records claim, whether or not it wins the place. */
-export function claimedSeat({ account: { seat, takes }, stance, joint }: Thing): Account["seat"] {
-  if (!seat?.place || joint || (stance.type !== "held" && stance.type !== "seated")) return undefined;
+export function claimedSeat({ account: { seat, takes }, status, joint }: Thing): Account["seat"] {
+  if (!seat?.place || joint || (status.type !== "held" && status.type !== "seated")) return undefined;
   return takes.every((take) => !take || take.endsSeating < seat.turn) ? seat : undefined;
 }
 
@@ -184,7 +186,7 @@ function seatHeldParts(scene: Scene, things: Map<string, Thing>, { fixed }: Asse
     if (!place.needs.every((need) => fixed.has(need))) continue;
     const seating = { part: thing.id, place, flipped: seat.flipped };
     seated.set(place.id, seating);
-    things.set(thing.id, { ...thing, stance: { type: "seated", seating } });
+    things.set(thing.id, { ...thing, status: { type: "seated", seating } });
   }
   return seated;
 }

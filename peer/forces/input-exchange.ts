@@ -1,13 +1,13 @@
 import { scale, type Vec3 } from "../pose.ts";
 import { traffic } from "../streams/traffic.ts";
 import { type Bulletin, encodeBulletin } from "./bulletin.ts";
+import { flatten } from "./dynamics.ts";
 import { INPUT_STEPS, type Input } from "./inputs.ts";
-import { flatten } from "./model.ts";
 import { CHECKPOINT_MS } from "./referee.ts";
 import type { Snapshot } from "./run.ts";
 
 /** What has passed between this peer and one other. Inputs are repeated until acknowledged, so none is ever lost. */
-export class Exchange {
+export class InputExchange {
   /** Where they last showed the first body. */
   ghost: Vec3 | undefined;
   private acknowledged = -1;

@@ -1,7 +1,7 @@
 import type { Ending, Hand } from "../api.ts";
 import { ORIGIN, type Pose, type Vec3 } from "../pose.ts";
 
-// A model uses only arithmetic and square roots, which every JavaScript engine rounds alike. Given the same hands,
+// Dynamics use only arithmetic and square roots, which every JavaScript engine rounds alike. Given the same hands,
 // every peer then reaches the very same state.
 
 export const GRAVITY = 9.81;
@@ -33,7 +33,8 @@ export interface State {
   verdict: number;
 }
 
-export interface Model<Its extends State = State> {
+/** How a challenge's bodies move under the hands, and how it is scored. */
+export interface Dynamics<Its extends State = State> {
   stepMs: number;
   start: Its;
   step(state: Its, hands: ActingHand[]): Its;

@@ -38,7 +38,7 @@ export interface SupportedHand {
   cuts?: number;
 }
 
-export interface StageSources {
+export interface AnimatorSources {
   self: string;
   localNow(): number;
   roomNow(): number;
@@ -65,8 +65,8 @@ interface Actor {
 }
 
 /** The part that places this one: the one that a fastener is in, or the first of a whole. */
-function leaderOf({ id, stance, joint }: Thing): string | undefined {
-  const leader = stance.type === "lodged" ? stance.lodging.part : joint?.whole.members[0].id;
+function leaderOf({ id, status, joint }: Thing): string | undefined {
+  const leader = status.type === "lodged" ? status.lodging.part : joint?.whole.members[0].id;
   return leader === id ? undefined : leader;
 }
 
@@ -74,7 +74,7 @@ function leaderOf({ id, stance, joint }: Thing): string | undefined {
 const bulkOf = (thing: Thing): Bulk => (thing.joint && !leaderOf(thing) ? thing.joint.whole.bulk : thing.kind);
 
 /** Where each thing is shown from moment to moment. Looking at it changes nothing; only `show` and `commit` do. */
-export class Stage {
+export class Animator {
   private world: World | undefined;
   private readonly actors = new Map<string, Actor>();
   /** Only these cost anything in a frame. */
@@ -84,7 +84,7 @@ export class Stage {
   private fasteners: FastenerView[] = [];
   private holes: (HoleView & { onPart: Pose })[] = [];
 
-  constructor(private readonly sources: StageSources) {}
+  constructor(private readonly sources: AnimatorSources) {}
 
   show(world: World): void {
     const before = this.world;
@@ -177,7 +177,7 @@ export class Stage {
   }
 
   private updateView({ thing, view }: Actor, pose: Pose): void {
-    const hasGrips = thing.stance.type !== "simulated" || canBeHeld(this.world?.scene.challenge, thing.id);
+    const hasGrips = thing.status.type !== "simulated" || canBeHeld(this.world?.scene.challenge, thing.id);
     view.pose = pose;
     view.grips = hasGrips ? thing.kind.grips.map((grip) => toWorld(pose, grip)) : [];
     if (!this.world?.assembly.holesIn.has(thing.id)) return;
@@ -191,13 +191,13 @@ export class Stage {
   }
 
   private motiveOf(thing: Thing): string {
-    const { stance, joint } = thing;
+    const { status, joint } = thing;
     if (joint && leaderOf(thing)) return joint.whole.id;
-    if (stance.type === "anchored") return stance.footing;
-    if ("seating" in stance) return `${stance.seating.place.id} ${stance.seating.flipped}`;
-    if (stance.type === "lodged") return `${stance.lodging.part} ${isDriven(stance.lodging)}`;
-    if (stance.type === "resting") return stance.rest?.id ?? "start";
-    if (stance.type === "simulated") return stance.type;
+    if (status.type === "anchored") return status.footing;
+    if ("seating" in status) return `${status.seating.place.id} ${status.seating.flipped}`;
+    if (status.type === "lodged") return `${status.lodging.part} ${isDriven(status.lodging)}`;
+    if (status.type === "resting") return status.rest?.id ?? "start";
+    if (status.type === "simulated") return status.type;
     const hands = loadOf(thing).holds.map((take) => take.id + this.sources.handOf(take).phase);
     return hands.join() + (joint?.whole.id ?? "");
   }
@@ -210,8 +210,8 @@ export class Stage {
     return motive !== this.motiveOf(thing) || (isBeingLost && cuts !== this.cutsOf(thing));
   }
 
-  private fallTimeOf({ stance }: Thing): { rest: Rest; elapsedMs: number } | undefined {
-    const rest = stance.type === "resting" ? stance.rest : undefined;
+  private fallTimeOf({ status }: Thing): { rest: Rest; elapsedMs: number } | undefined {
+    const rest = status.type === "resting" ? status.rest : undefined;
     const elapsedMs = Math.max(0, this.sources.roomNow() - (rest?.at ?? 0));
     if (!rest) return undefined;
     const slowestMs = Math.max(0, ...this.sources.viewpoints().map(({ latencyMs }) => latencyMs));
@@ -231,19 +231,19 @@ export class Stage {
   }
 
   private targetOf(thing: Thing): Pose {
-    const { stance, joint } = thing;
+    const { status, joint } = thing;
     const leader = joint && leaderOf(thing);
     if (joint && leader) return compose(this.poseOf(leader), joint.offset);
-    if ("seating" in stance) return seatedPose(stance.seating.place, stance.seating.flipped);
-    if (stance.type === "held")
+    if ("seating" in status) return seatedPose(status.seating.place, status.seating.flipped);
+    if (status.type === "held")
       return solveHeld(loadOf(thing), (take) => poseInHand(take, this.sources.handOf(take).pose));
-    if (stance.type === "lodged") {
-      const { part, pose } = stance.lodging;
+    if (status.type === "lodged") {
+      const { part, pose } = status.lodging;
       // Driven, its head is flush with the surface; before that, only its tip is in.
-      const outward = thing.kind.size[2] * (isDriven(stance.lodging) ? -0.42 : 0.3);
+      const outward = thing.kind.size[2] * (isDriven(status.lodging) ? -0.42 : 0.3);
       return compose(compose(this.poseOf(part), pose), { position: [0, 0, outward], orientation: UNTURNED });
     }
-    if (stance.type === "simulated")
+    if (status.type === "simulated")
       return this.perceived((agoMs) => this.sources.simulated(thing.id, agoMs) ?? thing.lastPose);
     const falling = this.fallTimeOf(thing);
     const fall = this.actors.get(thing.id)?.fall;
@@ -280,8 +280,8 @@ export class Stage {
   }
 
   private hasSettled({ thing, glide }: Actor): boolean {
-    const { stance } = thing;
-    if (glide || stance.type === "held" || stance.type === "simulated" || this.fallTimeOf(thing)) return false;
+    const { status } = thing;
+    if (glide || status.type === "held" || status.type === "simulated" || this.fallTimeOf(thing)) return false;
     return !this.isLed(thing);
   }
 }

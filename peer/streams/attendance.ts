@@ -20,7 +20,7 @@ const MOST_CONTACTS = 4 * limits.peers;
 /** A frame longer than this is a stall here, and says nothing about anyone else. */
 const LONGEST_LISTENING_MS = 250;
 
-export interface MeshParts {
+export interface StreamParts {
   self: string;
   transport: Transport;
   localNow(): number;
@@ -39,7 +39,7 @@ export interface MeshParts {
 }
 
 /** Who else is in the room, and what their datagrams say. Timeouts run on listening time, which stops when we stall. */
-export class Mesh {
+export class Attendance {
   readonly contacts = new Map<string, Contact>();
   listenedMs = 0;
   cardVersion = 1;
@@ -48,7 +48,7 @@ export class Mesh {
   private arrivalsSinceMs = 0;
 
   constructor(
-    private readonly parts: MeshParts,
+    private readonly parts: StreamParts,
     public card: Card,
   ) {}
 
