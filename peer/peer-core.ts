@@ -10,7 +10,7 @@ import { type Body, HANDS, type PeerEvents } from "./api.ts";
 import { limits } from "./limits.ts";
 import { ModelExchange } from "./models/exchange.ts";
 import { ModelShelf } from "./models/shelf.ts";
-import { peerIdOf } from "./ownership/repeater.ts";
+import { peerIdOf } from "./peer-id.ts";
 import type { PeerOptions } from "./peer-options.ts";
 import { add, ORIGIN, type Vec3 } from "./pose.ts";
 import { RoomFileError, readRoomFile } from "./room-file.ts";

@@ -1,6 +1,7 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { concatBytes, utf8ToBytes } from "@noble/hashes/utils.js";
 import * as Y from "yjs";
+import { startsWith } from "./bytes.ts";
 import { limits } from "./limits.ts";
 import { isSoundUpdate } from "./sound-update.ts";
 import { ROOM_FORMAT } from "./world/room.ts";
@@ -12,8 +13,6 @@ const CHECKSUM_AT = SIGNATURE.length + 1;
 const UPDATE_AT = CHECKSUM_AT + 32;
 
 export class RoomFileError extends Error {}
-
-const startsWith = (bytes: Uint8Array, start: Uint8Array): boolean => start.every((byte, at) => bytes[at] === byte);
 
 /** One file of all that the updates say, without what has since been trimmed. */
 export function roomFileOf(updates: Uint8Array[]): Uint8Array {

@@ -9,6 +9,7 @@ import { timings } from "../forces/timing/timings.ts";
 import { distance, length, type Pose, toWorld } from "../pose.ts";
 import { gripOf, poseInHand } from "../world/carry.ts";
 import type { Challenge } from "../world/challenge.ts";
+import { endingIn } from "../world/progress.ts";
 import type { Scene } from "../world/scene.ts";
 import type { Hands } from "./hands.ts";
 import type { Site } from "./site.ts";
@@ -85,14 +86,7 @@ export class Forcing {
 
   view(): ChallengeView {
     const { aloftMs, offPathMetres, dropped } = this.dynamics.score(this.run.state);
-    const record = this.site.room.ledger.ending;
-    const ending = record && {
-      succeeded: record.succeeded,
-      durationMs: record.durationMs,
-      aloftMs: record.aloftMs,
-      offPathMetres: record.offPathMetres,
-      dropped: record.dropped,
-    };
+    const ending = endingIn(this.site.room.ledger);
     const entity = this.challenge.bodies[0].id;
     return { entity, aloftMs, offPathMetres, dropped, forces: this.run.forces(), ghosts: this.run.ghosts(), ending };
   }

@@ -1,11 +1,10 @@
 import * as v from "valibot";
 import * as Y from "yjs";
+import { PEER_ID, peerIdOf } from "../peer-id.ts";
 import { isSoundUpdate } from "../sound-update.ts";
 import { type Fact, readRecord, type WorldRecord, whole } from "../world/records.ts";
 import { CausalGate, type Entry, type Stamp } from "./gate.ts";
-import { peerIdOf } from "./repeater.ts";
 
-const PEER_ID = /^[0-9a-f]{8}$/;
 const LOG_PREFIX = "log-";
 /** A trim rewrites what it keeps, so it waits until it can drop at least this many, and half as many as it keeps. */
 const LEAST_TRIMMED = 8;

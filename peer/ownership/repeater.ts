@@ -1,5 +1,6 @@
 import * as Y from "yjs";
 import { limits } from "../limits.ts";
+import { peerIdOf } from "../peer-id.ts";
 import { isSoundUpdate } from "../sound-update.ts";
 
 /** By now the reliable channel has delivered it, or the link is down. */
@@ -14,8 +15,6 @@ interface Recent {
   /** The peer that wrote it, if only one did. */
   author: string | undefined;
 }
-
-export const peerIdOf = (clientId: number): string => clientId.toString(16).padStart(8, "0");
 
 /**
  * O4: keeps the document's latest small updates, for datagrams to repeat until they are acknowledged. They travel

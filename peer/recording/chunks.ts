@@ -1,5 +1,6 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { concatBytes, createView, utf8ToBytes } from "@noble/hashes/utils.js";
+import { startsWith } from "../bytes.ts";
 import { limits } from "../limits.ts";
 
 // A recording is the signature, one byte of format, and chunks. See docs/recording.md.
@@ -11,8 +12,6 @@ const CHECKSUM_BYTES = 8;
 export const HEADING_BYTES = 8 + CHECKSUM_BYTES;
 
 export class RecordingError extends Error {}
-
-const startsWith = (bytes: Uint8Array, start: Uint8Array): boolean => start.every((byte, at) => bytes[at] === byte);
 
 /** Each covers the one before, so that a missing chunk is noticed. */
 const checksumOf = (before: Uint8Array, content: Uint8Array): Uint8Array =>

@@ -1,10 +1,9 @@
 import type { AvatarView, ChallengeView, EntityView, View } from "../api.ts";
-import { compose, distance, mixPoses, type Pose, toWorld } from "../pose.ts";
+import { compose, distance, mixPoses, type Pose } from "../pose.ts";
 import { POINTINGS } from "../streams/datagram.ts";
 import { decodeFingers } from "../streams/finger-coding.ts";
-import { canBeHeld } from "../world/challenge.ts";
-import { fastenerView, stackView, viewOf } from "../world/entity-views.ts";
-import { progressOf } from "../world/progress.ts";
+import { fastenerView, gripsAt, stackView, viewOf } from "../world/entity-views.ts";
+import { endingIn, progressOf } from "../world/progress.ts";
 import type { Room } from "../world/room.ts";
 import type { World } from "../world/world.ts";
 import type { RecordedFrame } from "./frames.ts";
@@ -66,17 +65,11 @@ export function replayedView(
 
   const { places } = room;
   const entity = world.scene.challenge?.bodies[0].id;
-  const challenge = entity === undefined ? undefined : { entity, ...score, ending: endingOf(room) };
+  const challenge = entity === undefined ? undefined : { entity, ...score, ending: endingIn(room.ledger) };
   const avatars = [...people].flatMap(([id, { name, away = false, head, ...others }]) =>
     name !== undefined && head ? [{ id, name, away, head, ...others }] : [],
   );
   return { avatars, ...thingsOf(world, shown), places, progress: progressOf(places, challenge), challenge, ...rest };
-}
-
-function endingOf({ ledger: { ending } }: Room): ChallengeView["ending"] {
-  if (!ending) return undefined;
-  const { succeeded, durationMs, aloftMs, offPathMetres, dropped } = ending;
-  return { succeeded, durationMs, aloftMs, offPathMetres, dropped };
 }
 
 function thingsOf(world: World, shown: Map<string, Pose>): Pick<View, "entities" | "holes" | "fasteners"> {
@@ -84,10 +77,9 @@ function thingsOf(world: World, shown: Map<string, Pose>): Pick<View, "entities"
   const entities: EntityView[] = scene.stacks.map(stackView);
   const holes: View["holes"] = [];
   for (const thing of world.things.values()) {
-    const { id, kind, status } = thing;
+    const { id } = thing;
     const pose = shown.get(id) ?? thing.lastPose;
-    const hasGrips = status.type !== "simulated" || canBeHeld(scene.challenge, id);
-    entities.push(viewOf(thing, pose, hasGrips ? kind.grips.map((grip) => toWorld(pose, grip)) : []));
+    entities.push(viewOf(thing, pose, gripsAt(thing, pose, scene)));
     for (const onPart of assembly.holesIn.get(id) ?? []) holes.push({ part: id, pose: compose(pose, onPart) });
   }
   return { entities, holes, fasteners: [...assembly.lodged.values()].map((lodging) => fastenerView(lodging, world)) };

@@ -2,7 +2,7 @@ import * as decoding from "lib0/decoding";
 import * as encoding from "lib0/encoding";
 import { HANDS, type Hand } from "../api.ts";
 import { limits } from "../limits.ts";
-import { peerIdOf } from "../ownership/repeater.ts";
+import { peerIdOf } from "../peer-id.ts";
 import { insist, readList, readWhole, writeList } from "./fields.ts";
 import type { Remark } from "./remarks.ts";
 

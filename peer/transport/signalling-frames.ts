@@ -1,11 +1,12 @@
 import * as v from "valibot";
 import { limits } from "../limits.ts";
+import { PEER_ID } from "../peer-id.ts";
 import type { RoomKeys } from "./room-keys.ts";
 
 /** Raised when peers of the previous release could no longer link with these. */
 export const SIGNALLING_VERSION = 1;
 
-const peerId = v.pipe(v.string(), v.regex(/^[0-9a-f]{8}$/));
+const peerId = v.pipe(v.string(), v.regex(PEER_ID));
 
 /** The part of a message that no version may change. */
 const versionSchema = v.looseObject({ version: v.pipe(v.number(), v.safeInteger()) });

@@ -11,15 +11,13 @@ import {
   type Quat,
   slerp,
   subtract,
-  toWorld,
   UNTURNED,
   type Vec3,
 } from "../pose.ts";
 import { isDriven, seatedPose } from "./assembly.ts";
 import { type Bulk, clearOfGround } from "./bulk.ts";
 import { poseInHand, solveHeld } from "./carry.ts";
-import { canBeHeld } from "./challenge.ts";
-import { fastenerView, stackView, viewOf } from "./entity-views.ts";
+import { fastenerView, gripsAt, stackView, viewOf } from "./entity-views.ts";
 import { playFall } from "./falls.ts";
 import { perceived, type Viewpoint } from "./perception.ts";
 import type { Physics } from "./physics.ts";
@@ -177,9 +175,8 @@ export class Animator {
   }
 
   private updateView({ thing, view }: Actor, pose: Pose): void {
-    const hasGrips = thing.status.type !== "simulated" || canBeHeld(this.world?.scene.challenge, thing.id);
     view.pose = pose;
-    view.grips = hasGrips ? thing.kind.grips.map((grip) => toWorld(pose, grip)) : [];
+    view.grips = gripsAt(thing, pose, this.world?.scene);
     if (!this.world?.assembly.holesIn.has(thing.id)) return;
     for (const hole of this.holes) if (hole.part === thing.id) hole.pose = compose(pose, hole.onPart);
   }

@@ -1,7 +1,8 @@
 import type { EntityView, FastenerView } from "../api.ts";
 import { type Pose, toWorld, type Vec3 } from "../pose.ts";
 import { isDriven, type Lodging } from "./assembly.ts";
-import type { Kind, Stack } from "./scene.ts";
+import { canBeHeld } from "./challenge.ts";
+import type { Kind, Scene, Stack } from "./scene.ts";
 import { isHeavy } from "./weight.ts";
 import { isFixed, type Thing, type World } from "./world.ts";
 
@@ -23,6 +24,11 @@ export function viewOf(thing: Thing, pose: Pose, grips: Vec3[]): EntityView {
     view.whole = { id: joint.whole.members[0].id, massKg: joint.whole.massKg, carriers };
   }
   return view;
+}
+
+export function gripsAt({ id, kind, status }: Thing, pose: Pose, scene: Scene | undefined): Vec3[] {
+  const hasGrips = status.type !== "simulated" || canBeHeld(scene?.challenge, id);
+  return hasGrips ? kind.grips.map((grip) => toWorld(pose, grip)) : [];
 }
 
 /** How many people have hold of a part, or of any that is joined to it. */

@@ -1,8 +1,15 @@
-import type { ChallengeView, PlaceView, View } from "../api.ts";
+import type { ChallengeView, Ending, PlaceView, View } from "../api.ts";
+import type { Ledger } from "./ledger.ts";
 
 export function progressOf(places: PlaceView[], challenge: ChallengeView | undefined): View["progress"] {
   if (challenge) return { done: challenge.ending?.succeeded ? 1 : 0, total: 1 };
   let done = 0;
   for (const place of places) if (place.state === "done") done++;
   return { done, total: places.length };
+}
+
+export function endingIn({ ending }: Ledger): Ending | undefined {
+  if (!ending) return undefined;
+  const { succeeded, durationMs, aloftMs, offPathMetres, dropped } = ending;
+  return { succeeded, durationMs, aloftMs, offPathMetres, dropped };
 }
