@@ -17,6 +17,7 @@ export const IDENTITY: Pose = { position: ORIGIN, orientation: UNTURNED };
 
 /** Of someone standing, where no headset says otherwise. */
 export const EYE_HEIGHT = 1.6;
+export const HAND_HEIGHT = 1.05;
 
 const newVec = (): Vec3 => [0.5, 0.5, 0.5];
 const newQuat = (): Quat => [0.5, 0.5, 0.5, 0.5];

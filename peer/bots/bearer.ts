@@ -14,10 +14,10 @@ import {
   type Vec3,
 } from "../pose.ts";
 import type { Carry } from "../world/challenge.ts";
+import { CARRYING_HEIGHT } from "./carrying.ts";
 import { Figure } from "./figure.ts";
 
 const AT_HANDLE = 0.04;
-const CARRYING_HEIGHT = 1;
 /** How far above or below its partner's end it will hold its own. */
 const MOST_TILT = 0.06;
 /** How far it pulls ahead of its handle, and how long it takes to get up to that, so that nothing slides. */
@@ -34,7 +34,7 @@ export class Bearer {
     private readonly peer: Peer,
     private readonly carry: Carry,
   ) {
-    this.figure = new Figure(peer.body);
+    this.figure = new Figure(peer);
   }
 
   step(elapsedMs: number): void {
@@ -50,16 +50,11 @@ export class Bearer {
         stretcher.grips[mine.grip] ?? ORIGIN,
         stretcher.grips[theirs?.grip ?? mine.grip] ?? ORIGIN,
       ] as const;
-      const position = theirs ? this.lead(...ends, challenge?.ending !== undefined) : this.hand;
+      const position = theirs ? this.lead(...ends, challenge?.ending !== undefined) : this.figure.handAt("right");
       figure.goal = { hand: "right", position, isUrgent: true };
       if (challenge?.ending && (!theirs || ends[0][1] < 0.1)) peer.release("right");
     } else if (stretcher && !challenge?.ending) this.fetch(stretcher);
-    const body = figure.step(elapsedMs);
-    if (body) peer.track(body);
-  }
-
-  private get hand(): Vec3 {
-    return (this.peer.body.right ?? this.peer.body.head).position;
+    figure.step(elapsedMs);
   }
 
   private fetch({ grips, holders }: EntityView): void {
@@ -72,12 +67,12 @@ export class Bearer {
     const position = free[Math.min(earlier.length, free.length - 1)];
     if (!position) return;
     this.figure.goal = { hand: "right", position };
-    if (distance(this.hand, position) < AT_HANDLE) peer.grab("right");
+    if (distance(this.figure.handAt("right"), position) < AT_HANDLE) peer.grab("right");
   }
 
   private lead(mine: Vec3, theirs: Vec3, isOver: boolean): Vec3 {
     const { path } = this.carry;
-    const sag = this.hand[1] - mine[1];
+    const sag = this.figure.handAt("right")[1] - mine[1];
     const height = clamp(isOver ? 0 : CARRYING_HEIGHT, theirs[1] - MOST_TILT, theirs[1] + MOST_TILT) + sag;
     const half = length(flat(subtract(mine, theirs))) / 2;
     const along = Math.min(path.metres, path.nearest(mix(mine, theirs, 0.5)).along + LOOK_AHEAD);

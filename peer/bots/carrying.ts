@@ -21,7 +21,8 @@ import type { Worker } from "./worker.ts";
 
 /** How far a bot pulls ahead of the part. Well short of a slip, so that it waits for a partner who stops. */
 const LEAD = 0.17;
-const CARRYING_HEIGHT = 1;
+/** Of something that two carry. */
+export const CARRYING_HEIGHT = 1;
 /** Nearer to its place than this, a part is raised and turned to fit. */
 const APPROACH = 1.5;
 const AT_SEAT = 0.3;

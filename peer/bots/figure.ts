@@ -1,4 +1,4 @@
-import { type Body, HANDS, type Hand } from "../api.ts";
+import { HANDS, type Hand, type Peer } from "../api.ts";
 import {
   aboutAxis,
   add,
@@ -9,6 +9,7 @@ import {
   EYE_HEIGHT,
   FORWARD,
   flat,
+  HAND_HEIGHT,
   headingAlong,
   length,
   mix,
@@ -28,10 +29,9 @@ import {
 const WALKING_SPEED = 1.35;
 const TURNING_SPEED = 4;
 const ARM_SPEED = 2;
-const CARRYING_HEIGHT = 1.05;
 /** How far in front of the feet the working hand goes before they follow. */
 const ARM = 0.45;
-/** Further from its goal than this, a hand travels at carrying height. */
+/** Further from its goal than this, a hand travels at the height at which it rests. */
 const APPROACH = 1.3;
 const LONGEST_STEP_MS = 50;
 const DEEPEST_CROUCH = -0.7;
@@ -54,14 +54,20 @@ export class Figure {
   private velocity = ORIGIN;
   private readonly hands: Record<Hand, Vec3>;
 
-  constructor({ head, left, right }: Body) {
+  constructor(private readonly peer: Peer) {
+    const { head, left, right } = peer.body;
     this.feet = add(head.position, [0, -EYE_HEIGHT, 0]);
     this.heading = headingAlong(rotate(FORWARD, head.orientation));
     this.hands = { left: left?.position ?? this.restOf("left"), right: right?.position ?? this.restOf("right") };
   }
 
-  /** Returns the new body, or nothing if it has come to a standstill. */
-  step(elapsedMs: number): Body | undefined {
+  /** Where the peer has it, which is where it acts. */
+  handAt(hand: Hand): Vec3 {
+    return (this.peer.body[hand] ?? this.peer.body.head).position;
+  }
+
+  /** Moves the peer, unless it has come to a standstill. */
+  step(elapsedMs: number): void {
     const seconds = Math.min(elapsedMs, LONGEST_STEP_MS) / 1000;
     const before = [this.feet, this.hands.left, this.hands.right];
     if (this.goal) this.pursue(this.goal, seconds);
@@ -75,21 +81,21 @@ export class Figure {
       this.hands[hand] = stepToward(this.hands[hand], eased, ARM_SPEED * seconds);
     }
     const after = [this.feet, this.hands.left, this.hands.right];
-    if (after.every((position, index) => distance(position, before[index] ?? ORIGIN) < 2e-5)) return undefined;
+    if (after.every((position, index) => distance(position, before[index] ?? ORIGIN) < 2e-5)) return;
     const orientation = yaw(this.heading);
-    return {
+    this.peer.track({
       head: {
         position: add(this.feet, [0, EYE_HEIGHT, 0]),
         orientation: multiply(orientation, aboutAxis([1, 0, 0], this.pitch)),
       },
       left: { position: this.hands.left, orientation },
       right: { position: this.hands.right, orientation },
-    };
+    });
   }
 
   private pursue({ hand, position, isUrgent }: Goal, seconds: number): void {
     const isFar = !isUrgent && length(flat(subtract(position, this.hands[hand]))) > APPROACH;
-    const target: Vec3 = isFar ? [position[0], CARRYING_HEIGHT, position[2]] : position;
+    const target: Vec3 = isFar ? [position[0], HAND_HEIGHT, position[2]] : position;
     const wanted = capLength(scale(subtract(target, this.hands[hand]), 7), WALKING_SPEED * (isUrgent ? 1.1 : 1));
     this.velocity = mix(this.velocity, wanted, Math.min(1, 16 * seconds));
     const at = addScaled(this.hands[hand], this.velocity, seconds);
@@ -111,7 +117,7 @@ export class Figure {
   }
 
   private restOf(hand: Hand): Vec3 {
-    const chest = add(this.feet, [0, CARRYING_HEIGHT, 0]);
+    const chest = add(this.feet, [0, HAND_HEIGHT, 0]);
     if (this.offering?.hand === hand)
       return addScaled(chest, normalise(flat(subtract(this.offering.to, chest))), ARM + 0.1);
     return add(chest, rotate([hand === "left" ? -0.22 : 0.22, 0, -0.25], yaw(this.heading)));

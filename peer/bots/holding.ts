@@ -48,7 +48,7 @@ export class Holding {
       worker.moveHand(hand, toWorld(place.pose, gripOf(kind, grip)));
       return true;
     }
-    const [x, , z] = worker.handAt(hand);
+    const [x, , z] = worker.figure.handAt(hand);
     worker.moveHand(hand, [x, WAITING_HEIGHT, z]);
     return !this.shouldGiveWay(entity);
   }

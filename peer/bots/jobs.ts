@@ -107,7 +107,7 @@ export function standBy(worker: Worker): boolean {
   );
   const hand = (tool ?? fastener)?.hand;
   if (!point || !hand) return false;
-  if (worker.walkTo(point.pose.position) > 1.4) worker.moveHand(hand, point.pose.position);
+  if (worker.groundDistanceTo(point.pose.position) > 1.4) worker.moveHand(hand, point.pose.position);
   return true;
 }
 
@@ -118,10 +118,12 @@ function hasRoomForAnother(sight: Sight): boolean {
   const underWay = sight.heldParts.filter(needsFastening);
   if (sight.chores.length > 0 && sight.unworkedMs > IDLE_FASTENER_MS) return false;
   if (sight.mine.tool) return underWay.length === 0 && sight.stalledMs > TOOL_HOLDER_WAITS_MS;
-  const hasFastener = sight.entities.some((entity) => entity.attachment && sight.holderOf(entity)?.holdsPart === false);
+  const someoneCanFasten = sight.entities.some(
+    (entity) => entity.attachment && sight.holderOf(entity)?.holdsPart === false,
+  );
   return (
     underWay.length === 0 ||
-    (underWay.length === 1 && hasFastener && !underWay.some((part) => sight.lacksPartner(part)))
+    (underWay.length === 1 && someoneCanFasten && !underWay.some((part) => sight.lacksPartner(part)))
   );
 }
 

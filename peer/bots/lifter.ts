@@ -1,6 +1,19 @@
 import type { Peer } from "../api.ts";
 import { FACES, PALM_RADIUS } from "../forces/cube.ts";
-import { addScaled, clamp, cross, distance, dot, flat, length, normalise, subtract, UP, type Vec3 } from "../pose.ts";
+import {
+  addScaled,
+  clamp,
+  cross,
+  distance,
+  dot,
+  flat,
+  HAND_HEIGHT,
+  length,
+  normalise,
+  subtract,
+  UP,
+  type Vec3,
+} from "../pose.ts";
 import type { Lift } from "../world/challenge.ts";
 import { Figure } from "./figure.ts";
 
@@ -25,14 +38,13 @@ export class Lifter {
     private readonly peer: Peer,
     private readonly lift: Lift,
   ) {
-    this.figure = new Figure(peer.body);
+    this.figure = new Figure(peer);
   }
 
   step(elapsedMs: number): void {
     const position = this.aim(elapsedMs);
     this.figure.goal = position && { hand: "right", position, isUrgent: true };
-    const body = this.figure.step(elapsedMs);
-    if (body) this.peer.track(body);
+    this.figure.step(elapsedMs);
   }
 
   private aim(elapsedMs: number): Vec3 | undefined {
@@ -46,10 +58,9 @@ export class Lifter {
     const pressing = challenge.forces.filter((force) => force.peer !== peer.id);
     const isPressing = pressing.length < challenge.forces.length;
     const earlier = avatars.filter(({ id, away }) => id < peer.id && !away);
-    if (!isPressing && (pressing.length > 1 || (earlier.length > 1 && pressing.length > 0)))
-      return this.standBack(cube);
+    if (!isPressing && (pressing.length > 1 || earlier.length > 1)) return this.standBack(cube);
 
-    const hand = (peer.body.right ?? peer.body.head).position;
+    const hand = this.figure.handAt("right");
     const partner = avatars.find(({ id }) => id === pressing[0]?.peer);
     const theirHand = pressing[0] && partner?.[pressing[0].hand]?.position;
     const opposite = theirHand && faceToward(addScaled(cube, faceToward(theirHand), -1));
@@ -58,7 +69,7 @@ export class Lifter {
     const face = staysPut
       ? faceToward(hand)
       : (opposite ?? faceToward(addScaled(cube, [1, 0, 0], earlier.length > 0 ? 1 : -1)));
-    if (earlier.length > 1 && !isPressing) return this.standBack(cube);
+
     const reach = Math.abs(dot(size, face)) / 2 + PALM_RADIUS;
     const offset = flat(subtract(hand, cube));
     const isInFront = dot(normalise(offset), face) > (isPressing ? 0.7 : 0.9);
@@ -86,11 +97,11 @@ export class Lifter {
       addScaled(outward, sideways, dot(outward, face) < 0 && turn !== 0 ? Math.sign(turn) * 0.4 : turn),
     );
     const [x, , z] = addScaled(cube, way, BERTH);
-    return [x, 1.05, z];
+    return [x, HAND_HEIGHT, z];
   }
 
   private standBack(cube: Vec3): Vec3 | undefined {
-    const hand = (this.peer.body.right ?? this.peer.body.head).position;
+    const hand = this.figure.handAt("right");
     return distance(flat(hand), flat(cube)) > BERTH - 0.05
       ? undefined
       : addScaled(hand, normalise(flat(subtract(hand, cube))), 0.1);

@@ -1,10 +1,8 @@
 import type { Peer } from "../api.ts";
 import { distance, ORIGIN } from "../pose.ts";
-import { seededRandom } from "../random.ts";
 import { carriersOf, needsTwo } from "../world/entity-views.ts";
 import type { Scene } from "../world/scene.ts";
-import { Figure } from "./figure.ts";
-import { type InHand, Sight } from "./sight.ts";
+import type { InHand } from "./sight.ts";
 import { Worker } from "./worker.ts";
 
 const THINK_MS = 40;
@@ -20,7 +18,7 @@ export class Porter {
     private readonly peer: Peer,
     scene: Scene,
   ) {
-    this.worker = new Worker(peer, new Sight(peer.id, scene), new Figure(peer.body), seededRandom(peer.id));
+    this.worker = new Worker(peer, scene);
   }
 
   step(elapsedMs: number): void {
@@ -33,8 +31,7 @@ export class Porter {
       if (sight.mine.part) this.follow(sight.mine.part);
       else this.offerHelp();
     }
-    const body = figure.step(elapsedMs);
-    if (body) this.peer.track(body);
+    figure.step(elapsedMs);
   }
 
   private offerHelp(): void {

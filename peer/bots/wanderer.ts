@@ -1,5 +1,5 @@
 import type { Peer } from "../api.ts";
-import { add, distance, type Vec3 } from "../pose.ts";
+import { add, distance, HAND_HEIGHT, type Vec3 } from "../pose.ts";
 import { seededRandom } from "../random.ts";
 import type { Scene } from "../world/scene.ts";
 import { Figure } from "./figure.ts";
@@ -15,18 +15,15 @@ export class Wanderer {
   private destination: Vec3;
   private chatLeftMs = 0;
 
-  constructor(
-    private readonly peer: Peer,
-    scene: Scene,
-  ) {
-    this.figure = new Figure(peer.body);
+  constructor(peer: Peer, scene: Scene) {
+    this.figure = new Figure(peer);
     this.random = seededRandom(peer.id);
     this.radius = Math.max(LEAST_ROAMING, scene.radius);
     this.destination = this.anywhere();
   }
 
   step(elapsedMs: number): void {
-    const hand = (this.peer.body.right ?? this.peer.body.head).position;
+    const hand = this.figure.handAt("right");
     if (this.chatLeftMs > 0) {
       this.chatLeftMs -= elapsedMs;
       if (this.chatLeftMs <= 0) this.destination = this.anywhere();
@@ -35,13 +32,12 @@ export class Wanderer {
     const gesture: Vec3 =
       this.chatLeftMs > 0 ? [0.15 * Math.sin(phase), 0.15 + 0.15 * Math.sin(1.7 * phase), 0] : [0, 0, 0];
     this.figure.goal = { hand: "right", position: add(this.destination, gesture) };
-    const body = this.figure.step(elapsedMs);
-    if (body) this.peer.track(body);
+    this.figure.step(elapsedMs);
   }
 
   /** Evenly over the disc that the scenery covers. */
   private anywhere(): Vec3 {
     const [away, angle] = [this.radius * Math.sqrt(this.random()), 2 * Math.PI * this.random()];
-    return [away * Math.sin(angle), 1.05, away * Math.cos(angle)];
+    return [away * Math.sin(angle), HAND_HEIGHT, away * Math.cos(angle)];
   }
 }

@@ -1,7 +1,9 @@
 import { type EntityView, HANDS, type Hand, type Peer } from "../api.ts";
 import { distance, flat, length, subtract, type Vec3 } from "../pose.ts";
-import type { Figure } from "./figure.ts";
-import type { Sight } from "./sight.ts";
+import { seededRandom } from "../random.ts";
+import type { Scene } from "../world/scene.ts";
+import { Figure } from "./figure.ts";
+import { Sight } from "./sight.ts";
 
 const AT_GRIP = 0.05;
 /** A grip in someone's hand does not keep still. */
@@ -11,25 +13,27 @@ const STRAY_RANGE = 15;
 
 /** The small moves that a bot's jobs are made of, all through the calls that a person's input makes. */
 export class Worker {
+  readonly sight: Sight;
+  readonly figure: Figure;
+  readonly random: () => number;
+
   constructor(
     readonly peer: Peer,
-    readonly sight: Sight,
-    readonly figure: Figure,
-    readonly random: () => number,
-  ) {}
-
-  handAt(hand: Hand): Vec3 {
-    return (this.peer.body[hand] ?? this.peer.body.head).position;
+    scene: Scene,
+  ) {
+    this.sight = new Sight(peer.id, scene);
+    this.figure = new Figure(peer);
+    this.random = seededRandom(peer.id);
   }
 
-  walkTo(target: Vec3): number {
+  groundDistanceTo(target: Vec3): number {
     return length(flat(subtract(target, this.peer.body.head.position)));
   }
 
   /** Returns how far the hand still has to go. */
   moveHand(hand: Hand, position: Vec3): number {
     this.figure.goal = { hand, position };
-    return distance(this.handAt(hand), position);
+    return distance(this.figure.handAt(hand), position);
   }
 
   /** Where to get a part of this kind: one lying about, or else its stack. */
@@ -49,7 +53,7 @@ export class Worker {
   /** Goes for a grip, unless `wanted` others who are nearer are on their way. Returns whether it is going. */
   fetch(entity: EntityView, grip: number, wanted = 1): boolean {
     const position = entity.grips[grip];
-    if (!position || this.sight.goingTo(position, this.walkTo(position)) >= wanted) return false;
+    if (!position || this.sight.goingTo(position, this.groundDistanceTo(position)) >= wanted) return false;
     const { mine } = this.sight;
     const full = [mine.tool?.hand, mine.fastener?.hand];
     const hand = HANDS.findLast((each) => !full.includes(each)) ?? mine.fastener?.hand ?? "left";
