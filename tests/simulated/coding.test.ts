@@ -139,10 +139,7 @@ describe("fingers", () => {
   });
 
   test("show to others, and go when tracking does", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     const { body } = a;
     for (const curl of [0, 1.2]) {
       a.track({ ...body, fingers: { right: handOf("right", 1, curl) } });

@@ -3,9 +3,11 @@ import { openSimulation } from "../../lab/simulate.ts";
 import { startBot } from "../../peer/bots/bot.ts";
 import { distance } from "../../peer/pose.ts";
 import {
+  avatarOf,
   expectAgreement,
   holdersOf,
   liftBeam,
+  linkTo,
   noticesOf,
   partition,
   positionOf,
@@ -17,15 +19,11 @@ import {
   watch,
 } from "../support/moves.ts";
 
-const avatarOf = (viewer, peer) => viewer.view().avatars.find(({ id }) => id === peer.id);
-const routeTo = (viewer, peer) => viewer.status().links.find((link) => link.peer === peer.id)?.route;
+const routeTo = (from, to) => linkTo(from, to)?.route;
 
 describe("coming and going", () => {
   test("someone who joins in the middle of a carry sees it, and does not disturb it", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     const beam = liftBeam(room, a, b);
     const late = room.join({ scene: null, clockOffsetMs: 1e6 });
     sweep(
@@ -71,10 +69,7 @@ describe("coming and going", () => {
   );
 
   test("someone away shows so, lets go after ten seconds, stays, and resumes", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     const notices = noticesOf(a);
     take(a, "right", "tool");
     a.setAway(true);
@@ -111,10 +106,7 @@ describe("broken networks", () => {
   test.each([5_000, 40_000, 600_000])(
     "after an outage of %i ms everyone is back, with all the work",
     async (outageMs) => {
-      const {
-        room,
-        peers: [a, b],
-      } = await roomOf(2);
+      const { room, a, b } = await roomOf(2);
       room.setLink(a, b, "down");
       const plank = take(a, "left", "plank-stack");
       room.advance(outageMs);
@@ -168,10 +160,7 @@ describe("broken networks", () => {
   );
 
   test("a link that works only one way is relayed the other", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(3);
+    const { room, a, b } = await roomOf(3);
     room.setOneWay(a, b, "down");
     room.advance(2_500);
     put(a, "right", [3, 1, 3]);

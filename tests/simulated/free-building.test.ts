@@ -13,6 +13,7 @@ import {
   placeOf,
   positionOf,
   put,
+  refusal,
   roomOf,
   sweep,
   take,
@@ -20,15 +21,11 @@ import {
 } from "../support/moves.ts";
 import { cross, hold, joinsOf, lay, nail, offer, toolAt } from "../support/yard.ts";
 
-const refusal = (reason) => ({ ok: false, reason });
 /** The top of two planks that cross at the origin, and of two battens. */
 const ON_PLANKS = [0.05, 0.08, 0.05];
 const ON_BATTENS = [0, 0.1, 0];
 
-async function yard(count = 2) {
-  const { room, peers } = await roomOf(count, { scene: "yard" });
-  return { room, peers, a: peers[0], b: peers[1] };
-}
+const yard = (count = 2) => roomOf(count, { scene: "yard" });
 
 const offsetOf = (peer, [a, b]) => relativeTo(entityOf(peer, a).pose, entityOf(peer, b).pose).position;
 const heightOf = (peer, ids) =>
@@ -135,8 +132,7 @@ describe("free building", () => {
   });
 
   test("a part can be nailed to one that the plan has fixed, and comes down with it", async () => {
-    const { room, peers } = await roomOf(2);
-    const [a, b] = peers;
+    const { room, peers, a, b } = await roomOf(2);
     const [, post] = build(room, a, b, ["foot-1", "post-1"]);
     const top = add(placeOf(a, "post-1").pose.position, [0, 1.05, 0]);
     const plank = hold(room, a, "plank", add(top, [0, 0.016, 0]));

@@ -36,8 +36,7 @@ function dropAt(room, peer, source, position) {
 
 describe("taking a fastener out", () => {
   test("drops the screw and then the part, which can be fastened again in its old hole", async () => {
-    const { room, peers } = await roomOf(2, { network: ROUGH });
-    const [a, b] = peers;
+    const { room, peers, a, b } = await roomOf(2, { network: ROUGH });
     const [, post] = build(room, a, b, ["foot-1", "post-1"]);
     expect(takeOut(b, "post-1").ok).toBe(true);
     expect(b.isReversed).toBe(false);
@@ -55,8 +54,7 @@ describe("taking a fastener out", () => {
   });
 
   test("is refused while something stands on the part, and leaves a part that has another", async () => {
-    const { room, peers } = await roomOf(2);
-    const [a, b] = peers;
+    const { room, peers, a, b } = await roomOf(2);
     build(room, a, b, [...UP_TO_THE_BEAM, "beam"]);
     expect(takeOut(b, "post-1")).toEqual({ ok: false, reason: "take off the joiner first" });
     expect(b.isReversed).toBe(true);
@@ -66,8 +64,7 @@ describe("taking a fastener out", () => {
   });
 
   test("W3: brings down what was built on the part meanwhile, and loses nothing", async () => {
-    const { room, peers } = await roomOf(3);
-    const [a, b, c] = peers;
+    const { room, peers, a, b, c } = await roomOf(3);
     build(room, a, b, ["foot-1", "post-1"]);
     partition(room, [a, b], [c]);
     expect(takeOut(c, "post-1").ok).toBe(true);
@@ -84,8 +81,7 @@ describe("taking a fastener out", () => {
 
 describe("putting back", () => {
   test("a stray part returns to its stack for everyone, and is the next one taken", async () => {
-    const { room, peers } = await roomOf(2, { network: ROUGH });
-    const [a, b] = peers;
+    const { room, peers, a, b } = await roomOf(2, { network: ROUGH });
     const plank = dropAt(room, a, "plank-stack", [40, 1, 40]);
     expect(b.putBack(plank).ok).toBe(true);
     expectAgreement(room, peers);
@@ -95,8 +91,7 @@ describe("putting back", () => {
   });
 
   test("loses to someone who takes the part at the same moment, and is refused for what is held or built in", async () => {
-    const { room, peers } = await roomOf(2);
-    const [a, b] = peers;
+    const { room, peers, a, b } = await roomOf(2);
     const [foot] = build(room, a, b, ["foot-1"]);
     const plank = dropAt(room, a, "plank-stack", [6, 1, 6]);
     take(a, "left", plank);
@@ -110,8 +105,7 @@ describe("putting back", () => {
 });
 
 test("the tool is recalled from anywhere, but not from someone's hand", async () => {
-  const { room, peers } = await roomOf(2);
-  const [a, b] = peers;
+  const { room, peers, a, b } = await roomOf(2);
   dropAt(room, a, "tool", [60, 1, -60]);
   expect(b.recallTool("right").ok).toBe(true);
   expectAgreement(room, peers);
@@ -121,8 +115,7 @@ test("the tool is recalled from anywhere, but not from someone's hand", async ()
 });
 
 test("the team's time runs from the first part to the last fastening, and is the same for all", async () => {
-  const { room, peers } = await roomOf(2);
-  const [a, b] = peers;
+  const { room, a, b } = await roomOf(2);
   room.advance(30_000);
   expect(a.view().elapsedMs).toBe(0);
   const beganMs = room.now;

@@ -100,10 +100,7 @@ describe("O2: who holds a grip", () => {
   );
 
   test("a take is refused for 250 ms after seeing another, and is then just the next turn", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     const notices = noticesOf(a);
     take(a, "right", "tool");
     put(b, "right", entityOf(b, "tool").grips[0]);
@@ -118,10 +115,7 @@ describe("O2: who holds a grip", () => {
   });
 
   test("the release of a take that lost drops nothing", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2, { network: { delayMs: 100 } });
+    const { room, a, b } = await roomOf(2, { network: { delayMs: 100 } });
     take(a, "right", "tool");
     room.advance(30);
     take(b, "right", "tool");
@@ -134,10 +128,7 @@ describe("O2: who holds a grip", () => {
 
 describe("O3: a grab shows at once", () => {
   test("with no network at all", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     room.setLink(a, b, "down");
     const plank = take(a, "right", "plank-stack");
     const start = positionOf(a, plank);
@@ -168,10 +159,7 @@ describe("O3: a grab shows at once", () => {
 
 describe("O4: records are repeated in datagrams", () => {
   test("so loss costs frames, not a retransmission", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2, { network: { delayMs: 45, loss: 0.3 } });
+    const { room, a, b } = await roomOf(2, { network: { delayMs: 45, loss: 0.3 } });
     const delays = Array.from({ length: 100 }, (_, turn) => {
       if (turn % 2 === 0) take(a, "right", "tool");
       else a.release("right");
@@ -199,10 +187,7 @@ describe("O4: records are repeated in datagrams", () => {
   });
 
   test("until they are acknowledged", async () => {
-    const {
-      room,
-      peers: [a],
-    } = await roomOf(2);
+    const { room, a } = await roomOf(2);
     take(a, "right", "tool");
     room.advance(500);
     const before = room.traffic(a).datagrams;
@@ -214,10 +199,7 @@ describe("O4: records are repeated in datagrams", () => {
 
 describe("O5: lapses", () => {
   test("what a silent peer held falls after 3 s", async () => {
-    const {
-      room,
-      peers: [a, b, c],
-    } = await roomOf(3);
+    const { room, a, b, c } = await roomOf(3);
     take(a, "right", "tool");
     sweep(room, [[a, "right", [5, 1.4, 5]]], 3_000);
     room.crash(a);
@@ -229,10 +211,7 @@ describe("O5: lapses", () => {
   });
 
   test("word relayed by a third peer counts", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(3);
+    const { room, a, b } = await roomOf(3);
     take(a, "right", "tool");
     room.advance(500);
     room.setLink(a, b, "down");
@@ -240,10 +219,7 @@ describe("O5: lapses", () => {
   });
 
   test("a peer that was cut off cannot make two carriers drop their beam", async () => {
-    const {
-      room,
-      peers: [a, b, c],
-    } = await roomOf(3);
+    const { room, a, b, c } = await roomOf(3);
     const beam = liftBeam(room, a, b);
     partition(room, [c], [a, b]);
     room.advance(6_000);
@@ -258,10 +234,7 @@ describe("O5: lapses", () => {
   });
 
   test("nor make a holder lose a seating", async () => {
-    const {
-      room,
-      peers: [a, b, c],
-    } = await roomOf(3);
+    const { room, a, b, c } = await roomOf(3);
     build(room, a, b, ["foot-1"]);
     const post = seat(room, a, b, "post-1");
     partition(room, [c], [a, b]);

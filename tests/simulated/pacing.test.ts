@@ -4,10 +4,20 @@ import { openSimulation } from "../../lab/simulate.ts";
 import { add, distance, UNTURNED } from "../../peer/pose.ts";
 import { seededRandom } from "../../peer/random.ts";
 import { traffic } from "../../peer/streams/traffic.ts";
-import { entityOf, holdersOf, liftBeam, put, roomOf, sweep, take, until, watch } from "../support/moves.ts";
+import {
+  avatarOf,
+  entityOf,
+  holdersOf,
+  liftBeam,
+  linkTo,
+  put,
+  roomOf,
+  sweep,
+  take,
+  until,
+  watch,
+} from "../support/moves.ts";
 
-const avatarOf = (viewer, peer) => viewer.view().avatars.find(({ id }) => id === peer.id);
-const linkTo = (from, to) => from.status().links.find(({ peer }) => peer === to.id);
 const standAt = (peer, x, z = 20) =>
   peer.track({
     head: { position: [x, 1.6, z], orientation: UNTURNED },
@@ -31,10 +41,7 @@ function sentDuring(room, peer, action) {
 
 describe("dead reckoning", () => {
   test("sends a heartbeat at rest, more for a steady walk, and most for a wave", async () => {
-    const {
-      room,
-      peers: [a],
-    } = await roomOf(2);
+    const { room, a } = await roomOf(2);
     a.track(a.body);
     room.advance(1_000);
     const atRest = sentDuring(room, a, () => watch(room, 4_000, () => a.track(a.body)));
@@ -48,10 +55,7 @@ describe("dead reckoning", () => {
   });
 
   test("a tracker's noise is not motion", async () => {
-    const {
-      room,
-      peers: [a],
-    } = await roomOf(2);
+    const { room, a } = await roomOf(2);
     const random = seededRandom("noise");
     const centre = [0.0005, 1.0005, 0.0005];
     const tremble = () =>
@@ -65,10 +69,7 @@ describe("dead reckoning", () => {
   });
 
   test("the sample that ends a motion is repeated until it gets through", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2, { network: { delayMs: 20 } });
+    const { room, a, b } = await roomOf(2, { network: { delayMs: 20 } });
     wave(room, a, 1_000);
     room.setOneWay(a, b, "down");
     room.advance(320);
@@ -81,10 +82,7 @@ describe("dead reckoning", () => {
   });
 
   test("a jump in the middle of a motion is a cut for that hand alone", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     put(a, "right", [0, 1, 0]);
     watch(room, 500, () => a.track(a.body));
     put(a, "right", [0.15, 1, 0]);
@@ -95,10 +93,7 @@ describe("dead reckoning", () => {
   });
 
   test("a sender with ten frames a second is not taken to stop between them", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     let shown = 0;
     for (let step = 0; step < 40; step++) {
       put(a, "right", [step / 10, 1, 0]);
@@ -129,10 +124,7 @@ describe("priority by distance", () => {
   });
 
   test("dithering on a border changes nothing, and anyone within 3 m is near", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     const seenAt = (ax, bx) => {
       standAt(a, ax);
       standAt(b, bx);
@@ -149,10 +141,7 @@ describe("priority by distance", () => {
   });
 
   test("a script that only watches, and has never said where it is, gets the full rate", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     standAt(a, 100);
     room.advance(1_000);
     expect(linkTo(a, b).poses).toBe("near");
@@ -162,10 +151,7 @@ describe("priority by distance", () => {
   });
 
   test("focus and nimbus raise it", async () => {
-    const {
-      room,
-      peers: [a, b, c],
-    } = await roomOf(3);
+    const { room, a, b, c } = await roomOf(3);
     for (const [index, peer] of [a, b, c].entries()) standAt(peer, 30 * index);
     b.setAura({ focus: 40 });
     room.advance(1_000);
@@ -176,10 +162,7 @@ describe("priority by distance", () => {
   });
 
   test("those who share an object, or are about to, get the full rate at any distance", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     const beam = take(a, "left", "beam-stack");
     standAt(b, 100);
     room.advance(1_000);
@@ -196,10 +179,7 @@ describe("priority by distance", () => {
 
 describe("reflection", () => {
   test("reports each link's round trip, jitter, loss and rate", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2, { network: { delayMs: 60, jitterMs: 9, loss: 0.1 } });
+    const { room, a, b } = await roomOf(2, { network: { delayMs: 60, jitterMs: 9, loss: 0.1 } });
     wave(room, b, 10_000);
     const before = room.traffic(b).datagrams;
     wave(room, b, 5_000);
@@ -240,10 +220,7 @@ describe("reflection", () => {
   });
 
   test("a route that is merely slower is not mistaken for a narrow one", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2, { network: "lan" });
+    const { room, a, b } = await roomOf(2, { network: "lan" });
     wave(room, a, 2_000);
     room.setLink(a, b, "poor");
     wave(room, a, 20_000, () => expect(linkTo(a, b).isShedding).toBe(false));
@@ -252,10 +229,7 @@ describe("reflection", () => {
 
 describe("predicted ownership", () => {
   test("a hand closing in on a grip is shown to others, until it takes it or turns away", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     const [grip] = entityOf(a, "tool").grips;
     put(a, "right", add(grip, [0, 0.6, 0]));
     room.advance(1_000);
@@ -271,10 +245,7 @@ describe("predicted ownership", () => {
   });
 
   test("it decides nothing (O2)", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     const [grip] = entityOf(a, "tool").grips;
     put(a, "right", add(grip, [0, 0.6, 0]));
     sweep(room, [[a, "right", add(grip, [0, 0.1, 0])]], 600);

@@ -37,8 +37,7 @@ test("a latecomer hears only what is said after they come", async () => {
 });
 
 test("chat and marks past a limit are refused with the cause", async () => {
-  const { room, peers } = await roomOf(1);
-  const [a] = peers;
+  const { room, a } = await roomOf(1);
   expect(a.say("  ").reason).toBe("there is nothing to say");
   expect(a.say("x".repeat(201)).reason).toBe("that has 201 characters, and the limit is 200");
   expect(a.mark([0, Number.NaN, 0]).reason).toContain("a mark is three numbers");
@@ -49,8 +48,7 @@ test("chat and marks past a limit are refused with the cause", async () => {
 });
 
 test("a mark replaces its author's last, and goes after twenty seconds", async () => {
-  const { room, peers } = await roomOf(2, { network: ROUGH });
-  const [a, b] = peers;
+  const { room, peers, a, b } = await roomOf(2, { network: ROUGH });
   a.mark([1, 0, 1]);
   a.mark([-2.5, 0.125, 3]);
   room.advance(2_000);
@@ -60,8 +58,7 @@ test("a mark replaces its author's last, and goes after twenty seconds", async (
 });
 
 test("others see which hand points, and when it stops", async () => {
-  const { room, peers } = await roomOf(2, { network: ROUGH });
-  const [a, b] = peers;
+  const { room, a, b } = await roomOf(2, { network: ROUGH });
   for (const hand of ["right", "left", undefined]) {
     a.point(hand);
     expect(until(room, () => b.view().avatars[0].pointing === hand)).toBeGreaterThan(0);

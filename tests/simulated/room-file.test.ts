@@ -4,10 +4,7 @@ import { simulate } from "../../lab/simulate.ts";
 import { build, expectAgreement, holdersOf, roomOf, take } from "../support/moves.ts";
 
 async function savedRoom() {
-  const {
-    room,
-    peers: [a, b],
-  } = await roomOf(2);
+  const { room, a, b } = await roomOf(2);
   build(room, a, b, ["foot-1", "post-1"]);
   return { room, a, b, saved: a.save() };
 }

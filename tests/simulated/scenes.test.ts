@@ -1,20 +1,13 @@
-import { mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { builtInScene, loadScene } from "../../lab/scene-file.ts";
 import { simulate } from "../../lab/simulate.ts";
 import { runTrial } from "../../lab/trial.ts";
 import { readScene } from "../../peer/world/scene.ts";
+import { savedScene } from "../support/own-scene.ts";
 
 const archway = () => JSON.parse(builtInScene("archway").text);
-
-async function fileWith(text) {
-  const folder = await mkdtemp(join(tmpdir(), "joinery-"));
-  onTestFinished(() => rm(folder, { recursive: true }));
-  await writeFile(join(folder, "scene.json"), text);
-  return join(folder, "scene.json");
-}
 
 test("the gazebo has six of each framing part and a roof", () => {
   const counts = {};
@@ -40,12 +33,12 @@ test.each([
 
 test("a missing or broken scene file is named", async () => {
   await expect(simulate({ scene: "gazeebo" })).rejects.toThrow('unknown scene "gazeebo": it is not one of gazebo');
-  await expect(loadScene(await fileWith("{"))).rejects.toThrow("scene.json");
+  await expect(loadScene(savedScene("{"))).rejects.toThrow("bench.jsonc");
 });
 
 test("bots finish a scene file in which every kind has another name", async () => {
   const text = builtInScene("archway").text.replace(/"(foot|post|joiner|beam|plank|screw|nail)(?=["-])/g, '"other-$1');
-  expect(await runTrial({ scene: await fileWith(text), peers: 2 })).toMatchObject({ completed: true, converged: true });
+  expect(await runTrial({ scene: savedScene(text), peers: 2 })).toMatchObject({ completed: true, converged: true });
 });
 
 test("no rule names a scene or its parts", async () => {

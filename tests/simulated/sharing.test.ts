@@ -22,8 +22,7 @@ import {
 
 describe.each([1, 2, 3])("under delay, loss and reordering (seed %i)", (seed) => {
   test("carrying: opposed pulls give the mean, and letting go at once leaves the beam on the ground", async () => {
-    const { room, peers } = await roomOf(3, { network: ROUGH, seed });
-    const [a, b] = peers;
+    const { room, peers, a, b } = await roomOf(3, { network: ROUGH, seed });
     const beam = liftBeam(room, a, b);
     sweep(
       room,

@@ -37,10 +37,7 @@ function drop(peer, source, from) {
 
 describe("W1: records merge without loss", () => {
   test("what peers make while apart is all there afterwards", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     room.setLink(a, b, "down");
     const planks = [a, b, a, b].map((peer, index) => drop(peer, "plank-stack", [6, 1, index]));
     room.setLink(a, b, "poor");
@@ -153,8 +150,7 @@ describe("W3: conflicts", () => {
   });
 
   test("two screws in one hole: one stays, and the other falls", async () => {
-    const { room, peers } = await roomOf(3);
-    const [a, b, c] = peers;
+    const { room, peers, a, b, c } = await roomOf(3);
     build(room, a, b, ["foot-1"]);
     seat(room, a, b, "post-1");
     const [point] = placeOf(b, "post-1").points;
@@ -175,8 +171,7 @@ describe("W3: conflicts", () => {
   });
 
   test("a fastening beats a concurrent release, and stands though its author loses the tool", async () => {
-    const { room, peers } = await roomOf(3);
-    const [a, b, c] = peers;
+    const { room, peers, a, b, c } = await roomOf(3);
     build(room, a, b, ["foot-1"]);
     const post = seat(room, a, b, "post-1");
     partition(room, [b], [a, c]);
@@ -192,8 +187,7 @@ describe("W3: conflicts", () => {
   });
 
   test("of two parts seated at once, the other stays in its holder's hand", async () => {
-    const { room, peers } = await roomOf(2);
-    const [a, b] = peers;
+    const { room, peers, a, b } = await roomOf(2);
     build(room, a, b, ["foot-1", "post-1"]);
     const joiners = peers.map((peer) => take(peer, "left", "joiner-stack"));
     for (const peer of peers) put(peer, "left", placeOf(a, "joiner-1").pose.position);
@@ -219,10 +213,7 @@ describe("W4: a room holds its own scene", () => {
     ["archway", "gazebo"],
     ["gazebo", "archway"],
   ])("%s, with more built in it, wins over %s", async (built, bare) => {
-    const {
-      room,
-      peers: [a],
-    } = await roomOf(1, { scene: built });
+    const { room, a } = await roomOf(1, { scene: built });
     const b = room.join({ scene: builtInScene(bare) });
     room.setLink(a, b, "down");
     build(room, a, a, ["foot-1"]);
@@ -237,10 +228,7 @@ describe("W4: a room holds its own scene", () => {
 
 describe("W5: falls", () => {
   test("are played on every peer without being streamed, and end on one pose", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     take(a, "right", "tool");
     put(a, "right", [5, 2, 5]);
     room.advance(1_000);
@@ -255,10 +243,7 @@ describe("W5: falls", () => {
   });
 
   test("a throw carries, and a teleport throws nothing", async () => {
-    const {
-      room,
-      peers: [a],
-    } = await roomOf(1);
+    const { room, a } = await roomOf(1);
     const thrown = take(a, "right", "foot-stack");
     put(a, "right", [5, 1.5, 5]);
     sweep(room, [[a, "right", [6, 1.5, 5]]], 320);
@@ -270,8 +255,7 @@ describe("W5: falls", () => {
   });
 
   test("what lay on a part falls when that part is taken", async () => {
-    const { room, peers } = await roomOf(3);
-    const [a, b, c] = peers;
+    const { room, peers, a, b, c } = await roomOf(3);
     const pile = [0.4, 0.8, 1.2].map((height) => {
       const foot = drop(a, "foot-stack", [5, height, 5]);
       room.advance(SETTLE_MS);
@@ -286,10 +270,7 @@ describe("W5: falls", () => {
   });
 
   test("a thing caught as it falls stays in the hand", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     drop(a, "tool", [5, 4, 5]);
     room.advance(650);
     take(b, "right", "tool");
@@ -300,8 +281,7 @@ describe("W5: falls", () => {
 
 describe("W6: the document grows with things, not with time", () => {
   test("passing the tool a thousand times leaves it small, and whole for a late joiner", async () => {
-    const { room, peers } = await roomOf(2);
-    const [a, b] = peers;
+    const { room, peers, a, b } = await roomOf(2);
     build(room, a, b, ["foot-1", "post-1"]);
     insert(room, a, { fastener: "nail", pose: { position: [5, 1, 5] } });
     b.release("right");
@@ -324,10 +304,7 @@ describe("W6: the document grows with things, not with time", () => {
   });
 
   test("motion never enters it", async () => {
-    const {
-      room,
-      peers: [a],
-    } = await roomOf(2);
+    const { room, a } = await roomOf(2);
     const before = a.save();
     sweep(room, [[a, "right", add(a.body.right.position, [9, 0, 0])]], 10_000);
     expect(a.save()).toEqual(before);

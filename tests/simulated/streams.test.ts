@@ -101,10 +101,7 @@ describe("S2: an object follows only samples between its take and its release", 
 
 describe("S3: a held object's pose is solved, not sent", () => {
   test("carrying adds nothing to the document", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     const beam = liftBeam(room, a, b);
     const before = room.traffic(a).reliable;
     sweep(
@@ -121,10 +118,7 @@ describe("S3: a held object's pose is solved, not sent", () => {
   });
 
   test("a part keeps its offset from the hand", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     put(a, "right", add(entityOf(a, "plank-stack").grips[0], [0, 0.2, 0]));
     const { entity } = a.grab("right");
     put(a, "right", [5, 1.2, 5]);
@@ -133,10 +127,7 @@ describe("S3: a held object's pose is solved, not sent", () => {
   });
 
   test("pulled too far apart, a grip slips", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     const beam = liftBeam(room, a, b);
     const notices = [noticesOf(a), noticesOf(b)];
     sweep(room, [[b, "left", [9, 1, 5]]], 2_000);
@@ -148,10 +139,7 @@ describe("S3: a held object's pose is solved, not sent", () => {
 
 describe("S4: prediction", () => {
   test("shows a moving hand where it is now, not where it was", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2, { network: { delayMs: 80, jitterMs: 5 } });
+    const { room, a, b } = await roomOf(2, { network: { delayMs: 80, jitterMs: 5 } });
     put(a, "right", [0, 1, 0]);
     sweep(room, [[a, "right", [1, 1, 0]]], 1_000);
     // At 1 m/s the newest sample is at least 8 cm behind.
@@ -161,10 +149,7 @@ describe("S4: prediction", () => {
   });
 
   test("blends its corrections in", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     put(a, "right", [0, 1, 0]);
     sweep(room, [[a, "right", [1, 1, 0]]], 1_000);
     let shown = shownHand(b);
@@ -176,10 +161,7 @@ describe("S4: prediction", () => {
   });
 
   test("stops soon after the data does", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     put(a, "right", [0, 1, 0]);
     sweep(room, [[a, "right", [1, 1, 0]]], 1_000);
     room.crash(a);
@@ -191,10 +173,7 @@ describe("S4: prediction", () => {
   });
 
   test.each([0.1, 0.5, 20])("shows a jump of %d m as a cut", async (metres) => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     const from = a.body.right.position;
     const to = add(from, [metres, 0, 0]);
     put(a, "right", to);
@@ -244,10 +223,7 @@ describe("S5: the room clock", () => {
   });
 
   test("an opened room starts after its latest stamp, so old falls do not replay", async () => {
-    const {
-      room,
-      peers: [a],
-    } = await roomOf(1);
+    const { room, a } = await roomOf(1);
     room.advance(600_000);
     const plank = take(a, "right", "plank-stack");
     put(a, "right", [5, 2, 5]);

@@ -13,6 +13,7 @@ import {
   placeOf,
   positionOf,
   put,
+  refusal,
   roomOf,
   SETTLE_MS,
   seat,
@@ -23,15 +24,11 @@ import {
   work,
 } from "../support/moves.ts";
 
-const refusal = (reason) => ({ ok: false, reason });
 const gripHeights = (peer, id) => entityOf(peer, id).grips.map(([, height]) => height);
 
 describe("stacks and the tool", () => {
   test("a stack makes a new part for each take, and stays where it is", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2, { scene: "gazebo" });
+    const { room, a, b } = await roomOf(2, { scene: "gazebo" });
     const stack = entityOf(a, "plank-stack");
     const planks = [take(a, "left", "plank-stack"), take(a, "right", "plank-stack")];
     room.advance(500);
@@ -43,10 +40,7 @@ describe("stacks and the tool", () => {
   });
 
   test("only the tool's holder changes its attachment, and everyone sees it", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     take(a, "right", "tool");
     put(b, "right", a.body.right.position);
     expect(b.changeAttachment("right")).toEqual(refusal("that hand is empty"));
@@ -59,9 +53,7 @@ describe("stacks and the tool", () => {
   });
 
   test("the tool goes from one hand to the other", async () => {
-    const {
-      peers: [a],
-    } = await roomOf(1);
+    const { a } = await roomOf(1);
     take(a, "right", "tool");
     take(a, "left", "tool");
     expect(entityOf(a, "tool").holders).toMatchObject([{ peer: a.id, hand: "left" }]);
@@ -71,10 +63,7 @@ describe("stacks and the tool", () => {
 
 describe("heavy parts", () => {
   test("alone, even with both hands, one end stays on the ground", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     const beam = take(a, "left", "beam-stack");
     room.advance(500);
     take(a, "right", beam, 1);
@@ -88,10 +77,7 @@ describe("heavy parts", () => {
   });
 
   test("when one of two lets go, that end comes down", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     const beam = liftBeam(room, a, b);
     b.release("left");
     room.advance(900);
@@ -99,10 +85,7 @@ describe("heavy parts", () => {
   });
 
   test("one person cannot seat a post, and is told why", async () => {
-    const {
-      room,
-      peers: [a],
-    } = await roomOf(1);
+    const { room, a } = await roomOf(1);
     build(room, a, a, ["foot-1"]);
     const notices = noticesOf(a);
     take(a, "left", "post-stack");
@@ -113,10 +96,7 @@ describe("heavy parts", () => {
   });
 
   test("a beam fits either way round", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     build(room, a, b, UP_TO_THE_BEAM);
     const beam = liftBeam(room, a, b);
     put(a, "left", [0.75, 2.2, 0]);
@@ -130,10 +110,7 @@ describe("heavy parts", () => {
 
 describe("seating", () => {
   test("a foot stands by itself, and cannot be taken again", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     const [foot] = build(room, a, b, ["foot-1"]);
     expect(entityOf(b, foot)).toMatchObject({ fixed: true, holders: [] });
     expect(b.view().progress).toEqual({ done: 1, total: 8 });
@@ -141,10 +118,7 @@ describe("seating", () => {
   });
 
   test("a part does not go in before what it needs", async () => {
-    const {
-      room,
-      peers: [a],
-    } = await roomOf(1);
+    const { room, a } = await roomOf(1);
     const notices = noticesOf(a);
     take(a, "left", "joiner-stack");
     put(a, "left", placeOf(a, "joiner-1").pose.position);
@@ -159,10 +133,7 @@ describe("seating", () => {
     ["beam", 6],
     ["plank", 7],
   ])("%s falls if it is let go before it is fastened, and can be seated again", async (place, before) => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     build(room, a, b, before === 1 ? ["foot-1"] : [...UP_TO_THE_BEAM, "beam"].slice(0, before));
     const part = seat(room, a, b, place);
     a.release("left");
@@ -177,10 +148,7 @@ describe("seating", () => {
   });
 
   test("a seated part is pulled out by moving the hand away", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     build(room, a, b, ["foot-1", "post-1"]);
     const joiner = seat(room, a, b, "joiner-1");
     const home = positionOf(b, joiner);
@@ -194,10 +162,7 @@ describe("seating", () => {
 
 describe("fastening", () => {
   test("each step out of order is refused with its reason", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     build(room, a, b, ["foot-1"]);
     const [point] = placeOf(a, "post-1").points;
     expect(work(a, "drill", point)).toEqual(refusal("bring the tip to a fastening point of a seated part"));
@@ -227,10 +192,7 @@ describe("fastening", () => {
   });
 
   test("a nail needs no hole", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     build(room, a, b, [...UP_TO_THE_BEAM, "beam"]);
     seat(room, a, b, "plank");
     const { points } = placeOf(b, "plank");
@@ -240,10 +202,7 @@ describe("fastening", () => {
   });
 
   test("a hole and a screw stay in a part that falls", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2);
+    const { room, a, b } = await roomOf(2);
     build(room, a, b, ["foot-1", "post-1"]);
     const joiner = seat(room, a, b, "joiner-1");
     const [point] = placeOf(b, "joiner-1").points;
@@ -261,9 +220,7 @@ describe("fastening", () => {
 
 describe("a peer's calls", () => {
   test("refuse with a reason", async () => {
-    const {
-      peers: [a],
-    } = await roomOf(1);
+    const { a } = await roomOf(1);
     expect(a.grab("left")).toEqual(refusal("nothing within reach"));
     take(a, "left", "plank-stack");
     expect(a.grab("left")).toEqual(refusal("that hand is full"));
@@ -275,19 +232,14 @@ describe("a peer's calls", () => {
   });
 
   test("throw on what is not a pose or a hand", async () => {
-    const {
-      peers: [a],
-    } = await roomOf(1);
+    const { a } = await roomOf(1);
     expect(() => put(a, "left", [0, Number.NaN, 0])).toThrow("left.position");
     expect(() => a.track({ head: { position: [0, 1, 0], orientation: [0, 0, 0, 0] } })).toThrow("head.orientation");
     expect(() => a.grab("middle")).toThrow('"middle"');
   });
 
   test("leaving lets go and takes the avatar away at once", async () => {
-    const {
-      room,
-      peers: [a, b],
-    } = await roomOf(2, { network: "regional" });
+    const { room, a, b } = await roomOf(2, { network: "regional" });
     take(a, "right", "tool");
     room.advance(500);
     a.leave();

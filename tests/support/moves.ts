@@ -10,11 +10,13 @@ export const ROUGH = { delayMs: 70, jitterMs: 40, loss: 0.1, duplication: 0.05 }
 /** Long enough for anything said to have arrived, and for anything dropped to lie still. */
 export const SETTLE_MS = 2_800;
 
+/** `a`, `b` and `c` are the first three of `peers`. */
 export async function roomOf(count, { scene = "archway", network = "transatlantic", seed = 1 } = {}) {
   const room = await openSimulation({ scene, network, seed });
   const peers = Array.from({ length: count }, () => room.join());
   room.advance(2_000);
-  return { room, peers };
+  const [a, b, c] = peers;
+  return { room, peers, a, b, c };
 }
 
 export const entityOf = (peer, idOrKind) =>
@@ -23,6 +25,9 @@ export const positionOf = (peer, idOrKind) => entityOf(peer, idOrKind).pose.posi
 export const holdersOf = (peer, idOrKind) => entityOf(peer, idOrKind).holders.map((holder) => holder.peer);
 export const placeOf = (peer, id) => structuredClone(peer.view().places.find((place) => place.id === id));
 export const countOf = (peer, kind) => peer.view().entities.filter((entity) => entity.kind === kind).length;
+export const avatarOf = (viewer, peer) => viewer.view().avatars.find(({ id }) => id === peer.id);
+export const linkTo = (from, to) => from.status().links.find(({ peer }) => peer === to.id);
+export const refusal = (reason) => ({ ok: false, reason });
 
 export function put(peer, hand, position) {
   peer.track({ ...peer.body, [hand]: { position, orientation: UNTURNED } });

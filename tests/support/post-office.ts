@@ -44,9 +44,7 @@ export async function postOffice(count) {
 
   const office = {
     peers,
-    get now() {
-      return now;
-    },
+
     docOf: (peer) => desks.get(peer).doc,
     /** The document updates that the peer itself has written. */
     updatesOf: (peer) => desks.get(peer).updates,
