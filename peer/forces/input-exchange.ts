@@ -1,5 +1,5 @@
 import { scale, type Vec3 } from "../pose.ts";
-import { traffic } from "../streams/traffic.ts";
+import type { TrafficTable } from "../streams/traffic.ts";
 import { type Bulletin, encodeBulletin } from "./bulletin.ts";
 import { flatten } from "./dynamics.ts";
 import { INPUT_STEPS, type Input } from "./inputs.ts";
@@ -16,7 +16,7 @@ export class InputExchange {
   private checkpointMs = Number.NEGATIVE_INFINITY;
 
   /** The least time between two datagrams sent for the simulation's sake. */
-  intervalMs(inputs: Input[], closedThrough: number, isAwaited: boolean): number {
+  intervalMs(inputs: Input[], closedThrough: number, isAwaited: boolean, traffic: TrafficTable): number {
     const latest = inputs.findLast(({ step }) => step <= closedThrough);
     if (latest && latest.step > this.sentThrough) return traffic.inputs.intervalMs;
     const isWanted = isAwaited || (latest && (latest.strokes.length > 0 || latest.step > this.acknowledged));

@@ -1,5 +1,6 @@
 import type { RunStatus } from "../api.ts";
 import { mixPoses, ORIGIN, type Pose, type Vec3 } from "../pose.ts";
+import type { TrafficTable } from "../streams/traffic.ts";
 import { decodeBulletin } from "./bulletin.ts";
 import { type Dynamics, inflate, type State } from "./dynamics.ts";
 import { InputExchange } from "./input-exchange.ts";
@@ -110,11 +111,12 @@ export class SharedRun {
     for (const run of [this.run, this.trusted]) run.adopt({ step: run.step, state });
   }
 
-  intervalFor(peer: string): number {
+  intervalFor(peer: string, traffic: TrafficTable): number {
     return this.exchangeWith(peer).intervalMs(
       this.own.all,
       this.own.closedThrough(this.now),
       Boolean(this.policy.waitsForAll),
+      traffic,
     );
   }
 

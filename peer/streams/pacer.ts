@@ -2,7 +2,7 @@ import { angleBetween, clamp, distance, ORIGIN } from "../pose.ts";
 import { type Courses, coursesOf } from "./course.ts";
 import type { LinkReport } from "./datagram.ts";
 import { type Sample, sameFingers, sameVector } from "./sample.ts";
-import { type PoseTraffic, type StreamTuning, traffic } from "./traffic.ts";
+import { POSE_TRAFFIC, type PoseTraffic, type StreamTuning } from "./traffic.ts";
 
 /** Unspent allowance is kept for this long, so that a still moment pays for a quick one. */
 const SAVINGS_MS = 1_000;
@@ -24,7 +24,6 @@ const RELIEF = 0.015;
 /** A report of a growing queue takes a tenth off a partner's allowance, and most of it off a far peer's. */
 const BACKOFF_BY_PRIORITY = 0.1;
 const HEAVY_LOSS_PERCENT = 12;
-const LOWEST_PRIORITY = traffic.far.priority;
 /** Poses are shed down to this share of their allowance, and no further. */
 const LEAST_SHARE = 0.25;
 
@@ -38,8 +37,11 @@ export class Pacer {
   private saved = 0.25;
   private atMs = 0;
   private lastQueueMs = 0;
+  private readonly lowestPriority: number;
 
-  constructor(private readonly tuning: StreamTuning) {}
+  constructor(private readonly tuning: StreamTuning) {
+    this.lowestPriority = Math.max(...POSE_TRAFFIC.map((kind) => tuning.traffic[kind].priority));
+  }
 
   /**
    * A queue that is growing, or is full and overflowing, is ours to drain. One that only stands may be a new route,
@@ -104,16 +106,20 @@ export class Pacer {
 
   /** How much of its allowance this kind of traffic is left by the pressure. */
   shareOf(kind: PoseTraffic): number {
-    return clamp(spentAtPressure(kind) - this.pressure, LEAST_SHARE, 1);
+    return clamp(this.spentAtPressure(kind) - this.pressure, LEAST_SHARE, 1);
   }
 
   /** While lower priorities are left to shed, on this link or any that shares its queue, this one's turn only nears. */
   private shed(queueMs: number): void {
-    const spentAt = spentAtPressure(this.kind);
-    const backoff = 1 - BACKOFF_BY_PRIORITY * traffic[this.kind].priority ** 1.5;
+    const spentAt = this.spentAtPressure(this.kind);
+    const backoff = 1 - BACKOFF_BY_PRIORITY * this.tuning.traffic[this.kind].priority ** 1.5;
     const left = spentAt - this.pressure;
     const kept = left > 1 ? Math.max(backoff, left - clamp(queueMs / 150, 0.25, 1)) : left * backoff;
     this.pressure = spentAt - Math.max(LEAST_SHARE, kept);
+  }
+
+  private spentAtPressure(kind: PoseTraffic): number {
+    return this.lowestPriority + 1 - this.tuning.traffic[kind].priority;
   }
 
   /** Savings are no use on a link that is already full: they would only be spent on a queue. */
@@ -126,5 +132,3 @@ export class Pacer {
     return Math.min(1, this.saved + (nowMs - this.atMs) / this.savingsMs(kind));
   }
 }
-
-const spentAtPressure = (kind: PoseTraffic): number => LOWEST_PRIORITY + 1 - traffic[kind].priority;

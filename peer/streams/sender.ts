@@ -97,7 +97,7 @@ export class Sender {
     // Only those who are close enough to race for a grip, or to see a hand stop, are worth hurrying for.
     const patience = traffic[kind].patience ** 2;
     return Math.min(
-      this.parts.sharedRun()?.intervalFor(contact.id) ?? Number.POSITIVE_INFINITY,
+      this.parts.sharedRun()?.intervalFor(contact.id, traffic) ?? Number.POSITIVE_INFINITY,
       outbox.owesAck ? traffic.acknowledgement.intervalMs : Number.POSITIVE_INFINITY,
       acknowledged.reaches < this.reachesVersion ? traffic.reaches.intervalMs * patience : Number.POSITIVE_INFINITY,
       outbox.restSeq === undefined ? Number.POSITIVE_INFINITY : traffic.rest.intervalMs * patience,

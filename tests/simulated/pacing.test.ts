@@ -3,7 +3,9 @@ import { describe, expect, test } from "vitest";
 import { openSimulation } from "../../lab/simulate.ts";
 import { add, distance, UNTURNED } from "../../peer/pose.ts";
 import { seededRandom } from "../../peer/random.ts";
-import { traffic } from "../../peer/streams/traffic.ts";
+import { Pacer } from "../../peer/streams/pacer.ts";
+import { DEFAULT_TUNING, traffic } from "../../peer/streams/traffic.ts";
+import { atTheCube } from "../support/forces.ts";
 import {
   avatarOf,
   entityOf,
@@ -253,5 +255,24 @@ describe("predicted ownership", () => {
     take(b, "right", "tool");
     room.advance(500);
     expect(holdersOf(a, "tool")).toEqual([b.id]);
+  });
+});
+
+describe("a peer's own traffic table", () => {
+  test("sets how often its inputs to a simulation are repeated", async () => {
+    const sentEvery = async (intervalMs) => {
+      const inputsAgain = { ...traffic.inputsAgain, intervalMs };
+      const { room, a } = await atTheCube({}, () => ({ tuning: { traffic: { ...traffic, inputsAgain } } }));
+      return sentDuring(room, a, () => room.advance(960));
+    };
+    expect([await sentEvery(30), await sentEvery(90)]).toEqual([30, 10]);
+  });
+
+  test("sets which poses are shed first", () => {
+    const near = { ...traffic.near, priority: traffic.far.priority };
+    const far = { ...traffic.far, priority: traffic.near.priority };
+    const pacer = new Pacer({ ...DEFAULT_TUNING, traffic: { ...traffic, near, far } });
+    pacer.heed({ queueMs: 100, jitterMs: 0, lossPercent: 0 });
+    expect([pacer.shareOf("near"), pacer.shareOf("far")]).toEqual([0.25, 1]);
   });
 });
