@@ -23,7 +23,7 @@ export function takeOut(site: Site, lodging: Lodging): Outcome {
     const load = room.places.find(bears);
     if (load) return refuse(`take off the ${load.kind} first`);
   }
-  const falls = lodging.isFree ? fallsWithout(site, lodging) : [];
+  const falls = fallsWithout(site, lodging);
   room.together(() => {
     room.write({ type: "undo", of: room.recordsLodging(fastener) });
     for (const fall of falls) fall();
@@ -32,8 +32,8 @@ export function takeOut(site: Site, lodging: Lodging): Outcome {
 }
 
 /**
- * What a free fastener held falls from where it is shown now, the lower first, and then the fastener. Their own records
- * may be from before they were carried here as one.
+ * What a join held falls from where it is shown now, the lower first, and then the fastener. Their own records may be
+ * from before they were carried here as one.
  */
 function fallsWithout({ room, animator, physics }: Site, { fastener, part, pose, join }: Lodging): (() => void)[] {
   const parted = join && room.world?.assembly.bearing.has(join) ? [part, join.onto] : [];

@@ -8,6 +8,7 @@ import {
   expectAgreement,
   fasten,
   holdersOf,
+  insert,
   partition,
   placeOf,
   positionOf,
@@ -51,6 +52,24 @@ describe("taking a fastener out", () => {
     fasten(room, b, placeOf(b, "post-1").points[0]);
     expectAgreement(room, peers);
     expect(placeOf(a, "post-1").state).toBe("done");
+  });
+
+  test("drops the screw where its part now lies, and not where it was put in", async () => {
+    const { room, peers, a, b } = await roomOf(2);
+    build(room, a, b, ["foot-1", "post-1"]);
+    const joiner = seat(room, a, b, "joiner-1");
+    const [point] = placeOf(b, "joiner-1").points;
+    work(b, "drill", point);
+    const screw = insert(room, b, point);
+    put(a, "left", [8, 0.3, 8]);
+    room.advance(1_500);
+    a.release("left");
+    room.advance(2_000);
+
+    b.isReversed = true;
+    expect(work(b, "drill", entityOf(b, screw))).toEqual({ ok: true, entity: screw });
+    expectAgreement(room, peers);
+    expect(distance(positionOf(a, screw), positionOf(a, joiner))).toBeLessThan(0.5);
   });
 
   test("is refused while something stands on the part, and leaves a part that has another", async () => {
