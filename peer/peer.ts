@@ -29,6 +29,8 @@ import { worldDigest } from "./world/world-digest.ts";
 
 export type { PeerOptions };
 
+const HAS_LEFT = "this peer has left the room";
+
 /** Throws, before it touches the network, if the name is too long or the file is damaged. */
 export function createPeer(options: PeerOptions): Peer {
   return new Participant(new PeerCore(options));
@@ -104,11 +106,11 @@ class Participant implements Peer {
   }
 
   say(text: string): Verdict {
-    return this.core.remarks.say(text);
+    return this.core.hasLeft ? refuse(HAS_LEFT) : this.core.remarks.say(text);
   }
 
   mark(position: Vec3): Verdict {
-    return this.core.remarks.mark(position);
+    return this.core.hasLeft ? refuse(HAS_LEFT) : this.core.remarks.mark(position);
   }
 
   point(hand: Hand | undefined): void {
@@ -176,7 +178,7 @@ class Participant implements Peer {
   }
 
   record(write: (bytes: Uint8Array) => void): Recorder {
-    if (this.core.hasLeft) throw new Error("this peer has left the room");
+    if (this.core.hasLeft) throw new Error(HAS_LEFT);
     return new RoomRecorder(this, this.core.attendance, this.core.localNow, write);
   }
 
@@ -196,7 +198,7 @@ class Participant implements Peer {
   }
 
   private change(action: () => Outcome): Outcome {
-    if (this.core.hasLeft) return refuse("this peer has left the room");
+    if (this.core.hasLeft) return refuse(HAS_LEFT);
     this.core.site.animator.commit();
     const outcome = action();
     this.core.hands.reconcile();

@@ -246,6 +246,7 @@ describe("a peer's calls", () => {
     room.advance(100);
     expect(holdersOf(b, "tool")).toEqual([]);
     expect(b.view().avatars).toEqual([]);
-    expect(a.grab("right")).toEqual(refusal("this peer has left the room"));
+    for (const outcome of [a.grab("right"), a.say("Anyone there?"), a.mark([0, 0, 0])])
+      expect(outcome).toEqual(refusal("this peer has left the room"));
   });
 });
