@@ -1,4 +1,5 @@
 import { HANDS, type Peer } from "../api.ts";
+import { add, addScaled, flat, HAND_HEIGHT, normalise, subtract, type Vec3 } from "../pose.ts";
 import { carriersOf } from "../world/entity-views.ts";
 import type { Scene } from "../world/scene.ts";
 import { Holding } from "./holding.ts";
@@ -9,6 +10,8 @@ const THINK_MS = 110;
 /** A partner is followed more closely than anything else is watched. */
 const THINK_WHILE_CARRYING_MS = 40;
 const OFFERING_RANGE = 1.8;
+const ELBOW_ROOM = 0.9;
+const LINGER_MS = 2_000;
 
 /** The most pressing first. */
 const JOBS = [putInFastener, workTool, helpCarry, getTool, getFastener, startPart, standBy];
@@ -45,10 +48,24 @@ export class Builder {
   private think(): void {
     const { sight, figure } = this.worker;
     figure.goal = undefined;
-    if (sight.isFinished) for (const hand of HANDS) this.peer.release(hand);
+    if (sight.isFinished) this.knockOff();
     else if (sight.mine.part) this.holding.act(sight.mine.part);
     else this.holding.isOwnErrand = this.jobs.find((job) => job(this.worker)) === startPart;
     this.offerTool();
+  }
+
+  /** The last fastening leaves its workers on one spot, so after a moment each steps away from whoever is too near. */
+  private knockOff(): void {
+    const { sight, figure, random } = this.worker;
+    for (const hand of HANDS) this.peer.release(hand);
+    const crowd = sight.mates.filter((mate) => this.worker.groundDistanceTo(mate.position) < ELBOW_ROOM);
+    if (crowd.length === 0 || sight.unworkedMs < LINGER_MS) return;
+    const { position: head } = this.peer.body.head;
+    // By chance too, or two on the very same spot would have no way to go.
+    const nudge: Vec3 = [(random() - 0.5) / 10, 0, (random() - 0.5) / 10];
+    const away = crowd.reduce((sum, mate) => add(sum, normalise(flat(subtract(head, mate.position)))), nudge);
+    const [x, , z] = addScaled(head, normalise(away), ELBOW_ROOM);
+    figure.goal = { hand: "right", position: [x, HAND_HEIGHT, z] };
   }
 
   /** A bot that cannot use the tool, because it is the one holding the part, holds it out to whoever comes. */

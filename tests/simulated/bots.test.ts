@@ -13,6 +13,7 @@ import {
   seat,
   sweep,
   take,
+  UP_TO_THE_BEAM,
   until,
   watch,
 } from "../support/moves.ts";
@@ -58,6 +59,19 @@ describe("a bot", () => {
       last = head.position;
     });
     expect(peers[0].view().progress.done).toBe(8);
+  });
+
+  test("stands clear of the others once the task is done, and then keeps still", async () => {
+    const { room, peers, a, b, c } = await roomOf(3);
+    build(room, a, b, [...UP_TO_THE_BEAM, "beam", "plank"]);
+    for (const peer of peers) peer.track(a.body);
+    peers.forEach(startBot);
+    room.advance(6_000);
+    const bodies = peers.map(({ body }) => body);
+    const gap = (one, other) => distance(flat(one.body.head.position), flat(other.body.head.position));
+    expect(Math.min(gap(a, b), gap(b, c), gap(c, a))).toBeGreaterThan(0.85);
+    room.advance(1_000);
+    expect(peers.map(({ body }) => body)).toEqual(bodies);
   });
 
   test("is not held up by people who only watch", async () => {
