@@ -3,7 +3,7 @@ import { concatBytes, createView, utf8ToBytes } from "@noble/hashes/utils.js";
 import { startsWith } from "../bytes.ts";
 import { limits } from "../limits.ts";
 
-// A recording is the signature, one byte of format, and chunks. See docs/recording.md.
+// A recording is the signature, one byte of format, and chunks. See docs/protocol.md.
 
 const RECORDING_FORMAT = 1;
 const SIGNATURE = utf8ToBytes("JOINREC");
