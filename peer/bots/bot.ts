@@ -3,17 +3,15 @@ import type { Scene } from "../world/scene.ts";
 import { Bearer } from "./bearer.ts";
 import { Builder } from "./builder.ts";
 import { Lifter } from "./lifter.ts";
+import type { Manner } from "./manner.ts";
 import { Porter } from "./porter.ts";
 import { Wanderer } from "./wanderer.ts";
 
-export interface Manner {
-  /** It helps with the parts that others take, starts none, and keeps hold so that they can fasten. */
-  follows?: boolean;
-}
+export type { Manner };
 
 /** Has the peer work on the scene's task with whoever else is there, using only a person's moves. With no task, it helps to carry, or wanders. */
 export function startBot(peer: Peer): { stop(): void } {
-  return startBotAs(peer, {});
+  return startBotAs(peer, { staysPut: true });
 }
 
 export function startBotAs(peer: Peer, manner: Manner): { stop(): void } {
@@ -37,6 +35,6 @@ export function startBotAs(peer: Peer, manner: Manner): { stop(): void } {
 function botFor(peer: Peer, scene: Scene, manner: Manner): { step(elapsedMs: number): void } {
   if (scene.challenge?.type === "lift") return new Lifter(peer, scene.challenge);
   if (scene.challenge?.type === "carry") return new Bearer(peer, scene.challenge);
-  if (scene.places.size > 0) return new Builder(peer, scene, manner.follows ?? false);
+  if (scene.places.size > 0) return new Builder(peer, scene, manner);
   return scene.tools.length > 0 ? new Porter(peer, scene) : new Wanderer(peer, scene);
 }

@@ -4,6 +4,7 @@ import { carriersOf } from "../world/entity-views.ts";
 import type { Scene } from "../world/scene.ts";
 import { Holding } from "./holding.ts";
 import { getFastener, getTool, helpCarry, putInFastener, standBy, startPart, workTool } from "./jobs.ts";
+import type { Manner } from "./manner.ts";
 import { Worker } from "./worker.ts";
 
 const THINK_MS = 110;
@@ -26,8 +27,9 @@ export class Builder {
   constructor(
     private readonly peer: Peer,
     scene: Scene,
-    follows: boolean,
+    private readonly manner: Manner,
   ) {
+    const { follows = false } = manner;
     this.jobs = JOBS.filter((job) => !follows || job !== startPart);
     this.worker = new Worker(peer, scene);
     this.holding = new Holding(this.worker, follows);
@@ -58,8 +60,9 @@ export class Builder {
   private knockOff(): void {
     const { sight, figure, random } = this.worker;
     for (const hand of HANDS) this.peer.release(hand);
+    if (this.manner.staysPut || sight.unworkedMs < LINGER_MS) return;
     const crowd = sight.mates.filter((mate) => this.worker.groundDistanceTo(mate.position) < ELBOW_ROOM);
-    if (crowd.length === 0 || sight.unworkedMs < LINGER_MS) return;
+    if (crowd.length === 0) return;
     const { position: head } = this.peer.body.head;
     // By chance too, or two on the very same spot would have no way to go.
     const nudge: Vec3 = [(random() - 0.5) / 10, 0, (random() - 0.5) / 10];

@@ -65,7 +65,7 @@ describe("a bot", () => {
     const { room, peers, a, b, c } = await roomOf(3);
     build(room, a, b, [...UP_TO_THE_BEAM, "beam", "plank"]);
     for (const peer of peers) peer.track(a.body);
-    peers.forEach(startBot);
+    for (const peer of peers) startBotAs(peer, {});
     room.advance(6_000);
     const bodies = peers.map(({ body }) => body);
     const gap = (one, other) => distance(flat(one.body.head.position), flat(other.body.head.position));
