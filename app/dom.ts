@@ -5,7 +5,7 @@ export function element<Kind extends HTMLElement>(id: string, kind: new () => Ki
   return found;
 }
 
-export const part = (id: string): HTMLElement => element(id, HTMLElement);
+export const byId = (id: string): HTMLElement => element(id, HTMLElement);
 
 export function make<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,

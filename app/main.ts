@@ -8,14 +8,14 @@ import {
   SIGNALLING_META,
 } from "../peer/transport/link.ts";
 
-import { element } from "./dom.ts";
-import { askInLobby, type Choice, fileRefusal } from "./lobby/lobby.ts";
+import { byId, element } from "./dom.ts";
+import { askInLobby, type Destination, fileRefusal } from "./lobby/lobby.ts";
 import { offeredScenes } from "./lobby/offered-scenes.ts";
 import { recordingRefusal } from "./lobby/stored-recordings.ts";
 import { faultInName, lastVisit, MOVING_ROOM, rememberVisit, type Visit } from "./lobby/visit.ts";
 
-const room = element("room", HTMLElement);
-const waiting = element("waiting", HTMLElement);
+const room = byId("room");
+const waiting = byId("waiting");
 /** Ends what the page is showing: the lobby, a stay in a room, or a recording. */
 let showing = new AbortController();
 /** Undefined for a recording, which no address names. */
@@ -31,7 +31,7 @@ async function chooseVisit(
   { code, scene, timing, name }: RoomLink,
   signal: AbortSignal,
   refusal?: string,
-): Promise<Choice> {
+): Promise<Destination> {
   const last = lastVisit();
   const scenes = await offeredScenes;
   const noSuchScene =

@@ -38,14 +38,14 @@ const SQUARE: Vec3[] = [
 const sidesOf = (middle: Vec3, half: number): [Vec3, Vec3][] =>
   SQUARE.map(([x, , z]) => [addScaled(middle, [x, 0, z], half), addScaled(middle, [-z, 0, x], half)]);
 
-export interface Viewing {
+export interface Showing {
   /** Of each participant who is not hidden. */
   colours: ReadonlyMap<string, string>;
   showsGhosts: boolean;
 }
 
 /** The path and its goal, or the line and who is pressing; and where the others see what is shared. */
-export function drawChallenge(brush: Brush, tags: Tags, situation: Situation, { colours, showsGhosts }: Viewing): void {
+export function drawChallenge(brush: Brush, tags: Tags, situation: Situation, { colours, showsGhosts }: Showing): void {
   const attempt = attemptIn(situation);
   if (!attempt) return;
   const { rules, body, ghosts } = attempt;
@@ -116,7 +116,7 @@ function drawLine(
 }
 
 /** A ring that grows with the force, which shows through the cube, and the force in words. */
-function drawEfforts(brush: Brush, tags: Tags, situation: Situation, colours: Viewing["colours"]): void {
+function drawEfforts(brush: Brush, tags: Tags, situation: Situation, colours: Showing["colours"]): void {
   const { head } = situation.body;
   for (const { peer, position, newtons, share } of effortsIn(situation)) {
     const colour = colours.get(peer);

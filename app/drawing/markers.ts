@@ -65,15 +65,8 @@ export function drawMarkers(
     ...pendingPoints(situation).map(({ point, key, work }) => ({ ...point, key, work })),
     ...freeSpots(situation, held),
   ].sort((a, b) => range(a.pose.position) - range(b.pose.position));
-  for (const [
-    nearness,
-    {
-      pose: { position },
-      next,
-      key,
-      work,
-    },
-  ] of pending.entries()) {
+  for (const [nearness, { pose, next, key, work }] of pending.entries()) {
+    const { position } = pose;
     ring(position, 0.09 + pulse * 0.01, situation.isReversed ? TAKING_OUT : POINT_COLOURS[next]);
     // A whole roof can come out, and its words would cover one another.
     if (situation.isReversed && nearness > 0) continue;

@@ -1,4 +1,4 @@
-import { element, make, part, setText } from "../dom.ts";
+import { byId, element, make, setText } from "../dom.ts";
 import { labelOf, type Person } from "../guide/company.ts";
 import { colourOf } from "../room/colours.ts";
 import type { Stay } from "../room/stay.ts";
@@ -30,15 +30,15 @@ function offerSharing({ peer, visit, invitation, messages, signal }: Stay): void
       messages.say("copy the selected link by hand");
     }
   };
-  setText(part("room-code"), visit.code);
+  setText(byId("room-code"), visit.code);
   field.value = invitation;
   field.addEventListener("focus", () => field.select(), { signal });
-  part("copy").addEventListener("click", copy, { signal });
-  part("save").addEventListener("click", () => peer.scene && download(peer.save(), `${peer.scene.name}.joinery`), {
+  byId("copy").addEventListener("click", copy, { signal });
+  byId("save").addEventListener("click", () => peer.scene && download(peer.save(), `${peer.scene.name}.joinery`), {
     signal,
   });
   signal.addEventListener("abort", () => {
-    setText(part("room-code"), "");
+    setText(byId("room-code"), "");
     field.value = "";
   });
 }
@@ -46,7 +46,7 @@ function offerSharing({ peer, visit, invitation, messages, signal }: Stay): void
 /** The invitation, who is here, and what is wrong. Whatever people typed goes in as text, never as markup. */
 export function startCompanyPanel(stay: Stay): void {
   const { peer, voices, helpers, menu, events, signal } = stay;
-  const [save, addHelper] = [element("save", HTMLButtonElement), part("add-helper")];
+  const [save, addHelper] = [element("save", HTMLButtonElement), byId("add-helper")];
   let shown = { people: "", warnings: "" };
   offerSharing(stay);
   const bringHelper = (): void => {
@@ -56,9 +56,9 @@ export function startCompanyPanel(stay: Stay): void {
   addHelper.addEventListener("click", bringHelper, { signal });
 
   events.on("company", ({ people, warnings, recording, waiting }) => {
-    setText(part("recording"), recording ?? "");
-    part("waiting").hidden = !waiting;
-    setText(part("waiting"), waiting ?? "");
+    setText(byId("recording"), recording ?? "");
+    byId("waiting").hidden = !waiting;
+    setText(byId("waiting"), waiting ?? "");
     save.disabled = !peer.scene;
     const { done, total } = peer.view().progress;
     const isAlone = people.filter(({ role }) => role !== "keeper").length === 1;
@@ -66,17 +66,17 @@ export function startCompanyPanel(stay: Stay): void {
     addHelper.hidden = !isAlone || done === total || menu.page === "Room";
     const wanted = { people: JSON.stringify([people, [...voices.speaking]]), warnings: JSON.stringify(warnings) };
     if (wanted.people !== shown.people) {
-      part("people").replaceChildren(...people.map((one) => rowOf(one, people, voices.speaking.has(one.id))));
+      byId("people").replaceChildren(...people.map((one) => rowOf(one, people, voices.speaking.has(one.id))));
     }
     if (wanted.warnings !== shown.warnings) {
-      part("warnings").replaceChildren(
+      byId("warnings").replaceChildren(
         ...warnings.map(({ text, urgent }) => make("p", { textContent: text, className: urgent ? "urgent" : "" })),
       );
     }
     shown = wanted;
   });
   signal.addEventListener("abort", () => {
-    for (const id of ["people", "warnings", "recording"]) part(id).replaceChildren();
+    for (const id of ["people", "warnings", "recording"]) byId(id).replaceChildren();
     save.disabled = true;
     addHelper.hidden = true;
   });

@@ -1,34 +1,29 @@
-import { element, make, part, setText } from "../dom.ts";
+import { byId, element, make, setText } from "../dom.ts";
 import type { Controls, Device } from "../input/device.ts";
-import { type Aim, Desktop } from "../input/screen/desktop.ts";
-import { Inbox } from "../input/screen/inbox.ts";
-import { listenToKeyboard } from "../input/screen/keyboard.ts";
-import { listenToPointers } from "../input/screen/pointers.ts";
+import { listenToScreen } from "../input/screen/listen.ts";
+import { type Aim, ScreenDevice } from "../input/screen/screen-device.ts";
 import type { Stay } from "../room/stay.ts";
+import { startChatLine } from "./chat-line.ts";
 import { startCompanyPanel } from "./company-panel.ts";
 import { fitLens } from "./lens.ts";
 import { startMenuDialog } from "./menu-dialog.ts";
+import { startMicrophoneButton } from "./microphone-button.ts";
 import { wayToTurn } from "./signpost.ts";
-import { startChatLine, startMicrophoneButton } from "./talk.ts";
 import { startTaskPanel } from "./task-panel.ts";
 import { startTouchControls } from "./touch-controls.ts";
 
 /** The page outside a headset: its panels, and the device that a keyboard, mouse or touch screen makes. */
 export function startFlat(stay: Stay): Device {
   const { peer, stage, stance, messages, settings, menu, events, signal } = stay;
-  const inbox = new Inbox();
-  inbox.byTouch = matchMedia("(pointer: coarse)").matches;
-  listenToKeyboard(inbox, signal);
-  listenToPointers(stage.element.canvas, inbox, signal, () =>
-    messages.say("the browser kept the mouse: drag to look around"),
-  );
-  const desktop = new Desktop(peer, stance, messages, settings, inbox, stage.camera);
+  const input = listenToScreen(stay);
+
+  const device = new ScreenDevice(peer, stance, messages, settings, input, stage.camera);
   startTaskPanel(stay);
   startCompanyPanel(stay);
   startMenuDialog(stay);
   startMicrophoneButton(stay);
   startChatLine(stay);
-  startTouchControls(stay, inbox);
+  startTouchControls(stay, input);
   keepKeysForTheGarden(signal);
   void offerHeadset(stay);
   menu.add("Comfort", () =>
@@ -36,13 +31,13 @@ export function startFlat(stay: Stay): Device {
   );
 
   const lessMotion = matchMedia("(prefers-reduced-motion: reduce)");
-  let { byTouch } = inbox;
-  layOut(byTouch, desktop.wording.controls);
+  let { byTouch } = input;
+  layOut(byTouch, device.wording.controls);
   events.on("frame", (moment) => {
-    if (byTouch !== inbox.byTouch) layOut(inbox.byTouch, desktop.wording.controls);
-    byTouch = inbox.byTouch;
-    desktop.reducesMotion = lessMotion.matches;
-    showAim(stage.inHeadset ? undefined : desktop.aim);
+    if (byTouch !== input.byTouch) layOut(input.byTouch, device.wording.controls);
+    byTouch = input.byTouch;
+    device.reducesMotion = lessMotion.matches;
+    showAim(stage.inHeadset ? undefined : device.aim);
     if (stage.inHeadset) return;
     fitLens(stage.camera);
     showSignpost(settings.values.hints && !menu.page ? wayToTurn(moment, stage.camera) : undefined);
@@ -51,21 +46,21 @@ export function startFlat(stay: Stay): Device {
     showAim(undefined);
     showSignpost(undefined);
   });
-  return desktop;
+  return device;
 }
 
 /** A touch screen has no room for the invitation and the list of controls, so there they move into the menu. */
 function layOut(byTouch: boolean, controls: Controls): void {
-  part("room").classList.toggle("touch", byTouch);
-  part(byTouch ? "menu-page" : "company").prepend(part("sharing"));
-  listControls(part(byTouch ? "menu-page" : "guide"), controls);
+  byId("room").classList.toggle("touch", byTouch);
+  byId(byTouch ? "menu-page" : "company").prepend(byId("sharing"));
+  listControls(byId(byTouch ? "menu-page" : "guide"), controls);
 }
 
 export function listControls(parent: HTMLElement, controls: Controls): void {
   const help = element("help", HTMLDetailsElement);
   parent.append(help);
   help.open = matchMedia("(min-width: 60em) and (min-height: 36em)").matches;
-  part("controls").replaceChildren(
+  byId("controls").replaceChildren(
     ...controls.flatMap(([control, action]) => [
       make("dt", { textContent: control }),
       make("dd", { textContent: action }),
@@ -79,12 +74,12 @@ export function keepKeysForTheGarden(signal: AbortSignal): void {
     const button = target instanceof Element && target.closest<HTMLElement>("button, summary");
     if (button && detail > 0 && !button.closest("dialog")) button.blur();
   };
-  part("room").addEventListener("click", dropFocus, { signal, capture: true });
-  part("stage").tabIndex = 0;
+  byId("room").addEventListener("click", dropFocus, { signal, capture: true });
+  byId("stage").tabIndex = 0;
 }
 
 function showSignpost(way: "left" | "right" | undefined): void {
-  const signpost = part("signpost");
+  const signpost = byId("signpost");
   signpost.hidden = !way;
   if (!way) return;
   signpost.classList.toggle("left", way === "left");
@@ -92,9 +87,9 @@ function showSignpost(way: "left" | "right" | undefined): void {
 }
 
 function showAim(aim: Aim | undefined): void {
-  const label = part("aim");
-  part("crosshair").hidden = !aim?.atCentre;
-  part("stage").classList.toggle("aiming", Boolean(aim?.label));
+  const label = byId("aim");
+  byId("crosshair").hidden = !aim?.atCentre;
+  byId("stage").classList.toggle("aiming", Boolean(aim?.label));
   label.hidden = !aim?.label;
   if (!aim?.label) return;
   setText(label, aim.label);
@@ -109,7 +104,7 @@ export async function offerHeadset({
 }: Pick<Stay, "stage" | "messages" | "signal">): Promise<void> {
   const isSupported = await navigator.xr?.isSessionSupported("immersive-vr").catch(() => false);
   if (!isSupported || signal.aborted) return;
-  const button = part("enter-vr");
+  const button = byId("enter-vr");
   const enter = async (): Promise<void> => {
     try {
       await stage.element.enterVR();

@@ -1,4 +1,4 @@
-import { element, make, part, setText } from "../dom.ts";
+import { byId, element, make, setText } from "../dom.ts";
 import { type Item, PAGE_TITLES, type PageTitle, type Section } from "../menu/menu.ts";
 import type { Stay } from "../room/stay.ts";
 import { type Row, rowFor, rowList } from "./menu-rows.ts";
@@ -26,7 +26,7 @@ function sectionRow(close: () => void): Row<Section> {
 /** Draws the stay's menu. It is not modal: the garden can be played beside it. */
 export function startMenuDialog({ menu, stage, events, signal }: Stay): void {
   const dialog = element("menu", HTMLDialogElement);
-  const [opener, tabList, page] = [part("open-menu"), part("menu-tabs"), part("menu-page")];
+  const [opener, tabList, page] = [byId("open-menu"), byId("menu-tabs"), byId("menu-page")];
   const until = { signal };
   const tabs = new Map(
     PAGE_TITLES.map((title) => {
@@ -37,7 +37,7 @@ export function startMenuDialog({ menu, stage, events, signal }: Stay): void {
     }),
   );
   const showSections = rowList<Section>(
-    part("menu-sections"),
+    byId("menu-sections"),
     () => "section",
     () => sectionRow(() => turnTo(undefined)),
   );
@@ -87,7 +87,7 @@ export function startMenuDialog({ menu, stage, events, signal }: Stay): void {
   tabList.replaceChildren(...tabs.values());
   tabList.addEventListener("keydown", moveAlongTabs, until);
   opener.addEventListener("click", toggle, until);
-  part("close-menu").addEventListener("click", () => turnTo(undefined), until);
+  byId("close-menu").addEventListener("click", () => turnTo(undefined), until);
   window.addEventListener("keydown", ({ key }) => key === "Escape" && shown && turnTo(undefined), until);
   // A checkbox's click comes before its change, and drawing then would undo it.
   dialog.addEventListener("click", ({ target }) => target instanceof HTMLButtonElement && draw(), until);

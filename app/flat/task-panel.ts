@@ -1,5 +1,5 @@
 import { HANDS } from "../../peer/api.ts";
-import { element, part, setText } from "../dom.ts";
+import { byId, element, setText } from "../dom.ts";
 import type { Status } from "../guide/status.ts";
 import { LET_GO_KEYS } from "../input/screen/controls.ts";
 import type { Stay } from "../room/stay.ts";
@@ -20,48 +20,48 @@ export function showStatus({
   hands,
   attachment,
 }: Status): void {
-  part("task").hidden = false;
-  part("waiting").hidden = true;
-  setText(part("title"), title);
-  setText(part("step"), step);
-  setText(part("hint"), hint ?? "");
-  setText(part("count"), count);
-  setText(part("score"), score);
-  setText(part("time"), time);
+  byId("task").hidden = false;
+  byId("waiting").hidden = true;
+  setText(byId("title"), title);
+  setText(byId("step"), step);
+  setText(byId("hint"), hint ?? "");
+  setText(byId("count"), count);
+  setText(byId("score"), score);
+  setText(byId("time"), time);
   Object.assign(element("progress", HTMLProgressElement), {
     max: progress.total || 1,
     value: progress.done,
     hidden: progress.total === 0,
   });
-  setText(part("message"), message?.text ?? "");
-  part("message").className = message?.tone ?? "";
+  setText(byId("message"), message?.text ?? "");
+  byId("message").className = message?.tone ?? "";
   for (const hand of HANDS) {
     const thing = hands[hand];
     const keys = `${thing === attachment ? "T changes, " : ""}${LET_GO_KEYS[hand]} lets go`;
-    setText(part(`${hand}-hand`), thing ? `${SIDES[hand]}: ${thing} (${keys})` : "");
+    setText(byId(`${hand}-hand`), thing ? `${SIDES[hand]}: ${thing} (${keys})` : "");
   }
 }
 
 function showFinish({ verdict = "", isFinished, time, score }: Status, team: string[], isBuilding: boolean): void {
   const builders =
     team.length > NAMES_AT_THE_FINISH ? `a team of ${team.length}` : new Intl.ListFormat("en-GB").format(team);
-  setText(part("finish-heading"), verdict);
-  setText(part("finish-score"), score);
-  setText(part("build-again"), isBuilding ? "Build it again" : "Try again");
-  setText(part("finish-time"), time);
-  setText(part("finish-team"), isFinished ? `Well ${isBuilding ? "built" : "done"}, ${builders}.` : "");
+  setText(byId("finish-heading"), verdict);
+  setText(byId("finish-score"), score);
+  setText(byId("build-again"), isBuilding ? "Build it again" : "Try again");
+  setText(byId("finish-time"), time);
+  setText(byId("finish-team"), isFinished ? `Well ${isBuilding ? "built" : "done"}, ${builders}.` : "");
 }
 
 /** The step to do, what the hands hold, the latest message, and the finish. */
 export function startTaskPanel({ visit, startAgain, events, signal }: Stay): void {
-  const finish = part("finish");
+  const finish = byId("finish");
   let shown = "";
   let lastVerdict: string | undefined;
   const dismiss = (): void => {
     finish.hidden = true;
   };
-  part("build-again").addEventListener("click", () => startAgain(), { signal });
-  part("stay-here").addEventListener("click", dismiss, { signal });
+  byId("build-again").addEventListener("click", () => startAgain(), { signal });
+  byId("stay-here").addEventListener("click", dismiss, { signal });
 
   events.on("frame", ({ status, situation }) => {
     const wanted = JSON.stringify(status);
@@ -77,6 +77,6 @@ export function startTaskPanel({ visit, startAgain, events, signal }: Stay): voi
 }
 
 export function clearStatus(): void {
-  for (const id of ["task", "finish"]) part(id).hidden = true;
-  for (const id of ["message", "left-hand", "right-hand"]) setText(part(id), "");
+  for (const id of ["task", "finish"]) byId(id).hidden = true;
+  for (const id of ["message", "left-hand", "right-hand"]) setText(byId(id), "");
 }

@@ -1,4 +1,4 @@
-import type { Body, EntityView, Hand, PlaceView, PointView, View } from "../../peer/api.ts";
+import type { Body, EntityView, Hand, Peer, PlaceView, PointView, View } from "../../peer/api.ts";
 import { toWorld, type Vec3 } from "../../peer/pose.ts";
 import { carriersOf, needsTwo } from "../../peer/world/entity-views.ts";
 import type { Kind, Scene } from "../../peer/world/scene.ts";
@@ -12,6 +12,12 @@ export interface Situation {
   /** The tool will take a fastener out. */
   isReversed: boolean;
   pointing: Hand | undefined;
+}
+
+/** Undefined until the room has a scene. */
+export function situationOf(peer: Peer): Situation | undefined {
+  const { id: me, body, scene, isReversed, pointing } = peer;
+  return scene && { me, body, scene, isReversed, pointing, view: peer.view() };
 }
 
 export const isFinished = ({ view: { progress } }: Situation): boolean =>

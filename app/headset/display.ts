@@ -1,6 +1,7 @@
 import { Group, type Object3D, type WebGLProgramParametersWithUniforms } from "three";
 import { aboutAxis, compose, distance, IDENTITY, type Pose, type Vec3 } from "../../peer/pose.ts";
 import { Brush } from "../drawing/brush.ts";
+import { place } from "../drawing/place.ts";
 import { Board } from "../drawing/text.ts";
 import type { Line } from "../guide/chat.ts";
 import type { Warning } from "../guide/company.ts";
@@ -35,11 +36,6 @@ export interface HeadsetView {
   floor: Pose;
   eyes: Pose;
   isSliding: boolean;
-}
-
-function place(object: Object3D, { position, orientation }: Pose): void {
-  object.position.fromArray(position);
-  object.quaternion.fromArray(orientation);
 }
 
 /** Gives a board the depth of an arm's length: the garden never cuts into it, and yet it never covers a nearer hand. */

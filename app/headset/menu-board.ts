@@ -2,11 +2,11 @@ import type { Menu, PageTitle } from "../menu/menu.ts";
 import { Keyboard } from "./keyboard.ts";
 import {
   BUTTON_HEIGHT,
+  type CellRow,
   type Handlers,
   heightOf,
   MARGIN,
   MENU_SIZE,
-  type Row,
   rowsOf,
   spread,
   WIDTH,
@@ -18,7 +18,7 @@ const FOOT_TOP = MENU_SIZE.pixels[1] - MARGIN - BUTTON_HEIGHT;
 const PAGER_WIDTH = 200;
 
 /** Splits rows into as many sheets as they need, and sets each at its height. A heading stays with its first row. */
-function sheetsOf(rows: Row[]): Cell[][] {
+function sheetsOf(rows: CellRow[]): Cell[][] {
   const sheets: Cell[][] = [[]];
   let top = BODY_TOP;
   for (const [index, row] of rows.entries()) {

@@ -16,7 +16,7 @@ const CONTROL_WIDTH = MARGIN + WIDTH - COLUMN;
 const LEVEL_STEPS = 20;
 
 /** Its cells are placed from its own top. */
-export type Row = Cell[];
+export type CellRow = Cell[];
 type Button = Pick<Cell, "text" | "isOn" | "press">;
 
 export interface Handlers {
@@ -24,7 +24,7 @@ export interface Handlers {
   type(item: Extract<Item, { type: "text" }>): void;
 }
 
-export const heightOf = (row: Row): number => Math.max(...row.map(({ box: [, y, , height] }) => y + height));
+export const heightOf = (row: CellRow): number => Math.max(...row.map(({ box: [, y, , height] }) => y + height));
 
 const label = (text: string, top = 0, height = BUTTON_HEIGHT): Cell => ({
   kind: "text",
@@ -33,8 +33,8 @@ const label = (text: string, top = 0, height = BUTTON_HEIGHT): Cell => ({
 });
 
 /** Sets buttons side by side from `left`, in as many rows as they need. */
-function flow(buttons: Button[], left: number, ruler: Ruler): Row[] {
-  const rows: Row[] = [];
+function flow(buttons: Button[], left: number, ruler: Ruler): CellRow[] {
+  const rows: CellRow[] = [];
   let x = Number.POSITIVE_INFINITY;
   for (const button of buttons) {
     const width = clamp(ruler.widthOf(button.text) + 80, 170, MARGIN + WIDTH - left);
@@ -49,12 +49,12 @@ function flow(buttons: Button[], left: number, ruler: Ruler): Row[] {
 }
 
 /** Beside their label if they fit there, and otherwise under it. */
-function labelled(text: string, buttons: Button[], ruler: Ruler): Row[] {
+function labelled(text: string, buttons: Button[], ruler: Ruler): CellRow[] {
   const [beside = [], ...more] = flow(buttons, COLUMN, ruler);
   return more.length === 0 ? [[label(text), ...beside]] : [[label(text)], ...flow(buttons, MARGIN, ruler)];
 }
 
-function rowsOfItem(item: Exclude<Item, { type: "button" }>, ruler: Ruler, handlers: Handlers): Row[] {
+function rowsOfItem(item: Exclude<Item, { type: "button" }>, ruler: Ruler, handlers: Handlers): CellRow[] {
   const control = (cell: Omit<Cell, "box">, height = BUTTON_HEIGHT - GAP / 2): Cell => ({
     ...cell,
     box: [COLUMN, 0, CONTROL_WIDTH, height],
@@ -91,8 +91,8 @@ function rowsOfItem(item: Exclude<Item, { type: "button" }>, ruler: Ruler, handl
   }
 }
 
-export function rowsOf({ heading, items }: Section, ruler: Ruler, handlers: Handlers): Row[] {
-  const rows: Row[] = heading ? [[{ kind: "heading", box: [MARGIN, 14, WIDTH, 50], text: heading }]] : [];
+export function rowsOf({ heading, items }: Section, ruler: Ruler, handlers: Handlers): CellRow[] {
+  const rows: CellRow[] = heading ? [[{ kind: "heading", box: [MARGIN, 14, WIDTH, 50], text: heading }]] : [];
   let buttons: Button[] = [];
   for (const item of items) {
     if (item.type === "button") {

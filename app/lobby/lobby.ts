@@ -1,8 +1,8 @@
 import { TIMING_NAMES } from "../../peer/forces/timing/names.ts";
 import { newRoomCode, normaliseRoomCode } from "../../peer/transport/link.ts";
-
-import { element, make } from "../dom.ts";
-import { asChosen, type Chosen, droppedFiles, readChosen } from "./chosen-files.ts";
+import { byId, element, make } from "../dom.ts";
+import { type Chosen, readChosen } from "./chosen-files.ts";
+import { offerFiles } from "./offer-files.ts";
 import type { OfferedScene } from "./offered-scenes.ts";
 import { offerRecordings } from "./stored-recordings.ts";
 import { showStoredRooms } from "./stored-rooms.ts";
@@ -17,7 +17,7 @@ export function fileRefusal(error: unknown): string {
 }
 
 /** A room to enter, or a recording to play. */
-export type Choice = Visit | { recording: Uint8Array };
+export type Destination = Visit | { recording: Uint8Array };
 
 /** Shows the lobby, filled in with what is `known`, until the person chooses. After `cancel`, it never resolves. */
 export function askInLobby(
@@ -25,18 +25,16 @@ export function askInLobby(
   offered: OfferedScene[],
   cancel: AbortSignal,
   problem = "",
-): Promise<Choice> {
+): Promise<Destination> {
   if (cancel.aborted) return new Promise(() => {});
-  const lobby = element("lobby", HTMLElement);
+  const lobby = byId("lobby");
   const name = element("name", HTMLInputElement);
   const code = element("code", HTMLInputElement);
   const start = element("start", HTMLFormElement);
   const firstVisit = element("first-visit", HTMLFormElement);
   const join = element("join", HTMLFormElement);
-  const chooser = element("file", HTMLInputElement);
-  const sceneChooser = element("scene-file", HTMLInputElement);
   const timing = element("timing", HTMLSelectElement);
-  const alert = element("lobby-problem", HTMLElement);
+  const alert = byId("lobby-problem");
   const invited = Boolean(known.code && !known.scene);
 
   name.value = known.name ?? "";
@@ -51,7 +49,7 @@ export function askInLobby(
   element("advanced", HTMLDetailsElement).open = known.timing !== undefined;
   start.hidden = invited;
   firstVisit.hidden = invited;
-  for (const id of ["own-scene", "stored", "recordings"]) element(id, HTMLElement).hidden = invited;
+  for (const id of ["own-scene", "stored", "recordings"]) byId(id).hidden = invited;
   lobby.hidden = false;
   name.focus();
 
@@ -69,11 +67,14 @@ export function askInLobby(
       alert.textContent = why;
       field.focus();
     };
-    const enter = (room: Omit<Visit, "name">): void => {
-      if (signal.aborted) return;
+    const hasName = (): boolean => {
       const fault = faultInName(name.value.trim());
       if (fault) refuse(name, fault);
-      else if (!room.code) refuse(code, "Type the room's code, or paste the whole invitation.");
+      return !fault;
+    };
+    const enter = (room: Omit<Visit, "name">): void => {
+      if (signal.aborted || !hasName()) return;
+      if (!room.code) refuse(code, "Type the room's code, or paste the whole invitation.");
       else {
         close();
         resolve({ ...room, name: name.value.trim() });
@@ -109,28 +110,7 @@ export function askInLobby(
         alert.scrollIntoView({ block: "nearest" });
       }
     };
-    for (const id of ["open-file", "open-scene"]) {
-      on(element(id, HTMLElement), "click", () => {
-        const fault = faultInName(name.value.trim());
-        if (fault) refuse(name, fault);
-        else (id === "open-file" ? chooser : sceneChooser).click();
-      });
-    }
-    for (const input of [chooser, sceneChooser]) {
-      on(input, "change", () => {
-        const chosen = asChosen(input.files ?? []);
-        // Otherwise choosing the same file again would be no change.
-        input.value = "";
-        if (chosen.length > 0) void open(chosen);
-      });
-    }
-    const page = document.documentElement;
-    on(page, "dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
-    on(page, "drop", (event) => {
-      if (!event.dataTransfer?.types.includes("Files")) return;
-      event.preventDefault();
-      void open(droppedFiles(event.dataTransfer));
-    });
+    offerFiles(hasName, open, signal);
     offerRecordings((recording) => {
       if (signal.aborted) return;
       close();
@@ -145,7 +125,7 @@ export function askInLobby(
 }
 
 function listScenes(offered: OfferedScene[], wanted: string | undefined): void {
-  const scenes = element("scenes", HTMLElement);
+  const scenes = byId("scenes");
   for (const old of scenes.querySelectorAll("label")) old.remove();
   for (const [index, { name, title }] of offered.entries()) {
     const label = make("label", { className: "scene" });

@@ -1,5 +1,5 @@
 import { minutesAndSeconds } from "../../peer/time/duration.ts";
-import { element, part } from "../dom.ts";
+import { byId, element } from "../dom.ts";
 import { whyNotStored } from "../storage/database.ts";
 import { download, readChosenRecording } from "../storage/files.ts";
 import { listRecordings, type RecordingSummary, readStoredRecording, removeRecording } from "../storage/recordings.ts";
@@ -9,7 +9,7 @@ export const recordingRefusal = (error: unknown): string =>
   `That recording was not opened: ${error instanceof Error ? error.message : error}.`;
 
 function say(text: string, isProblem = true): void {
-  Object.assign(part("recordings-note"), { textContent: text, className: isProblem ? "problem" : "" });
+  Object.assign(byId("recordings-note"), { textContent: text, className: isProblem ? "problem" : "" });
 }
 
 const sizeOf = (bytes: number): string =>
@@ -17,7 +17,7 @@ const sizeOf = (bytes: number): string =>
 
 /** The lobby's recordings: those that this browser has, and a way to open a file. */
 export function offerRecordings(play: (file: Uint8Array) => void, signal: AbortSignal): void {
-  const [opener, chooser] = [part("open-recording"), element("recording-file", HTMLInputElement)];
+  const [opener, chooser] = [byId("open-recording"), element("recording-file", HTMLInputElement)];
   const orSay = (consequence: string, act: () => Promise<void>) => (): Promise<void> =>
     act().catch((error: unknown) => say(`${whyNotStored(error)}, so ${consequence}.`));
 
@@ -38,7 +38,7 @@ export function offerRecordings(play: (file: Uint8Array) => void, signal: AbortS
     });
   const list = orSay("recordings are not kept here. You can still open a file", async () => {
     const recordings = await listRecordings();
-    part("stored-recordings").replaceChildren(...recordings.map(itemOf));
+    byId("stored-recordings").replaceChildren(...recordings.map(itemOf));
     say(recordings.length > 0 ? "" : "To make one, choose “Record this room” in a room's menu.", false);
   });
 

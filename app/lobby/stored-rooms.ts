@@ -1,12 +1,12 @@
-import { element, make } from "../dom.ts";
+import { byId, make } from "../dom.ts";
 import { listRooms, type RoomSummary, removeRoom, whyNotStored } from "../storage/database.ts";
 import { forgetUnconfirmed, unconfirmedKeys } from "../storage/unconfirmed.ts";
 import { storedItem, WHEN } from "./stored-item.ts";
 
 /** Lists the rooms that this browser has, or says why it cannot. Resolves to them, the latest first. */
 export async function showStoredRooms(open: (code: string) => void): Promise<RoomSummary[]> {
-  const note = element("stored-note", HTMLElement);
-  const list = element("stored-rooms", HTMLElement);
+  const note = byId("stored-note");
+  const list = byId("stored-rooms");
   const complain = (error: unknown, consequence: string): void => {
     note.textContent = `${whyNotStored(error)}, so ${consequence}.`;
     note.className = "problem";
@@ -16,7 +16,7 @@ export async function showStoredRooms(open: (code: string) => void): Promise<Roo
       await removeRoom(code);
       forgetUnconfirmed(unconfirmedKeys(code));
       await showStoredRooms(open);
-      element("open-file", HTMLElement).focus();
+      byId("open-file").focus();
     } catch (error) {
       complain(error, "the room was not removed");
     }

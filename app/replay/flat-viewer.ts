@@ -1,13 +1,11 @@
-import { part } from "../dom.ts";
+import { byId } from "../dom.ts";
 import { keepKeysForTheGarden, listControls, offerHeadset } from "../flat/flat.ts";
 import { fitLens } from "../flat/lens.ts";
 import { clearStatus, showStatus } from "../flat/task-panel.ts";
 import { startWalkingPad } from "../flat/touch-controls.ts";
 import type { Controls } from "../input/device.ts";
 import { AT_A_DESK } from "../input/screen/controls.ts";
-import { Inbox } from "../input/screen/inbox.ts";
-import { listenToKeyboard } from "../input/screen/keyboard.ts";
-import { listenToPointers } from "../input/screen/pointers.ts";
+import { listenToScreen } from "../input/screen/listen.ts";
 import { Walker } from "../input/screen/walker.ts";
 import { paceWith } from "../input/stance.ts";
 import { startPlayerBar } from "./player-bar.ts";
@@ -23,17 +21,13 @@ const CONTROLS: Controls = [
 
 /** Watching with a keyboard, mouse or touch screen. */
 export function startFlatViewer(viewing: Viewing): Viewer {
-  const { stage, stance, playhead, messages, signal } = viewing;
-  const [inbox, walker, room] = [new Inbox(), new Walker(stance), part("room")];
-  inbox.byTouch = matchMedia("(pointer: coarse)").matches;
-  listenToKeyboard(inbox, signal);
-  listenToPointers(stage.element.canvas, inbox, signal, () =>
-    messages.say("the browser kept the mouse: drag to look around"),
-  );
-  startWalkingPad(inbox, signal);
+  const { stage, stance, playhead, signal } = viewing;
+  const [input, walker, room] = [listenToScreen(viewing), new Walker(stance), byId("room")];
+
+  startWalkingPad(input, signal);
   keepKeysForTheGarden(signal);
   void offerHeadset(viewing);
-  listControls(part("guide"), CONTROLS);
+  listControls(byId("guide"), CONTROLS);
   const showBar = startPlayerBar(viewing);
   room.classList.add("replaying");
   signal.addEventListener("abort", () => {
@@ -43,14 +37,14 @@ export function startFlatViewer(viewing: Viewing): Viewer {
 
   return {
     move(elapsedMs) {
-      const intent = inbox.read();
+      const intent = input.read();
       walker.steer(intent, paceWith([], false), elapsedMs / 1000);
       for (const { command } of intent.commands) if (command === "act") playhead.toggle();
       const { eyes } = walker;
       return { body: { head: eyes }, cues: { eyes, howTo: AT_A_DESK.howTo, chosen: [] } };
     },
     show({ status }) {
-      room.classList.toggle("touch", inbox.byTouch);
+      room.classList.toggle("touch", input.byTouch);
       fitLens(stage.camera);
       showStatus(status);
       showBar();

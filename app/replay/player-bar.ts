@@ -1,10 +1,10 @@
-import { element, part, setText } from "../dom.ts";
+import { byId, element, setText } from "../dom.ts";
 import { SPEEDS, speedLabel } from "./playhead.ts";
 import type { Viewing } from "./viewing.ts";
 
 /** The flat page's pause, seek and speed. Returns a function that brings them up to date. */
 export function startPlayerBar({ playhead, close, signal }: Viewing): () => void {
-  const [bar, leave, play, reading] = [part("player"), part("close-player"), part("play"), part("played")];
+  const [bar, leave, play, reading] = [byId("player"), byId("close-player"), byId("play"), byId("played")];
   const [position, speed] = [element("position", HTMLInputElement), element("speed", HTMLSelectElement)];
   const until = { signal };
   const on = (target: EventTarget, type: string, act: () => void): void => target.addEventListener(type, act, until);
@@ -15,8 +15,8 @@ export function startPlayerBar({ playhead, close, signal }: Viewing): () => void
   position.max = String(Math.ceil(playhead.durationMs / 1000));
   speed.replaceChildren(...SPEEDS.map((each) => new Option(speedLabel(each), String(each))));
   on(play, "click", () => playhead.toggle());
-  on(part("skip-back"), "click", () => playhead.skip(-1));
-  on(part("skip-on"), "click", () => playhead.skip(1));
+  on(byId("skip-back"), "click", () => playhead.skip(-1));
+  on(byId("skip-on"), "click", () => playhead.skip(1));
   on(leave, "click", close);
   on(position, "input", () => playhead.seek(1000 * position.valueAsNumber));
   on(position, "pointerdown", drag(true));

@@ -1,5 +1,5 @@
 import { createNanoEvents } from "nanoevents";
-import type { Peer } from "../../peer/api.ts";
+
 import { flat } from "../../peer/pose.ts";
 import { RoomFileError } from "../../peer/room-file.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
@@ -7,7 +7,7 @@ import { startFlat } from "../flat/flat.ts";
 import { Chat } from "../guide/chat.ts";
 import { Messages } from "../guide/messages.ts";
 import { nextStep } from "../guide/next-step.ts";
-import type { Situation } from "../guide/situation.ts";
+import { situationOf } from "../guide/situation.ts";
 import { statusOf } from "../guide/status.ts";
 import { guided } from "../guide/tour.ts";
 import type { Device } from "../input/device.ts";
@@ -92,11 +92,6 @@ export async function enterRoom(
     });
   }
   return undefined;
-}
-
-function situationOf(peer: Peer): Situation | undefined {
-  const { id: me, body, scene, isReversed, pointing } = peer;
-  return scene && { me, body, scene, isReversed, pointing, view: peer.view() };
 }
 
 /** Each frame makes one pass: the device acts on the peer, then the peer's view is drawn, sounded and put into words. */

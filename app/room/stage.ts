@@ -1,6 +1,7 @@
 import AFRAME, { type Entity, type Scene } from "aframe";
-import { type Object3D, PerspectiveCamera } from "three";
+import { PerspectiveCamera } from "three";
 import { IDENTITY, type Pose } from "../../peer/pose.ts";
+import { place } from "../drawing/place.ts";
 import { MOVING_ROOM } from "../lobby/visit.ts";
 
 /** After a stall, a long step would fling the person across the garden. */
@@ -18,11 +19,6 @@ const SETTINGS = {
 };
 
 type Frame = (elapsedMs: number, timeMs: number) => void;
-
-function place(object: Object3D, { position, orientation }: Pose): void {
-  object.position.fromArray(position);
-  object.quaternion.fromArray(orientation);
-}
 
 /** The A-Frame scene: a renderer, a frame loop, and a camera on a rig. */
 export class Stage {

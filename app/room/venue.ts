@@ -1,4 +1,4 @@
-import { element } from "../dom.ts";
+import { byId } from "../dom.ts";
 import { plantGarden } from "../drawing/garden.ts";
 import { Picture } from "../drawing/picture.ts";
 import { HeadsetDisplay } from "../headset/display.ts";
@@ -15,7 +15,7 @@ export interface Venue {
 let venue: Promise<Venue> | undefined;
 
 export function openVenue(): Promise<Venue> {
-  venue ??= Stage.open(element("stage", HTMLElement)).then((stage) => {
+  venue ??= Stage.open(byId("stage")).then((stage) => {
     const world = stage.element.object3D;
     return { stage, fitGarden: plantGarden(world), picture: new Picture(world), display: new HeadsetDisplay(world) };
   });

@@ -12,17 +12,17 @@ async function atAScreen() {
 }
 
 test("a friend sees the main hand point at what the cursor is on, or the other while that is full", async () => {
-  const { peer, friend, inbox, play, aimAt, click } = await atAScreen();
+  const { peer, friend, input, play, aimAt, click } = await atAScreen();
   const spot = [-1, 0, -4];
   const seen = () => friend.view().avatars[0];
   function expectPointing(hand) {
     aimAt(spot);
-    inbox.hold("point", true);
+    input.hold("point", true);
     play(1_500);
     const { position, orientation } = seen()[hand];
     expect(seen().pointing).toBe(hand);
     expect(dot(rotate(FORWARD, orientation), normalise(subtract(spot, position)))).toBeGreaterThan(0.995);
-    inbox.hold("point", false);
+    input.hold("point", false);
     play(1_000);
     expect(seen().pointing).toBeUndefined();
   }
@@ -32,44 +32,44 @@ test("a friend sees the main hand point at what the cursor is on, or the other w
 });
 
 test("a mark lands on the stack in front of the ground, and the sky is refused", async () => {
-  const { friend, inbox, messages, play, aimAt } = await atAScreen();
+  const { friend, input, messages, play, aimAt } = await atAScreen();
   aimAt([1.5, 0.8, 1.8]);
-  inbox.give("mark");
+  input.give("mark");
   play(1_000);
   expect(distance(friend.view().marks[0].position, [1.5, 0.8, 1.8])).toBeLessThan(0.2);
-  inbox.give("mark", { x: 0, y: 1 });
+  input.give("mark", { x: 0, y: 1 });
   play(FRAME_MS);
   expect(messages.current.text).toContain("on the ground nearby");
 });
 
 test("with the tool in reverse, a click takes a screw out", async () => {
-  const { room, peer, friend, desktop, play, aimAt, click } = await atAScreen();
+  const { room, peer, friend, device, play, aimAt, click } = await atAScreen();
   build(room, friend, peer, ["foot-1", "post-1"]);
   peer.isReversed = true;
   const { position } = placeOf(peer, "post-1").points[0].pose;
   aimAt(position);
   play(500);
-  expect(desktop.aim.label).toBe("Take the screw out");
+  expect(device.aim.label).toBe("Take the screw out");
   click(position);
   expect(friend.view().fasteners).toEqual([]);
 });
 
 test("a left-hander gets the tool in the left hand, and a touch screen is told of no keys", async () => {
-  const { peer, settings, inbox, messages, play, aimAt, click } = await atAScreen();
+  const { peer, settings, input, messages, play, aimAt, click } = await atAScreen();
   settings.set({ mainHand: "left" });
-  inbox.byTouch = true;
+  input.byTouch = true;
   click(entityOf(peer, "tool").grips[0]);
   click(entityOf(peer, "screw-stack").grips[0]);
   expect(["tool", "screw"].map((kind) => entityOf(peer, kind).holders[0].hand)).toEqual(["left", "right"]);
   aimAt(entityOf(peer, "nail-stack").grips[0]);
-  inbox.give("act");
+  input.give("act");
   play(FRAME_MS);
   expect(messages.current.text).toBe("Both hands are full: tap “Let go” first");
 });
 
 test("with less motion asked for, a walk to a part does not turn the view", async () => {
-  const { peer, desktop, stance, click } = await atAScreen();
-  desktop.reducesMotion = true;
+  const { peer, device, stance, click } = await atAScreen();
+  device.reducesMotion = true;
   click(entityOf(peer, "foot-stack").grips[0]);
   expect(entityOf(peer, "foot").holders).toHaveLength(1);
   expect(stance.heading).toBe(0);

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import { nextStep } from "../../app/guide/next-step.ts";
+import { situationOf } from "../../app/guide/situation.ts";
 import { add, distance, dot, rotate, subtract, toLocal, toWorld, UP } from "../../peer/pose.ts";
 import { entityOf, positionOf, roomOf } from "../support/moves.ts";
-import { sitAtAScreen, situationOf } from "../support/screen.ts";
+import { sitAtAScreen } from "../support/screen.ts";
 import { restOf, Wearer } from "../support/wearer.ts";
 import { cross, DOWN, joinsOf, lay, nail } from "../support/yard.ts";
 
@@ -18,7 +19,7 @@ const axisOf = (peer, id, axis) => rotate(axis, entityOf(peer, id).pose.orientat
 /** As `sitAtAScreen`, but they turn to face what they click. */
 function sitDown(room, peer, byTouch) {
   const screen = sitAtAScreen(room, peer);
-  screen.inbox.byTouch = byTouch;
+  screen.input.byTouch = byTouch;
   const face = (spot) => {
     const [x, , z] = subtract(spot, screen.stance.spot);
     screen.stance.heading = Math.atan2(-x, -z);
@@ -28,14 +29,14 @@ function sitDown(room, peer, byTouch) {
     face(spot);
     screen.aimAt(spot);
     screen.play(50);
-    return screen.desktop.aim?.label;
+    return screen.device.aim?.label;
   };
   const click = (spot) => {
     face(spot);
     screen.click(spot);
   };
   const press = (command) => {
-    screen.inbox.give(command);
+    screen.input.give(command);
     screen.play(1_000);
   };
   return { ...screen, labelAt, click, press };

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { nextStep } from "../../app/guide/next-step.ts";
+import { situationOf } from "../../app/guide/situation.ts";
 import { statusOf } from "../../app/guide/status.ts";
 import { witness } from "../../app/sound/happenings.ts";
 import { startBotAs } from "../../peer/bots/bot.ts";
@@ -11,7 +12,7 @@ import cube from "../../scenes/cube/scene.json" with { type: "json" };
 import { wayAlongPath } from "../support/bearing.ts";
 import { atTheCube, pressTo } from "../support/forces.ts";
 import { entityOf, positionOf, roomOf, sweep, take } from "../support/moves.ts";
-import { sitAtAScreen, situationOf } from "../support/screen.ts";
+import { sitAtAScreen } from "../support/screen.ts";
 import { Wearer } from "../support/wearer.ts";
 
 const endingOf = (peer) => peer.view().challenge.ending;
@@ -41,15 +42,15 @@ function expectCleanCarry(peer, walk) {
 
 test("at a desk, a click presses opposite a helper, R lifts the cube, and E lets go", async () => {
   const { room, peer } = await withABot("cube");
-  const { click, inbox, play, stance } = sitAtAScreen(room, peer);
+  const { click, input, play, stance } = sitAtAScreen(room, peer);
   expect(stepOf(peer)).toContain("Press on the side opposite");
   click(positionOf(peer, "cube"));
   expect(stepOf(peer)).toContain("Raise the cube");
-  inbox.hold("rise", true);
+  input.hold("rise", true);
   play(9_000);
   expect(saidTo(peer)).toMatchObject({ verdict: "Cube finished!", count: "5 of 5 s", hands: { right: "cube" } });
   expect(stance.lift).toBe(0);
-  inbox.give("release-right");
+  input.give("release-right");
   play(1_000);
   expect(saidTo(peer).hands).toEqual({});
 });
@@ -57,13 +58,13 @@ test("at a desk, a click presses opposite a helper, R lifts the cube, and E lets
 test("someone at a desk does not move the cube by walking through it, or by pressing alone", async () => {
   const { room, peers } = await roomOf(1, { scene: "cube" });
   const [peer] = peers;
-  const { click, inbox, play, stance } = sitAtAScreen(room, peer);
+  const { click, input, play, stance } = sitAtAScreen(room, peer);
   const before = positionOf(peer, "cube");
   stance.spot = [-0.1, 0, 2];
   for (const way of ["forward", "back"] as const) {
-    inbox.hold(way, true);
+    input.hold(way, true);
     play(2_000);
-    inbox.hold(way, false);
+    input.hold(way, false);
   }
   expect(peer.view().elapsedMs).toBe(0);
   click(before);
@@ -85,7 +86,7 @@ test("by gaze alone, the cube is pressed and lifted with a helper", async () => 
 
 test("keys that start and stop at once carry the stretcher with a helper, and spill nothing", async () => {
   const { room, peer } = await withABot("stretcher");
-  const { click, inbox, play, stance } = sitAtAScreen(room, peer);
+  const { click, input, play, stance } = sitAtAScreen(room, peer);
   click(freeHandle(peer));
   expectCleanCarry(peer, (way) => {
     const [x, , z] = normalise(rotate(way, invert(stance.pose.orientation)));
@@ -95,7 +96,7 @@ test("keys that start and stop at once carry the stretcher with a helper, and sp
       ["back", z],
       ["forward", -z],
     ] as const)
-      inbox.hold(key, amount > 0.4);
+      input.hold(key, amount > 0.4);
     play(300);
   });
   expect(saidTo(peer).score).toMatch(/^Off the path by \d+ cm on average\. Dropped: nothing\.$/);

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { situationOf } from "../../app/guide/situation.ts";
 import { Settings } from "../../app/menu/settings.ts";
 import { type Memory, witness } from "../../app/sound/happenings.ts";
 import { gainOf, Hearing } from "../../app/sound/hearing.ts";
@@ -23,8 +24,6 @@ import {
   UP_TO_THE_BEAM,
   work,
 } from "../support/moves.ts";
-
-const situationOf = (peer) => ({ me: peer.id, body: peer.body, scene: peer.scene, view: peer.view() });
 
 /** Witnesses each of a peer's frames. The result gives what has happened since it was last called. */
 function listenTo(peer) {

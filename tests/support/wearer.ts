@@ -1,5 +1,5 @@
 import { Messages } from "../../app/guide/messages.ts";
-import type { Situation } from "../../app/guide/situation.ts";
+import { situationOf } from "../../app/guide/situation.ts";
 import { Boards } from "../../app/headset/boards.ts";
 import { comfortSections } from "../../app/headset/comfort.ts";
 import type { Cues } from "../../app/input/device.ts";
@@ -110,8 +110,7 @@ export class Wearer {
 
   wait(ms = 3 * FRAME_MS): void {
     for (let waited = 0; waited < ms; waited += FRAME_MS) {
-      const { id: me, body, scene, isReversed, pointing } = this.peer;
-      const situation = { me, body, scene, isReversed, pointing, view: this.peer.view() } as Situation;
+      const situation = must(situationOf(this.peer), "scene");
       const senses = must(readSenses(this.#frame(), {} as XRReferenceSpace), "senses");
       this.cues = this.headset.update(senses, situation, FRAME_MS);
       this.room.advance(FRAME_MS);

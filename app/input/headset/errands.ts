@@ -14,10 +14,10 @@ import {
 } from "../../../peer/pose.ts";
 import type { Holding } from "../../guide/situation.ts";
 import { Arm, isAnchored } from "../screen/arm.ts";
+import { BareWood } from "../screen/bare-wood.ts";
 import { leadOf } from "../screen/bearing.ts";
 import { Pressing } from "../screen/pressing.ts";
 import { spotUnder } from "../screen/sight-line.ts";
-import { Surfaces } from "../screen/surfaces.ts";
 import { aimedAt, type Target, targetsIn } from "../screen/targets.ts";
 import { Walker } from "../screen/walker.ts";
 import { headingOf, LIFT_SPEED, Stance } from "../stance.ts";
@@ -29,10 +29,10 @@ const LONG_ENOUGH_SECONDS = 60;
 
 /** What a look and a pinch set going: go there, and if no hands are tracked, reach out and act as at a desk. */
 export class Errands {
-  /** Under the head, and facing as it does, which is how the desktop's arms and legs know a person. */
+  /** Under the head, and facing as it does, which is how a screen's arms and legs know a person. */
   readonly #feet = new Stance();
   readonly #walker = new Walker(this.#feet);
-  readonly #surfaces = new Surfaces();
+  readonly #bareWood = new BareWood();
   #arms: Record<Hand, Arm> | undefined;
   #goal: { spot: Vec3; lift: number } | undefined;
   #key: string | undefined;
@@ -51,15 +51,15 @@ export class Errands {
   }
 
   turnPart(): void {
-    this.#surfaces.turn();
+    this.#bareWood.turn();
   }
 
   begin(turn: Turn, ray: Pose): void {
     this.#stand(turn);
-    this.#surfaces.choose(undefined);
+    this.#bareWood.choose(undefined);
     const rival = aimedAt(this.#targets(turn), ray, (point) => this.#walker.canReach(point));
-    const target = this.#surfaces.aimedAt(turn.situation, turn.held, ray, rival);
-    this.#surfaces.choose(target);
+    const target = this.#bareWood.aimedAt(turn.situation, turn.held, ray, rival);
+    this.#bareWood.choose(target);
     const spot = spotUnder(turn.situation, ray);
     // A pinch that misses its button must not drop the cube.
     if (this.isPressing && !target) return;
@@ -107,7 +107,7 @@ export class Errands {
   }
 
   #targets({ situation, held, settings }: Turn): Target[] {
-    return [...targetsIn(situation, held, settings.values.mainHand), ...this.#surfaces.targets(situation, held)];
+    return [...targetsIn(situation, held, settings.values.mainHand), ...this.#bareWood.targets(situation, held)];
   }
 
   #stand({ eyes, stance }: Turn): void {

@@ -1,4 +1,4 @@
-import type { Command, Hold, Inbox } from "./inbox.ts";
+import type { Command, Hold, ScreenInput } from "./screen-input.ts";
 
 /** By position on the keyboard, so that W A S D stay together on every layout. */
 const HOLDS: Record<string, Hold> = {
@@ -33,19 +33,19 @@ export function isForTheGarden({ code, target, ctrlKey, metaKey, altKey }: Keybo
   return !target.closest(code.startsWith("Arrow") ? "dialog, #people, input" : "dialog, a, button, summary");
 }
 
-export function listenToKeyboard(inbox: Inbox, signal: AbortSignal): void {
+export function listenToKeyboard(input: ScreenInput, signal: AbortSignal): void {
   const keyDown = (event: KeyboardEvent): void => {
     const [hold, command] = [HOLDS[event.code], COMMANDS[event.code]];
     if (!(hold || command) || !isForTheGarden(event)) return;
     event.preventDefault();
-    inbox.byTouch = false;
-    if (hold) inbox.hold(hold, true);
-    if (command && !event.repeat) inbox.give(command);
+    input.byTouch = false;
+    if (hold) input.hold(hold, true);
+    if (command && !event.repeat) input.give(command);
   };
   const keyUp = ({ code }: KeyboardEvent): void => {
-    if (HOLDS[code]) inbox.hold(HOLDS[code], false);
+    if (HOLDS[code]) input.hold(HOLDS[code], false);
   };
   window.addEventListener("keydown", keyDown, { signal });
   window.addEventListener("keyup", keyUp, { signal });
-  window.addEventListener("blur", () => inbox.releaseAll(), { signal });
+  window.addEventListener("blur", () => input.releaseAll(), { signal });
 }

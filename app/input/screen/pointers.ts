@@ -1,5 +1,5 @@
-import type { Inbox, Pointer } from "./inbox.ts";
 import { isForTheGarden } from "./keyboard.ts";
+import type { Pointer, ScreenInput } from "./screen-input.ts";
 
 /** A press that moves less than `dragPixels` is a click or a tap. */
 const MOUSE = { dragPixels: 5, radiansPerPixel: 0.004 };
@@ -10,7 +10,7 @@ const isFinger = ({ pointerType }: PointerEvent): boolean => pointerType !== "mo
 /** The mouse and fingers on the garden: a click or a tap acts, and a drag looks around. M captures the mouse. */
 export function listenToPointers(
   canvas: HTMLCanvasElement,
-  inbox: Inbox,
+  input: ScreenInput,
   signal: AbortSignal,
   onCaptureRefused: () => void,
 ): void {
@@ -24,12 +24,12 @@ export function listenToPointers(
 
   function down(event: PointerEvent): void {
     if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
-    inbox.byTouch = isFinger(event);
+    input.byTouch = isFinger(event);
     if (isCaptured()) {
-      if (event.button === 0) inbox.give("act");
+      if (event.button === 0) input.give("act");
       return;
     }
-    inbox.cursor = inbox.byTouch ? undefined : pointerAt(event);
+    input.cursor = input.byTouch ? undefined : pointerAt(event);
     presses.set(event.pointerId, { x: event.clientX, y: event.clientY, dragged: false });
     canvas.setPointerCapture(event.pointerId);
   }
@@ -37,21 +37,21 @@ export function listenToPointers(
   function move(event: PointerEvent): void {
     const { dragPixels, radiansPerPixel } = isFinger(event) ? FINGER : MOUSE;
     if (isCaptured()) {
-      inbox.turn((event.movementX * radiansPerPixel) / 2, (event.movementY * radiansPerPixel) / 2);
+      input.turn((event.movementX * radiansPerPixel) / 2, (event.movementY * radiansPerPixel) / 2);
       return;
     }
-    if (!isFinger(event)) inbox.cursor = pointerAt(event);
+    if (!isFinger(event)) input.cursor = pointerAt(event);
     const { clientX: x, clientY: y } = event;
     const press = presses.get(event.pointerId);
     if (!press || (!press.dragged && Math.hypot(x - press.x, y - press.y) < dragPixels)) return;
-    inbox.turn((x - press.x) * radiansPerPixel, (y - press.y) * radiansPerPixel);
+    input.turn((x - press.x) * radiansPerPixel, (y - press.y) * radiansPerPixel);
     presses.set(event.pointerId, { x, y, dragged: true });
   }
 
   function up(event: PointerEvent): void {
     if (presses.get(event.pointerId)?.dragged === false && event.button === 0) {
-      inbox.give(inbox.isMarking && inbox.byTouch ? "mark" : "act", pointerAt(event));
-      inbox.isMarking = false;
+      input.give(input.isMarking && input.byTouch ? "mark" : "act", pointerAt(event));
+      input.isMarking = false;
     }
     presses.delete(event.pointerId);
   }
@@ -63,7 +63,7 @@ export function listenToPointers(
   }
 
   const loseCursor = (): void => {
-    inbox.cursor = undefined;
+    input.cursor = undefined;
   };
   const until = { signal };
   canvas.addEventListener("pointerdown", down, until);

@@ -13,7 +13,7 @@ import {
 } from "../../../peer/pose.ts";
 import type { Solid } from "../../../peer/world/scene.ts";
 import { isCarriedBy, type Situation } from "../../guide/situation.ts";
-import type { Pointer } from "./inbox.ts";
+import type { Pointer } from "./screen-input.ts";
 
 /** The ground beyond this is as good as the sky. */
 export const FURTHEST_SPOT = 40;

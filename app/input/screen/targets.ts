@@ -17,10 +17,10 @@ import { attemptIn, faceToward, pressesIn } from "../../guide/challenge.ts";
 import { freeSpots } from "../../guide/free-spots.ts";
 import { freeGrips, type Holding, pendingPoints, type Situation, seatsFor } from "../../guide/situation.ts";
 import { handsFrom } from "./arm.ts";
+import type { WoodSpot } from "./bare-wood.ts";
 import { standBy } from "./bearing.ts";
 import { beforeFace } from "./pressing.ts";
 import { rangeTo } from "./sight-line.ts";
-import type { Surface } from "./surfaces.ts";
 
 /** Something that a hand could go to. */
 export interface Target {
@@ -33,7 +33,7 @@ export interface Target {
   /** The way into a fastening point. */
   inward?: Vec3;
   /** The bare wood that it is on. */
-  surface?: Surface;
+  woodSpot?: WoodSpot;
   /** Where the hand must be, for what it holds to lie flat there. */
   handPose?: Pose;
   /** The outward normal of a face to press. */

@@ -16,7 +16,7 @@ import {
   yaw,
 } from "../../../peer/pose.ts";
 import { LIFT_MOST, LIFT_SPEED, type Stance } from "../stance.ts";
-import type { Intent } from "./inbox.ts";
+import type { Intent } from "./screen-input.ts";
 import type { Target } from "./targets.ts";
 
 /** What someone can get a hand to by stooping, leaning or stretching, from the spot where they stand. */

@@ -31,7 +31,7 @@ export interface Intent {
 }
 
 /** Gathers what the keyboard, the mouse and the touch screen ask for between frames. */
-export class Inbox {
+export class ScreenInput {
   /** Whichever last acted on the garden decides the layout and the wording. */
   byTouch = false;
   /** Without one, the centre of the view aims. */

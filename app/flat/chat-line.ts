@@ -1,40 +1,13 @@
-import { element, make, part, setText } from "../dom.ts";
+import { byId, element, make } from "../dom.ts";
 import type { Line } from "../guide/chat.ts";
 import { isForTheGarden } from "../input/screen/keyboard.ts";
 import type { Stay } from "../room/stay.ts";
-import { onHold } from "./buttons.ts";
 
-const TALK_KEY = "KeyV";
 const LINES_IN_VIEW = 4;
-
-/** The microphone's button, and push to talk. */
-export function startMicrophoneButton({ voices, settings, events, signal }: Stay): void {
-  const [button, talk] = [part("microphone"), part("talk")];
-  const until = { signal };
-  const show = (): void => {
-    button.dataset.state = voices.microphone;
-    setText(part("microphone-state"), voices.microphone === "asking" ? "starting" : voices.microphone);
-    talk.hidden = !(settings.values.pushToTalk && voices.microphone === "on");
-  };
-  const toggle = (): void => {
-    voices.toggleMicrophone();
-    show();
-  };
-  const push = (isDown: boolean): void => {
-    voices.isPushing = isDown;
-    talk.classList.toggle("held", isDown);
-  };
-  button.addEventListener("click", toggle, until);
-  onHold(talk, signal, push);
-  window.addEventListener("keydown", (event) => event.code === TALK_KEY && isForTheGarden(event) && push(true), until);
-  window.addEventListener("keyup", ({ code }) => code === TALK_KEY && push(false), until);
-  window.addEventListener("blur", () => push(false), until);
-  events.on("company", show);
-}
 
 /** The last few seconds' chat, and a line to type in. */
 export function startChatLine({ chat, menu, events, signal }: Stay): void {
-  const [log, form, field] = [part("said"), part("say"), element("saying", HTMLInputElement)];
+  const [log, form, field] = [byId("said"), byId("say"), element("saying", HTMLInputElement)];
   const until = { signal };
   const shown = new Map<Line, HTMLElement>();
 
@@ -78,7 +51,7 @@ export function startChatLine({ chat, menu, events, signal }: Stay): void {
   }
 
   window.addEventListener("keydown", keyDown, until);
-  part("open-chat").addEventListener("click", () => setOpen(Boolean(form.hidden)), until);
+  byId("open-chat").addEventListener("click", () => setOpen(Boolean(form.hidden)), until);
   form.addEventListener("submit", send, until);
   events.on("company", show);
   signal.addEventListener("abort", () => {

@@ -32,7 +32,7 @@ const TURN = Math.PI / 4;
 const CLEARANCE = 0.003;
 
 /** A spot on some wood, in its frame, so that it moves with it. */
-export interface Surface {
+export interface WoodSpot {
   wood: string;
   pose: Pose;
 }
@@ -45,8 +45,8 @@ const worksOnWood = (holding: Holding): boolean => isLooseWood(holding) || isNai
 const axisOf = (size: Vec3, extent: number): Vec3 => ORIGIN.with(size.indexOf(extent), 1) as Vec3;
 
 /** Bare wood as something to aim at: to hold a part against, to drill, or to put a nail in. */
-export class Surfaces {
-  #chosen: Surface | undefined;
+export class BareWood {
+  #chosen: WoodSpot | undefined;
   #turns = 0;
 
   /** What a click along `aim` means, given the `rival` that it would mean if wood were not a target. */
@@ -62,7 +62,7 @@ export class Surfaces {
   }
 
   choose(target: Target | undefined): void {
-    this.#chosen = target?.surface;
+    this.#chosen = target?.woodSpot;
   }
 
   /** The spot that was last chosen, while there is something to do at it. */
@@ -75,15 +75,15 @@ export class Surfaces {
     this.#turns++;
   }
 
-  #targetAt(situation: Situation, held: Holding[], surface: Surface): Target | undefined {
-    const wood = woodsIn(situation).find(({ id }) => id === surface.wood);
+  #targetAt(situation: Situation, held: Holding[], woodSpot: WoodSpot): Target | undefined {
+    const wood = woodsIn(situation).find(({ id }) => id === woodSpot.wood);
     if (!wood || situation.isReversed) return undefined;
-    const { position, orientation } = compose(wood.pose, surface.pose);
+    const { position, orientation } = compose(wood.pose, woodSpot.pose);
     const inward = rotate(FORWARD, orientation);
     const at = ({ hand, entity }: Holding) => ({
       key: `surface ${entity.id}`,
       hand,
-      surface,
+      woodSpot,
       position,
       solids: [],
       slack: 0,

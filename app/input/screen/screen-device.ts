@@ -17,12 +17,12 @@ import type { Settings } from "../../menu/settings.ts";
 import type { Cues, Device } from "../device.ts";
 import { paceWith, type Stance } from "../stance.ts";
 import { Arm, handsFrom, isAnchored } from "./arm.ts";
+import { BareWood } from "./bare-wood.ts";
 import { leadOf, MOST_LEAD } from "./bearing.ts";
 import { AT_A_DESK, BY_TOUCH, type Wording } from "./controls.ts";
-import type { Command, Inbox, Intent, Pointer } from "./inbox.ts";
 import { Pressing } from "./pressing.ts";
+import type { Command, Intent, Pointer, ScreenInput } from "./screen-input.ts";
 import { aimThrough, FURTHEST_SPOT, type Lens, spotUnder } from "./sight-line.ts";
-import { Surfaces } from "./surfaces.ts";
 import { aimedAt, type Target, targetsIn } from "./targets.ts";
 import { Walker } from "./walker.ts";
 
@@ -44,11 +44,11 @@ export interface Aim {
 }
 
 /** Keyboard, mouse or touch screen: you point at things, and the hands see to the millimetres. */
-export class Desktop implements Device {
+export class ScreenDevice implements Device {
   aim: Aim | undefined;
   readonly #walker: Walker;
   readonly #arms: Record<Hand, Arm>;
-  readonly #surfaces = new Surfaces();
+  readonly #bareWood = new BareWood();
   #lean: Vec3 = ORIGIN;
   #errand: Errand | undefined;
   #tracked: Body | undefined;
@@ -60,7 +60,7 @@ export class Desktop implements Device {
     private readonly stance: Stance,
     private readonly messages: Messages,
     private readonly settings: Settings,
-    private readonly inbox: Inbox,
+    private readonly input: ScreenInput,
     private readonly lens: Lens,
   ) {
     this.#walker = new Walker(stance);
@@ -68,7 +68,7 @@ export class Desktop implements Device {
   }
 
   get wording(): Wording {
-    return this.inbox.byTouch ? BY_TOUCH : AT_A_DESK;
+    return this.input.byTouch ? BY_TOUCH : AT_A_DESK;
   }
 
   set reducesMotion(reduces: boolean) {
@@ -78,7 +78,7 @@ export class Desktop implements Device {
   update(situation: Situation, elapsedMs: number): Cues {
     const seconds = elapsedMs / 1000;
     if (this.peer.body !== this.#tracked) this.#takeOver();
-    const intent = this.inbox.read();
+    const intent = this.input.read();
     const held = heldBy(situation);
     const targets = targetsIn(situation, held, this.settings.values.mainHand);
     // A click is about the picture that was on screen, so it is read before the view moves.
@@ -86,7 +86,7 @@ export class Desktop implements Device {
       if (command === "mark") this.#mark(situation, pointer);
       else this.#obey(command, this.#aimedAt(situation, held, targets, pointer), held);
     }
-    const goals = this.#errand ? [...targets, ...this.#surfaces.targets(situation, held)] : targets;
+    const goals = this.#errand ? [...targets, ...this.#bareWood.targets(situation, held)] : targets;
     const errand = this.#walk(this.#press(intent), goals, held, seconds);
     const { pointer, isPointing } = intent;
     const aimed = pointer && !isPointing ? this.#aimedAt(situation, held, targets, pointer) : undefined;
@@ -107,7 +107,7 @@ export class Desktop implements Device {
 
     this.aim = pointer && {
       pointer,
-      atCentre: !this.inbox.cursor,
+      atCentre: !this.input.cursor,
       label: errand && errand.action !== "hold" ? undefined : aimed?.label,
     };
     const chosen = errand ?? aimed;
@@ -158,10 +158,10 @@ export class Desktop implements Device {
   }
 
   #aimedAt(situation: Situation, held: Holding[], targets: Target[], pointer: Pointer): Target | undefined {
-    const blur = this.inbox.byTouch ? FINGER_BLUR : 0;
+    const blur = this.input.byTouch ? FINGER_BLUR : 0;
     const aim = this.#aimThrough(pointer);
     const target = aimedAt(targets, aim, (point) => this.#walker.canReach(point), blur);
-    return this.#surfaces.aimedAt(situation, held, aim, target);
+    return this.#bareWood.aimedAt(situation, held, aim, target);
   }
 
   #mark(situation: Situation, pointer: Pointer): void {
@@ -184,8 +184,8 @@ export class Desktop implements Device {
     const { peer, messages } = this;
     const pressingHand = this.#pressingHand;
     const toolHand = held.find(({ kind }) => kind.tool)?.hand;
-    if (command === "act") this.#surfaces.choose(aimed);
-    if (command === "turn-part") this.#surfaces.turn();
+    if (command === "act") this.#bareWood.choose(aimed);
+    if (command === "turn-part") this.#bareWood.turn();
     else if (command === "change-attachment")
       messages.report(peer.changeAttachment(toolHand ?? this.settings.values.mainHand));
     else if (command !== "act" && pressingHand) this.#arms[pressingHand].pressing = undefined;
@@ -229,7 +229,7 @@ export class Desktop implements Device {
   #hovered(aimed: Target | undefined, targets: Target[], held: Holding[]): Target | undefined {
     const near = (target: Target | undefined) =>
       target && this.#walker.canReach(target.position) ? target : undefined;
-    const suited = aimed?.action === "take" || aimed?.action === "press" || aimed?.surface ? undefined : near(aimed);
+    const suited = aimed?.action === "take" || aimed?.action === "press" || aimed?.woodSpot ? undefined : near(aimed);
     const target = suited ?? near(targets.find(({ key }) => key === this.#offeredSeat));
     const isHeavy = held.some(({ hand, kind }) => hand === target?.hand && kind.heavy);
     this.#offeredSeat = isHeavy ? target?.key : undefined;

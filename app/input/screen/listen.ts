@@ -1,0 +1,15 @@
+import type { Stay } from "../../room/stay.ts";
+import { listenToKeyboard } from "./keyboard.ts";
+import { listenToPointers } from "./pointers.ts";
+import { ScreenInput } from "./screen-input.ts";
+
+/** Gathers the keyboard, the mouse and the touch screen, until `signal`. */
+export function listenToScreen({ stage, messages, signal }: Pick<Stay, "stage" | "messages" | "signal">): ScreenInput {
+  const input = new ScreenInput();
+  input.byTouch = matchMedia("(pointer: coarse)").matches;
+  listenToKeyboard(input, signal);
+  listenToPointers(stage.element.canvas, input, signal, () =>
+    messages.say("the browser kept the mouse: drag to look around"),
+  );
+  return input;
+}

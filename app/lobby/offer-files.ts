@@ -1,0 +1,32 @@
+import { byId, element } from "../dom.ts";
+import { asChosen, type Chosen, droppedFiles } from "./chosen-files.ts";
+
+/** The id of each button, and of the file input that it stands for. */
+const CHOOSERS = { "open-file": "file", "open-scene": "scene-file" };
+
+/** Passes on the files that are chosen with the lobby's buttons, or dropped anywhere on it. */
+export function offerFiles(
+  mayChoose: () => boolean,
+  open: (chosen: Chosen[] | Promise<Chosen[]>) => void,
+  signal: AbortSignal,
+): void {
+  const until = { signal };
+  for (const [button, id] of Object.entries(CHOOSERS)) {
+    const chooser = element(id, HTMLInputElement);
+    const openChosen = (): void => {
+      const chosen = asChosen(chooser.files ?? []);
+      // Otherwise choosing the same file again would be no change.
+      chooser.value = "";
+      if (chosen.length > 0) open(chosen);
+    };
+    byId(button).addEventListener("click", () => mayChoose() && chooser.click(), until);
+    chooser.addEventListener("change", openChosen, until);
+  }
+
+  const takeFiles = (event: DragEvent): void => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    if (event.type === "drop") open(droppedFiles(event.dataTransfer));
+  };
+  for (const type of ["dragover", "drop"] as const) document.documentElement.addEventListener(type, takeFiles, until);
+}
