@@ -61,9 +61,11 @@ export function startCompanyPanel(stay: Stay): void {
     setText(byId("waiting"), waiting ?? "");
     save.disabled = !peer.scene;
     const { done, total } = peer.view().progress;
+    // With no plan, a tool means free building.
+    const hasWork = total > 0 ? done < total : Boolean(peer.scene?.tools.length);
     const isAlone = people.filter(({ role }) => role !== "keeper").length === 1;
     // The menu's first page has a button of its own.
-    addHelper.hidden = !isAlone || done === total || menu.page === "Room";
+    addHelper.hidden = !isAlone || !hasWork || menu.page === "Room";
     const wanted = { people: JSON.stringify([people, [...voices.speaking]]), warnings: JSON.stringify(warnings) };
     if (wanted.people !== shown.people) {
       byId("people").replaceChildren(...people.map((one) => rowOf(one, people, voices.speaking.has(one.id))));

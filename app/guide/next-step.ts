@@ -1,3 +1,4 @@
+import type { EntityView } from "../../peer/api.ts";
 import { distance, type Vec3 } from "../../peer/pose.ts";
 import { minutesAndSeconds } from "../../peer/time/duration.ts";
 import { needsTwo } from "../../peer/world/entity-views.ts";
@@ -128,7 +129,10 @@ function fasten(situation: Situation, held: Holding[], { place, point, work }: P
 }
 
 function getTool(situation: Situation, job: string): Step {
-  const tool = situation.view.entities.find(({ attachment }) => attachment);
+  const away = ({ pose }: EntityView): number => distance(pose.position, situation.body.head.position);
+  const [tool] = situation.view.entities
+    .filter(({ attachment }) => attachment)
+    .sort((a, b) => a.holders.length - b.holders.length || away(a) - away(b));
   const holder = tool?.holders[0];
   const text = holder
     ? `${nameOf(situation, holder.peer)} has the tool, to ${job}. You can take it from their hand.`

@@ -42,9 +42,8 @@ export function askInLobby(
   alert.textContent = problem;
   listScenes(offered, known.scene);
   timing.replaceChildren(
-    ...TIMING_NAMES.map(
-      (value, index) => new Option(index === 0 ? `${value} (default)` : value, value, false, value === known.timing),
-    ),
+    new Option("the scene's own", ""),
+    ...TIMING_NAMES.map((value) => new Option(value, value, false, value === known.timing)),
   );
   element("advanced", HTMLDetailsElement).open = known.timing !== undefined;
   start.hidden = invited;
@@ -67,6 +66,7 @@ export function askInLobby(
       alert.textContent = why;
       field.focus();
     };
+    const chosenTiming = (): string | undefined => timing.value || undefined;
     const hasName = (): boolean => {
       const fault = faultInName(name.value.trim());
       if (fault) refuse(name, fault);
@@ -89,8 +89,8 @@ export function askInLobby(
     for (const form of [firstVisit, start, join]) on(form, "submit", (event) => event.preventDefault());
     on(start, "submit", () => {
       const scene = String(new FormData(start).get("scene"));
-      if (scene === HELD) enter({ code: newRoomCode(), describedScene: held });
-      else enter({ code: known.code ?? newRoomCode(), scene, timing: timing.value });
+      if (scene === HELD) enter({ code: newRoomCode(), describedScene: held, timing: chosenTiming() });
+      else enter({ code: known.code ?? newRoomCode(), scene, timing: chosenTiming() });
     });
     on(firstVisit, "submit", () => enter({ code: newRoomCode(), scene: "archway", guided: true }));
     on(join, "submit", () => enter({ code: normaliseRoomCode(code.value) }));
@@ -104,7 +104,7 @@ export function askInLobby(
           listScenes([{ name: HELD, title: held.title }, ...offered], HELD);
           start.hidden = false;
         }
-        enter({ code: newRoomCode(), ...room });
+        enter({ code: newRoomCode(), timing: chosenTiming(), ...room });
       } catch (error) {
         alert.textContent = fileRefusal(error);
         alert.scrollIntoView({ block: "nearest" });

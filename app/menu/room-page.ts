@@ -1,10 +1,13 @@
-import { builtInScenes } from "../../scenes/index.ts";
+import type { OfferedScene } from "../lobby/offered-scenes.ts";
 import type { Stay } from "../room/stay.ts";
 import type { Item, Section } from "./menu.ts";
 
 /** The room's code, helpers, and ways into a new room. */
-export function roomSections({ peer, visit, helpers, recordings, settings, startAgain }: Stay): Section[] {
-  const others = [...builtInScenes.values()].filter(({ name }) => name !== peer.scene?.name);
+export function roomSections(
+  { peer, visit, helpers, recordings, settings, startAgain }: Stay,
+  offered: OfferedScene[],
+): Section[] {
+  const others = offered.filter(({ name }) => name !== peer.scene?.name);
   const start = (label: string, scene?: string): Item => ({
     type: "button",
     label,

@@ -1,5 +1,4 @@
 import { createNanoEvents } from "nanoevents";
-
 import { flat } from "../../peer/pose.ts";
 import { RoomFileError } from "../../peer/room-file.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
@@ -13,6 +12,7 @@ import { guided } from "../guide/tour.ts";
 import type { Device } from "../input/device.ts";
 import { startHeadset } from "../input/headset/start-headset.ts";
 import { Stance } from "../input/stance.ts";
+import { offeredScenes } from "../lobby/offered-scenes.ts";
 import type { Visit } from "../lobby/visit.ts";
 import { Menu } from "../menu/menu.ts";
 import { addPages } from "../menu/pages.ts";
@@ -33,7 +33,7 @@ export async function enterRoom(
   { invitation, signalling, moveTo }: { invitation: string; signalling: string; moveTo(visit: Visit): void },
   signal: AbortSignal,
 ): Promise<RoomFileError | undefined> {
-  const venue = await openVenue();
+  const [venue, offered] = await Promise.all([openVenue(), offeredScenes]);
   let membership: Membership | undefined;
   try {
     membership = await join(visit, signalling, signal);
@@ -79,7 +79,7 @@ export async function enterRoom(
   });
   stage.run(signal);
 
-  const network = addPages(stay);
+  const network = addPages(stay, offered);
   if (visit.guided) stay.helpers.add({ follows: true });
   const devices = { flat: startFlat(stay), headset: startHeadset(stay) };
   startSound(stay);

@@ -42,7 +42,7 @@ export interface Stay extends Membership, Venue {
   chat: Chat;
   voices: Voices;
   recordings: RecordingDesk;
-  /** Leaves for a new room with this built-in scene, or with the same scene. */
+  /** Leaves for a new room with this one of the offered scenes, or with the same scene. */
   startAgain(scene?: string): void;
   events: Emitter<StayEvents>;
   signal: AbortSignal;
