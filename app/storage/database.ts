@@ -2,7 +2,7 @@
 import type { DBSchema } from "idb";
 import { connectionTo } from "./connection.ts";
 
-/** The layout's version. docs/keeping.md describes it, and tests/fixtures holds a sample. */
+/** The layout's version. docs/protocol.md describes it, and tests/fixtures holds a sample. */
 const STORAGE_FORMAT = 1;
 
 export interface RoomSummary {

@@ -2,7 +2,7 @@
 import type { DBSchema } from "idb";
 import { connectionTo } from "./connection.ts";
 
-/** The layout's version. docs/recording.md describes it. */
+/** The layout's version. docs/protocol.md describes it. */
 const RECORDINGS_FORMAT = 1;
 
 export interface RecordingSummary {

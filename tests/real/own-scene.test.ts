@@ -6,9 +6,9 @@ import { connect } from "../../lab/connect.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import { launchBrowser, Tab } from "../support/browser.ts";
 import { asGlb, pyramid, savedScene, withModel } from "../support/own-scene.ts";
-import { joinery, temporaryFolder } from "../support/programs.ts";
+import { CHECKOUT, joinery, temporaryFolder } from "../support/programs.ts";
 
-const POLL = { timeout: 60_000 };
+const PUMP = join(CHECKOUT, "examples/pump");
 
 test("init writes a scene that passes check, and never overwrites", async () => {
   const file = join(temporaryFolder(), "my bench.jsonc");
@@ -51,7 +51,7 @@ function modelPixels(): number {
   return pixels.filter((_, at) => at % 4 === 0 && isMagenta(at)).length;
 }
 
-test("a scene is served or dropped on the lobby, and a browser that has only the link draws its model", async () => {
+test("a scene is served, dropped or chosen, and a browser that has only the link draws its model", async () => {
   const [text, glb] = [withModel("leg.glb"), await asGlb(pyramid(50_000))];
   const server = joinery("serve", "--port", "0", "--scene", savedScene(text, { "leg.glb": glb }));
   const [url, browser] = await Promise.all([server.prints(/http:\/\/localhost:\d+\//), launchBrowser()]);
@@ -63,7 +63,7 @@ test("a scene is served or dropped on the lobby, and a browser that has only the
   const tab = await Tab.open(browser, url);
   const { page } = tab;
   await page.goto(`${url}?name=Bo#${code}`);
-  await expect.poll(() => page.evaluate(modelPixels), POLL).toBeGreaterThan(1_000);
+  await expect.poll(() => page.evaluate(modelPixels)).toBeGreaterThan(1_000);
   starter.leave();
 
   const drop = (files: [name: string, bytes: number[]][]) =>
@@ -80,7 +80,7 @@ test("a scene is served or dropped on the lobby, and a browser that has only the
   await page.getByRole("link", { name: "Leave" }).click();
   await page.getByRole("radio", { name: "Garden bench" }).check();
   await page.getByRole("button", { name: "Start", exact: true }).click();
-  await expect.poll(held, POLL).toBe("Garden bench");
+  await expect.poll(held).toBe("Garden bench");
 
   await page.getByRole("link", { name: "Leave" }).click();
   await page.getByLabel("Your name").waitFor();
@@ -88,7 +88,23 @@ test("a scene is served or dropped on the lobby, and a browser that has only the
   await drop([scene]);
   await page.getByText(/pew\.jsonc:\d+: .*"leg\.glb" is missing/).waitFor();
   await drop([scene, ["leg.glb", [...glb]]]);
-  await expect.poll(held, POLL).toBe("Pew");
+  await expect.poll(held).toBe("Pew");
+
+  const startFromMenu = async (name: string): Promise<void> => {
+    const before = page.url();
+    await page.getByRole("button", { name: "Menu" }).click();
+    await page.getByRole("button", { name }).click();
+    await page.waitForURL((now) => now.href !== before);
+  };
+  await startFromMenu("Start again");
+  await expect.poll(held).toBe("Pew");
+  await startFromMenu("Start: Garden bench");
+  await expect.poll(held).toBe("Garden bench");
+
+  await page.getByRole("link", { name: "Leave" }).click();
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.getByText("Choose a scene…").click()]);
+  await chooser.setFiles(["scene.jsonc", "elbow.glb", "housing.glb", "wheel.glb"].map((name) => join(PUMP, name)));
+  await page.getByRole("heading", { name: "Water pump set" }).waitFor();
 
   expect(tab.faults).toEqual([]);
 });

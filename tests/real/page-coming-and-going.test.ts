@@ -8,7 +8,6 @@ import { launchBrowser, Tab } from "../support/browser.ts";
 import { HeadsetDriver } from "../support/browser-headset.ts";
 import { openRawTab } from "../support/browser-raw.ts";
 
-const POLL = { timeout: 60_000 };
 let browser: Browser;
 
 beforeAll(async () => {
@@ -53,13 +52,13 @@ test("a page from the back/forward cache rejoins; hidden, it is away, lets go, s
   // Nor does it cache one that is still downloading, and the physics comes last.
   const hasPhysics = () =>
     tab.evaluate(() => performance.getEntriesByType("resource").some(({ name }) => name.includes("rapier")));
-  await expect.poll(hasPhysics, POLL).toBe(true);
+  await expect.poll(hasPhysics).toBe(true);
   const firstId = await peerId();
   await tab.evaluate(() => document.body.classList.add("never-reloaded"));
   await tab.navigate(`${server.url}icon.svg`);
-  await expect.poll(() => tab.evaluate(() => location.pathname), POLL).toBe("/icon.svg");
+  await expect.poll(() => tab.evaluate(() => location.pathname)).toBe("/icon.svg");
   await tab.evaluate(() => history.back());
-  await expect.poll(async () => ![undefined, firstId].includes(await peerId()), POLL).toBe(true);
+  await expect.poll(async () => ![undefined, firstId].includes(await peerId())).toBe(true);
   expect(await tab.evaluate(() => document.body.className)).toContain("never-reloaded");
 
   const watcher = await watch(link);
@@ -71,34 +70,34 @@ test("a page from the back/forward cache rejoins; hidden, it is away, lets go, s
       if (position) peer?.track({ ...peer.body, right: { position, orientation: [0, 0, 0, 1] } });
       return peer?.grab("right").ok;
     });
-  await expect.poll(grabTool, POLL).toBe(true);
-  await expect.poll(toolHolders, POLL).toBe(1);
+  await expect.poll(grabTool).toBe(true);
+  await expect.poll(toolHolders).toBe(1);
 
   await tab.hide();
-  await expect.poll(seenBy(watcher), POLL).toEqual(["Ada, away"]);
+  await expect.poll(seenBy(watcher)).toEqual(["Ada, away"]);
   expect(await tab.evaluate(() => document.visibilityState)).toBe("hidden");
-  await expect.poll(toolHolders, POLL).toBe(0);
+  await expect.poll(toolHolders).toBe(0);
   expect(seenBy(watcher)()).toEqual(["Ada, away"]);
   await tab.show();
-  await expect.poll(seenBy(watcher), POLL).toEqual(["Ada"]);
+  await expect.poll(seenBy(watcher)).toEqual(["Ada"]);
 });
 
 test("a lifted headset is away until it is put back, and is told when the server goes", async () => {
   const { server, link, starter } = await newRoom();
   const watcher = await watch(starter, { name: "Shed", invisible: true });
   const { tab } = await HeadsetDriver.enter(await open(server.url), link);
-  await expect.poll(() => tab.people(), POLL).toEqual(["Ada (you)", "Shed (keeps this room) direct"]);
+  await expect.poll(() => tab.people()).toEqual(["Ada (you)", "Shed (keeps this room) direct"]);
   await tab.page.evaluate(() => window.emulated.updateVisibilityState("hidden"));
-  await expect.poll(seenBy(watcher), POLL).toEqual(["Ada, away"]);
+  await expect.poll(seenBy(watcher)).toEqual(["Ada, away"]);
   await tab.page.evaluate(() => window.emulated.updateVisibilityState("visible"));
-  await expect.poll(seenBy(watcher), POLL).toEqual(["Ada"]);
+  await expect.poll(seenBy(watcher)).toEqual(["Ada"]);
   expect(tab.faults).toEqual([]);
 
   const isAlerted = () =>
     tab.page.evaluate(() => window.joinery?.stage.element.object3D.getObjectByName("alert")?.visible);
   expect(await isAlerted()).toBe(false);
   await server.close();
-  await expect.poll(isAlerted, POLL).toBe(true);
+  await expect.poll(isAlerted).toBe(true);
   expect(await tab.page.locator("#warnings").textContent()).toContain("nobody new can join");
 });
 
@@ -117,16 +116,16 @@ test("leaving and rejoining needs no reload, and leaves nothing behind", async (
   }
   async function stayAndLeave() {
     await tab.inRoom();
-    await expect.poll(() => tab.people(), POLL).toEqual(["Ada (you)", "Bo direct"]);
-    await expect.poll(seenBy(watcher), POLL).toEqual(["Ada"]);
+    await expect.poll(() => tab.people()).toEqual(["Ada (you)", "Bo direct"]);
+    await expect.poll(seenBy(watcher)).toEqual(["Ada"]);
     const scene = await page.evaluateHandle(() => window.joinery?.stage.element.object3D);
     const peer = await page.evaluateHandle(() => window.joinery && new WeakRef(window.joinery.peer));
     await page.getByRole("link", { name: "Leave" }).click();
     await page.getByRole("button", { name: "Remove" }).waitFor();
-    await expect.poll(seenBy(watcher), POLL).toEqual([]);
-    await expect.poll(() => page.workers().length, POLL).toBe(0);
+    await expect.poll(seenBy(watcher)).toEqual([]);
+    await expect.poll(() => page.workers().length).toBe(0);
     const isCollected = () => page.requestGC().then(() => peer.evaluate((weak) => weak?.deref() === undefined));
-    await expect.poll(isCollected, POLL).toBe(true);
+    await expect.poll(isCollected).toBe(true);
     return {
       scenes: await page.locator("a-scene").count(),
       objects: await scene.evaluate((root) => root?.getObjectsByProperty("isObject3D", true).length),
@@ -140,8 +139,8 @@ test("leaving and rejoining needs no reload, and leaves nothing behind", async (
   expect(await stayAndLeave()).toEqual(leftOnce);
   await page.goBack();
   await tab.inRoom();
-  await expect.poll(seenBy(watcher), POLL).toEqual(["Ada"]);
+  await expect.poll(seenBy(watcher)).toEqual(["Ada"]);
   watcher.setAway(true);
-  await expect.poll(() => tab.people(), POLL).toEqual(["Ada (you)", "Bo (away) direct"]);
+  await expect.poll(() => tab.people()).toEqual(["Ada (you)", "Bo (away) direct"]);
   expect({ loads, faults: tab.faults }).toEqual({ loads: 1, faults: [] });
 });

@@ -9,7 +9,6 @@ import { sharedSite } from "../support/site.ts";
 
 const archway = readScene(builtInScenes.get("archway"));
 const site = sharedSite();
-const PATIENCE = { timeout: 60_000 };
 
 async function choose(person: DesktopDriver, page: string, button: string): Promise<void> {
   await person.tab.page.getByRole("button", { name: "Menu" }).click();
@@ -40,20 +39,20 @@ test("one person at a desk finishes the guided archway with the helper, mends it
   await page.getByLabel("Your name").fill("Ada");
   await page.getByRole("button", { name: "Show me how" }).click();
   await tab.inRoom();
-  await expect.poll(step, PATIENCE).toContain("Welcome");
+  await expect.poll(step).toContain("Welcome");
   await tab.until("the helper is here", ({ view }) => view.avatars[0]?.name === "Helper");
 
   for (const { kind, points } of archway.places.values()) {
     const place = await seat(person, kind.name);
     if (kind.heavy) {
-      await expect.poll(step, PATIENCE).toContain("the helper keeps hold");
+      await expect.poll(step).toContain("the helper keeps hold");
       await person.letGo("left");
       await fasten(person, place);
       if (inHand(await tab.look(), "right")) await person.letGo("right");
     }
     await tab.until(`${place} has its ${points.length} fasteners`, (sight) => placeIn(sight, place).state === "done");
   }
-  await expect.poll(step, PATIENCE).toContain("That is all there is to it");
+  await expect.poll(step).toContain("That is all there is to it");
 
   await choose(person, "Room", "Send a helper away");
   await page.keyboard.press("Escape");
@@ -66,7 +65,7 @@ test("one person at a desk finishes the guided archway with the helper, mends it
 
   const oldLink = page.url();
   await choose(person, "Room", "Start again");
-  await expect.poll(() => page.locator("#count").textContent(), PATIENCE).toBe("0 of 8");
+  await expect.poll(() => page.locator("#count").textContent()).toBe("0 of 8");
   expect(page.url()).not.toBe(oldLink);
   await choose(person, "Room", "Add a helper");
   await tab.until("the new helper has begun", ({ view }) => view.elapsedMs > 0);

@@ -69,7 +69,7 @@ test(
     const { desktop, headset } = await meet("stretcher");
     await Promise.all([desktop.take("left", gripOf("stretcher", 0)), headset.take("left", gripOf("stretcher", 1))]);
     await headset.glide("left", add(must((await headset.tab.look()).body.left, "hand").position, [0, 0.3, 0]), 1_000);
-    expect(await headset.vibration("left")).toBeGreaterThan(0);
+    await expect.poll(() => headset.vibration("left")).toBeGreaterThan(0);
 
     // A page that stalls on a busy machine can lose its handle. A person would stop, and take it again.
     const move = async (driver: DesktopDriver | HeadsetDriver, grip: number, sight: Sight) => {

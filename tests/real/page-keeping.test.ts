@@ -1,41 +1,16 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Browser, BrowserContext, Page } from "playwright-core";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { type RunningServer, startServer } from "../../cli/server.ts";
+import type { Page } from "playwright-core";
+import { expect, test } from "vitest";
 import { roomFileOf } from "../../peer/room-file.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import stored from "../fixtures/storage-format-1.json" with { type: "json" };
-import { launchBrowser, launchProfile, Tab } from "../support/browser.ts";
+import { launchProfile, type Tab } from "../support/browser.ts";
 import { temporaryFolder } from "../support/programs.ts";
+import { sharedSite } from "../support/site.ts";
 
-const POLL = { timeout: 60_000 };
 const FILE = readFileSync("tests/fixtures/room-format-1.joinery");
-let browser: Browser;
-let server: RunningServer;
-
-beforeAll(async () => {
-  [browser, server] = await Promise.all([launchBrowser(), startServer()]);
-});
-afterAll(async () => {
-  await browser.close();
-  await server.close();
-});
-
-async function open(context?: BrowserContext): Promise<Tab> {
-  const tab = await (context ? Tab.openIn(context, server.url) : Tab.open(browser, server.url));
-  onTestFinished(async () => {
-    await tab.close();
-    expect(tab.faults).toEqual([]);
-  });
-  return tab;
-}
-
-async function enter(tab: Tab, path: string): Promise<Tab> {
-  await tab.page.goto(server.url + path);
-  await tab.inRoom();
-  return tab;
-}
+const site = sharedSite();
 
 /** Takes screws from their stack and drops them. With `thenLeave`, the page is left in the very same task. */
 function dropScrews({ page }: Tab, count: number, thenLeave = false): Promise<string[]> {
@@ -80,7 +55,7 @@ async function openLobbyWith(page: Page, contents: typeof stored): Promise<void>
   await page.route("**/blank", (route) =>
     route.fulfill({ contentType: "text/html", body: '<link rel="icon" href="icon.svg">' }),
   );
-  await page.goto(`${server.url}blank`);
+  await page.goto(site.link("blank"));
   await page.evaluate(({ version, rooms, updates }) => {
     const opening = indexedDB.open("joinery", version);
     opening.onupgradeneeded = () => {
@@ -94,37 +69,38 @@ async function openLobbyWith(page: Page, contents: typeof stored): Promise<void>
     };
     return new Promise((resolve) => opening.addEventListener("success", () => resolve(opening.result.close())));
   }, contents);
-  await page.goto(server.url);
+  await page.goto(site.link());
 }
 
 const storedRooms = (page: Page) => page.getByRole("list", { name: "Your rooms" }).getByRole("listitem");
 
 test("every browser is closed, one just after an action, and one reopened has all the work", async () => {
   const [code, profile] = [newRoomCode(), temporaryFolder()];
-  const ada = await enter(await open(await launchProfile(profile)), `?scene=archway&name=Ada#${code}`);
-  const bo = await enter(await open(), `?name=Bo#${code}`);
+  const ada = await site.enter(`?scene=archway&name=Ada#${code}`, { context: await launchProfile(profile) });
+  const bo = await site.enter(`?name=Bo#${code}`);
   const work = await dropScrews(bo, 2);
-  await expect.poll(() => screwsIn(ada), POLL).toEqual(work.toSorted());
+  await expect.poll(() => screwsIn(ada)).toEqual(work.toSorted());
   await bo.close();
   work.push(...(await dropScrews(ada, 1)));
   await ada.page.close({ runBeforeUnload: true });
-  await expect.poll(() => ada.page.isClosed(), POLL).toBe(true);
+  await expect.poll(() => ada.page.isClosed()).toBe(true);
   await ada.close();
 
-  const again = await enter(await open(await launchProfile(profile)), `?name=Ada#${code}`);
+  const again = await site.enter(`?name=Ada#${code}`, { context: await launchProfile(profile) });
   expect(await screwsIn(again)).toEqual(work.toSorted());
 });
 
 test("two tabs that cannot hear each other lose none of each other's work, and the store stays small", async () => {
   const code = newRoomCode();
-  const first = await open();
+  const first = await site.open();
   const context = first.page.context();
   await context.routeWebSocket(/signalling/, () => {});
-  await enter(first, `?scene=archway&name=Ada#${code}`);
-  await expect.poll(() => storedUpdates(first.page), POLL).toBeGreaterThan(0);
-  const second = await enter(await open(context), `?name=Ada#${code}`);
+  await first.page.goto(site.link(`?scene=archway&name=Ada#${code}`));
+  await first.inRoom();
+  await expect.poll(() => storedUpdates(first.page)).toBeGreaterThan(0);
+  const second = await site.enter(`?name=Ada#${code}`, { context });
   const work = [...(await dropScrews(second, 1)), ...(await dropScrews(first, 60))];
-  await expect.poll(() => storedUpdates(first.page), POLL).toBeLessThan(100);
+  await expect.poll(() => storedUpdates(first.page)).toBeLessThan(100);
   expect(await screwsIn(second)).toHaveLength(1);
   await first.page.close();
 
@@ -143,12 +119,13 @@ test("two tabs that cannot hear each other lose none of each other's work, and t
   );
   work.push(...(await dropScrews(second, 1, true)));
   await second.page.waitForURL("about:blank");
-  await enter(second, `?name=Ada#${code}`);
+  await second.page.goto(site.link(`?name=Ada#${code}`));
+  await second.inRoom();
   expect(await screwsIn(second)).toEqual(work.toSorted());
 });
 
 test("a room stored in format 1 is listed, opened, saved to a file, removed, and opened from that file", async () => {
-  const tab = await open();
+  const tab = await site.open();
   const { page } = tab;
   await openLobbyWith(page, stored);
   expect(await storedRooms(page).textContent()).toMatch(/Archway.*6 of 8.*2026.*abcd-efgh-jkmn-prst/);
@@ -187,14 +164,14 @@ test("a room stored in format 1 is listed, opened, saved to a file, removed, and
 });
 
 test("a damaged stored room and a newer database are reported, and left as they are", async () => {
-  const { page } = await open();
+  const { page } = await site.open();
   const updates = stored.updates.map(({ code, update }) => ({ code, update: update.slice(0, 400) }));
   await openLobbyWith(page, { ...stored, updates });
   await page.getByRole("button", { name: "Open", exact: true }).click();
   await page.getByText("copy was not opened: the stored room is damaged").waitFor();
   expect(await storedUpdates(page)).toBe(1);
 
-  const later = await open();
+  const later = await site.open();
   await openLobbyWith(later.page, { ...stored, version: 2 });
   await later.page.getByText(/A newer Joinery .*update/).waitFor();
   expect(await storedUpdates(later.page)).toBe(1);
@@ -205,9 +182,9 @@ test("with storage forbidden, the page says so and carries on", async () => {
   const blockSiteData = { profile: { default_content_setting_values: { cookies: 2 } } };
   mkdirSync(join(profile, "Default"));
   writeFileSync(join(profile, "Default", "Preferences"), JSON.stringify(blockSiteData));
-  const tab = await open(await launchProfile(profile));
+  const tab = await site.open({ context: await launchProfile(profile) });
   const { page } = tab;
-  await page.goto(server.url);
+  await page.goto(site.link());
   await expect(page.evaluate(() => sessionStorage.length)).rejects.toThrow("denied");
   await page.getByText("This browser forbids storage, so rooms are not kept here").waitFor();
   await page.getByLabel("Your name").fill("Ada");
@@ -218,11 +195,11 @@ test("with storage forbidden, the page says so and carries on", async () => {
 });
 
 test("with storage full, the page says so, carries on, and stores everything once there is space", async () => {
-  const tab = await open();
+  const tab = await site.open();
   const { page } = tab;
   const devTools = await page.context().newCDPSession(page);
-  const { origin } = new URL(server.url);
-  await page.goto(server.url);
+  const { origin } = new URL(site.link());
+  await page.goto(site.link());
   await page.getByText("Each room that you visit").waitFor();
   await devTools.send("Storage.overrideQuotaForOrigin", { origin, quotaSize: 1 });
   await page.evaluate(() => {

@@ -6,7 +6,6 @@ import { gripOf } from "../support/browser-driver.ts";
 import { sharedSite } from "../support/site.ts";
 
 const site = sharedSite();
-const PATIENCE = { timeout: 60_000 };
 
 test("the network page worsens a real link for both ends, and work and chat still cross it", async () => {
   const code = newRoomCode();
@@ -18,14 +17,14 @@ test("the network page worsens a real link for both ends, and work and chat stil
   await page.getByRole("button", { name: "Menu" }).click();
   await page.getByRole("tab", { name: "Network" }).click();
   const plots = page.getByRole("group", { name: "Bo" }).locator(".plot");
-  await expect.poll(() => plots.count(), PATIENCE).toBe(3);
+  await expect.poll(() => plots.count()).toBe(3);
 
   await page.getByLabel("Worsen my link").selectOption("poor");
   await page.getByText('You have worsened your link to "poor".').waitFor();
-  await expect.poll(roundTripMs, PATIENCE).toBeGreaterThan(160);
+  await expect.poll(roundTripMs).toBeGreaterThan(160);
   await page.keyboard.press("Escape");
   await new DesktopDriver(tab).take("right", gripOf("tool"));
-  await expect.poll(() => bo.status().links[0]?.loss, PATIENCE).toBeGreaterThan(0.01);
+  await expect.poll(() => bo.status().links[0]?.loss).toBeGreaterThan(0.01);
   await tab.until("both agree", ({ digest }) => digest === bo.digest());
   bo.say("<b>ready</b>");
   await page.getByText("<b>ready</b>").first().waitFor();

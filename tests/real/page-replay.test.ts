@@ -70,6 +70,8 @@ test("a room is recorded in sight of everyone, and played back at a desk and in 
   page.on("websocket", (socket) => sockets.push(socket.url()));
   await button("Play").click();
   const count = () => page.locator("#count").textContent();
+  // Unlike a click, a key does not wait for its control to be shown.
+  await page.getByText("A recording by Ada.").waitFor();
   await page.getByLabel("Position").press("End");
   await expect.poll(count).toBe("1 of 8");
   await button("Play").waitFor();

@@ -163,15 +163,9 @@ test("with the microphone denied the person is told why, can work and hear it, a
 test("in an emulated headset, only the controller that takes something vibrates", async () => {
   const tab = await site.open();
   const person = await HeadsetDriver.enter(tab, site.link(`?scene=archway&name=Ada#${newRoomCode()}`));
-  const shaken = (): Promise<string[]> =>
-    tab.page.evaluate(() => {
-      const { P_GAMEPAD } = window.IWER;
-      const sources = [...(window.joinery?.stage.element.renderer.xr.getSession()?.inputSources ?? [])];
-      return sources
-        .filter(({ gamepad }) => gamepad?.hapticActuators[0]?.[P_GAMEPAD].lastPulse?.value > 0)
-        .map(({ handedness }) => handedness);
-    });
-  expect(await shaken()).toEqual([]);
+
+  expect([await person.vibration("left"), await person.vibration("right")]).toEqual([0, 0]);
   await person.take("right", gripOf("tool"));
-  expect(await shaken()).toEqual(["right"]);
+  await expect.poll(() => person.vibration("right")).toBeGreaterThan(0);
+  expect(await person.vibration("left")).toBe(0);
 });

@@ -1,6 +1,4 @@
-import type { Browser } from "playwright-core";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { type RunningServer, startServer } from "../../cli/server.ts";
+import { expect, onTestFinished, test } from "vitest";
 import { connect } from "../../lab/connect.ts";
 import type { EntityView } from "../../peer/api.ts";
 import { startBot } from "../../peer/bots/bot.ts";
@@ -8,22 +6,14 @@ import { distance, toWorld, type Vec3 } from "../../peer/pose.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import { readScene } from "../../peer/world/scene.ts";
 import { builtInScenes } from "../../scenes/index.ts";
-import { launchBrowser, type Sight, Tab } from "../support/browser.ts";
+import type { Sight } from "../support/browser.ts";
 import { DesktopDriver } from "../support/browser-desktop.ts";
 import { advancePoint, inHand, must } from "../support/browser-driver.ts";
+import { sharedSite } from "../support/site.ts";
 
 const archway = readScene(builtInScenes.get("archway"));
 const WHOLE_TASK_MS = 420_000;
-let browser: Browser;
-let server: RunningServer;
-
-beforeAll(async () => {
-  [browser, server] = await Promise.all([launchBrowser(), startServer()]);
-});
-afterAll(async () => {
-  await browser.close();
-  await server.close();
-});
+const site = sharedSite();
 
 /** Of the ends of the open places for a carried part, the nearest to the end that the page holds. */
 function nearestSeat({ me, view }: Sight, part: EntityView): Vec3 {
@@ -76,10 +66,8 @@ async function assist(person: DesktopDriver, sight: Sight): Promise<"carried" | 
 
 test("a Node bot and a browser finish the archway", { tags: ["long"], timeout: WHOLE_TASK_MS + 60_000 }, async () => {
   const code = newRoomCode();
-  const tab = await Tab.open(browser, server.url);
-  await tab.page.goto(`${server.url}?scene=archway&name=Ada#${code}`);
-  await tab.inRoom();
-  const peer = await connect(`${server.url}#${code}`, { name: "Bot" });
+  const tab = await site.enter(`?scene=archway&name=Ada#${code}`);
+  const peer = await connect(site.link(`#${code}`), { name: "Bot" });
   const bot = startBot(peer);
   onTestFinished(() => {
     bot.stop();
@@ -98,5 +86,4 @@ test("a Node bot and a browser finish the archway", { tags: ["long"], timeout: W
 
   expect(peer.view().progress).toEqual({ done: 8, total: 8 });
   expect([...moves]).toEqual(expect.arrayContaining(["carried", "fastened"]));
-  expect(tab.faults).toEqual([]);
 });

@@ -65,7 +65,7 @@ export class DesktopDriver implements Driver {
     return this.tab.page.keyboard.press("t");
   }
 
-  work(point: PointView): Promise<void> {
+  work(point: Pick<PointView, "pose">): Promise<void> {
     return this.click(() => point.pose.position);
   }
 

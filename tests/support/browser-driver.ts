@@ -15,7 +15,7 @@ export interface Driver {
   bring(spot: Vec3, done: (sight: Sight) => boolean): Promise<void>;
   changeAttachment(): Promise<void>;
   /** Works the tool once on a point. */
-  work(point: PointView): Promise<void>;
+  work(point: Pick<PointView, "pose">): Promise<void>;
 }
 
 export function must<Thing>(thing: Thing | undefined, what: string): Thing {
@@ -37,6 +37,19 @@ export const gripOf =
   ({ view }: Sight): Vec3 =>
     must(view.entities.find((entity) => entity.kind === kind)?.grips[index], `grip on a ${kind}`);
 
+/** Fetches the tool if need be, and changes its attachment until it is the one wanted. */
+export async function fit(driver: Driver, wanted: string): Promise<void> {
+  const { tab } = driver;
+  if (!inHand(await tab.look(), "right")) await driver.take("right", gripOf("tool"));
+  await tab.until(`the ${wanted} is fitted`, async (now) => {
+    const fitted = inHand(now, "right")?.attachment;
+    if (fitted === wanted) return true;
+    await driver.changeAttachment();
+    await tab.until("the attachment changes", (later) => inHand(later, "right")?.attachment !== fitted);
+    return false;
+  });
+}
+
 /** Does whatever one point wants next: drilling it, putting in its fastener, or driving that. */
 export async function advancePoint(driver: Driver, place: string, index: number): Promise<void> {
   const { tab } = driver;
@@ -50,15 +63,9 @@ export async function advancePoint(driver: Driver, place: string, index: number)
     await driver.bring(point.pose.position, advanced);
     return;
   }
-  if (!inHand(sight, "right")) await driver.take("right", gripOf("tool"));
+
   const wanted = point.next === "drill" ? "drill" : point.fastener === "nail" ? "hammer" : "screwdriver";
-  await tab.until(`the ${wanted} is fitted`, async (now) => {
-    const fitted = inHand(now, "right")?.attachment;
-    if (fitted === wanted) return true;
-    await driver.changeAttachment();
-    await tab.until("the attachment changes", (later) => inHand(later, "right")?.attachment !== fitted);
-    return false;
-  });
+  await fit(driver, wanted);
   await driver.work(point);
   await tab.until(`${place} is past "${point.next}"`, advanced);
 }

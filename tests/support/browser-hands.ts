@@ -109,7 +109,7 @@ export class HandsDriver implements Driver {
     await this.set("left", restOf("left"), 0);
   }
 
-  async work(point: PointView): Promise<void> {
+  async work(point: Pick<PointView, "pose">): Promise<void> {
     await this.#goTo(point.pose.position);
     const tip = await this.tab.page.evaluate(() => window.joinery?.peer.scene?.kinds.get("tool")?.tool?.tip);
     const orientation = turnBetween(FORWARD, rotate(FORWARD, point.pose.orientation));

@@ -119,7 +119,7 @@ export class HeadsetDriver implements Driver {
     return this.nudge({ hand: "right", button: "a-button" });
   }
 
-  async work(point: PointView): Promise<void> {
+  async work(point: Pick<PointView, "pose">): Promise<void> {
     await this.goTo(point.pose.position);
     const tip = await this.tab.page.evaluate(() => window.joinery?.peer.scene?.kinds.get("tool")?.tool?.tip);
     const orientation = turnBetween(FORWARD, rotate(FORWARD, point.pose.orientation));

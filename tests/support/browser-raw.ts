@@ -5,8 +5,6 @@ import { findChromium } from "../../scripts/chromium.js";
 import { CHROMIUM_FLAGS, hideGardenOnArrival } from "./browser.ts";
 import { start, temporaryFolder } from "./programs.ts";
 
-const POLL = { timeout: 60_000 };
-
 type Reply = { id?: number; result?: unknown; error?: { message: string } };
 
 /**
@@ -22,7 +20,7 @@ export async function openRawTab(url: string) {
     "about:blank",
   ]);
   const address = () => /ws:\/\/\S+(?=\s)/.exec(browser.output.stderr)?.[0] ?? "";
-  await expect.poll(address, POLL).not.toBe("");
+  await expect.poll(address).not.toBe("");
   const socket = new WebSocket(address());
   await once(socket, "open");
 

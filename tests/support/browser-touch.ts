@@ -53,7 +53,7 @@ export class TouchDriver implements Driver {
     return this.tap(this.button("Change attachment"));
   }
 
-  work(point: PointView): Promise<void> {
+  work(point: Pick<PointView, "pose">): Promise<void> {
     return this.tapSpot(() => point.pose.position);
   }
 

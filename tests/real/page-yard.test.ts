@@ -1,0 +1,125 @@
+import { expect, test } from "vitest";
+import type { EntityView } from "../../peer/api.ts";
+import { add, distance, dot, type Pose, relativeTo, rotate, toWorld, type Vec3 } from "../../peer/pose.ts";
+import type { Sight, Tab } from "../support/browser.ts";
+import { DesktopDriver } from "../support/browser-desktop.ts";
+import { type Driver, fit, gripOf, inHand, must } from "../support/browser-driver.ts";
+import { HeadsetDriver } from "../support/browser-headset.ts";
+import { TouchDriver, UPRIGHT_PHONE } from "../support/browser-touch.ts";
+import { sharedSite } from "../support/site.ts";
+import { DOWN } from "../support/yard.ts";
+
+const site = sharedSite();
+const YARD = "?scene=yard&name=Ada";
+const BATTEN_THICKNESS = 0.05;
+
+const entityIn = ({ view }: Sight, id: string): EntityView =>
+  must(
+    view.entities.find((entity) => entity.id === id),
+    id,
+  );
+const lengthwise = ({ pose }: EntityView): Vec3 => rotate([1, 0, 0], pose.orientation);
+const topOf = ({ pose }: EntityView): Vec3 => add(pose.position, [0, BATTEN_THICKNESS / 2, 0]);
+
+async function takeBatten(driver: Driver): Promise<string> {
+  await driver.take("left", gripOf("batten-stack"));
+  return must(inHand(await driver.tab.look(), "left"), "batten").id;
+}
+
+/** Waits until a part is still, with its middle below `height`. */
+async function settled(tab: Tab, id: string, height: number): Promise<EntityView> {
+  let before: Pose | undefined;
+  return tab.until(`${id} is still`, (sight) => {
+    const [entity, last] = [entityIn(sight, id), before];
+    before = entity.pose;
+    return entity.pose.position[1] < height && JSON.stringify(entity.pose) === JSON.stringify(last) && entity;
+  });
+}
+
+/** On a screen: drops one batten, holds another across it, turns that by 45°, and lets go. */
+async function crossBattens(driver: Driver, point: (spot: Vec3) => Promise<void>, turn: () => Promise<void>) {
+  const { tab } = driver;
+  const first = await takeBatten(driver);
+  await tab.until("it is off the stack", (sight) => entityIn(sight, first).pose.position[1] > 1);
+
+  await driver.letGo("left");
+  const lower = await settled(tab, first, BATTEN_THICKNESS);
+
+  const upper = await takeBatten(driver);
+  await point(topOf(lower));
+  const liesAt = (cosine: number) => (sight: Sight) => {
+    const held = entityIn(sight, upper);
+    const isAcross = Math.abs(Math.abs(dot(lengthwise(held), lengthwise(lower))) - cosine) < 0.01;
+    return isAcross && held.pose.position[1] < 2 * BATTEN_THICKNESS;
+  };
+  await tab.until("it is held across the other", liesAt(0));
+  await turn();
+  await tab.until("it has turned", liesAt(Math.SQRT1_2));
+  await driver.letGo("left");
+  return { lower, upper: await settled(tab, upper, 2 * BATTEN_THICKNESS) };
+}
+
+async function screwDown(driver: Driver, part: EntityView): Promise<void> {
+  const spot = { pose: { position: topOf(part), orientation: DOWN } };
+  await fit(driver, "drill");
+  await driver.work(spot);
+  const hole = await driver.tab.until("there is a hole", ({ view }) => view.holes[0]);
+  await driver.take("left", gripOf("screw-stack"));
+  await driver.bring(hole.pose.position, ({ view }) => view.fasteners.length > 0);
+  await fit(driver, "screwdriver");
+  await driver.work(hole);
+}
+
+async function expectCarriedAsOne(driver: Driver, lower: EntityView, upper: EntityView, lift?: () => Promise<void>) {
+  const { tab } = driver;
+  const join = await tab.until("the fastener is driven", ({ view }) => view.fasteners.find(({ driven }) => driven));
+  expect(join).toMatchObject({ part: upper.id, onto: lower.id });
+
+  await driver.take("left", (sight) => must(entityIn(sight, upper.id).grips[1], "end"));
+  await lift?.();
+  const sight = await tab.until(
+    "both are off the ground",
+    (now) => entityIn(now, lower.id).pose.position[1] > 0.5 && now,
+  );
+  const end: Vec3 = [0.5, 0, 0];
+  const offsetOf = (below: EntityView, above: EntityView) => toWorld(relativeTo(above.pose, below.pose), end);
+  expect(distance(offsetOf(entityIn(sight, lower.id), entityIn(sight, upper.id)), offsetOf(lower, upper))).toBeLessThan(
+    0.01,
+  );
+}
+
+test("at a desk, one batten is laid on another and nailed, and both are carried off", async () => {
+  const desk = new DesktopDriver(await site.enter(YARD));
+  const { tab } = desk;
+  const click = (spot: Vec3) => desk.click(() => spot);
+  const { lower, upper } = await crossBattens(desk, click, () => tab.page.keyboard.press("z"));
+
+  await desk.take("left", gripOf("nail-stack"));
+  await desk.bring(topOf(upper), ({ view }) => view.fasteners.length > 0);
+  await fit(desk, "hammer");
+  await click(topOf(upper));
+  await expectCarriedAsOne(desk, lower, upper);
+});
+
+test("by touch, one is turned on another, drilled and screwed", { tags: ["long"] }, async () => {
+  const phone = await TouchDriver.visit(await site.open({ viewport: UPRIGHT_PHONE }), site.link(YARD));
+  await phone.tab.inRoom();
+  const tap = (spot: Vec3) => phone.tapSpot(() => spot);
+  const { lower, upper } = await crossBattens(phone, tap, () => phone.tap(phone.button("Turn it")));
+  await screwDown(phone, upper);
+  await expectCarriedAsOne(phone, lower, upper);
+});
+
+test("with controllers, one is laid on another, drilled and screwed", { tags: ["long"] }, async () => {
+  const headset = await HeadsetDriver.enter(await site.open(), site.link(YARD));
+  const layAt = async (height: number): Promise<EntityView> => {
+    const [id, spot] = [await takeBatten(headset), [0, height, 2] as Vec3];
+    await headset.bring(spot, (sight) => distance(entityIn(sight, id).pose.position, spot) < 0.02);
+    await settled(headset.tab, id, 1);
+    await headset.letGo("left");
+    return settled(headset.tab, id, height - 0.02);
+  };
+  const [lower, upper] = [await layAt(0.07), await layAt(0.12)];
+  await screwDown(headset, upper);
+  await expectCarriedAsOne(headset, lower, upper, () => headset.glide("left", [0, 1, 2], 500));
+});
