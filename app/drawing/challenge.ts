@@ -6,6 +6,7 @@ import {
   headingAlong,
   mix,
   normalise,
+  rotate,
   stepToward,
   subtract,
   UP,
@@ -15,6 +16,7 @@ import {
 import type { Carry, Lift } from "../../peer/world/challenge.ts";
 import { type Attempt, attemptIn, effortsIn } from "../guide/challenge.ts";
 import { nameOf, type Situation } from "../guide/situation.ts";
+import { sideOf } from "../input/stance.ts";
 import { at, type Brush } from "./brush.ts";
 import { tagHeightAt } from "./stack-labels.ts";
 import type { Tags } from "./tags.ts";
@@ -110,7 +112,7 @@ function drawLine(
     }
   }
   if (ending) return;
-  const above = addScaled(body.pose.position, UP, kind.size[1] / 2 + 0.27);
+  const above = addScaled(body.pose.position, UP, kind.size[1] / 2 + 0.35);
   if (aloftMs > 0) tags.show("line", `${Math.floor(aloftMs / 1000)} of ${holdMs / 1000} s`, above, 0.1, GREEN);
   else if (forces.length < 2) tags.show("line", "Lift above the tape", above, 0.12);
 }
@@ -118,7 +120,7 @@ function drawLine(
 /** A ring that grows with the force, which shows through the cube, and the force in words. */
 function drawEfforts(brush: Brush, tags: Tags, situation: Situation, colours: Showing["colours"]): void {
   const { head } = situation.body;
-  for (const { peer, position, newtons, share } of effortsIn(situation)) {
+  for (const { peer, hand, position, newtons, share } of effortsIn(situation)) {
     const colour = colours.get(peer);
     if (!colour) continue;
     const width = 0.1 + 0.2 * share;
@@ -127,13 +129,10 @@ function drawEfforts(brush: Brush, tags: Tags, situation: Situation, colours: Sh
     const isMine = peer === situation.me;
     // In fives, or the words would be painted again on every frame.
     const words = `${isMine ? "You" : nameOf(situation, peer)}: ${5 * Math.round(newtons / 5)} N`;
-    // Brought toward the viewer, or its owner's body would cut it short.
-    const clear = stepToward(position, head.position, isMine ? 0.1 : distance(position, head.position) / 6);
-    tags.show(
-      `effort ${peer}`,
-      words,
-      add(clear, [0, isMine ? -0.18 : 0.3, 0]),
-      1.2 * tagHeightAt(distance(position, head.position)),
-    );
+    // One's own goes beside the hand, where the arm does not cross it.
+    const spot = add(position, isMine ? rotate([-0.27 * sideOf(hand), 0, 0], head.orientation) : [0, 0.25, 0]);
+    // Brought along the line of sight, or the cube or its owner's body would cut it short.
+    const clear = stepToward(spot, head.position, Math.min(1, distance(spot, head.position) / 3));
+    tags.show(`effort ${peer}`, words, clear, 1.2 * tagHeightAt(distance(clear, head.position)));
   }
 }

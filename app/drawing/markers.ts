@@ -1,5 +1,5 @@
 import type { PointView } from "../../peer/api.ts";
-import { add, clamp, distance, fromDegrees, stepToward, type Vec3 } from "../../peer/pose.ts";
+import { add, clamp, distance, fromDegrees, normalise, stepToward, subtract, type Vec3 } from "../../peer/pose.ts";
 import { freeSpots } from "../guide/free-spots.ts";
 import type { Step } from "../guide/next-step.ts";
 import { freeGrips, heldBy, isFinished, pendingPoints, type Situation, seatsFor } from "../guide/situation.ts";
@@ -18,6 +18,8 @@ const POINT_COLOURS: Record<PointView["next"], string> = {
   done: GRIP,
 };
 const GRIPS_SHOWN_WITHIN = 4;
+/** In radians: about the width of a ring. */
+const LEAST_APART = 0.05;
 const POINTING_DOWN = fromDegrees([180, 0, 0]);
 
 export interface Emphasis {
@@ -76,8 +78,10 @@ export function drawMarkers(
   }
   if (isFinished(situation) || situation.view.challenge?.ending) return;
 
-  for (const { position } of isWatching ? [] : freeGrips(situation))
-    if (range(position) < GRIPS_SHOWN_WITHIN) ring(position, 0.07, GRIP);
+  const grips = isWatching ? [] : freeGrips(situation).map(({ position }) => position);
+  const near = grips.filter((position) => range(position) < GRIPS_SHOWN_WITHIN);
+  const work = pending.map(({ pose }) => pose.position);
+  for (const position of uncrowded(near, work, head.position)) ring(position, 0.07, GRIP);
   for (const { entity } of held) for (const { position } of seatsFor(situation, entity)) ring(position, 0.1, SEAT);
   for (const { id, text, position, height } of stackLabels(situation.scene.stacks, head.position))
     tags.show(id, text, position, height);
@@ -85,4 +89,18 @@ export function drawMarkers(
     const pose = { position: add(step.fetch, [0, 0.62 + pulse * 0.04, 0]), orientation: POINTING_DOWN };
     brush.draw({ shape: "cone", material: "marker", size: [0.15, 0.2, 0.15], pose, colour: CHOSEN });
   }
+}
+
+/** Leaves out each spot whose ring would overlap that of a nearer one, or of one that is `taken`. */
+function uncrowded(spots: Vec3[], taken: Vec3[], eyes: Vec3): Vec3[] {
+  const wayTo = (spot: Vec3): Vec3 => normalise(subtract(spot, eyes));
+  const ways = taken.map(wayTo);
+  const kept: Vec3[] = [];
+  for (const spot of spots.toSorted((a, b) => distance(a, eyes) - distance(b, eyes))) {
+    const way = wayTo(spot);
+    if (ways.some((other) => distance(other, way) < LEAST_APART)) continue;
+    ways.push(way);
+    kept.push(spot);
+  }
+  return kept;
 }

@@ -14,7 +14,7 @@ interface Label {
   height: number;
 }
 
-/** Each stack's name, above it. One that a nearer name would cover is raised clear. */
+/** Each stack's name, above it. One that a nearer name, or the part under that, would cover is raised clear. */
 export function stackLabels(stacks: Stack[], eyes: Vec3): Label[] {
   const labels = stacks
     .map(({ id, makes, offered }) => {
@@ -30,7 +30,7 @@ export function stackLabels(stacks: Stack[], eyes: Vec3): Label[] {
     for (const nearer of labels.slice(0, index).sort((a, b) => slopeOf(a) - slopeOf(b))) {
       const apart = Math.acos(clamp(dot(label.way, nearer.way), -1, 1));
       const gap = (SPACING * (label.height / label.range + nearer.height / nearer.range)) / 2;
-      if (apart < (SPACING * (label.across + nearer.across)) / 2 && Math.abs(slopeOf(label) - slopeOf(nearer)) < gap)
+      if (apart < (SPACING * (label.across + nearer.across)) / 2 && slopeOf(label) < slopeOf(nearer) + gap)
         label.position[1] = eyes[1] + (slopeOf(nearer) + gap) * label.range;
     }
   }

@@ -110,7 +110,7 @@ function play(stay: Stay, devices: Record<"flat" | "headset", Device>): void {
       code: visit.code,
       step: step.text,
       hint,
-      message: messages.current ?? modelProgress(situation.scene),
+      message: messages.current ?? modelProgress(peer),
     });
     const moment = { situation, step, status, cues, elapsedMs, timeMs };
     stage.viewFrom(stance.pose, cues.eyes);

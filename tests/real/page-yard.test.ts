@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { EntityView } from "../../peer/api.ts";
-import { add, distance, dot, type Pose, relativeTo, rotate, toWorld, type Vec3 } from "../../peer/pose.ts";
+import { add, distance, dot, relativeTo, rotate, toWorld, type Vec3 } from "../../peer/pose.ts";
 import type { Sight, Tab } from "../support/browser.ts";
 import { DesktopDriver } from "../support/browser-desktop.ts";
 import { type Driver, fit, gripOf, inHand, must } from "../support/browser-driver.ts";
@@ -12,6 +12,8 @@ import { DOWN } from "../support/yard.ts";
 const site = sharedSite();
 const YARD = "?scene=yard&name=Ada";
 const BATTEN_THICKNESS = 0.05;
+const END: Vec3 = [0.5, 0, 0];
+const STILL_LOOKS = 6;
 
 const entityIn = ({ view }: Sight, id: string): EntityView =>
   must(
@@ -27,34 +29,44 @@ async function takeBatten(driver: Driver): Promise<string> {
 }
 
 /** Waits until a part is still, with its middle below `height`. */
-async function settled(tab: Tab, id: string, height: number): Promise<EntityView> {
-  let before: Pose | undefined;
+function settled(tab: Tab, id: string, height = Number.POSITIVE_INFINITY): Promise<EntityView> {
+  const ends: Vec3[] = [];
   return tab.until(`${id} is still`, (sight) => {
-    const [entity, last] = [entityIn(sight, id), before];
-    before = entity.pose;
-    return entity.pose.position[1] < height && JSON.stringify(entity.pose) === JSON.stringify(last) && entity;
+    const entity = entityIn(sight, id);
+    const [end, earlier] = [toWorld(entity.pose, END), ends.at(-STILL_LOOKS)];
+    ends.push(end);
+    return entity.pose.position[1] < height && earlier && distance(end, earlier) < 0.001 && entity;
   });
 }
 
-/** On a screen: drops one batten, holds another across it, turns that by 45°, and lets go. */
-async function crossBattens(driver: Driver, point: (spot: Vec3) => Promise<void>, turn: () => Promise<void>) {
+/** What a screen has that a driver does not. */
+interface Gestures {
+  face(spot: Vec3): Promise<unknown>;
+  choose(spot: Vec3): Promise<void>;
+  turnPart(): Promise<void>;
+}
+
+/** Drops one batten on open grass, holds another across it, turns that by 45°, and lets go. */
+async function crossBattens(driver: Driver, { face, choose, turnPart }: Gestures) {
   const { tab } = driver;
   const first = await takeBatten(driver);
-  await tab.until("it is off the stack", (sight) => entityIn(sight, first).pose.position[1] > 1);
-
+  await face([2, 1, 4]);
+  await settled(tab, first);
   await driver.letGo("left");
-  const lower = await settled(tab, first, BATTEN_THICKNESS);
+  await settled(tab, first, BATTEN_THICKNESS);
 
   const upper = await takeBatten(driver);
-  await point(topOf(lower));
+  const lower = await settled(tab, first);
+  await choose(topOf(lower));
   const liesAt = (cosine: number) => (sight: Sight) => {
     const held = entityIn(sight, upper);
-    const isAcross = Math.abs(Math.abs(dot(lengthwise(held), lengthwise(lower))) - cosine) < 0.01;
-    return isAcross && held.pose.position[1] < 2 * BATTEN_THICKNESS;
+    const isAtAngle = Math.abs(Math.abs(dot(lengthwise(held), lengthwise(lower))) - cosine) < 0.01;
+    return isAtAngle && held.pose.position[1] < 2 * BATTEN_THICKNESS;
   };
   await tab.until("it is held across the other", liesAt(0));
-  await turn();
+  await turnPart();
   await tab.until("it has turned", liesAt(Math.SQRT1_2));
+  await settled(tab, upper);
   await driver.letGo("left");
   return { lower, upper: await settled(tab, upper, 2 * BATTEN_THICKNESS) };
 }
@@ -75,24 +87,27 @@ async function expectCarriedAsOne(driver: Driver, lower: EntityView, upper: Enti
   const join = await tab.until("the fastener is driven", ({ view }) => view.fasteners.find(({ driven }) => driven));
   expect(join).toMatchObject({ part: upper.id, onto: lower.id });
 
+  const offsetIn = (sight: Sight) =>
+    toWorld(relativeTo(entityIn(sight, upper.id).pose, entityIn(sight, lower.id).pose), END);
+  const offset = offsetIn(await tab.look());
   await driver.take("left", (sight) => must(entityIn(sight, upper.id).grips[1], "end"));
   await lift?.();
   const sight = await tab.until(
     "both are off the ground",
     (now) => entityIn(now, lower.id).pose.position[1] > 0.5 && now,
   );
-  const end: Vec3 = [0.5, 0, 0];
-  const offsetOf = (below: EntityView, above: EntityView) => toWorld(relativeTo(above.pose, below.pose), end);
-  expect(distance(offsetOf(entityIn(sight, lower.id), entityIn(sight, upper.id)), offsetOf(lower, upper))).toBeLessThan(
-    0.01,
-  );
+  expect(distance(offsetIn(sight), offset)).toBeLessThan(0.01);
 }
 
 test("at a desk, one batten is laid on another and nailed, and both are carried off", async () => {
   const desk = new DesktopDriver(await site.enter(YARD));
   const { tab } = desk;
   const click = (spot: Vec3) => desk.click(() => spot);
-  const { lower, upper } = await crossBattens(desk, click, () => tab.page.keyboard.press("z"));
+  const { lower, upper } = await crossBattens(desk, {
+    face: (spot) => desk.pointAt(() => spot),
+    choose: click,
+    turnPart: () => tab.page.keyboard.press("z"),
+  });
 
   await desk.take("left", gripOf("nail-stack"));
   await desk.bring(topOf(upper), ({ view }) => view.fasteners.length > 0);
@@ -104,10 +119,16 @@ test("at a desk, one batten is laid on another and nailed, and both are carried 
 test("by touch, one is turned on another, drilled and screwed", { tags: ["long"] }, async () => {
   const phone = await TouchDriver.visit(await site.open({ viewport: UPRIGHT_PHONE }), site.link(YARD));
   await phone.tab.inRoom();
-  const tap = (spot: Vec3) => phone.tapSpot(() => spot);
-  const { lower, upper } = await crossBattens(phone, tap, () => phone.tap(phone.button("Turn it")));
+
+  const { lower, upper } = await crossBattens(phone, {
+    face: (spot) => phone.face(() => spot),
+    choose: (spot) => phone.tapSpot(() => spot),
+    turnPart: () => phone.tap(phone.button("Turn it")),
+  });
   await screwDown(phone, upper);
   await expectCarriedAsOne(phone, lower, upper);
+  const box = await phone.button("Let go of screwdriver").boundingBox();
+  expect(box && box.x + box.width, "the last of four buttons is on the screen").toBeLessThan(UPRIGHT_PHONE.width);
 });
 
 test("with controllers, one is laid on another, drilled and screwed", { tags: ["long"] }, async () => {
@@ -115,7 +136,7 @@ test("with controllers, one is laid on another, drilled and screwed", { tags: ["
   const layAt = async (height: number): Promise<EntityView> => {
     const [id, spot] = [await takeBatten(headset), [0, height, 2] as Vec3];
     await headset.bring(spot, (sight) => distance(entityIn(sight, id).pose.position, spot) < 0.02);
-    await settled(headset.tab, id, 1);
+    await settled(headset.tab, id);
     await headset.letGo("left");
     return settled(headset.tab, id, height - 0.02);
   };

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { nextStep } from "../../app/guide/next-step.ts";
 import { situationOf } from "../../app/guide/situation.ts";
 import { add, distance, dot, rotate, subtract, toLocal, toWorld, UP } from "../../peer/pose.ts";
-import { entityOf, positionOf, roomOf } from "../support/moves.ts";
+import { entityOf, positionOf, roomOf, take } from "../support/moves.ts";
 import { sitAtAScreen } from "../support/screen.ts";
 import { restOf, Wearer } from "../support/wearer.ts";
 import { cross, DOWN, joinsOf, lay, nail } from "../support/yard.ts";
@@ -47,12 +47,14 @@ test.each([false, true])(
   async (byTouch) => {
     const { room, peer, friend } = await yard();
     const lower = lay(room, friend, "plank", [0, 0.03, 1]);
-    const { click, press, labelAt } = sitDown(room, peer, byTouch);
+    const { click, press, labelAt, messages } = sitDown(room, peer, byTouch);
     const step = () => nextStep(situationOf(peer));
     expect(step().text).toContain("Build what you like");
     click(gripOn(peer, "batten-stack"));
     const upper = heldBy(peer, "batten");
     expect(step().deed).toBe("lay");
+    press("turn-part");
+    expect(messages.current?.text).toContain("first hold it against other wood");
     if (!byTouch) expect(labelAt([0.35, 0.04, 1])).toBe("Hold it here");
     click([0.35, 0.04, 1]);
     expect(distance(positionOf(friend, upper), [0.35, 0.068, 1])).toBeLessThan(0.01);
@@ -95,6 +97,16 @@ test("at a desk, a person drills anywhere and screws there", async () => {
   press("change-attachment");
   click(spot);
   expect(joinsOf(friend)).toMatchObject([{ part: upper, onto: lower }]);
+});
+
+test("the guide sends a person to a tool that lies free, before one that is held", async () => {
+  const { room, peer, friend } = await yard();
+  const tools = () => peer.view().entities.filter(({ kind }) => kind === "tool");
+  take(friend, "right", tools()[0].id);
+  take(peer, "left", "screw-stack");
+  room.advance(500);
+  const free = tools().find(({ holders }) => holders.length === 0);
+  expect(nextStep(situationOf(peer))).toMatchObject({ text: expect.stringMatching(/^Pick up/), fetch: free.grips[0] });
 });
 
 test("at a desk, a person holds a plank against a post while a friend nails it", async () => {

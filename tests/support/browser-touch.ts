@@ -73,10 +73,15 @@ export class TouchDriver implements Driver {
     return this.#press({ x: x + width / 2, y: y + height * (0.5 - above) });
   }
 
-  /** Drags the view round until the spot is near its middle, and taps it. */
   async tapSpot(spot: (sight: Sight) => Vec3): Promise<void> {
+    const lift = await this.#press(await this.face(spot));
+    await lift();
+  }
+
+  /** Drags the view round until the spot is near its middle. Resolves to the pixel that shows it. */
+  face(spot: (sight: Sight) => Vec3): Promise<Pixel> {
     const { width, height } = must(this.tab.page.viewportSize() ?? undefined, "viewport");
-    const pixel = await this.tab.until("the spot is in view", async (sight) => {
+    return this.tab.until("the spot is in view", async (sight) => {
       const { right, up, pixel } = await bearingOf(this.tab, spot(sight));
       if (Math.hypot(right, up) < CLEAR_RADIANS) return pixel;
       const drag = (radians: number, room: number): number => clamp(radians * PIXELS_PER_RADIAN, -room, room);
@@ -86,8 +91,6 @@ export class TouchDriver implements Driver {
       await lift();
       return false;
     });
-    const lift = await this.#press(pixel);
-    await lift();
   }
 
   async #press(from: Pixel, to?: Pixel): Promise<() => Promise<void>> {

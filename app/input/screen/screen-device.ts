@@ -33,6 +33,7 @@ const FINGER_BLUR = 0.07;
 /** What a click set going: walk there if need be, then reach out and act. */
 interface Errand {
   key: string;
+  action: Target["action"];
   walking: boolean;
 }
 
@@ -185,16 +186,25 @@ export class ScreenDevice implements Device {
     const pressingHand = this.#pressingHand;
     const toolHand = held.find(({ kind }) => kind.tool)?.hand;
     if (command === "act") this.#bareWood.choose(aimed);
-    if (command === "turn-part") this.#bareWood.turn();
+    if (command === "turn-part") this.#turnPart();
     else if (command === "change-attachment")
       messages.report(peer.changeAttachment(toolHand ?? this.settings.values.mainHand));
     else if (command !== "act" && pressingHand) this.#arms[pressingHand].pressing = undefined;
     else if (command !== "act") messages.report(peer.release(command === "release-left" ? "left" : "right"));
     else if (aimed?.hand)
-      this.#errand = { key: aimed.key, walking: aimed.stand !== undefined || !this.#walker.canReach(aimed.position) };
+      this.#errand = {
+        key: aimed.key,
+        action: aimed.action,
+        walking: aimed.stand !== undefined || !this.#walker.canReach(aimed.position),
+      };
     else if (aimed) messages.say(`both hands are full: ${this.wording.letGo()}`);
     else if (toolHand) messages.report(peer.use(toolHand));
     else this.#errand = undefined;
+  }
+
+  #turnPart(): void {
+    if (this.#errand?.action === "hold") this.#bareWood.turn();
+    else this.messages.say("to turn a part, first hold it against other wood");
   }
 
   /** Moves the body, by the keys or on an errand. Returns the errand's target while there is one. */
