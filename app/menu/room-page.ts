@@ -7,7 +7,7 @@ export function roomSections(
   { peer, visit, helpers, recordings, settings, startAgain }: Stay,
   offered: OfferedScene[],
 ): Section[] {
-  const others = offered.filter(({ name }) => name !== peer.scene?.name);
+  const others = offered.filter(({ name, title }) => name !== peer.scene?.name || title !== peer.scene.title);
   const start = (label: string, scene?: string): Item => ({
     type: "button",
     label,

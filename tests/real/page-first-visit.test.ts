@@ -19,16 +19,18 @@ async function choose(person: DesktopDriver, page: string, button: string): Prom
 /** Brings a part to the next open place of its kind, and returns the place that it went into. */
 async function seat(person: DesktopDriver, kindName: string): Promise<string> {
   const kind = must(archway.kinds.get(kindName), kindName);
-  const { id, pose } = await person.tab.until(`a place takes a ${kindName}`, ({ view }) =>
+  const { pose } = await person.tab.until(`a place takes a ${kindName}`, ({ view }) =>
     view.places.find((place) => place.kind === kindName && place.state === "open"),
   );
   await person.take("left", gripOf(`${kindName}-stack`));
-  const part = must(inHand(await person.tab.look(), "left"), "part").id;
-  const placeOf = ({ view }: Sight) => view.places.find((place) => place.part === part)?.id;
+  const part = inHand(await person.tab.look(), "left")?.id;
+  const placeOf = ({ view }: Sight) => part && view.places.find((place) => place.part === part)?.id;
+  const isLost = (sight: Sight): boolean => !inHand(sight, "left");
   if (kind.heavy)
-    await person.tab.until("the helper has the other end", (sight) => inHand(sight, "left")?.holders.length === 2);
-  await person.bring(toWorld(pose, must(kind.grips[0], "grip")), (sight) => placeOf(sight) !== undefined);
-  return placeOf(await person.tab.look()) ?? id;
+    await person.tab.until("the helper has the other end", (sight) => inHand(sight, "left")?.holders.length !== 1);
+  await person.bring(toWorld(pose, must(kind.grips[0], "grip")), (sight) => Boolean(placeOf(sight)) || isLost(sight));
+  // A grip can slip when the page stalls.
+  return placeOf(await person.tab.look()) ?? seat(person, kindName);
 }
 
 test("one person at a desk finishes the guided archway with the helper, mends it, and starts again", async () => {
@@ -60,8 +62,10 @@ test("one person at a desk finishes the guided archway with the helper, mends it
   await choose(person, "Mend", "Bring me the tool");
   await tab.until("the tool is in hand", (sight) => inHand(sight, "right"));
   await choose(person, "Mend", "Take out a screw or nail");
-  await person.work(must(placeIn(await tab.look(), "plank").points[0], "point"));
-  await tab.until("a nail is out", (sight) => placeIn(sight, "plank").state === "fixed");
+  await person.work(
+    must(placeIn(await tab.look(), "plank").points[0], "point"),
+    (sight) => placeIn(sight, "plank").state === "fixed",
+  );
 
   const oldLink = page.url();
   await choose(person, "Room", "Start again");

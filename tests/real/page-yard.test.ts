@@ -22,6 +22,8 @@ const entityIn = ({ view }: Sight, id: string): EntityView =>
   );
 const lengthwise = ({ pose }: EntityView): Vec3 => rotate([1, 0, 0], pose.orientation);
 const topOf = ({ pose }: EntityView): Vec3 => add(pose.position, [0, BATTEN_THICKNESS / 2, 0]);
+const spotOn = (part: EntityView) => ({ pose: { position: topOf(part), orientation: DOWN } });
+const isDriven = ({ view }: Sight): boolean => view.fasteners.some(({ driven }) => driven);
 
 async function takeBatten(driver: Driver): Promise<string> {
   await driver.take("left", gripOf("batten-stack"));
@@ -72,20 +74,18 @@ async function crossBattens(driver: Driver, { face, choose, turnPart }: Gestures
 }
 
 async function screwDown(driver: Driver, part: EntityView): Promise<void> {
-  const spot = { pose: { position: topOf(part), orientation: DOWN } };
   await fit(driver, "drill");
-  await driver.work(spot);
-  const hole = await driver.tab.until("there is a hole", ({ view }) => view.holes[0]);
+  await driver.work(spotOn(part), ({ view }) => view.holes.length > 0);
+  const hole = must((await driver.tab.look()).view.holes[0], "hole");
   await driver.take("left", gripOf("screw-stack"));
   await driver.bring(hole.pose.position, ({ view }) => view.fasteners.length > 0);
   await fit(driver, "screwdriver");
-  await driver.work(hole);
+  await driver.work(hole, isDriven);
 }
 
 async function expectCarriedAsOne(driver: Driver, lower: EntityView, upper: EntityView, lift?: () => Promise<void>) {
   const { tab } = driver;
-  const join = await tab.until("the fastener is driven", ({ view }) => view.fasteners.find(({ driven }) => driven));
-  expect(join).toMatchObject({ part: upper.id, onto: lower.id });
+  expect((await tab.look()).view.fasteners).toMatchObject([{ driven: true, part: upper.id, onto: lower.id }]);
 
   const offsetIn = (sight: Sight) =>
     toWorld(relativeTo(entityIn(sight, upper.id).pose, entityIn(sight, lower.id).pose), END);
@@ -102,17 +102,17 @@ async function expectCarriedAsOne(driver: Driver, lower: EntityView, upper: Enti
 test("at a desk, one batten is laid on another and nailed, and both are carried off", async () => {
   const desk = new DesktopDriver(await site.enter(YARD));
   const { tab } = desk;
-  const click = (spot: Vec3) => desk.click(() => spot);
+
   const { lower, upper } = await crossBattens(desk, {
     face: (spot) => desk.pointAt(() => spot),
-    choose: click,
+    choose: (spot) => desk.click(() => spot),
     turnPart: () => tab.page.keyboard.press("z"),
   });
 
   await desk.take("left", gripOf("nail-stack"));
   await desk.bring(topOf(upper), ({ view }) => view.fasteners.length > 0);
   await fit(desk, "hammer");
-  await click(topOf(upper));
+  await desk.work(spotOn(upper), isDriven);
   await expectCarriedAsOne(desk, lower, upper);
 });
 

@@ -1,19 +1,12 @@
 import type { Hand, PointView } from "../../peer/api.ts";
-import { clamp, distance, ORIGIN, toLocal, type Vec3 } from "../../peer/pose.ts";
+import { clamp, toLocal, type Vec3 } from "../../peer/pose.ts";
 import type { Sight, Tab } from "./browser.ts";
 import { type Driver, inHand, must } from "./browser-driver.ts";
 import { stickFor } from "./browser-headset.ts";
+import { type Attempt, insist, insistOnTaking, takeAStep } from "./browser-retry.ts";
 
 /** A guess at how far a drag turns the view. The driver looks again after each. */
 const PIXELS_PER_RADIAN = 240;
-
-/** A click can miss, as when a partner drags the view from under it. After this many looks at rest, it has. */
-const STILL_LOOKS = 15;
-
-const hasMoved = (before: Sight, now: Sight): boolean =>
-  (["head", "left", "right"] as const).some(
-    (part) => distance(before.body[part]?.position ?? ORIGIN, now.body[part]?.position ?? ORIGIN) > 0.002,
-  );
 
 /** How far the view must turn to face a spot, in radians, and the pixel that shows it if it is in front. */
 export async function bearingOf({ page }: Tab, spot: Vec3) {
@@ -49,7 +42,9 @@ export class DesktopDriver implements Driver {
   }
 
   take(hand: Hand, grip: (sight: Sight) => Vec3): Promise<void> {
-    return this.#insist(`the ${hand} hand has hold`, grip, /^Take/, (sight) => Boolean(inHand(sight, hand)));
+    return insistOnTaking(this, hand, grip, (kind) =>
+      this.#clicking(grip, new RegExp(`^Take (this end of )?the ${kind}$`)),
+    );
   }
 
   async letGo(hand: Hand): Promise<void> {
@@ -58,15 +53,25 @@ export class DesktopDriver implements Driver {
   }
 
   bring(spot: Vec3, done: (sight: Sight) => boolean): Promise<void> {
-    return this.#insist("what the left hand holds has arrived", () => spot, /^(Put|Bring)/, done);
+    return insist(
+      this.tab,
+      "what the left hand holds has arrived",
+      done,
+      this.#clicking(() => spot, /^(Put|Bring)/),
+    );
   }
 
   changeAttachment(): Promise<void> {
     return this.tab.page.keyboard.press("t");
   }
 
-  work(point: Pick<PointView, "pose">): Promise<void> {
-    return this.click(() => point.pose.position);
+  work(point: Pick<PointView, "pose">, done: (sight: Sight) => boolean): Promise<void> {
+    return insist(
+      this.tab,
+      "the tool has worked",
+      done,
+      this.#clicking(() => point.pose.position, /^(Use|Drill)| out$/),
+    );
   }
 
   async click(spot: (sight: Sight) => Vec3): Promise<void> {
@@ -99,30 +104,22 @@ export class DesktopDriver implements Driver {
     });
   }
 
-  /** Clicks the spot when the page offers the deed, and again whenever the body comes to a stop short of `done`. */
-  async #insist(
-    what: string,
-    spot: (sight: Sight) => Vec3,
-    offer: RegExp,
-    done: (sight: Sight) => boolean,
-  ): Promise<void> {
-    let before: Sight | undefined;
-    let stillLooks = STILL_LOOKS;
-    await this.tab.until(what, async (sight) => {
-      if (done(sight)) return true;
-      stillLooks = before && hasMoved(before, sight) ? 0 : stillLooks + 1;
-      before = sight;
-      if (stillLooks < STILL_LOOKS) return false;
-      await this.pointAt(spot);
-      // Pointing is enough when the spot is within reach.
-      if (done(await this.tab.look())) return true;
-      before = undefined;
-      const offered = await this.tab.page.locator("#aim:visible").allTextContents();
-      if (!offered.some((text) => offer.test(text))) return false;
-      await this.#press();
-      stillLooks = 0;
-      return false;
-    });
+  /** Points at the spot, and clicks if the page makes this offer. */
+  #clicking(spot: (sight: Sight) => Vec3, offer: RegExp): Attempt {
+    const { page } = this.tab;
+    return {
+      act: async () => {
+        await this.pointAt(spot);
+        await this.tab.look();
+        const offered = await page.locator("#aim:visible").allTextContents();
+        return offered.some((text) => offer.test(text)) && this.#press();
+      },
+      stepAside: async () => {
+        for (const key of "wd") await page.keyboard.down(key);
+        await takeAStep(this.tab);
+        for (const key of "wd") await page.keyboard.up(key);
+      },
+    };
   }
 
   async #press(): Promise<void> {

@@ -29,6 +29,7 @@ import {
 import type { Sight, Tab } from "./browser.ts";
 import { type Driver, inHand, must } from "./browser-driver.ts";
 import { emulateHeadset, enterVr } from "./browser-headset.ts";
+import { insist, insistOnTaking } from "./browser-retry.ts";
 import { rayFrom, spotOn } from "./headset-panel.ts";
 
 /** How far from the body, along the ground, the driver lets a hand go, and how high. */
@@ -69,15 +70,18 @@ export class HandsDriver implements Driver {
   }
 
   async take(hand: Hand, grip: (sight: Sight) => Vec3): Promise<void> {
+    await insistOnTaking(this, hand, grip, () => ({ act: () => this.#closeOn(hand, grip) }));
+    if (inHand(await this.tab.look(), hand)?.grips.length === 1)
+      await this.set(hand, restOf(hand), hand === "left" ? 1 : 0);
+  }
+
+  async #closeOn(hand: Hand, grip: (sight: Sight) => Vec3): Promise<void> {
     await this.set(hand, restOf(hand), 0);
     await this.#goTo(grip(await this.tab.look()));
     const sight = await this.tab.look();
     const ray = this.#rayFor(hand, { position: grip(sight), orientation: sight.floor.orientation }, sight);
     await this.set(hand, ray, 0);
     await this.set(hand, ray, 1);
-    await this.tab.until(`the ${hand} hand has hold`, (later) => inHand(later, hand));
-    if (inHand(await this.tab.look(), hand)?.grips.length === 1)
-      await this.set(hand, restOf(hand), hand === "left" ? 1 : 0);
   }
 
   async letGo(hand: Hand): Promise<void> {
@@ -103,13 +107,18 @@ export class HandsDriver implements Driver {
   async changeAttachment(): Promise<void> {
     const sight = await this.tab.look();
     if (inHand(sight, "left")) return this.press("Attachment");
-    const position = must(inHand(sight, "right")?.grips[0], "tool");
+    const position = inHand(sight, "right")?.grips[0];
+    if (!position) return;
     const ray = this.#rayFor("left", { position, orientation: sight.floor.orientation }, sight);
     for (const pinch of [0, 1, 0]) await this.set("left", ray, pinch);
     await this.set("left", restOf("left"), 0);
   }
 
-  async work(point: Pick<PointView, "pose">): Promise<void> {
+  work(point: Pick<PointView, "pose">, done: (sight: Sight) => boolean): Promise<void> {
+    return insist(this.tab, "the tool has worked", done, { act: () => this.#fireAt(point) });
+  }
+
+  async #fireAt(point: Pick<PointView, "pose">): Promise<void> {
     await this.#goTo(point.pose.position);
     const tip = await this.tab.page.evaluate(() => window.joinery?.peer.scene?.kinds.get("tool")?.tool?.tip);
     const orientation = turnBetween(FORWARD, rotate(FORWARD, point.pose.orientation));

@@ -24,6 +24,7 @@ import {
 } from "../../peer/pose.ts";
 import type { Sight, Tab } from "./browser.ts";
 import { type Driver, inHand, must } from "./browser-driver.ts";
+import { insist, insistOnTaking } from "./browser-retry.ts";
 
 declare global {
   interface Window {
@@ -86,13 +87,16 @@ export class HeadsetDriver implements Driver {
   }
 
   async take(hand: Hand, grip: (sight: Sight) => Vec3): Promise<void> {
+    await insistOnTaking(this, hand, grip, () => ({ act: () => this.#closeOn(hand, grip) }));
+    if (hand === "right") await this.#rest(hand);
+  }
+
+  async #closeOn(hand: Hand, grip: (sight: Sight) => Vec3): Promise<void> {
     await this.#squeeze(hand, 0);
     await this.goTo(grip(await this.tab.look()));
     const sight = await this.tab.look();
     await this.#putHand(hand, { position: grip(sight), orientation: sight.floor.orientation }, sight);
     await this.#squeeze(hand, 1);
-    await this.tab.until(`the ${hand} hand has hold`, (later) => inHand(later, hand));
-    if (hand === "right") await this.#rest(hand);
   }
 
   async letGo(hand: Hand): Promise<void> {
@@ -119,7 +123,11 @@ export class HeadsetDriver implements Driver {
     return this.nudge({ hand: "right", button: "a-button" });
   }
 
-  async work(point: Pick<PointView, "pose">): Promise<void> {
+  work(point: Pick<PointView, "pose">, done: (sight: Sight) => boolean): Promise<void> {
+    return insist(this.tab, "the tool has worked", done, { act: () => this.#fireAt(point) });
+  }
+
+  async #fireAt(point: Pick<PointView, "pose">): Promise<void> {
     await this.goTo(point.pose.position);
     const tip = await this.tab.page.evaluate(() => window.joinery?.peer.scene?.kinds.get("tool")?.tool?.tip);
     const orientation = turnBetween(FORWARD, rotate(FORWARD, point.pose.orientation));

@@ -4,6 +4,7 @@ import { clamp, type Vec3 } from "../../peer/pose.ts";
 import type { Sight, Tab } from "./browser.ts";
 import { bearingOf } from "./browser-desktop.ts";
 import { type Driver, inHand, must } from "./browser-driver.ts";
+import { type Attempt, insist, insistOnTaking, takeAStep } from "./browser-retry.ts";
 
 export const UPRIGHT_PHONE = { width: 390, height: 844 };
 export const SIDEWAYS_PHONE = { width: 844, height: 390 };
@@ -34,9 +35,8 @@ export class TouchDriver implements Driver {
     return new TouchDriver(tab, devTools);
   }
 
-  async take(hand: Hand, grip: (sight: Sight) => Vec3): Promise<void> {
-    await this.tapSpot(grip);
-    await this.tab.until(`the ${hand} hand has hold`, (sight) => inHand(sight, hand));
+  take(hand: Hand, grip: (sight: Sight) => Vec3): Promise<void> {
+    return insistOnTaking(this, hand, grip, () => this.#tapping(grip));
   }
 
   async letGo(hand: Hand): Promise<void> {
@@ -44,17 +44,26 @@ export class TouchDriver implements Driver {
     await this.tab.until(`the ${hand} hand is empty`, (sight) => !inHand(sight, hand));
   }
 
-  async bring(spot: Vec3, done: (sight: Sight) => boolean): Promise<void> {
-    await this.tapSpot(() => spot);
-    await this.tab.until("what the left hand holds has arrived", done);
+  bring(spot: Vec3, done: (sight: Sight) => boolean): Promise<void> {
+    return insist(
+      this.tab,
+      "what the left hand holds has arrived",
+      done,
+      this.#tapping(() => spot),
+    );
   }
 
   changeAttachment(): Promise<void> {
     return this.tap(this.button("Change attachment"));
   }
 
-  work(point: Pick<PointView, "pose">): Promise<void> {
-    return this.tapSpot(() => point.pose.position);
+  work(point: Pick<PointView, "pose">, done: (sight: Sight) => boolean): Promise<void> {
+    return insist(
+      this.tab,
+      "the tool has worked",
+      done,
+      this.#tapping(() => point.pose.position),
+    );
   }
 
   button(name: string): Locator {
@@ -66,11 +75,11 @@ export class TouchDriver implements Driver {
     await lift();
   }
 
-  /** Puts a finger on a control, `above` its middle by that share of its height. Resolves to what lifts the finger. */
-  async hold(control: Locator, above = 0): Promise<() => Promise<void>> {
+  /** Puts a finger on a control, off its middle by these shares of its size. Resolves to what lifts the finger. */
+  async hold(control: Locator, above = 0, right = 0): Promise<() => Promise<void>> {
     await control.scrollIntoViewIfNeeded();
     const { x, y, width, height } = must((await control.boundingBox()) ?? undefined, "box");
-    return this.#press({ x: x + width / 2, y: y + height * (0.5 - above) });
+    return this.#press({ x: x + width * (0.5 + right), y: y + height * (0.5 - above) });
   }
 
   async tapSpot(spot: (sight: Sight) => Vec3): Promise<void> {
@@ -91,6 +100,17 @@ export class TouchDriver implements Driver {
       await lift();
       return false;
     });
+  }
+
+  #tapping(spot: (sight: Sight) => Vec3): Attempt {
+    return {
+      act: () => this.tapSpot(spot),
+      stepAside: async () => {
+        const lift = await this.hold(this.tab.page.locator("#stick"), 0.3, 0.3);
+        await takeAStep(this.tab);
+        await lift();
+      },
+    };
   }
 
   async #press(from: Pixel, to?: Pixel): Promise<() => Promise<void>> {
