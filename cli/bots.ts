@@ -1,6 +1,6 @@
 import { connect } from "../lab/connect.ts";
 import type { Peer, View } from "../peer/api.ts";
-import { startBot } from "../peer/bots/bot.ts";
+import { startBotAs } from "../peer/bots/bot.ts";
 import { invitationLink, requireRoomCode } from "../peer/transport/link.ts";
 import { interrupted } from "./interrupted.ts";
 
@@ -13,7 +13,7 @@ export async function bots(link: string, options: { count: number; certificate?:
 
   async function enlist(by: string, number: number): Promise<Peer> {
     const peer = await connect(by, { name: `Bot ${number}`, certificate });
-    crew.push({ peer, bot: startBot(peer) });
+    crew.push({ peer, bot: startBotAs(peer, { staysPut: false }) });
     console.log(`Bot ${number} has joined.`);
     return peer;
   }
