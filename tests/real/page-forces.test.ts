@@ -53,8 +53,10 @@ test("a desktop and a headset lift the cube, and the controller shakes with the 
 
   await desktop.tab.page.keyboard.down("r");
   await headset.tab.until("the cube is high", async (sight) => {
-    const [, height] = cubeIn(sight);
-    await headset.glide("right", pressing(0.035, height + 0.07), 100);
+    const [x, height, z] = cubeIn(sight);
+    // If the desk was late to press back, the cube has slid away from where it began.
+    const depth = pressesIn(sight) === 2 ? 0.035 : 0.004;
+    await headset.glide("right", add(pressing(depth, height + 0.07), [x, 0, z]), 100);
     return height > 1.35;
   });
   await desktop.tab.page.keyboard.up("r");
