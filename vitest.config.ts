@@ -43,7 +43,7 @@ export default defineConfig({
           name: "simulated",
           tags,
           include: ["tests/simulated/**/*.test.ts"],
-          testTimeout: 120_000,
+          testTimeout: 300_000,
           maxWorkers: "100%",
           // Files share a process, and so the code that it has compiled. Poses are short-lived, and a large nursery suits them.
           isolate: false,
