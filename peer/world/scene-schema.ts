@@ -151,7 +151,7 @@ function schemaIn(units: Units) {
   ]);
 
   return v.strictObject({
-    $schema: v.optional(about("Where an editor finds this schema. FreeStructure ignores it.", v.string())),
+    $schema: v.optional(about("Where an editor finds this schema. Joinery ignores it.", v.string())),
     format: about("The version of this format.", v.literal(SCENE_FORMAT)),
     name: about("Names the scene in links.", id),
     title: about("Shown to people.", text),
