@@ -1,11 +1,11 @@
-import type { Peer } from "../../peer/api.ts";
-import { startBot } from "../../peer/bots/bot.ts";
-import { FRAME_MS } from "../../peer/host.ts";
-import { mix, UNTURNED, type Vec3 } from "../../peer/pose.ts";
-import { readScene } from "../../peer/world/scene.ts";
-import { chanceFrom } from "../faults/chance.ts";
-import { builtInScene } from "../scene-file.ts";
-import { openSimulation, type Simulation } from "../simulate.ts";
+import { chanceFrom } from "../lab/faults/chance.ts";
+import { builtInScene } from "../lab/scene-file.ts";
+import { openSimulation, type Simulation } from "../lab/simulate.ts";
+import type { Peer } from "../peer/api.ts";
+import { startBot } from "../peer/bots/bot.ts";
+import { FRAME_MS } from "../peer/host.ts";
+import { mix, UNTURNED, type Vec3 } from "../peer/pose.ts";
+import { readScene } from "../peer/world/scene.ts";
 
 // How a room's cost grows with time spent in it, and with what is built in it. Needs --expose-gc.
 
