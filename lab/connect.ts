@@ -48,10 +48,14 @@ export async function connect(link: string, options: ConnectOptions = {}): Promi
 /** A built-in scene, or one that the link's server offers. */
 async function sceneAt(link: string, name: string, ca: string[] | undefined): Promise<Scene> {
   if (isBuiltIn(name)) return builtInScene(name);
-  return download(new URL(servedScenePath(name), link), ca, limits.roomBytes)
-    .then((bytes) => readServedScene(new Uint8Array(bytes)))
-    .catch((cause: unknown) => {
-      const choices = `choose ${builtInNames()}, or one that was given to \`joinery serve --scene\``;
-      throw new SceneError(`unknown scene "${name}": ${choices}`, { cause });
-    });
+  const bytes = await download(new URL(servedScenePath(name), link), ca, limits.roomBytes).catch((cause: Error) => {
+    throw new Error(`the scene "${name}" could not be fetched: ${cause.message}`, { cause });
+  });
+  try {
+    return readServedScene(new Uint8Array(bytes));
+  } catch (cause) {
+    // Not the status: a static host may answer any path with a page.
+    const choices = `choose ${builtInNames()}, or one that was given to \`joinery serve --scene\``;
+    throw new SceneError(`unknown scene "${name}": ${choices}`, { cause });
+  }
 }

@@ -1,9 +1,14 @@
 // These run what `npm run build` made.
+
+import { once } from "node:events";
 import { readFile, rename, writeFile } from "node:fs/promises";
+import { createServer as createHttpServer } from "node:http";
 import { join, resolve } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { WebSocketServer } from "ws";
 import { init } from "../../cli/init.ts";
 import { jsonSchema } from "../../lab/check/json-schema.ts";
+import { connect } from "../../lab/connect.ts";
 import { readRecording } from "../../peer/recording/recording.ts";
 import { parseLooseJson } from "../../peer/text-file.ts";
 import { expectRefusal, joinery, script, temporaryFolder } from "../support/programs.ts";
@@ -126,6 +131,20 @@ describe("bots", () => {
   test("name a scene that the server does not offer", async (scope) => {
     const { server } = await realRoom(scope);
     await expectRefusal(["bots", `${server.url}?scene=castle#room`], /unknown scene "castle"/);
+  });
+
+  test("do not call a scene unknown when its download breaks", async (scope) => {
+    const server = createHttpServer((request, response) =>
+      request.url === "/" ? response.end() : request.socket.destroy(),
+    );
+    const sockets = new WebSocketServer({ server });
+    scope.onTestFinished(() => {
+      sockets.close();
+      server.close();
+    });
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    const link = `http://127.0.0.1:${server.address().port}/?scene=castle#room`;
+    await expect(connect(link)).rejects.toThrow('the scene "castle" could not be fetched: socket hang up');
   });
 
   test("say when nobody is there, or the server is gone", async (scope) => {
