@@ -8,7 +8,7 @@ import { servedScenePath } from "../../peer/transport/link.ts";
 import { realHost } from "../../peer/transport/real-host.ts";
 import { RealTimeline } from "../../peer/transport/real-timeline.ts";
 import { createWebRtcTransport, type WebRtcTransport } from "../../peer/transport/webrtc.ts";
-import { loadPhysics } from "../../peer/world/physics.ts";
+import { loadPhysics, type Physics } from "../../peer/world/physics.ts";
 import { readScene, type Scene, withTiming } from "../../peer/world/scene.ts";
 import { builtInScenes } from "../../scenes/index.ts";
 import { personId, type Visit } from "../lobby/visit.ts";
@@ -20,6 +20,8 @@ export interface Membership {
   transport: WebRtcTransport;
   store: RoomStore;
   helpers: Helpers;
+  /** Arrives after the garden is drawn, or never. */
+  physics: Promise<Physics>;
   /** Adds a network's delay and loss to this participant's links, both ways. */
   worsen(network: Network | undefined): void;
 }
@@ -77,5 +79,5 @@ export async function join(visit: Visit, signalling: string, signal: AbortSignal
     added = network && resolveNetwork(network);
     neighbours.worsen(network);
   };
-  return { peer, transport, store, helpers, worsen };
+  return { peer, transport, store, helpers, physics, worsen };
 }

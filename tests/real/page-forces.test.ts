@@ -1,12 +1,14 @@
 import { expect, test } from "vitest";
 import { add, type Vec3 } from "../../peer/pose.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
+import { builtInScenes } from "../../scenes/index.ts";
 import { wayAlongPath } from "../support/bearing.ts";
 import type { Sight, Tab } from "../support/browser.ts";
 import { DesktopDriver } from "../support/browser-desktop.ts";
 import { gripOf, inHand, must } from "../support/browser-driver.ts";
 import { HeadsetDriver } from "../support/browser-headset.ts";
 import { onFace } from "../support/forces.ts";
+import { savedScene } from "../support/own-scene.ts";
 import { sharedSite } from "../support/site.ts";
 
 const site = sharedSite();
@@ -105,4 +107,15 @@ test("the lobby chooses a room's timing, a friend gets it too, and a link with a
   await friend.getByText("This room's policy is bucket").waitFor();
   await friend.getByLabel("Perception filter").check();
   await friend.waitForFunction(() => window.joinery?.peer.filtersPerception);
+});
+
+test("a scene file's own timing holds when the lobby chooses none", async () => {
+  const cube = builtInScenes.get("cube");
+  const scene = { ...cube, challenge: { ...cube.challenge, timing: "lockstep" } };
+  const { page } = await site.visit();
+  await page.getByLabel("Your name").fill("Ada");
+  await page.locator("#scene-file").setInputFiles(savedScene(JSON.stringify(scene)));
+  await page.getByRole("button", { name: "Menu" }).click();
+  await page.getByRole("tab", { name: "Network" }).click();
+  await page.getByText("This room's policy is lockstep").waitFor();
 });
