@@ -15,7 +15,8 @@ export interface IceSettings {
 }
 
 export interface IceIssuer {
-  issue(): IceFrame;
+  /** `host` is the `Host` header by which the peer reached this server. */
+  issue(host?: string): IceFrame;
   /** How often a peer must be sent a new frame, so that it always holds credentials with time left. */
   refreshMs: number;
 }

@@ -68,7 +68,7 @@ export class SignallingServer {
       }
       this.socketCount++;
       socket.on("close", () => this.socketCount--);
-      attend(socket, this.parts, count);
+      attend(socket, request.headers.host, this.parts, count);
       dropWhenSilent(socket);
     });
   }
@@ -76,6 +76,7 @@ export class SignallingServer {
 
 function attend(
   socket: WebSocket,
+  host: string | undefined,
   { rooms, ice, limits: { signalsPerSecond } }: Parts,
   count: (cause: string) => void,
 ): void {
@@ -107,7 +108,7 @@ function attend(
     }
     subscribed.add(name);
     if (iceTimer) return;
-    const sendIce = () => send(JSON.stringify(ice.issue()));
+    const sendIce = () => send(JSON.stringify(ice.issue(host)));
     sendIce();
     iceTimer = setInterval(sendIce, ice.refreshMs);
   }

@@ -28,12 +28,24 @@ export const limits = {
   signalsPerSecond: 2_000,
   /** Signalling sockets on one server. Each participant has one. */
   serverSockets: 5_000,
+  /** Forwarded from one socket, small frames counting as 256 bytes. Poses to a full room take under half. */
+  forwardBytesPerSecond: 2 * 1024 * 1024,
+  /** Waiting to go out on one socket before droppable frames are dropped: they would arrive stale. */
+  droppableBacklogBytes: 32 * 1024,
+  /** Waiting to go out on one socket. Each sender keeps within a window, and a full room's windows come to half. */
+  socketBacklogBytes: 8 * 1024 * 1024,
+  /** STUN requests answered for one address. Joining a full room takes about five hundred, over some seconds. */
+  stunRequestsPerSecond: 1_000,
   /** STUN addresses that a server may name, and as many for TURN. Each one slows the opening of every link. */
   iceUrls: 8,
   /** Rooms that one signalling socket may listen to. Ours listen to one. */
   topicsPerSocket: 100,
   /** Characters in the name that a room has on the signalling server. Ours have 32. */
   topicLength: 256,
+  /** The latest time that a record or a file can set the room clock to: ten years. */
+  roomMs: 315_360_000_000,
+  /** The highest turn or round in a record. Each grab adds one. */
+  turns: 1_000_000_000_000,
   /** How far from the origin anything may be. */
   coordinateMetres: 10_000,
   /** Places in a scene's plan, after repetition. */

@@ -54,6 +54,8 @@ const iceSchema = v.object({
   stun: v.optional(v.object({ urls: iceUrls("stun") })),
   turn: v.optional(v.object({ urls: iceUrls("turn"), username: filled, credential: filled })),
   relayOnly: v.boolean(),
+  /** The server has tried its TURN credentials, and the TURN server refused them. */
+  turnRefused: v.optional(v.boolean()),
 });
 
 const refusalSchema = v.object({ type: v.literal("refused"), reason: v.picklist(["room is full", "server is full"]) });
