@@ -33,24 +33,24 @@ export class ModelExchange {
   readonly transport: Transport = {
     open: (id, doc, events) =>
       this.network.open(id, doc, {
-        dropped: (cause) => events.dropped(cause),
-        linked: (peer) => {
+        ...events,
+        linked: (peer, ...rest) => {
           if (!this.links.includes(peer)) this.links.push(peer);
-          events.linked(peer);
+          events.linked(peer, ...rest);
         },
-        unlinked: (peer) => {
+        unlinked: (peer, ...rest) => {
           if (peer === this.links[0]) this.askAnother();
           this.links = this.links.filter((other) => other !== peer);
-          events.unlinked(peer);
+          events.unlinked(peer, ...rest);
         },
-        datagram: (from, bytes) => {
+        datagram: (from, bytes, ...rest) => {
           const message = readModelMessage(bytes);
           if (message) this.receive(from, message);
-          else events.datagram(from, bytes);
+          else events.datagram(from, bytes, ...rest);
         },
       }),
-    send: (to, bytes) => this.network.send(to, bytes),
-    sendInOrder: (to, bytes) => this.network.sendInOrder(to, bytes),
+    send: (...all) => this.network.send(...all),
+    sendInOrder: (...all) => this.network.sendInOrder(...all),
     close: () => this.network.close(),
   };
 
