@@ -10,5 +10,11 @@ export default defineConfig({
     emptyOutDir: true,
     // A-Frame and Rapier are large, and load after the lobby.
     chunkSizeWarningLimit: 5_000,
+    rolldownOptions: {
+      output: {
+        // Rapier is copied as it is. Some static hosts do not know that `.mjs` is a script.
+        assetFileNames: ({ names }) => `assets/[name]-[hash]${names[0]?.endsWith(".mjs") ? ".js" : "[extname]"}`,
+      },
+    },
   },
 });

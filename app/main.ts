@@ -9,6 +9,7 @@ import {
 } from "../peer/transport/link.ts";
 
 import { byId, element } from "./dom.ts";
+import { adviseReload } from "./load-failure.ts";
 import { askInLobby, type Destination, fileRefusal } from "./lobby/lobby.ts";
 import { offeredScenes } from "./lobby/offered-scenes.ts";
 import { recordingRefusal } from "./lobby/stored-recordings.ts";
@@ -58,7 +59,7 @@ async function showRecording(file: Uint8Array, signal: AbortSignal): Promise<voi
   // So that Back leads to the lobby.
   history.pushState(null, "", location.pathname + location.search);
   showLoading();
-  const { playRecording } = await import("./replay/replay.ts");
+  const { playRecording } = await import("./replay/replay.ts").catch(adviseReload);
   const refused = await playRecording(file, () => history.back(), signal);
   if (refused && !signal.aborted) followAddress({ refusal: recordingRefusal(refused) });
 }
@@ -79,7 +80,7 @@ async function visitAddress(signal: AbortSignal, { refusal, chosen }: Arrival): 
   element("leave", HTMLAnchorElement).href = lobby;
 
   showLoading();
-  const { enterRoom } = await import("./room/room.ts");
+  const { enterRoom } = await import("./room/room.ts").catch(adviseReload);
   if (signal.aborted) return;
   const named = document.querySelector<HTMLMetaElement>(`meta[name="${SIGNALLING_META}"]`)?.content;
   const refused = await enterRoom(

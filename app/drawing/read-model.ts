@@ -5,6 +5,7 @@ import {
   DoubleSide,
   Float32BufferAttribute,
   LoadingManager,
+  type Material,
   Matrix3,
   Mesh,
   MeshLambertMaterial,
@@ -16,7 +17,12 @@ import {
 } from "three";
 import { GLTFLoader, type GLTFLoaderPlugin, type GLTFParser } from "three/addons/loaders/GLTFLoader.js";
 import { packModel } from "../../peer/models/pack.ts";
-import type { Surface } from "./models.ts";
+
+/** All of a model that has one texture, or none. Together, a model's surfaces fill a unit cube. */
+export interface Surface {
+  geometry: BufferGeometry;
+  material: Material;
+}
 
 type ModelMesh = Mesh<BufferGeometry, MeshStandardMaterial>;
 

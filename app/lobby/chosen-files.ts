@@ -1,3 +1,4 @@
+import { adviseReload } from "../load-failure.ts";
 import { readChosenFile } from "../storage/files.ts";
 import type { Visit } from "./visit.ts";
 
@@ -38,7 +39,7 @@ export async function readChosen(chosen: Chosen[]): Promise<Pick<Visit, "file" |
   const [scene, ...others] = chosen.filter(({ path }) => SCENE_FILE.test(path));
   if (others.length > 0) throw new Error("there is more than one scene file: give one, with its models");
   if (scene) {
-    const { openChosenScene } = await import("./chosen-scene.ts");
+    const { openChosenScene } = await import("./chosen-scene.ts").catch(adviseReload);
     return { describedScene: await openChosenScene(scene, chosen) };
   }
   const [only] = chosen;

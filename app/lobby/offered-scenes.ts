@@ -1,12 +1,22 @@
 import { SERVED_SCENES_PATH } from "../../peer/transport/link.ts";
 import { builtInScenes } from "../../scenes/index.ts";
+import { retry } from "../retry.ts";
 
 export interface OfferedScene {
   name: string;
   title: string;
 }
 
+/** The lobby waits for these, so it gives up within two seconds. */
+const ATTEMPTS = 3;
+
+async function servedScenes(): Promise<OfferedScene[]> {
+  const response = await fetch(SERVED_SCENES_PATH);
+  if (response.status >= 500) throw new Error(`the server answered ${response.status}`);
+  return response.ok ? response.json() : [];
+}
+
 /** Those that the page's server was given, then the built-in ones. */
-export const offeredScenes: Promise<OfferedScene[]> = fetch(SERVED_SCENES_PATH)
-  .then(async (response) => [...(await response.json()), ...builtInScenes.values()])
+export const offeredScenes: Promise<OfferedScene[]> = retry(servedScenes, { attempts: ATTEMPTS })
+  .then((served) => [...served, ...builtInScenes.values()])
   .catch(() => [...builtInScenes.values()]);

@@ -8,29 +8,37 @@ import { servedScenePath } from "../../peer/transport/link.ts";
 import { realHost } from "../../peer/transport/real-host.ts";
 import { RealTimeline } from "../../peer/transport/real-timeline.ts";
 import { createWebRtcTransport, type WebRtcTransport } from "../../peer/transport/webrtc.ts";
-import { loadPhysics, type Physics } from "../../peer/world/physics.ts";
 import { readScene, type Scene, withTiming } from "../../peer/world/scene.ts";
 import { builtInScenes } from "../../scenes/index.ts";
+import { adviseReload } from "../load-failure.ts";
 import { personId, type Visit } from "../lobby/visit.ts";
+import { retry } from "../retry.ts";
 import { RoomStore } from "../storage/room-store.ts";
 import { Helpers } from "./helpers.ts";
+import { downloadPhysics } from "./physics-download.ts";
 
 export interface Membership {
   peer: Peer;
   transport: WebRtcTransport;
   store: RoomStore;
   helpers: Helpers;
-  /** Arrives after the garden is drawn, or never. */
-  physics: Promise<Physics>;
   /** Adds a network's delay and loss to this participant's links, both ways. */
   worsen(network: Network | undefined): void;
 }
 
+/** About eight seconds, during which the page says that it is loading. */
+const SCENE_ATTEMPTS = 5;
+
 async function sceneNamed(name: string): Promise<Scene> {
   if (builtInScenes.has(name)) return readScene(builtInScenes.get(name));
-  const response = await fetch(servedScenePath(name));
-  if (!response.ok) throw new Error(`the server no longer offers the scene "${name}"`);
-  return readServedScene(new Uint8Array(await response.arrayBuffer()));
+  const download = async (): Promise<ArrayBuffer | undefined> => {
+    const response = await fetch(servedScenePath(name));
+    if (response.status >= 500) throw new Error(`the server answered ${response.status}`);
+    return response.ok ? response.arrayBuffer() : undefined;
+  };
+  const bytes = await retry(download, { attempts: SCENE_ATTEMPTS }).catch(adviseReload);
+  if (!bytes) throw new Error(`the server no longer offers the scene "${name}"`);
+  return readServedScene(new Uint8Array(bytes));
 }
 
 /** Joins the room with whatever this browser has of it, and leaves on `signal`. Throws if the visit's file is bad. */
@@ -46,7 +54,7 @@ export async function join(visit: Visit, signalling: string, signal: AbortSignal
   const timeline = new RealTimeline();
   const neighbours = new Neighbours(timeline, Math.random);
   // Rapier is the largest download, so the garden is drawn before it starts.
-  const physics = new Promise(requestAnimationFrame).then(loadPhysics);
+  const physics = new Promise(requestAnimationFrame).then(downloadPhysics);
   const helpers = new Helpers(
     (name) => neighbours.admit((transport) => createPeer({ host: realHost(), transport, physics, name })),
     signal,
@@ -79,5 +87,5 @@ export async function join(visit: Visit, signalling: string, signal: AbortSignal
     added = network && resolveNetwork(network);
     neighbours.worsen(network);
   };
-  return { peer, transport, store, helpers, physics, worsen };
+  return { peer, transport, store, helpers, worsen };
 }

@@ -2,25 +2,20 @@ import { Lookout, type Warning } from "../guide/company.ts";
 import { willReloadForget } from "../lobby/visit.ts";
 import type { NetworkPage } from "../menu/network-page.ts";
 import type { RoomStore } from "../storage/room-store.ts";
+import { physicsWarnings } from "./physics-download.ts";
 import type { Stay } from "./stay.ts";
 
 const SURVEY_MS = 250;
-const NO_PHYSICS: Warning = {
-  text: "The physics could not be loaded, so what you let go of may not fall. Reload the page.",
-  urgent: true,
-};
 
 /** Tells the stay's listeners who is here and what is wrong, now and from then on. */
 export function watchCompany(
-  { peer, transport, store, recordings, physics, visit, events, signal }: Stay,
+  { peer, transport, store, recordings, visit, events, signal }: Stay,
   network: NetworkPage,
 ): void {
   const lookout = new Lookout(peer, visit.name);
-  const faults: Warning[] = [];
-  physics.catch(() => faults.push(NO_PHYSICS));
   const survey = (): void => {
     const company = lookout.survey(transport.status(), performance.now());
-    company.warnings.push(...faults, ...storageWarnings(store), ...recordings.warnings);
+    company.warnings.push(...physicsWarnings(), ...storageWarnings(store), ...recordings.warnings);
     if (network.worsenedTo)
       company.warnings.push({ text: `You have worsened your link to "${network.worsenedTo}".`, urgent: false });
     events.emit("company", company);

@@ -28,17 +28,21 @@ export interface Physics {
   fall<Obstacle extends Solid>(launch: Launch, obstacles: Obstacle[]): Fall<Obstacle>;
 }
 
+export type RapierModule = typeof Rapier;
+
+export async function startPhysics(rapier: RapierModule): Promise<Physics> {
+  await rapier.init();
+  // WebAssembly is compiled as it first runs. Better now than in the frame in which someone first lets go.
+  const box: Solid = { pose: IDENTITY, size: [1, 1, 1] };
+  runFall(rapier, { ...box, pose: raise(IDENTITY, 1.1), velocity: ORIGIN, spin: ORIGIN }, [box]);
+  return { fall: (launch, obstacles) => runFall(rapier, launch, obstacles) };
+}
+
 let loading: Promise<Physics> | undefined;
 
-/** Rapier is large, so it is fetched only when this is first called. */
+/** For Node, where Rapier is on disk. It is large, so it is read only when this is first called. */
 export function loadPhysics(): Promise<Physics> {
-  loading ??= import("@dimforge/rapier3d-compat").then(async (rapier) => {
-    await rapier.init();
-    // WebAssembly is compiled as it first runs. Better now than in the frame in which someone first lets go.
-    const box: Solid = { pose: IDENTITY, size: [1, 1, 1] };
-    runFall(rapier, { ...box, pose: raise(IDENTITY, 1.1), velocity: ORIGIN, spin: ORIGIN }, [box]);
-    return { fall: (launch, obstacles) => runFall(rapier, launch, obstacles) };
-  });
+  loading ??= import("@dimforge/rapier3d-compat").then(startPhysics);
   return loading;
 }
 
@@ -52,7 +56,7 @@ function poseOf(body: Rapier.RigidBody): Pose {
   return { position: [position.x, position.y, position.z], orientation: [x, y, z, w] };
 }
 
-function runFall<Obstacle extends Solid>(rapier: typeof Rapier, launch: Launch, obstacles: Obstacle[]): Fall<Obstacle> {
+function runFall<Obstacle extends Solid>(rapier: RapierModule, launch: Launch, obstacles: Obstacle[]): Fall<Obstacle> {
   const world = new rapier.World({ x: 0, y: -9.81, z: 0 });
   try {
     world.timestep = FALL_STEP_MS / 1000;

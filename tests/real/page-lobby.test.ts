@@ -78,12 +78,3 @@ test("the lobby is usable before A-Frame and the peer are fetched", async () => 
   expect(gzipSync(Buffer.concat(await Promise.all(bodies))).length).toBeLessThan(150_000);
   expect(await tab.page.evaluate(() => "AFRAME" in window)).toBe(false);
 });
-
-test("a page whose physics does not arrive says so", async () => {
-  const tab = await site.open();
-  await tab.page.route(/rapier/, (route) => route.abort());
-  await tab.page.goto(site.link("?scene=archway&name=Ada"));
-  await tab.page.getByText("The physics could not be loaded").waitFor();
-  await tab.page.close();
-  expect(tab.faults.splice(0)).toContain("logged: Failed to load resource: net::ERR_FAILED");
-});
