@@ -53,6 +53,7 @@ export function startSound(stay: Stay): void {
     effects.play("chat", writer?.head.position, settings.values.effectsVolume);
   });
   voices.events.on("denied", (problem) => messages.say(problem));
+  voices.events.on("restored", (news) => messages.say(news, "news"));
   addToMenu(stay, effects);
 }
 

@@ -5,11 +5,13 @@ import type { Membership } from "../room/join.ts";
 import { Ears } from "./ears.ts";
 import { HeardVoice } from "./heard-voice.ts";
 import { gainOf, Hearing } from "./hearing.ts";
-import { openMicrophone, UNPLUGGED } from "./microphone.ts";
+import { openMicrophone, reopenMicrophone, UNPLUGGED } from "./microphone.ts";
 import { SpeechMeter } from "./speech-meter.ts";
 
 /** About the length of sound that a meter sees. */
 const LISTEN_MS = 40;
+/** From a microphone's end to the first try for another. */
+const SETTLING_MS = 500;
 
 /** This participant's microphone, and how they hear each of the others. */
 export class Voices {
@@ -25,11 +27,13 @@ export class Voices {
   readonly hidden = new Set<string>();
   readonly hearing = new Hearing();
   readonly ears: Ears;
-  readonly events = createNanoEvents<{ denied(problem: string): void }>();
+  readonly events = createNanoEvents<{ denied(problem: string): void; restored(news: string): void }>();
   readonly #lines = new Map<string, { line: VoiceLine; voice?: HeardVoice }>();
   #own: { track: MediaStreamTrack; meter: SpeechMeter } | undefined;
   #sent: MediaStreamTrack | null = null;
   #listenedAtMs = 0;
+  /** How often the person has asked for the microphone. Asking ends the wait for one that was unplugged. */
+  #requests = 0;
 
   constructor(
     private readonly membership: Membership,
@@ -64,21 +68,45 @@ export class Voices {
   }
 
   async #ask(): Promise<void> {
+    this.#requests++;
     this.microphone = "asking";
     const track = await openMicrophone();
     if (typeof track === "string") this.#deny(track);
     else if (this.signal.aborted) track.stop();
+    else this.#use(track, "on");
+  }
+
+  #use(track: MediaStreamTrack, state: "on" | "muted"): void {
+    track.addEventListener("ended", () => this.#replace(), { once: true });
+    this.#own = { track, meter: new SpeechMeter(this.ears.context, track) };
+    this.microphone = state;
+    this.ears.wake();
+  }
+
+  /** Takes the next microphone that there is, muted if the last one was. */
+  async #replace(): Promise<void> {
+    const state = this.microphone === "on" ? "on" : "muted";
+    const request = this.#requests;
+    const isWanted = (): boolean => request === this.#requests && !this.signal.aborted;
+    this.#own?.meter.source.disconnect();
+    this.#own = undefined;
+    this.microphone = "asking";
+    // Permission that was withdrawn ends the track too, and may be reported a moment later.
+    await new Promise((resolve) => setTimeout(resolve, SETTLING_MS));
+    const track = await reopenMicrophone(isWanted, () => this.#deny(UNPLUGGED));
+    if (typeof track === "string") {
+      if (isWanted()) this.#deny(track);
+    } else if (!isWanted()) track.stop();
     else {
-      track.addEventListener("ended", () => this.#deny(UNPLUGGED));
-      this.#own = { track, meter: new SpeechMeter(this.ears.context, track) };
-      this.microphone = "on";
-      this.ears.wake();
+      this.#use(track, state);
+      this.events.emit(
+        "restored",
+        state === "on" ? "your microphone is on again" : "your microphone is back, still muted",
+      );
     }
   }
 
   #deny(problem: string): void {
-    this.#own?.meter.source.disconnect();
-    this.#own = undefined;
     this.microphone = "denied";
     this.problem = problem;
     this.events.emit("denied", problem);

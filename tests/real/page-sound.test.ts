@@ -160,6 +160,65 @@ test("with the microphone denied the person is told why, can work and hear it, a
   await says(ada, "You are speaking.");
 });
 
+/** Puts a socket between the page and the fake microphone, and counts how often the page asks for it. */
+async function socketFor({ page }: Tab) {
+  const socket = await page.evaluateHandle(() => {
+    const state = { requests: 0, isEmpty: false, tracks: [] as MediaStreamTrack[] };
+    const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+    navigator.mediaDevices.getUserMedia = async (wish) => {
+      state.requests++;
+      if (state.isEmpty) throw new DOMException("unplugged", "NotFoundError");
+      const stream = await open(wish);
+      state.tracks.push(...stream.getTracks());
+      return stream;
+    };
+    return state;
+  });
+  return {
+    requests: () => socket.evaluate(({ requests }) => requests),
+    unplug: () =>
+      socket.evaluate((state) => {
+        state.isEmpty = true;
+        for (const track of state.tracks.splice(0)) {
+          track.stop();
+          track.dispatchEvent(new Event("ended"));
+        }
+      }),
+    plugIn: () =>
+      socket.evaluate((state) => {
+        state.isEmpty = false;
+        navigator.mediaDevices.dispatchEvent(new Event("devicechange"));
+      }),
+  };
+}
+
+test("a microphone that is plugged in again comes back as it was, unless its permission has gone", async () => {
+  const code = newRoomCode();
+  const [ada, ben] = await Promise.all([enter("Ada", code), enter("Ben", code)]);
+  const socket = await socketFor(ada);
+  const replug = async (): Promise<void> => {
+    await socket.unplug();
+    await says(ada, "The microphone was unplugged");
+    await hearsNothing(ben);
+    await socket.plugIn();
+  };
+  await set(ada, "Microphone", true);
+  await says(ben, /^Speaking/);
+  await replug();
+  await hears(ben);
+
+  await set(ada, "Microphone", false);
+  await replug();
+  await says(ada, "You are muted");
+
+  const requests = await socket.requests();
+  await ada.page.context().clearPermissions();
+  await socket.unplug();
+  await socket.plugIn();
+  await says(ada, "needs your permission to start");
+  expect(await socket.requests()).toBe(requests);
+});
+
 test("in an emulated headset, only the controller that takes something vibrates", async () => {
   const tab = await site.open();
   const person = await HeadsetDriver.enter(tab, site.link(`?scene=archway&name=Ada#${newRoomCode()}`));
