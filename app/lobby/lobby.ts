@@ -6,7 +6,7 @@ import { offerFiles } from "./offer-files.ts";
 import type { OfferedScene } from "./offered-scenes.ts";
 import { offerRecordings } from "./stored-recordings.ts";
 import { showStoredRooms } from "./stored-rooms.ts";
-import { faultInName, type Visit } from "./visit.ts";
+import { faultInName, rememberRecordedRoom, type Visit } from "./visit.ts";
 
 /** In the list of scenes, the one that was dropped. No scene has an empty name. */
 const HELD = "";
@@ -27,6 +27,8 @@ export function askInLobby(
   problem = "",
 ): Promise<Destination> {
   if (cancel.aborted) return new Promise(() => {});
+  // Coming here ends a recording for good: it is listed below, and does not go on in the next room.
+  rememberRecordedRoom(undefined);
   const lobby = byId("lobby");
   const name = element("name", HTMLInputElement);
   const code = element("code", HTMLInputElement);

@@ -1,7 +1,11 @@
 import { byId, make } from "../dom.ts";
 import { listRooms, type RoomSummary, removeRoom, whyNotStored } from "../storage/database.ts";
+import { isStoragePersistent } from "../storage/persistence.ts";
 import { forgetUnconfirmed, unconfirmedKeys } from "../storage/unconfirmed.ts";
 import { storedItem, WHEN } from "./stored-item.ts";
+
+const NONE_YET = "Each room that you visit is kept in this browser, and listed here.";
+const MAY_BE_CLEARED = "This browser may clear rooms and recordings by itself. Save those that matter to a file.";
 
 /** Lists the rooms that this browser has, or says why it cannot. Resolves to them, the latest first. */
 export async function showStoredRooms(open: (code: string) => void): Promise<RoomSummary[]> {
@@ -22,9 +26,9 @@ export async function showStoredRooms(open: (code: string) => void): Promise<Roo
     }
   };
   try {
-    const rooms = await listRooms();
+    const [rooms, isPersistent] = await Promise.all([listRooms(), isStoragePersistent()]);
     list.replaceChildren(...rooms.map((room) => itemOf(room, open, remove)));
-    note.textContent = rooms.length > 0 ? "" : "Each room that you visit is kept in this browser, and listed here.";
+    note.textContent = rooms.length === 0 ? NONE_YET : isPersistent ? "" : MAY_BE_CLEARED;
     note.className = "";
     return rooms;
   } catch (error) {

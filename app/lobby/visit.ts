@@ -64,6 +64,11 @@ export function rememberVisit({ code, name, scene, timing, guided }: Visit): voi
   keep("guided", guided ? "yes" : "");
 }
 
+/** The code of the room that this tab is recording, or was when its last stay was cut off. */
+export const recordedRoom = (): string | undefined => recall("recording") || undefined;
+
+export const rememberRecordedRoom = (code: string | undefined): void => keep("recording", code ?? "");
+
 export function lastVisit(): Visit | undefined {
   const [code, name] = [recall("code"), recall("name")];
   return code && name

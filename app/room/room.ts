@@ -22,6 +22,7 @@ import { startSound } from "../sound/sound.ts";
 import { Voices } from "../sound/voices.ts";
 import { reportAway } from "./away.ts";
 import { join, type Membership } from "./join.ts";
+import { keepStorageOnceUsed } from "./keep-storage.ts";
 import { modelProgress } from "./model-progress.ts";
 import type { Stay } from "./stay.ts";
 import { openVenue } from "./venue.ts";
@@ -58,7 +59,7 @@ export async function enterRoom(
     menu: new Menu(),
     chat: new Chat(peer, messages, (id) => voices.hidden.has(id)),
     voices,
-    recordings: new RecordingDesk(peer, messages),
+    recordings: new RecordingDesk(peer, messages, visit.code),
     startAgain: (scene) =>
       moveTo({
         code: newRoomCode(),
@@ -84,6 +85,7 @@ export async function enterRoom(
   const devices = { flat: startFlat(stay), headset: startHeadset(stay) };
   startSound(stay);
   watchCompany(stay, network);
+  keepStorageOnceUsed(stay);
   if (peer.scene) play(stay, devices);
   else {
     const stopWaiting = peer.on("scene", () => {

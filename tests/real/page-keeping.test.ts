@@ -6,6 +6,8 @@ import { roomFileOf } from "../../peer/room-file.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import stored from "../fixtures/storage-format-1.json" with { type: "json" };
 import { launchProfile, type Tab } from "../support/browser.ts";
+import { gripOf } from "../support/browser-driver.ts";
+import { HeadsetDriver } from "../support/browser-headset.ts";
 import { temporaryFolder } from "../support/programs.ts";
 import { sharedSite } from "../support/site.ts";
 
@@ -224,4 +226,44 @@ test("with storage full, the page says so, carries on, and stores everything onc
   await page.getByRole("button", { name: "Open", exact: true }).click();
   await tab.inRoom();
   expect(await screwsIn(tab)).toEqual(work);
+});
+
+/** An init script. It stands in for the browser's answer, and counts the requests across reloads. */
+function refusePersistence(): void {
+  navigator.storage.persisted = async () => localStorage.isGranted === "yes";
+  navigator.storage.persist = async () => {
+    localStorage.requests = Number(localStorage.requests ?? 0) + 1;
+    return false;
+  };
+}
+
+const requestsIn = ({ page }: Tab): Promise<number> => page.evaluate(() => Number(localStorage.requests ?? 0));
+
+test("the browser is asked once to keep its storage, after some work and outside a headset, and a refusal shows", async () => {
+  const tab = await site.open();
+  const { page } = tab;
+  await page.addInitScript(refusePersistence);
+  const person = await HeadsetDriver.enter(tab, site.link(`?scene=archway&name=Ada#${newRoomCode()}`));
+  await person.take("right", gripOf("tool"));
+  await page.evaluate(() => window.joinery?.peer.release("right"));
+  await tab.look();
+  await tab.look();
+  expect(await requestsIn(tab)).toBe(0);
+  await page.evaluate(() => window.joinery?.stage.element.exitVR());
+  await expect.poll(() => requestsIn(tab)).toBe(1);
+
+  await page.reload();
+  await tab.inRoom();
+  await page.getByRole("button", { name: "Menu", exact: true }).click();
+  await page.getByRole("button", { name: "Record this room" }).click();
+  await page.getByText("You are recording").waitFor();
+  await tab.look();
+  expect(await requestsIn(tab)).toBe(1);
+
+  await page.getByRole("link", { name: "Leave" }).click();
+  await page.getByText("This browser may clear rooms and recordings by itself").waitFor();
+  await page.evaluate(() => localStorage.setItem("isGranted", "yes"));
+  await page.reload();
+  await page.getByRole("button", { name: "Open", exact: true }).waitFor();
+  expect(await page.locator("#stored-note").textContent()).toBe("");
 });

@@ -107,3 +107,37 @@ test("a room is recorded in sight of everyone, and played back at a desk and in 
   await page.getByText("A recording by Ada. It was cut short").waitFor();
   expect(sockets).toEqual([]);
 });
+
+test("recording goes on after a reload and says so, but not after stopping, leaving or a new room", async () => {
+  const tab = await site.enter(`?scene=archway&name=Ada#${newRoomCode()}`, { viewport: { width: 900, height: 600 } });
+  const { page } = tab;
+  const button = (name: string) => page.getByRole("button", { name, exact: true }).first();
+  const choose = async (name: string): Promise<void> => {
+    await button("Menu").click();
+    await button(name).click();
+  };
+  const isRecording = async (): Promise<boolean> => {
+    await tab.inRoom();
+    return page.evaluate(() => window.joinery?.peer.status().recorders.length === 1);
+  };
+
+  await choose("Record this room");
+  await page.getByText("You are recording").waitFor();
+  await page.reload();
+  await page.getByText("recording goes on in a new part. The earlier part is in the lobby").waitFor();
+  expect(await isRecording()).toBe(true);
+  await choose("Stop recording");
+  await page.reload();
+  expect(await isRecording()).toBe(false);
+
+  await choose("Record this room");
+  await page.getByRole("link", { name: "Leave" }).click();
+  await expect.poll(() => page.getByRole("list", { name: "Your recordings" }).getByRole("listitem").count()).toBe(3);
+  await button("Open").click();
+  expect(await isRecording()).toBe(false);
+
+  await choose("Record this room");
+  await choose("Start again");
+  await page.getByText("Recording has stopped").waitFor();
+  expect(await isRecording()).toBe(false);
+});
