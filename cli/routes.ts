@@ -1,8 +1,8 @@
 import type { RequestListener, ServerResponse } from "node:http";
 import sirv from "sirv";
 import { SERVED_SCENES_PATH, servedScenePath } from "../peer/transport/link.ts";
+import type { Bridge } from "../server/rooms.ts";
 import { setSecurityHeaders } from "./headers.ts";
-import type { Bridge } from "./rooms.ts";
 import type { ServedScene } from "./served-scenes.ts";
 import type { SignallingServer } from "./signalling-server.ts";
 

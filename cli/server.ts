@@ -4,10 +4,10 @@ import { createServer as createHttpsServer } from "node:https";
 import { type AddressInfo, isIPv6, type Socket } from "node:net";
 import { networkInterfaces } from "node:os";
 import { limits } from "../peer/limits.ts";
+import { Rooms } from "../server/rooms.ts";
 import { BUILT_PAGE } from "./built-page.ts";
 import { certificateFor, readCredentials } from "./certificate.ts";
 import { type IceSettings, iceIssuer } from "./ice.ts";
-import { Rooms } from "./rooms.ts";
 import { routes } from "./routes.ts";
 import type { ServedScene } from "./served-scenes.ts";
 import { type ServerLimits, SignallingServer } from "./signalling-server.ts";
@@ -50,10 +50,17 @@ export async function startServer(options: ServerOptions = {}): Promise<RunningS
   const given = cert || key ? await readCredentials(cert, key) : undefined;
   const credentials = given ?? (lan ? await certificateFor([LOOPBACK, ...addresses]) : undefined);
   const { host = credentials ? "0.0.0.0" : LOOPBACK } = options;
-  const redis = options.redis ? await (await import("./redis-bridge.ts")).connectRedis(options.redis, log) : undefined;
+  const redis = options.redis
+    ? await (await import("../server/redis-bridge.ts")).connectRedis(options.redis, log)
+    : undefined;
 
   const serverLimits = { ...limits, ...options.limits };
-  const signalling = new SignallingServer({ rooms: new Rooms(serverLimits.peers, redis), ice, limits: serverLimits });
+  const signalling = new SignallingServer({
+    rooms: new Rooms(serverLimits.peers, redis),
+    ice,
+    limits: serverLimits,
+    forwards: true,
+  });
   const respond = routes({ pageDirectory, scenes, signalling, redis, hasRealCertificate: given !== undefined });
   const server = credentials ? createHttpsServer(credentials, respond) : createHttpServer(respond);
   // The rest is for loading the page, and for telling the one too many why it is refused.

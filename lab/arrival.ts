@@ -48,7 +48,7 @@ export function arrival(peer: Peer, transport: WebRtcTransport, waitForScene: bo
   });
 }
 
-function whyNoScene({ server, links, turnOffered }: TransportStatus, peer: Peer): string {
+function whyNoScene({ server, links, forwards, hasOlderPeer }: TransportStatus, peer: Peer): string {
   const { dropped } = peer.status();
   if (dropped["newer version"]) return REFUSALS["newer version"];
   if (dropped["oversized document message"]) {
@@ -56,11 +56,10 @@ function whyNoScene({ server, links, turnOffered }: TransportStatus, peer: Peer)
   }
   if (links.some(({ state }) => isUp(state))) return "Others are waiting here too, but nobody has a scene.";
   if (links.length > 0) {
-    const remedy = turnOffered
-      ? "Check that the TURN server can be reached."
-      : "The server needs a TURN relay (--turn).";
+    const remedy = `${forwards ? "" : "The server does not forward. "}\`joinery doctor\` says what its host can change.`;
     return `Someone is in this room, but no connection to them could be made. ${remedy}`;
   }
+  if (hasOlderPeer) return "Those in this room have an older Joinery. They must update it to be joined.";
   if (server !== "reachable") return "The signalling server stopped answering.";
   return "Nobody is here. Check the room code, or add ?scene=gazebo before the # to start the room.";
 }

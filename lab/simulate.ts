@@ -1,21 +1,30 @@
-import { bytesToHex } from "@noble/hashes/utils.js";
+import { sha256 } from "@noble/hashes/sha2.js";
+import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import type { Peer } from "../peer/api.ts";
 import type { TimingName } from "../peer/forces/timing/names.ts";
-import { FRAME_MS, type Host } from "../peer/host.ts";
+import { FRAME_MS } from "../peer/host.ts";
 import { limits } from "../peer/limits.ts";
 import { type Budget, Inbox } from "../peer/network/inbox.ts";
 import { type Network, type NetworkName, resolveNetwork } from "../peer/network/networks.ts";
 import { Timeline } from "../peer/network/timeline.ts";
-import { Bottleneck, Wire } from "../peer/network/wire.ts";
-import { type Traffic, WiredTransport } from "../peer/network/wired-transport.ts";
+import { Bottleneck, type Conditions } from "../peer/network/wire.ts";
 import { createPeer, type PeerOptions } from "../peer/peer.ts";
 import { seededRandom } from "../peer/random.ts";
 import type { StreamTuning } from "../peer/streams/traffic.ts";
+import { Mesh, TICK_MS } from "../peer/transport/mesh.ts";
+import { roomKeysFrom } from "../peer/transport/room-keys.ts";
+import type { TransportStatus } from "../peer/transport/status.ts";
 import { loadPhysics, type Physics } from "../peer/world/physics.ts";
 import { type Scene, withTiming } from "../peer/world/scene.ts";
 import { loadScene } from "./scene-file.ts";
+import { Device, type Traffic } from "./simulation/device.ts";
+import { DirectLinks } from "./simulation/direct-link.ts";
+import { type Path, Paths } from "./simulation/paths.ts";
+import { SimulatedServer } from "./simulation/server.ts";
 
 export type { Traffic };
+
+type Link = Network | NetworkName | "down";
 
 export interface JoinOptions {
   name?: string;
@@ -23,21 +32,32 @@ export interface JoinOptions {
   clockOffsetMs?: number;
   /** A file from `save()`. A damaged one throws an error that names the cause. */
   saved?: Uint8Array;
+  /** With `null` the peer is invited, and gets the scene and its models from the others. */
+  scene?: null;
 }
 
 /**
- * Real peers on a simulated network and a virtual clock. A lost datagram is gone. A lost reliable message arrives a
- * retransmission later, and holds up those behind it.
+ * Real peers and a real server's forwarding, on a simulated network and a virtual clock. A lost datagram is gone. A
+ * lost reliable message arrives a retransmission later, and holds up those behind it.
  */
 export interface SimulatedRoom {
   readonly now: number;
   join(options?: JoinOptions): Peer;
   advance(ms: number): void;
-  /** Sets both directions between two peers. */
-  setLink(a: Peer, b: Peer, network: Network | NetworkName | "down"): void;
+  /** Advances until the condition holds, or throws with what each peer showed. It waits a minute by default. */
+  until(condition: () => boolean, timeoutMs?: number): void;
+  /** Sets both directions between two peers, on every route: "down" cuts them off through the server too. */
+  setLink(a: Peer, b: Peer, link: Link): void;
+  setOneWay(from: Peer, to: Peer, link: Link): void;
+  /** Lets two peers make a direct link, or keeps them from it, as some routers do. */
+  setDirect(a: Peer, b: Peer, isPossible: boolean): void;
+  /** Sets every peer's link to the server, which at first is the room's network. */
+  setServer(link: Link): void;
+  /** As a device sleeps: from now, its loop, its clock and its links stop for that long. */
+  suspend(peer: Peer, ms: number): void;
   /** The peer stops, and tells nobody. */
   crash(peer: Peer): void;
-  /** Payload that the peer has sent so far, summed over its links. */
+  /** Payload that the peer has sent so far, to peers and to the server. `reliable` is all that must arrive. */
   traffic(peer: Peer): { datagrams: Traffic; reliable: Traffic };
 }
 
@@ -55,22 +75,14 @@ export async function simulate(options: SimulateOptions): Promise<SimulatedRoom>
 }
 
 /** As `simulate`, with the controls that only the lab and the tests use. */
-export async function openSimulation({
-  scene,
-  seed = 1,
-  network = "lan",
-  timing,
-}: SimulateOptions): Promise<Simulation> {
+export async function openSimulation(options: SimulateOptions & { forwards?: boolean }): Promise<Simulation> {
+  const { scene, seed = 1, network = "lan", timing, forwards = true } = options;
   const resolved = resolveNetwork(network);
-  return new Simulation(withTiming(await loadScene(scene), timing), await loadPhysics(), seed, resolved);
+  return new Simulation(withTiming(await loadScene(scene), timing), await loadPhysics(), seed, resolved, forwards);
 }
 
-/** As in the WebRTC transport. What was waiting to be sent is lost, and the next link starts with a sync. */
-const DEAD_LINK_MS = 9_000;
-
-interface LabJoinOptions extends JoinOptions {
+interface LabJoinOptions extends Omit<JoinOptions, "scene"> {
   person?: string;
-  /** With `null` the peer is invited, and gets the scene from the others. */
   scene?: Scene | null;
   /** How much faster its clock runs, as a fraction. */
   clockDrift?: number;
@@ -83,20 +95,18 @@ interface LabJoinOptions extends JoinOptions {
   create?(options: PeerOptions): Peer;
 }
 
-interface Seat {
-  transport: WiredTransport;
-  /** To each other seat. */
-  wires: Map<Seat, Wire>;
-  isRunning: boolean;
-  uplink: Bottleneck | undefined;
-  inbox: Inbox | undefined;
-}
+const KEYS = roomKeysFrom(sha256(utf8ToBytes("a simulated room")));
+
+const conditionsOf = (link: Link): Conditions => (link === "down" ? link : resolveNetwork(link));
 
 export class Simulation implements SimulatedRoom {
   readonly timeline = new Timeline();
-  private readonly seats = new WeakMap<Peer, Seat>();
-  private readonly running = new Set<Seat>();
-  private readonly random: () => number;
+  readonly server: SimulatedServer;
+  private readonly paths: Paths;
+  private readonly links: DirectLinks;
+  private readonly members = new WeakMap<Peer, { device: Device; mesh: Mesh }>();
+  /** With their names. */
+  private readonly running = new Map<Peer, string>();
   private lineage: string;
   private joined = 0;
   /** The empty room as its first peer started it. The others open this, and so have the scene without each storing it. */
@@ -106,10 +116,13 @@ export class Simulation implements SimulatedRoom {
     readonly scene: Scene,
     private readonly physics: Physics,
     seed: number,
-    private readonly network: Required<Network>,
+    network: Required<Network>,
+    forwards = true,
   ) {
     this.lineage = String(seed);
-    this.random = seededRandom(`network ${seed}`);
+    this.paths = new Paths(this.timeline, seededRandom(`network ${seed}`), network);
+    this.links = new DirectLinks(this.timeline, this.paths);
+    this.server = new SimulatedServer(this.timeline, seededRandom(`server ${seed}`), this.paths, network, forwards);
   }
 
   get now(): number {
@@ -117,37 +130,28 @@ export class Simulation implements SimulatedRoom {
   }
 
   join(options: LabJoinOptions = {}): Peer {
-    const {
-      name = `Peer ${this.joined + 1}`,
-      clockOffsetMs = 0,
-      clockDrift = 0,
-      saved,
-      person,
-      invisible,
-      tuning,
-      uplinkKbps,
-      budget,
-      create = createPeer,
-    } = options;
+    const { name = `Peer ${this.joined + 1}`, clockOffsetMs = 0, clockDrift = 0, create = createPeer } = options;
+    const { saved, person, invisible, tuning, uplinkKbps, budget } = options;
     if (!Number.isFinite(clockOffsetMs)) throw new RangeError(`clockOffsetMs must be a number, not ${clockOffsetMs}`);
     if (this.running.size >= limits.peers) throw new RangeError(`the room is full: the limit is ${limits.peers} peers`);
     // A file may come from a run with this seed, whose peers had the ids that this run would draw next.
     const lineage = saved ? `${this.lineage} ${bytesToHex(saved.subarray(0, 40))}` : this.lineage;
-    const seat: Seat = {
-      transport: new WiredTransport(() => this.stop(seat)),
-      wires: new Map(),
-      isRunning: true,
+    const device = new Device(this.timeline, {
+      clockOffsetMs,
+      clockDrift,
       uplink: uplinkKbps ? new Bottleneck(uplinkKbps) : undefined,
       inbox: budget && new Inbox(this.timeline, budget),
-    };
+    });
+    const mesh = new Mesh({
+      host: device.host(TICK_MS, seededRandom(`mesh ${this.joined} ${lineage}`)),
+      sockets: { openSocket: () => this.server.openSocket(device), openLink: (link) => this.links.open(device, link) },
+      keys: KEYS,
+      signalling: ["simulated"],
+    });
     const isPlain = options.scene === undefined && !saved;
     const peer = create({
-      host: this.hostFor(
-        seat,
-        () => this.now * (1 + clockDrift) + clockOffsetMs,
-        seededRandom(`peer ${this.joined} ${lineage}`),
-      ),
-      transport: seat.transport,
+      host: device.host(FRAME_MS, seededRandom(`peer ${this.joined} ${lineage}`)),
+      transport: mesh,
       physics: this.physics,
       scene: options.scene ?? (isPlain && !this.founding ? this.scene : undefined),
       name,
@@ -159,9 +163,9 @@ export class Simulation implements SimulatedRoom {
     if (isPlain) this.founding ??= peer.save();
     this.lineage = lineage;
     this.joined++;
-    this.seats.set(peer, seat);
-    for (const other of this.running) this.connect(seat, other);
-    this.running.add(seat);
+    this.members.set(peer, { device, mesh });
+    this.running.set(peer, name);
+    peer.on("leave", () => this.running.delete(peer));
     return peer;
   }
 
@@ -169,85 +173,79 @@ export class Simulation implements SimulatedRoom {
     this.timeline.advance(ms);
   }
 
-  setLink(a: Peer, b: Peer, network: Network | NetworkName | "down"): void {
-    this.setOneWay(a, b, network);
-    this.setOneWay(b, a, network);
+  until(condition: () => boolean, timeoutMs = 60_000): void {
+    requireDuration("until", timeoutMs);
+    for (const endMs = this.now + timeoutMs; !condition(); this.advance(Math.min(FRAME_MS, endMs - this.now))) {
+      if (this.now < endMs - 1e-6) continue;
+      const sights = Array.from(this.running, ([peer, name]) => `  ${name} ${sightOf(peer)}`);
+      throw new Error([`still false after ${timeoutMs} ms: ${condition}`, ...sights].join("\n"));
+    }
   }
 
-  setOneWay(from: Peer, to: Peer, network: Network | NetworkName | "down"): void {
-    const conditions = network === "down" ? network : resolveNetwork(network);
-    const wire = this.seatOf(from).wires.get(this.seatOf(to));
-    if (!wire) return;
-    const wasDown = wire.conditions === "down";
-    wire.conditions = conditions;
-    if (wasDown === (conditions === "down")) return;
-    wire.downSinceMs = wasDown ? undefined : this.now;
-    this.timeline.at(this.now + (wasDown ? 0 : DEAD_LINK_MS), () => this.mend(this.seatOf(from), this.seatOf(to)));
+  setLink(a: Peer, b: Peer, link: Link): void {
+    this.setOneWay(a, b, link);
+    this.setOneWay(b, a, link);
+  }
+
+  setOneWay(from: Peer, to: Peer, link: Link): void {
+    this.pathBetween(from, to).set(conditionsOf(link));
+  }
+
+  setDirect(a: Peer, b: Peer, isPossible: boolean): void {
+    for (const path of [this.pathBetween(a, b), this.pathBetween(b, a)]) path.set(path.conditions, !isPossible);
+  }
+
+  setServer(link: Link): void {
+    this.server.setConditions(conditionsOf(link));
+  }
+
+  suspend(peer: Peer, ms: number): void {
+    requireDuration("suspend", ms);
+    this.memberOf(peer).device.suspend(ms);
+  }
+
+  /** As when a phone leaves its Wi-Fi: all its connections die without a word, and new ones work. */
+  changeAddress(peer: Peer): void {
+    this.memberOf(peer).device.address++;
   }
 
   crash(peer: Peer): void {
-    this.seatOf(peer).transport.close();
+    const { device } = this.memberOf(peer);
+    device.hasCrashed = true;
+    this.server.closeSocketsOf(device);
+    this.running.delete(peer);
   }
 
   traffic(peer: Peer): { datagrams: Traffic; reliable: Traffic } {
-    return structuredClone(this.seatOf(peer).transport.sent);
+    return structuredClone(this.memberOf(peer).device.sent);
   }
 
-  private seatOf(peer: Peer): Seat {
-    const seat = this.seats.get(peer);
-    if (!seat) throw new RangeError("that peer did not join this simulated room");
-    return seat;
+  networkOf(peer: Peer): TransportStatus {
+    return this.memberOf(peer).mesh.status();
   }
 
-  private connect(a: Seat, b: Seat): void {
-    a.wires.set(b, new Wire(this.timeline, this.random, this.network, { uplink: a.uplink, inbox: b.inbox }));
-    b.wires.set(a, new Wire(this.timeline, this.random, this.network, { uplink: b.uplink, inbox: a.inbox }));
-    // After the caller has had its chance to set the link.
-    this.timeline.at(this.now, () => this.mend(a, b));
+  private memberOf(peer: Peer): { device: Device; mesh: Mesh } {
+    const member = this.members.get(peer);
+    if (!member) throw new RangeError("that peer did not join this simulated room");
+    return member;
   }
 
-  /** A link opens when both ways are up, and closes when either has been down too long. */
-  private mend(a: Seat, b: Seat): void {
-    const [out, back] = [a.wires.get(b), b.wires.get(a)];
-    if (!out || !back || !a.isRunning || !b.isRunning) return;
-    const downSinceMs = Math.min(
-      out.downSinceMs ?? Number.POSITIVE_INFINITY,
-      back.downSinceMs ?? Number.POSITIVE_INFINITY,
-    );
-    if (downSinceMs + DEAD_LINK_MS <= this.now) {
-      a.transport.unlink(b.transport);
-      b.transport.unlink(a.transport);
-    } else if (downSinceMs === Number.POSITIVE_INFINITY) {
-      a.transport.link(b.transport, out);
-      b.transport.link(a.transport, back);
-    }
+  private pathBetween(from: Peer, to: Peer): Path {
+    return this.paths.between(this.memberOf(from).device, this.memberOf(to).device);
   }
+}
 
-  private stop(seat: Seat): void {
-    seat.isRunning = false;
-    this.running.delete(seat);
-    for (const other of this.running) {
-      other.transport.unlink(seat.transport);
-      seat.transport.unlink(other.transport);
-      other.wires.delete(seat);
-    }
-  }
+function requireDuration(call: string, ms: number): void {
+  if (!(ms >= 0 && Number.isFinite(ms))) throw new RangeError(`${call} takes milliseconds from 0 up, not ${ms}`);
+}
 
-  private hostFor(seat: Seat, now: () => number, random: () => number): Host {
-    return {
-      now,
-      random,
-      loop: (frame) => {
-        const step = (): void => {
-          if (!seat.isRunning) return;
-          this.timeline.at(this.now + FRAME_MS, step);
-          frame();
-        };
-        this.timeline.at(this.now + random() * FRAME_MS, step);
-        return () => {
-          seat.isRunning = false;
-        };
-      },
-    };
-  }
+function sightOf(peer: Peer): string {
+  const { entities, progress } = peer.view();
+  const links = peer.status().links.map(({ name, peer: id, route }) => `${name ?? id} (${route})`);
+  const held = entities.filter(({ holders }) => holders.some((holder) => holder.peer === peer.id));
+  return [
+    `has links to ${links.join(", ") || "nobody"}`,
+    `holds ${held.map(({ kind }) => kind).join(", ") || "nothing"}`,
+    peer.scene ? `shows ${progress.done} of ${progress.total} done, with digest ${peer.digest()}` : "has no scene",
+  ].join("; ");
 }

@@ -158,8 +158,11 @@ export interface LinkView {
   peer: string;
   /** Once it has been heard. */
   name?: string;
-  /** `relayed` goes through a third participant. `silent` is known to be in the room, but is not being heard. */
-  route: "direct" | "relayed" | "silent";
+  /**
+   * `relayed` goes through a third participant, and `forwarded` through the server. `silent` is known to be in the
+   * room, but is not being heard.
+   */
+  route: "direct" | "relayed" | "forwarded" | "silent";
   /** A keeper, which has no avatar. */
   invisible: boolean;
   roundTripMs: number;

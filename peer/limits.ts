@@ -28,12 +28,14 @@ export const limits = {
   signalsPerSecond: 2_000,
   /** Signalling sockets on one server. Each participant has one. */
   serverSockets: 5_000,
-  /** Forwarded from one socket, small frames counting as 256 bytes. Poses to a full room take under half. */
+  /** Forwarded from one socket, small frames counting as 256 bytes. Poses to a full room take about half. */
   forwardBytesPerSecond: 2 * 1024 * 1024,
   /** Waiting to go out on one socket before droppable frames are dropped: they would arrive stale. */
   droppableBacklogBytes: 32 * 1024,
   /** Waiting to go out on one socket. Each sender keeps within a window, and a full room's windows come to half. */
   socketBacklogBytes: 8 * 1024 * 1024,
+  /** Frames and commands that wait for Redis to answer. A busy server sends this many in about a second. */
+  redisBacklog: 20_000,
   /** STUN requests answered for one address. Joining a full room takes about five hundred, over some seconds. */
   stunRequestsPerSecond: 1_000,
   /** STUN addresses that a server may name, and as many for TURN. Each one slows the opening of every link. */

@@ -232,7 +232,6 @@ export class PeerCore {
   private frame(): void {
     const elapsedMs = this.localNow() - this.lastFrameMs;
     this.lastFrameMs += elapsedMs;
-    this.clock.advance(elapsedMs);
     this.attendance.listen(elapsedMs);
     this.events.emit("frame", elapsedMs);
     if (this.hasLeft) return;

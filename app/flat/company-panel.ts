@@ -1,5 +1,6 @@
 import { byId, element, make, setText } from "../dom.ts";
 import { labelOf, type Person } from "../guide/company.ts";
+import { adviceOnInvitation } from "../guide/network-advice.ts";
 import { colourOf } from "../room/colours.ts";
 import type { Stay } from "../room/stay.ts";
 import { download } from "../storage/files.ts";
@@ -21,16 +22,18 @@ function rowOf(person: Person, everyone: Person[], isSpeaking: boolean): HTMLEle
 
 function offerSharing({ peer, visit, invitation, messages, signal }: Stay): void {
   const field = element("invitation", HTMLInputElement);
+  const caveat = adviceOnInvitation(invitation);
   const copy = async (): Promise<void> => {
     try {
       await navigator.clipboard.writeText(invitation);
-      messages.say("invitation copied", "news");
+      messages.say(caveat ? "copied, but it works on this machine alone" : "invitation copied", "news");
     } catch {
       field.focus();
       messages.say("copy the selected link by hand");
     }
   };
   setText(byId("room-code"), visit.code);
+  setText(byId("invitation-caveat"), caveat ?? "");
   field.value = invitation;
   field.addEventListener("focus", () => field.select(), { signal });
   byId("copy").addEventListener("click", copy, { signal });
@@ -39,6 +42,7 @@ function offerSharing({ peer, visit, invitation, messages, signal }: Stay): void
   });
   signal.addEventListener("abort", () => {
     setText(byId("room-code"), "");
+    setText(byId("invitation-caveat"), "");
     field.value = "";
   });
 }

@@ -4,11 +4,14 @@ import {
   EMPTY_ROOM_MS,
   isUp,
   type LinkState,
+  type LinkStatus,
   type Problem,
   type TransportStatus,
 } from "../../peer/transport/status.ts";
+import { adviceOn } from "./network-advice.ts";
 
-export type Reach = "direct" | "relayed by a peer" | "relayed by TURN" | "connecting" | "silent" | "failed";
+export type Reach =
+  "direct" | "relayed by TURN" | "relayed by a peer" | "through the server" | "connecting" | "silent" | "failed";
 
 export interface Person {
   id: string;
@@ -40,12 +43,18 @@ const PROBLEMS: Record<Problem, string> = {
   "newer version": "Someone here has a newer Joinery. Reload to update, or ask whoever runs this site to update it.",
 };
 
+const OLDER_PEER = "Someone here has an older Joinery, and cannot be seen. They should reload to update it.";
+
+/** A joiner starts on the server's route, and a direct link usually takes over within this. */
+const LINKING_MS = 8_000;
+
 const NOTES: Partial<Record<Person["role"], string>> = { you: " (you)", away: " (away)", keeper: " (keeps this room)" };
 
 export const labelOf = ({ name, role }: Person): string => name + (NOTES[role] ?? "");
 
 function reachOf(heard: LinkView | undefined, state: LinkState | undefined): Reach {
   if (heard?.route === "relayed") return "relayed by a peer";
+  if (heard?.route === "forwarded") return "through the server";
   if (heard?.route === "direct") return state === "turn" ? "relayed by TURN" : "direct";
   if (state === "failed") return "failed";
   return heard?.name === undefined ? "connecting" : "silent";
@@ -56,6 +65,8 @@ export class Lookout {
   /** Kept for as long as there is a link, so that one that fails can still be named. */
   #names = new Map<string, string | undefined>();
   #aloneSinceMs: number | undefined;
+  /** For each link, when it last carried voice, or else when it was first seen. */
+  #voicedMs = new Map<string, number>();
 
   constructor(
     private readonly peer: Pick<Peer, "id" | "scene" | "status" | "view">,
@@ -69,7 +80,8 @@ export class Lookout {
     const problem = network.problem ?? (dropped["newer version"] ? "newer version" : undefined);
     const warnings = [
       ...(problem ? [{ text: PROBLEMS[problem], urgent: true }] : []),
-      ...linkWarnings(others, network),
+      ...(network.hasOlderPeer ? [{ text: OLDER_PEER, urgent: false }] : []),
+      ...linkWarnings(others, this.#lastingTroubles(network, nowMs), network),
       ...serverWarnings(network, others),
     ];
     const people: Person[] = [{ id: this.peer.id, name: this.myName, role: "you" }, ...others];
@@ -79,6 +91,14 @@ export class Lookout {
     const obstacle = warnings.find(({ urgent }) => urgent);
     const waiting = obstacle?.text ?? this.#whyWaiting(nowMs);
     return { people, warnings: warnings.filter((warning) => warning !== obstacle), recording, waiting };
+  }
+
+  /** The links that have failed to use WebRTC, or have been too long about it. */
+  #lastingTroubles({ links }: TransportStatus, nowMs: number): LinkStatus[] {
+    const voicedMs = ({ peer, state }: LinkStatus): number =>
+      state === "direct" || state === "turn" ? nowMs : (this.#voicedMs.get(peer) ?? nowMs);
+    this.#voicedMs = new Map(links.map((link) => [link.peer, voicedMs(link)]));
+    return links.filter((link) => link.obstacle || link.state === "failed" || nowMs - voicedMs(link) >= LINKING_MS);
   }
 
   #whyWaiting(nowMs: number): string {
@@ -108,29 +128,37 @@ export class Lookout {
   }
 }
 
-function linkWarnings(others: Person[], { turnOffered, links }: TransportStatus): Warning[] {
-  // No link is ever tried to a helper in someone else's page, so there is nothing to remedy.
-  const tried = others.filter(({ id }) => links.some(({ peer }) => peer === id));
-  const namesOf = (wanted: Reach): string =>
-    new Intl.ListFormat("en").format(tried.filter(({ reach }) => reach === wanted).map(({ name }) => name));
-  const [failed, relayed] = [namesOf("failed"), namesOf("relayed by a peer")];
-  const remedy = turnOffered
-    ? "Try another network, or turn off any VPN."
-    : "Use the same network, or ask whoever runs this site for a TURN server.";
-  const warnings: Warning[] = [];
-  if (failed) warnings.push({ text: `${failed} cannot be reached. ${remedy}`, urgent: true });
-  if (relayed) {
-    warnings.push({ text: `You reach ${relayed} only while another participant stays. ${remedy}`, urgent: false });
+/** One warning for each way of being reached and each cause. No link is tried to a helper in someone else's page. */
+function linkWarnings(others: Person[], troubles: LinkStatus[], network: TransportStatus): Warning[] {
+  const groups = new Map<string, { reach: Reach; obstacle: LinkStatus["obstacle"]; names: string[] }>();
+  for (const { peer, obstacle } of troubles) {
+    const { name, reach, role } = others.find(({ id }) => id === peer) ?? {};
+    // A keeper has no voice to lose.
+    if (!name || !reach || (role === "keeper" && reach !== "failed")) continue;
+    const group = groups.get(reach + obstacle) ?? { reach, obstacle, names: [] };
+    groups.set(reach + obstacle, group);
+    group.names.push(name);
   }
-  return warnings;
+  return [...groups.values()].flatMap(({ reach, obstacle, names: each }) => {
+    const names = new Intl.ListFormat("en").format(each);
+    const effect = EFFECTS[reach]?.(names);
+    const advice = adviceOn(obstacle, names, reach === "failed" && !network.forwards);
+    return effect ? [{ text: `${effect} ${advice}`.trim(), urgent: reach === "failed" }] : [];
+  });
 }
+
+const EFFECTS: Partial<Record<Reach, (names: string) => string>> = {
+  failed: (names) => `${names} cannot be reached.`,
+  "through the server": (names) => `No voice with ${names}: you are linked through the server. Building and chat work.`,
+  "relayed by a peer": (names) =>
+    `No voice with ${names}: you are linked through another participant. Building and chat work.`,
+};
 
 function serverWarnings({ server }: TransportStatus, others: Person[]): Warning[] {
   if (server !== "unreachable") return [];
-  const text =
-    others.length > 0
-      ? "The server cannot be reached, so nobody new can join. Those here can carry on."
-      : "The server cannot be reached, so nobody can be found. Check your connection; Joinery keeps trying.";
+  const text = others.some(({ reach }) => reach === "direct" || reach === "relayed by TURN")
+    ? "The server cannot be reached, so nobody new can join. Those who are linked directly can carry on."
+    : "The server cannot be reached, so nobody can be found. Check your connection; Joinery keeps trying.";
   return [{ text, urgent: true }];
 }
 

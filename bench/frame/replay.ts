@@ -73,7 +73,7 @@ for (const input of tape.inputs) {
     continue;
   }
   if (input.type === "frame") ends.frame?.();
-  else if (input.type === "datagram") ends.events?.datagram(input.from, input.bytes);
+  else if (input.type === "datagram") ends.events?.datagram(input.from, input.bytes, input.isForwarded);
   else if (input.type === "linked") ends.events?.linked(input.peer);
   else if (ends.doc) Y.applyUpdate(ends.doc, input.bytes);
   cost[input.type === "frame" ? "loop" : "receiving"] += performance.now() - startMs;

@@ -1,11 +1,11 @@
 import type { Body, Peer } from "../../peer/api.ts";
-import { WiredTransport } from "../../peer/network/wired-transport.ts";
+import { Repeater } from "../../peer/ownership/repeater.ts";
 import { createPeer, type PeerOptions } from "../../peer/peer.ts";
 
 export type Input =
   | { type: "frame" }
   | { type: "linked"; peer: string }
-  | { type: "datagram"; from: string; bytes: Uint8Array }
+  | { type: "datagram"; from: string; bytes: Uint8Array; isForwarded: boolean | undefined }
   | { type: "update"; bytes: Uint8Array }
   /** A frame of the display: `track`, then `view`. */
   | { type: "draw"; body: Body };
@@ -52,8 +52,8 @@ export class TapeRecorder {
       },
       transport: {
         open: (id, doc, events) => {
-          doc.on("update", (bytes: Uint8Array, origin: unknown) => {
-            if (origin instanceof WiredTransport) this.note({ type: "update", bytes });
+          doc.on("update", (bytes: Uint8Array, origin: unknown, _doc, { local }) => {
+            if (!local && !(origin instanceof Repeater)) this.note({ type: "update", bytes });
           });
           transport.open(id, doc, {
             ...events,
@@ -61,9 +61,9 @@ export class TapeRecorder {
               this.note({ type: "linked", peer });
               events.linked(peer);
             },
-            datagram: (from, bytes) => {
-              this.note({ type: "datagram", from, bytes });
-              events.datagram(from, bytes);
+            datagram: (from, bytes, isForwarded) => {
+              this.note({ type: "datagram", from, bytes, isForwarded });
+              events.datagram(from, bytes, isForwarded);
             },
           });
         },

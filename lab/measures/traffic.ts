@@ -25,12 +25,9 @@ export class TrafficMeter {
       };
     return {
       open: (id, doc, events) => {
-        // Both transports pass every update on to every link.
-        doc.on("update", (update: Uint8Array) => {
-          for (const _ of links) this.count("document", update.length);
-        });
         transport.open(id, doc, {
           ...events,
+          documentSent: (bytes) => this.count("document", bytes),
           linked: (peer) => {
             links.add(peer);
             events.linked(peer);

@@ -9,7 +9,7 @@ import { WiredTransport } from "./wired-transport.ts";
  * room, so it passes on their document and relays their datagrams.
  */
 export class Neighbours {
-  private readonly first = new WiredTransport(() => {});
+  private readonly first = new WiredTransport();
   private readonly others = new Map<WiredTransport, Wire[]>();
   private conditions = resolveNetwork("lan");
 

@@ -9,6 +9,8 @@ const SEGMENT_BYTES = 1_200;
 
 export type Conditions = Required<Network> | "down";
 
+export const isDown = (conditions: Conditions): boolean => conditions === "down" || conditions.loss === 1;
+
 /** A router's queue holds about this much, and drops what comes on top. */
 const LONGEST_QUEUE_MS = 400;
 
@@ -17,6 +19,10 @@ export class Bottleneck {
   private freeAtMs = 0;
 
   constructor(public kbps: number) {}
+
+  bytesWaiting(nowMs: number): number {
+    return (Math.max(0, this.freeAtMs - nowMs) * this.kbps) / 8;
+  }
 
   /** Returns how long the packet takes to get through, or nothing if the queue is full and it may be dropped. */
   pass(payloadBytes: number, nowMs: number, mayDrop: boolean): number | undefined {
@@ -28,7 +34,6 @@ export class Bottleneck {
 
 /** One direction of a link made in software. */
 export class Wire {
-  downSinceMs: number | undefined;
   private readonly backlog: { bytes: number; deliver(): void }[] = [];
   private lastArrivalMs = 0;
   private isRetrying = false;
@@ -42,6 +47,13 @@ export class Wire {
     /** What it shares with its sender's other links, and with its receiver's. */
     private readonly ends: { uplink?: Bottleneck; inbox?: Inbox } = {},
   ) {}
+
+  /** What has been handed over, and has not yet set out. */
+  get bufferedBytes(): number {
+    const { now } = this.timeline;
+    const queued = this.narrows.bytesWaiting(now) + (this.ends.uplink?.bytesWaiting(now) ?? 0);
+    return this.backlog.reduce((sum, { bytes }) => sum + bytes, queued);
+  }
 
   /** A lost datagram is gone, and jitter can reorder the rest. */
   sendDatagram(bytes: number, deliver: () => void): void {
@@ -91,7 +103,7 @@ export class Wire {
 
   private drain(): void {
     const network = this.conditions;
-    this.isRetrying = this.backlog.length > 0 && (network === "down" || network.loss === 1);
+    this.isRetrying = this.backlog.length > 0 && isDown(network);
     if (this.isRetrying || network === "down") {
       if (this.isRetrying) this.timeline.at(this.timeline.now + LEAST_RETRANSMISSION_MS, () => this.drain());
       return;

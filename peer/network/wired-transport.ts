@@ -1,83 +1,49 @@
-import * as Y from "yjs";
+import type { Doc } from "yjs";
+import { DocumentSync } from "../transport/document-sync.ts";
 import type { Transport, TransportEvents } from "../transport/port.ts";
 import type { Wire } from "./wire.ts";
 
-export interface Traffic {
-  count: number;
-  bytes: number;
-}
-
-interface Route {
-  far: WiredTransport;
-  wire: Wire;
-}
-
-/** Keeps the document in step as y-webrtc does: a state vector on linking, then every update to every link. */
+/** Links to other peers in the same process, each over a wire made in software. */
 export class WiredTransport implements Transport {
-  id = "";
-  readonly sent = { datagrams: { count: 0, bytes: 0 }, reliable: { count: 0, bytes: 0 } };
-  private readonly routes = new Map<string, Route>();
-  private end: { doc: Y.Doc; events: TransportEvents } | undefined;
+  private id = "";
+  private readonly routes = new Map<string, { far: WiredTransport; wire: Wire }>();
+  private end: { sync: DocumentSync; events: TransportEvents } | undefined;
 
-  constructor(private readonly onClose: () => void) {}
+  constructor(private readonly onClose?: () => void) {}
 
-  open(id: string, doc: Y.Doc, events: TransportEvents): void {
+  open(id: string, doc: Doc, events: TransportEvents): void {
     this.id = id;
-    this.end = { doc, events };
-    doc.on("update", (update: Uint8Array) => {
-      for (const route of this.routes.values()) this.sendUpdate(route, update);
-    });
+    this.end = { sync: new DocumentSync(doc, events), events };
   }
 
   send(to: string, bytes: Uint8Array): void {
-    const route = this.routes.get(to);
-    if (!route || !this.end) return;
-    count(this.sent.datagrams, bytes);
-    route.wire.sendDatagram(bytes.length, () => route.far.end?.events.datagram(this.id, bytes));
+    const route = this.end && this.routes.get(to);
+    route?.wire.sendDatagram(bytes.length, () => route.far.end?.events.datagram(this.id, bytes));
   }
 
   sendInOrder(to: string, bytes: Uint8Array): void {
-    const route = this.routes.get(to);
-    if (route) this.sendReliable(route, bytes, () => route.far.end?.events.datagram(this.id, bytes));
+    this.end?.sync.sendDatagram(to, bytes);
   }
 
   close(): void {
     if (!this.end) return;
+    this.end.sync.close();
     this.end = undefined;
-    this.onClose();
+    this.onClose?.();
   }
 
   link(far: WiredTransport, wire: Wire): void {
-    if (!this.end || this.routes.has(far.id)) return;
-    const route = { far, wire };
-    this.routes.set(far.id, route);
+    if (!this.end) return;
+    this.routes.set(far.id, { far, wire });
     this.end.events.linked(far.id);
-    const stateVector = Y.encodeStateVector(this.end.doc);
-    this.sendReliable(route, stateVector, () => far.answer(this.id, stateVector));
+    this.end.sync.add(far.id, (message) =>
+      wire.sendReliable(message.length, () => far.end?.sync.receive(this.id, message)),
+    );
   }
 
   unlink(far: WiredTransport): void {
-    this.routes.get(far.id)?.wire.reset();
-    if (this.routes.delete(far.id)) this.end?.events.unlinked(far.id);
+    if (!this.routes.delete(far.id)) return;
+    this.end?.sync.remove(far.id);
+    this.end?.events.unlinked(far.id);
   }
-
-  private answer(to: string, stateVector: Uint8Array): void {
-    const route = this.routes.get(to);
-    if (route && this.end) this.sendUpdate(route, Y.encodeStateAsUpdate(this.end.doc, stateVector));
-  }
-
-  private sendUpdate(route: Route, update: Uint8Array): void {
-    this.sendReliable(route, update, () => route.far.end && Y.applyUpdate(route.far.end.doc, update, route.far));
-  }
-
-  private sendReliable({ wire }: Route, bytes: Uint8Array, deliver: () => void): void {
-    if (!this.end) return;
-    count(this.sent.reliable, bytes);
-    wire.sendReliable(bytes.length, deliver);
-  }
-}
-
-function count(traffic: Traffic, bytes: Uint8Array): void {
-  traffic.count++;
-  traffic.bytes += bytes.length;
 }

@@ -20,7 +20,7 @@ const keySchema = v.union([
     v.literal("link"),
     text,
     v.nullable(text),
-    v.picklist(["direct", "relayed", "silent"]),
+    v.picklist(["direct", "relayed", "forwarded", "silent"]),
     v.picklist(["partner", "near", "middle", "far"]),
   ]),
 ]);

@@ -4,21 +4,26 @@ import type { Journal } from "../ownership/journal.ts";
 import type { Repeater } from "../ownership/repeater.ts";
 import type { RoomClock } from "../time/room-clock.ts";
 import type { Transport } from "../transport/port.ts";
-import { Contact } from "./contact.ts";
-import { type Card, type Datagram, DatagramError, decodeDatagram } from "./datagram.ts";
+import { Contact, type Route } from "./contact.ts";
+import { type Card, type Datagram, DatagramError, decodeDatagram, type Epochs, type LinkReport } from "./datagram.ts";
 import { decodeFrame, type Frame } from "./frame-coding.ts";
 import type { OwnMotion } from "./own-motion.ts";
 import type { Remarks } from "./remarks.ts";
-import { HEARING_MS } from "./routes.ts";
+import { HEARING_MS, hearsAtAll } from "./routes.ts";
 import { PACKET_OVERHEAD_BYTES, type StreamTuning } from "./traffic.ts";
 
 /** O5: with no word for this long, a peer is taken to be gone. */
 export const SILENCE_MS = 3_000;
+/** On a slower link one retransmission on the server's route could outlast that, so the rest of the round trip is added. */
+const USUAL_ROUND_TRIP_MS = 500;
 const FORGET_MS = 60_000;
 /** Those who have gone are remembered for a while, so there are more contacts than peers. */
 const MOST_CONTACTS = 4 * limits.peers;
 /** A frame longer than this is a stall here, and says nothing about anyone else. */
 const LONGEST_LISTENING_MS = 250;
+
+const lastWordOf = ({ heardMs, knownSinceMs }: Contact): number => Math.max(heardMs, knownSinceMs);
+const isSameList = (a: string[], b: string[]): boolean => a.length === b.length && a.every((id, at) => id === b[at]);
 
 export interface StreamParts {
   self: string;
@@ -44,6 +49,9 @@ export class Attendance {
   listenedMs = 0;
   cardVersion = 1;
   private readonly linked = new Set<string>();
+  /** How far chat had got each way with those who were forgotten, so that a return repeats no line and loses none. */
+  private readonly chatPositions = new Map<string, { heard: number; delivered: number }>();
+  private epochs = 0;
   private readonly arrivals = new Map<string, number>();
   private arrivalsSinceMs = 0;
 
@@ -51,6 +59,10 @@ export class Attendance {
     private readonly parts: StreamParts,
     public card: Card,
   ) {}
+
+  get self(): string {
+    return this.parts.self;
+  }
 
   setPresence(presence: "here" | "away"): void {
     if (this.card.presence !== "invisible") this.changeCard({ presence });
@@ -71,30 +83,31 @@ export class Attendance {
   }
 
   isPresent(contact: Contact): boolean {
-    return !contact.hasLeft && this.listenedMs - contact.heardMs < SILENCE_MS;
+    return !contact.hasLeft && this.silenceFrom(contact) < SILENCE_MS;
   }
 
   silenceOf(peer: string): number {
     if (peer === this.parts.self) return 0;
-    return this.listenedMs - (this.contacts.get(peer)?.heardMs ?? Number.NEGATIVE_INFINITY);
+    const contact = this.contacts.get(peer);
+    return contact ? this.silenceFrom(contact) : Number.POSITIVE_INFINITY;
   }
 
   listen(elapsedMs: number): void {
     this.listenedMs += Math.min(elapsedMs, LONGEST_LISTENING_MS);
-    let hearing = 0;
-    let isSame = true;
+    const hears: string[] = [];
+    const hearsForwarded: string[] = [];
     for (const contact of this.contacts.values()) {
-      const silentMs = this.listenedMs - Math.max(contact.heardMs, contact.knownSinceMs);
-      if (silentMs > FORGET_MS && !this.isReachable(contact)) this.contacts.delete(contact.id);
-      else if (hearing < limits.peers && this.hearsDirectly(contact))
-        isSame &&= this.card.hears[hearing++] === contact.id;
+      contact.clock.advance(elapsedMs);
+      if (this.listenedMs - lastWordOf(contact) > FORGET_MS && !this.isReachable(contact)) this.forget(contact);
+      else if (hears.length + hearsForwarded.length >= limits.peers) continue;
+      else if (this.hears(contact, "direct")) hears.push(contact.id);
+      else if (this.hears(contact, "forwarded")) hearsForwarded.push(contact.id);
     }
-    if (isSame && hearing === this.card.hears.length) return;
-    const heard = [...this.contacts.values()].filter((contact) => this.hearsDirectly(contact));
-    this.changeCard({ hears: heard.slice(0, limits.peers).map((contact) => contact.id) });
+    if (isSameList(hears, this.card.hears) && isSameList(hearsForwarded, this.card.hearsForwarded)) return;
+    this.changeCard({ hears, hearsForwarded });
   }
 
-  receive(from: string, bytes: Uint8Array): void {
+  receive(from: string, bytes: Uint8Array, isForwarded: boolean): void {
     const { self, transport, takeUpdate, localNow, dropped } = this.parts;
     const datagram = this.isWithinRate(from) && this.decode(bytes);
     if (!datagram) return;
@@ -103,12 +116,12 @@ export class Attendance {
       if (origin === from) transport.send(destination, bytes);
       return;
     }
-    const contact = this.contactFor(origin);
+    const contact = this.contactIn(origin, datagram.epochs);
     const frame = contact && !contact.hasLeft && this.readFrame(contact, datagram);
     if (!contact || !frame) return;
     if (contact.newestSeq === undefined) contact.firstHeardMs = this.listenedMs;
     contact.heardMs = this.listenedMs;
-    if (from === origin) contact.heardDirectlyMs = this.listenedMs;
+    contact.heardByMs[from !== origin ? "relayed" : isForwarded ? "forwarded" : "direct"] = this.listenedMs;
     contact.meter.rate.add(bytes.length + PACKET_OVERHEAD_BYTES, localNow());
     if (frame.ack !== undefined) contact.outbox.acknowledge(frame.ack);
     contact.outbox.owesAck ||= datagram.wantsAck;
@@ -122,24 +135,83 @@ export class Attendance {
   /** Linked to us, or heard by someone whom we hear. */
   isReachable({ id }: Contact): boolean {
     if (this.linked.has(id)) return true;
-    return [...this.contacts.values()].some((other) => this.hearsDirectly(other) && other.card?.hears.includes(id));
+    return [...this.contacts.values()].some(
+      (other) =>
+        (this.hears(other, "direct") || this.hears(other, "forwarded")) && other.card && hearsAtAll(other.card, id),
+    );
   }
 
-  hearsDirectly(contact: Contact): boolean {
-    return !contact.hasLeft && this.listenedMs - contact.heardDirectlyMs < HEARING_MS;
+  private hears(contact: Contact, route: Route): boolean {
+    return !contact.hasLeft && this.listenedMs - contact.heardByMs[route] < HEARING_MS;
+  }
+
+  private silenceFrom({ heardMs, clock }: Contact): number {
+    return this.listenedMs - heardMs - Math.max(0, clock.quickestRoundTripMs - USUAL_ROUND_TRIP_MS);
+  }
+
+  /** R4: starts afresh if the other end has. Undefined for a datagram from before either end last did. */
+  private contactIn(peer: string, epochs: Epochs | undefined): Contact | undefined {
+    let contact = this.contactFor(peer);
+    if (!contact || !epochs || contact.hasLeft) return contact;
+    if (epochs.own < contact.theirEpoch) return undefined;
+    if (contact.theirEpoch !== 0 && epochs.own > contact.theirEpoch) {
+      const { epoch, outbox } = contact;
+      this.forget(contact);
+      contact = this.add(peer, epoch);
+      // Our epoch goes on, and so do its numbers.
+      contact.outbox.nextSeq = outbox.nextSeq;
+    }
+    contact.theirEpoch = epochs.own;
+    return epochs.theirs === 0 || epochs.theirs === contact.epoch ? contact : undefined;
   }
 
   private contactFor(peer: string): Contact | undefined {
     const known = this.contacts.get(peer);
     if (known || peer === this.parts.self) return known;
     if (this.contacts.size >= MOST_CONTACTS) {
-      this.parts.dropped("too many peers");
-      return undefined;
+      const absent = [...this.contacts.values()].filter((contact) => !this.isPresent(contact));
+      const [longestGone] = absent.sort((a, b) => lastWordOf(a) - lastWordOf(b));
+      if (!longestGone) {
+        this.parts.dropped("too many peers");
+        return undefined;
+      }
+      this.forget(longestGone);
     }
-    const contact = new Contact(peer, this.listenedMs, this.parts.tuning, () => this.parts.journal.enactedOf(peer));
-    contact.outbox.acknowledged.remarks = this.parts.remarks.latest;
+    return this.add(peer, ++this.epochs);
+  }
+
+  private add(peer: string, epoch: number): Contact {
+    const { tuning, journal, remarks } = this.parts;
+    const contact = new Contact(peer, epoch, this.listenedMs, tuning, () => journal.enactedOf(peer));
+    const { heard = 0, delivered = remarks.latest } = this.chatPositions.get(peer) ?? {};
+    this.chatPositions.delete(peer);
+    contact.remarks = heard;
+    contact.outbox.acknowledged.remarks = delivered;
     this.contacts.set(peer, contact);
     return contact;
+  }
+
+  private forget({ id, remarks, outbox }: Contact): void {
+    this.contacts.delete(id);
+    this.chatPositions.set(id, { heard: remarks, delivered: outbox.acknowledged.remarks });
+    const [oldest = id] = this.chatPositions.keys();
+    if (this.chatPositions.size > MOST_CONTACTS) this.chatPositions.delete(oldest);
+  }
+
+  /** S5: the timekeeper is whoever has the lowest id. */
+  private setClockBy(contact: Contact, { roomOffsetMs }: LinkReport): void {
+    let timekeeper = this.self;
+    let slowestMs = 0;
+    for (const other of this.contacts.values()) {
+      if (!other.report || !this.isPresent(other)) continue;
+      if (other.id < timekeeper) timekeeper = other.id;
+      slowestMs = Math.max(slowestMs, other.clock.quickestRoundTripMs);
+    }
+    const { lag, quickestRoundTripMs, estimateMs } = contact.clock;
+    const isTimekeeper = contact.id === timekeeper;
+    // A jump cannot be undone, so it rests on this datagram alone: older ones may be from before a sleep.
+    this.parts.clock.catchUp(roomOffsetMs - lag + quickestRoundTripMs / 2, isTimekeeper ? 0 : slowestMs / 2);
+    if (isTimekeeper) this.parts.clock.follow(roomOffsetMs - estimateMs);
   }
 
   private isWithinRate(link: string): boolean {
@@ -175,17 +247,13 @@ export class Attendance {
   }
 
   private takeNews(contact: Contact, { report, card, reaches, remark, goodbye }: Datagram, frame: Frame): void {
-    const { clock } = contact;
     if (report) {
-      contact.report = report;
-      contact.outbox.pacer.heed(report);
-      clock.theirLeastLag = report.leastLag;
-      // Following every estimate's error would make the whole room's clock run fast.
-      this.parts.clock.follow(report.roomOffsetMs - clock.offsetMs - 1 - contact.meter.jitterMs / 6);
+      contact.hearReport(report);
+      this.setClockBy(contact, report);
     }
     if (card) {
       contact.card = card;
-      for (const peer of card.hears) this.contactFor(peer);
+      for (const peer of [...card.hears, ...card.hearsForwarded]) this.contactFor(peer);
     }
     if (reaches) contact.reaches = reaches;
     contact.show(frame, this.parts.localNow());

@@ -1,4 +1,4 @@
-import type { Body } from "../api.ts";
+import type { Body, LinkView } from "../api.ts";
 import { ORIGIN, type Vec3 } from "../pose.ts";
 import { ClockLink } from "../time/clock-link.ts";
 import type { SupportedHand } from "../world/animator.ts";
@@ -12,14 +12,16 @@ import { RemoteBody } from "./remote-body.ts";
 import { BODY_PARTS, positionOf } from "./sample.ts";
 import { isCausal, type StreamTuning } from "./traffic.ts";
 
+export type Route = Exclude<LinkView["route"], "silent">;
+
 const NEVER = Number.NEGATIVE_INFINITY;
 /** A heartbeat and a little more: how far a base can move on from one datagram to the next. */
 const OVERTAKEN_MS = 300;
 
-/** All that this peer knows of one other, end to end, whichever way their datagrams travel. */
+/** All that this peer knows of one other in one epoch (R4), end to end, whichever way their datagrams travel. */
 export class Contact {
   readonly clock = new ClockLink();
-  readonly meter = new ArrivalMeter();
+  meter = new ArrivalMeter();
   readonly region = new Region();
   readonly outbox: Outbox;
   card: Card | undefined;
@@ -29,12 +31,14 @@ export class Contact {
   remarks = 0;
   position: Vec3 = ORIGIN;
   hasLeft = false;
-  /** Either way, through a third peer. */
+  /** The number that the other end gave this link, or 0 until it is heard. */
+  theirEpoch = 0;
+  /** Ours go through a third peer. */
   isRelayed = false;
-  /** These three are in listening time: see `Attendance`. */
+  /** These are in listening time: see `Attendance`. */
   firstHeardMs = NEVER;
   heardMs = NEVER;
-  heardDirectlyMs = NEVER;
+  readonly heardByMs: Record<Route, number> = { direct: NEVER, relayed: NEVER, forwarded: NEVER };
   newestSeq: number | undefined;
   /** Those that could still be a base, oldest first. Keeping more would lengthen every garbage collection. */
   private readonly frames: Frame[] = [];
@@ -44,6 +48,7 @@ export class Contact {
 
   constructor(
     readonly id: string,
+    readonly epoch: number,
     readonly knownSinceMs: number,
     private readonly tuning: StreamTuning,
     private readonly enacted: () => number,
@@ -69,6 +74,13 @@ export class Contact {
     this.newestSeq = frame.seq;
     if (this.frames.push(frame) > FRAMES_KEPT) this.frames.shift();
     return true;
+  }
+
+  hearReport(report: LinkReport): void {
+    this.report = report;
+    this.outbox.pacer.heed(report);
+    // What was measured across a step in their clock says nothing of the link.
+    if (this.clock.hear(report.leastLag)) this.meter = new ArrivalMeter();
   }
 
   show(frame: Frame, nowMs: number): void {

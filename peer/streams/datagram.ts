@@ -6,7 +6,7 @@ import { peerIdOf } from "../peer-id.ts";
 import { insist, readList, readWhole, writeList } from "./fields.ts";
 import type { Remark } from "./remarks.ts";
 
-export const PROTOCOL_VERSION = 1;
+export const PROTOCOL_VERSION = 2;
 
 /** Who a peer is, and whom it hears. */
 export interface Card {
@@ -20,6 +20,14 @@ export interface Card {
   focus: number;
   /** Peers whose datagrams reach this one directly. */
   hears: string[];
+  /** Those whose datagrams reach it only through the server. */
+  hearsForwarded: string[];
+}
+
+/** R4: the number that each end gave the link when it last started afresh. `theirs` is 0 until it is known. */
+export interface Epochs {
+  own: number;
+  theirs: number;
 }
 
 /** A grip that an empty hand is closing in on. */
@@ -43,6 +51,8 @@ export interface LinkReport {
 export interface Datagram {
   /** Present when a third peer passes it on. Otherwise the link says who it is from. */
   relay?: { origin: string; destination: string };
+  /** With each frame that has no base. One that has is of the same epochs as its base. */
+  epochs?: Epochs;
   report?: LinkReport;
   card?: Card;
   reaches?: Reaching[];
@@ -68,6 +78,7 @@ const HAS = {
   goodbye: 64,
   remark: 128,
   bulletin: 256,
+  epochs: 512,
 } as const;
 export const POINTINGS = [undefined, ...HANDS];
 const RECORDING = 16;
@@ -90,6 +101,7 @@ function writeRemark(out: encoding.Encoder, remark: Remark): void {
 
 export function encodeDatagram({
   relay,
+  epochs,
   report,
   card,
   reaches,
@@ -102,6 +114,7 @@ export function encodeDatagram({
 }: Datagram): Uint8Array {
   const sections =
     (relay ? HAS.relay : 0) |
+    (epochs ? HAS.epochs : 0) |
     (report ? HAS.report : 0) |
     (card ? HAS.card : 0) |
     (reaches ? HAS.reaches : 0) |
@@ -112,9 +125,10 @@ export function encodeDatagram({
   encoding.writeUint8(out, PROTOCOL_VERSION);
   encoding.writeVarUint(out, sections | (wantsAck ? HAS.wantsAck : 0) | (goodbye ? HAS.goodbye : 0));
   if (relay) for (const peer of [relay.origin, relay.destination]) writePeer(out, peer);
+  if (epochs) for (const epoch of [epochs.own, epochs.theirs]) encoding.writeVarUint(out, epoch);
   if (report) {
-    encoding.writeVarInt(out, Math.round(report.leastLag));
-    for (const value of [report.roomOffsetMs, report.queueMs, report.jitterMs, report.lossPercent]) {
+    for (const value of [report.leastLag, report.roomOffsetMs]) encoding.writeVarInt(out, Math.round(value));
+    for (const value of [report.queueMs, report.jitterMs, report.lossPercent]) {
       encoding.writeVarUint(out, Math.round(value));
     }
   }
@@ -124,7 +138,7 @@ export function encodeDatagram({
     const bearing = PRESENCES.indexOf(card.presence) + 4 * POINTINGS.indexOf(card.pointing);
     encoding.writeUint8(out, bearing + (card.isRecording ? RECORDING : 0));
     encoding.writeVarUint(out, Math.ceil(card.focus));
-    writeList(out, card.hears, writePeer);
+    for (const peers of [card.hears, card.hearsForwarded]) writeList(out, peers, writePeer);
   }
   if (reaches) writeList(out, reaches, writeReach);
   if (remark) writeRemark(out, remark);
@@ -154,9 +168,10 @@ function readText(input: decoding.Decoder, most: number): string {
 
 function readDatagram(input: decoding.Decoder): Datagram {
   insist(decoding.readUint8(input) === PROTOCOL_VERSION);
-  const flags = readWhole(input, 2 * HAS.bulletin - 1);
+  const flags = readWhole(input, 2 * HAS.epochs - 1);
   return {
     relay: flags & HAS.relay ? { origin: readPeer(input), destination: readPeer(input) } : undefined,
+    epochs: flags & HAS.epochs ? { own: readWhole(input), theirs: readWhole(input) } : undefined,
     report: flags & HAS.report ? readReport(input) : undefined,
     card: flags & HAS.card ? readCard(input) : undefined,
     reaches: flags & HAS.reaches ? readList(input, HANDS.length, readReach) : undefined,
@@ -169,11 +184,16 @@ function readDatagram(input: decoding.Decoder): Datagram {
   };
 }
 
+/** Small enough that a clock which is set by it can still stamp a record. */
+function readOffset(input: decoding.Decoder): number {
+  const ms = decoding.readVarInt(input);
+  return insist(Math.abs(ms) <= 2 * limits.roomMs && ms);
+}
+
 function readReport(input: decoding.Decoder): LinkReport {
-  const leastLag = decoding.readVarInt(input);
   return {
-    leastLag: insist(Math.abs(leastLag) <= 2 ** 47 && leastLag),
-    roomOffsetMs: readWhole(input),
+    leastLag: readOffset(input),
+    roomOffsetMs: readOffset(input),
     queueMs: readWhole(input),
     jitterMs: readWhole(input),
     lossPercent: readWhole(input, 100),
@@ -205,6 +225,7 @@ const readCard = (input: decoding.Decoder): Card => ({
   ...readBearing(input),
   focus: readWhole(input, limits.coordinateMetres),
   hears: readList(input, limits.peers, readPeer),
+  hearsForwarded: readList(input, limits.peers, readPeer),
 });
 
 function readReach(input: decoding.Decoder): Reaching {

@@ -3,8 +3,10 @@ import { RateMeter } from "./meter.ts";
 import { Pacer } from "./pacer.ts";
 import type { StreamTuning } from "./traffic.ts";
 
-/** The most frames that each end keeps, for acknowledgements to name and differences to be taken from. */
+/** The most frames that a receiver keeps, for differences to be taken from. */
 export const FRAMES_KEPT = 128;
+/** An acknowledgement can name any of these, so they cover a round trip of several seconds. */
+const UNACKNOWLEDGED_KEPT = SHORT_SEQS / 2;
 /** After this a receiver may have started afresh, and short numbers may have come round again. */
 export const FRESH_MS = 2_000;
 
@@ -45,7 +47,7 @@ export class Outbox {
   }
 
   file(frame: Frame, receipt: Receipt): void {
-    if (this.sent.push({ frame, receipt }) > FRAMES_KEPT) this.sent.shift();
+    if (this.sent.push({ frame, receipt }) > UNACKNOWLEDGED_KEPT) this.sent.shift();
     this.nextSeq = frame.seq + 1;
   }
 

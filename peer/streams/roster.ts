@@ -1,7 +1,8 @@
 import type { AvatarView, LinkView, PeerStatus } from "../api.ts";
 import type { Vec3 } from "../pose.ts";
 import type { Attendance } from "./attendance.ts";
-import type { Contact } from "./contact.ts";
+import type { Contact, Route } from "./contact.ts";
+import { HEARING_MS } from "./routes.ts";
 import type { Sender } from "./sender.ts";
 
 /** A tab's last datagrams may arrive this long after its replacement's first. */
@@ -56,10 +57,17 @@ export function recordersOf(attendance: Attendance, self: string): PeerStatus["r
   );
 }
 
+/** The worse of the two directions, as of when they were last heard: a silence is no change of route. */
+function routeOf({ heardMs, heardByMs, isRelayed, card }: Contact, self: string): Route {
+  const cameBy = (route: Route): boolean => heardMs - heardByMs[route] < HEARING_MS;
+  if (isRelayed || (cameBy("relayed") && !cameBy("direct"))) return "relayed";
+  return cameBy("direct") && !card?.hearsForwarded.includes(self) ? "direct" : "forwarded";
+}
+
 export function linksOf(attendance: Attendance, sender: Sender, nowMs: number): LinkView[] {
   return [...attendance.contacts.values()].flatMap((contact): LinkView[] => {
     if (!isInRoom(contact, attendance)) return [];
-    const route = !attendance.isPresent(contact) ? "silent" : contact.isRelayed ? "relayed" : "direct";
+    const route = attendance.isPresent(contact) ? routeOf(contact, attendance.self) : "silent";
     const { id, card, meter, outbox } = contact;
 
     const poses = sender.trafficTo(contact);

@@ -131,7 +131,8 @@ export class Sender {
       traffic: kind,
       sample,
     };
-    const coded = encodeFrame(frame, outbox.base(nowMs));
+    const base = outbox.base(nowMs);
+    const coded = encodeFrame(frame, base);
     outbox.file(frame, {
       updates: through,
       card: hasCard ? attendance.cardVersion : 0,
@@ -147,6 +148,7 @@ export class Sender {
     // What goes in order will arrive, so it needs no word back.
     if (hint.reliability === "ordered") outbox.acknowledge(frame.seq % SHORT_SEQS);
     return {
+      epochs: base ? undefined : { own: contact.epoch, theirs: contact.theirEpoch },
       report: this.reportFor(contact, nowMs),
       card: hasCard ? attendance.card : undefined,
       reaches: hasReaches ? this.reaches : undefined,
@@ -190,12 +192,12 @@ export class Sender {
     const relay = chooseRelay(self, contact, this.attendance.contacts, this.attendance.listenedMs);
     const bytes = encodeDatagram(relay ? { ...datagram, relay: { origin: self, destination: contact.id } } : datagram);
     transport[traffic[kind].reliability === "ordered" ? "sendInOrder" : "send"](relay?.id ?? contact.id, bytes);
-    // The direct way is still tried now and then, or nobody would learn that it had come back.
+    // Our own link is still tried now and then, or nobody would learn that it had come back.
     if (relay && nowMs - outbox.probedMs >= traffic.heartbeat.intervalMs) {
       outbox.probedMs = nowMs;
       transport.send(contact.id, encodeDatagram(datagram));
     }
-    contact.isRelayed = relay !== undefined || !this.attendance.hearsDirectly(contact);
+    contact.isRelayed = relay !== undefined;
     outbox.sentMs = nowMs;
     outbox.owesAck = false;
     outbox.rate.add(bytes.length + PACKET_OVERHEAD_BYTES, nowMs);

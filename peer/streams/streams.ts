@@ -38,12 +38,13 @@ export function wireStreams({ transport, name, person, invisible, probe, ...opti
     // Until it says where it is, nobody is far from it.
     focus: limits.coordinateMetres,
     hears: [],
+    hearsForwarded: [],
   });
   const open = (): void =>
     transport.open(self, isCausal(tuning) ? doc : new Y.Doc(), {
       linked: (peer) => attendance.link(peer),
       unlinked: (peer) => attendance.unlink(peer),
-      datagram: (from, bytes) => attendance.receive(from, bytes),
+      datagram: (from, bytes, isForwarded = false) => attendance.receive(from, bytes, isForwarded),
       dropped,
     });
   return { attendance, sender: new Sender(attendance, parts), remarks, repeater, open };

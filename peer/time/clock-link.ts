@@ -1,13 +1,28 @@
+import { clamp } from "../pose.ts";
+
 /** Two of these make the window, which is short enough for crystals drifting apart to cost about a millisecond. */
 const HALF_WINDOW_MS = 8_000;
+/** A lag that falls by more than this one way, and rises the other way, is a clock that stopped for a while. */
+const STEP_MS = 20;
+/** More than rounding and drift can take off a round trip. */
+const SLACK_MS = 50;
+/** R3: the offset changes by at most this share of the time that passes, so that what is shown does not jump. */
+const SLEW = 0.2;
+const LONGEST_SLEW_MS = 1_000;
 
 /**
  * How another peer's local clock stands to ours. Each side keeps the least of (arrival - departure), read on the
  * two clocks, and tells the other. The sum of the two is the quickest round trip; half their difference, the offset.
  */
 export class ClockLink {
+  /** Our local time less theirs. Until a round trip is known, as if their datagrams took no time. */
+  offsetMs = 0;
+  /** Of the latest datagram. */
+  lag = 0;
   /** What the other side last reported for our datagrams. */
-  theirLeastLag: number | undefined;
+  private theirLeastLag: number | undefined;
+  /** Drift can make it a little less than nothing. */
+  private lagSumMs = 0;
   private meanLag: number | undefined;
   private current = Number.POSITIVE_INFINITY;
   private previous = Number.POSITIVE_INFINITY;
@@ -24,13 +39,12 @@ export class ClockLink {
   }
 
   get quickestRoundTripMs(): number {
-    return this.theirLeastLag === undefined ? 0 : Math.max(0, (this.leastLag ?? 0) + this.theirLeastLag);
+    return Math.max(0, this.lagSumMs);
   }
 
-  /** Our local time less theirs. Until a round trip is known, as if their datagrams took no time. */
-  get offsetMs(): number {
-    const ours = this.leastLag ?? 0;
-    return this.theirLeastLag === undefined ? ours : (ours - this.theirLeastLag) / 2;
+  /** What `offsetMs` is on its way to. */
+  get estimateMs(): number {
+    return (this.leastLag ?? 0) - this.lagSumMs / 2;
   }
 
   /** Returns how much longer than the quickest this datagram took. */
@@ -40,9 +54,44 @@ export class ClockLink {
       this.current = Number.POSITIVE_INFINITY;
       this.windowStartMs = arrivedMs;
     }
-    const lag = arrivedMs - sentMs;
-    this.current = Math.min(this.current, lag);
-    this.meanLag = lag + ((this.meanLag ?? lag) - lag) * (15 / 16);
-    return lag - Math.min(this.current, this.previous);
+    this.lag = arrivedMs - sentMs;
+    this.current = Math.min(this.current, this.lag);
+    this.meanLag = this.lag + ((this.meanLag ?? this.lag) - this.lag) * (15 / 16);
+    if (!this.measureRoundTrip()) this.meanLag = this.lag;
+    if (this.theirLeastLag === undefined) this.offsetMs = this.estimateMs;
+    else this.advance(0);
+    return this.lag - Math.min(this.current, this.previous);
+  }
+
+  /** Takes the other side's report. Returns whether it shows that their clock has stopped for a while (R4). */
+  hear(theirLeastLag: number): boolean {
+    const isFirst = this.theirLeastLag === undefined;
+    const fallMs = (this.theirLeastLag ?? theirLeastLag) - theirLeastLag;
+    const hasStepped = fallMs > STEP_MS && this.lag - (this.leastLag ?? 0) > fallMs / 2;
+    if (hasStepped) {
+      this.previous = Number.POSITIVE_INFINITY;
+      this.current = this.lag;
+      this.meanLag = this.lag;
+    }
+    this.theirLeastLag = theirLeastLag;
+    this.measureRoundTrip();
+    if (isFirst) this.offsetMs = this.estimateMs;
+    else this.advance(0);
+    return hasStepped;
+  }
+
+  advance(elapsedMs: number): void {
+    const errorMs = this.estimateMs - this.offsetMs;
+    const mostMs = Math.abs(errorMs) > SLEW * LONGEST_SLEW_MS ? Number.POSITIVE_INFINITY : SLEW * elapsedMs;
+    this.offsetMs += clamp(errorMs, -mostMs, mostMs);
+  }
+
+  /** False while the sum is impossible: our own clock has stopped for a while, and their report is from before that. */
+  private measureRoundTrip(): boolean {
+    if (this.theirLeastLag === undefined) return true;
+    const sumMs = (this.leastLag ?? 0) + this.theirLeastLag;
+    if (sumMs < -SLACK_MS) return false;
+    this.lagSumMs = sumMs;
+    return true;
   }
 }

@@ -1,13 +1,19 @@
 import type SimplePeer from "simple-peer";
+import type { IceSettings } from "./sockets.ts";
 
 /** A WebRTC implementation: in Node, the `@roamhq/wrtc` module. */
 export type Wrtc = NonNullable<SimplePeer.Options["wrtc"]>;
 
-export interface ConnectionSettings {
-  iceServers: RTCIceServer[];
-  /** Offers only TURN's addresses, so that the others never learn this machine's. */
-  relayOnly: boolean;
+export interface ConnectionSettings extends IceSettings {
   wrtc: Wrtc | undefined;
+}
+
+export interface ConnectionOptions {
+  settings: ConnectionSettings;
+  offers: boolean;
+  onSignal(signal: SimplePeer.SignalData): void;
+  onData(bytes: Uint8Array): void;
+  dropped(cause: string): void;
 }
 
 export function simplePeerOptions(settings: ConnectionSettings, channel: RTCDataChannelInit): SimplePeer.Options {
@@ -22,15 +28,14 @@ export function simplePeerOptions(settings: ConnectionSettings, channel: RTCData
     wrtc: settings.wrtc,
     // Negotiated, so that a channel added later cannot replace this one.
     channelConfig: { ...channel, negotiated: true, id: 0 },
-    // Keeps messages apart, and text (our control words) distinct from bytes.
+    // Keeps messages apart, and text (our goodbye) distinct from bytes.
     objectMode: true,
     // Unused when candidates trickle, but simple-peer never clears this timer, and it would keep Node running.
     iceCompleteTimeout: 1,
   };
 }
 
-/** Control words. They travel as text, and everything else as bytes. */
-export const HEARTBEAT = ".";
+/** It travels as text, and everything else as bytes. */
 export const GOODBYE = "bye";
 
 /** One of the two connections of a link. */
@@ -40,9 +45,9 @@ export interface Connection {
 }
 
 /** A channel throws once it has begun to close, which can be before the event that says so. */
-export function sendOrHangUp(peer: SimplePeer.Instance, message: Uint8Array | string, send = peer.send): void {
+export function sendOrHangUp(peer: SimplePeer.Instance, message: Uint8Array | string): void {
   try {
-    send.call(peer, message);
+    peer.send(message);
   } catch {
     peer.destroy();
   }

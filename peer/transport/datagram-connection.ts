@@ -1,20 +1,12 @@
 import SimplePeer from "simple-peer/simplepeer.min.js";
 import { limits } from "../limits.ts";
-import { type Connection, type ConnectionSettings, sendOrHangUp, simplePeerOptions } from "./connection.ts";
+import { type Connection, type ConnectionOptions, sendOrHangUp, simplePeerOptions } from "./connection.ts";
 
 /** Whatever waits behind more than this would arrive stale. */
 const BACKLOG_BYTES = 16 * limits.datagramBytes;
 
-export interface DatagramConnectionOptions {
-  settings: ConnectionSettings;
-  offers: boolean;
-  onSignal(signal: SimplePeer.SignalData): void;
-  onDatagram(bytes: Uint8Array): void;
-  dropped(cause: string): void;
-}
-
 /** A connection of its own, because a large sync on a shared one delays poses by hundreds of milliseconds. */
-export function openDatagramConnection(options: DatagramConnectionOptions): Connection {
+export function openDatagramConnection(options: ConnectionOptions): Connection {
   const peer = new SimplePeer({
     ...simplePeerOptions(options.settings, { ordered: false, maxRetransmits: 0 }),
     initiator: options.offers,
@@ -23,7 +15,7 @@ export function openDatagramConnection(options: DatagramConnectionOptions): Conn
   peer.on("data", (data: Uint8Array | string) => {
     if (typeof data === "string") return;
     if (data.length > limits.datagramBytes) options.dropped("oversized datagram");
-    else options.onDatagram(new Uint8Array(data));
+    else options.onData(new Uint8Array(data));
   });
   return {
     peer,

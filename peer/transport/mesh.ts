@@ -1,195 +1,266 @@
-import type SimplePeer from "simple-peer";
 import type { Doc } from "yjs";
+import type { Host } from "../host.ts";
 import { limits } from "../limits.ts";
-import type { Inbox } from "../network/inbox.ts";
-import type { ConnectionSettings } from "./connection.ts";
-import { Detour, type Impairment } from "./detour.ts";
-import { DocumentRoom } from "./document-room.ts";
-import { PeerLink } from "./peer-link.ts";
-import type { TransportEvents } from "./port.ts";
+import type { Detours } from "./detour.ts";
+import { DocumentSync } from "./document-sync.ts";
+import { FORGET_MS, Neighbour } from "./neighbour.ts";
+import { hasServer } from "./obstacles.ts";
+import type { Transport, TransportEvents } from "./port.ts";
+import type { RoomKeys } from "./room-keys.ts";
+import { ANNOUNCE_MS, SignallingClient } from "./signalling.ts";
 import type { SignallingMessage } from "./signalling-frames.ts";
-import { isUp, type LinkState } from "./status.ts";
-import type { VoiceListener } from "./voice-line.ts";
+import type { IceSettings, Sockets } from "./sockets.ts";
+import { isUp, type Problem, type TransportStatus } from "./status.ts";
 
-/** The signalling server that a message came through. */
-export interface Origin {
-  publish(message: SignallingMessage): void;
-  standBack(reason: "room is full"): void;
-}
-
-interface Neighbour {
-  state: LinkState;
-  link?: PeerLink;
-  attempt: number;
-  ticksSinceHeard: number;
-  /** As it last announced. */
-  hasVoice?: boolean;
-}
-
-/** A peer with no link that has missed two announcements is gone. */
-export const FORGET_TICKS = 7;
+export const TICK_MS = 100;
+/** A longer wait between two turns of the loop is a stall or a sleep here, and says nothing about anyone else. */
+const LONGEST_STEP_MS = 250;
+const NEVER = Number.NEGATIVE_INFINITY;
 
 export interface MeshOptions {
-  id: string;
-  doc: Doc;
-  /** Asked for each new link, since TURN credentials expire. */
-  settings(): ConnectionSettings;
-  events: TransportEvents;
-  impairment: Impairment;
-  inbox: Inbox | undefined;
-  /** Gives nothing while this peer takes no part in voice. */
-  voiceListener(): VoiceListener | undefined;
-  onChange(): void;
-  /** A link closed, and its other end has not left. */
-  onLinkLost(): void;
+  host: Pick<Host, "now" | "loop">;
+  sockets: Sockets;
+  keys: RoomKeys | Promise<RoomKeys>;
+  /** WebSocket addresses. Two peers meet if they have one server in common. */
+  signalling: string[];
+  /** Besides those that the server names. */
+  iceServers?: RTCIceServer[];
+  /** Whether this peer takes part in voice. */
+  hasVoice?(): boolean;
+  /** Impairs the link to a peer, on every route. */
+  detoursTo?(peer: string): Detours;
 }
 
-/** A link to every other peer that signalling tells of. Of each pair the lower id offers, so offers never cross. */
-export class Mesh {
+interface Opened {
+  id: string;
+  events: TransportEvents;
+  sync: DocumentSync;
+  stopLoop(): void;
+}
+
+/** A link to every other peer that signalling tells of. It does no I/O of its own, so a simulation runs it too. */
+export class Mesh implements Transport {
   readonly #options: MeshOptions;
-  readonly #room: DocumentRoom;
+  readonly #servers: SignallingClient[] = [];
   readonly #neighbours = new Map<string, Neighbour>();
-  #attempts = 0;
+  readonly #listeners = new Set<(status: TransportStatus) => void>();
+  readonly #otherVersionMs = { "newer version": NEVER, "older version": NEVER };
+  #opened: Opened | undefined;
+  #isClosed = false;
+  /** All timeouts are in this time, which leaves out stalls. */
+  #listenedMs = 0;
+  #loopedAtMs = 0;
+  #tickedMs = 0;
+  #announceAtMs = ANNOUNCE_MS;
+  #numbers = 0;
+  #reported = "";
 
   constructor(options: MeshOptions) {
     this.#options = options;
-    this.#room = new DocumentRoom(options.doc);
-    this.#room.connect();
   }
 
-  get links(): { peer: string; state: LinkState }[] {
-    return Array.from(this.#neighbours, ([peer, { state }]) => ({ peer, state }));
+  open(id: string, doc: Doc, events: TransportEvents): void {
+    if (this.#opened || this.#isClosed) throw new Error("A transport can be opened only once.");
+    const { host, keys } = this.#options;
+    this.#loopedAtMs = host.now();
+    const opened = { id, events, sync: new DocumentSync(doc, events), stopLoop: host.loop(() => this.#loop(id)) };
+    this.#opened = opened;
+    if (keys instanceof Promise) void keys.then((derived) => this.#connect(opened, derived));
+    else this.#connect(opened, keys);
   }
 
-  get hasLinkUp(): boolean {
-    return this.links.some(({ state }) => isUp(state));
+  send(to: string, bytes: Uint8Array): void {
+    this.#neighbours.get(to)?.sendDatagram(bytes);
   }
 
-  receive(message: SignallingMessage, origin: Origin): void {
-    const { id } = this.#options;
-    const { from, to } = message;
-    if (from === id || (to !== undefined && to !== id)) return;
-    if (message.type === "full") {
-      // With a link up we are in, and the sender only counts someone who has gone.
-      if (!this.hasLinkUp) this.#withdraw(origin);
-      return;
-    }
-    const neighbour = this.#neighbours.get(from) ?? this.#meet(from, origin);
-    if (!neighbour) return;
-    neighbour.ticksSinceHeard = 0;
-
-    if (message.type === "signal") {
-      if (from < id && message.attempt > neighbour.attempt) this.#link(from, neighbour, message.attempt, origin);
-      if (message.attempt !== neighbour.attempt) return;
-      neighbour.link?.signal(message.connection, message.signal as SimplePeer.SignalData);
-      return;
-    }
-    neighbour.hasVoice = message.voice;
-    if (message.returned) abandonIfOpening(neighbour);
-    if (neighbour.link) return;
-    if (id < from) this.#link(from, neighbour, ++this.#attempts, origin);
-    else this.announce(origin, { to: from });
+  sendInOrder(to: string, bytes: Uint8Array): void {
+    if (!this.#isClosed) this.#opened?.sync.sendDatagram(to, bytes);
   }
 
-  announce(origin: Origin, details: { to?: string; returned?: boolean } = {}): void {
-    const { id, voiceListener } = this.#options;
-    origin.publish({ type: "announce", from: id, voice: voiceListener() && true, ...details });
-  }
-
-  /** For when signals may have been lost: starting again is quicker than waiting for those links to time out. */
-  abandonOpeningLinks(): void {
-    this.#neighbours.forEach(abandonIfOpening);
-  }
-
-  linkTo(peer: string): PeerLink | undefined {
-    return this.#neighbours.get(peer)?.link;
-  }
-
-  tick(): void {
-    for (const [peer, neighbour] of this.#neighbours) {
-      neighbour.link?.tick();
-      if (++neighbour.ticksSinceHeard <= FORGET_TICKS || neighbour.link) continue;
-      this.#neighbours.delete(peer);
-      this.#options.onChange();
-    }
-  }
-
-  leave(): void {
-    this.#room.disconnect();
+  close(): void {
+    if (this.#isClosed) return;
+    this.#isClosed = true;
+    this.#listeners.clear();
+    this.#opened?.stopLoop();
+    this.#opened?.sync.close();
     const neighbours = [...this.#neighbours.values()];
     this.#neighbours.clear();
-    for (const { link } of neighbours) link?.leave();
+    let waiting = neighbours.length + 1;
+    const done = (): void => {
+      if (--waiting === 0) for (const server of this.#servers.splice(0)) server.close();
+    };
+    for (const neighbour of neighbours) neighbour.leave(done);
+    done();
   }
 
-  #withdraw(origin: Origin): void {
-    this.abandonOpeningLinks();
-    this.#neighbours.clear();
-    origin.standBack("room is full");
+  status(): TransportStatus {
+    const states = this.#servers.map(({ state }) => state);
+    const allFailed = states.length > 0 && states.every((state) => state === "unreachable");
+    return {
+      server: states.includes("reachable") ? "reachable" : allFailed ? "unreachable" : "connecting",
+      forwards: this.#servers.some(({ offersForwarding }) => offersForwarding),
+      turnOffered: hasServer(this.#ice(), "turn"),
+      problem: this.#problem(),
+      hasOlderPeer: this.#hasHeardOf("older version"),
+      links: Array.from(this.#neighbours.values(), ({ status }) => status),
+    };
   }
 
-  #meet(peer: string, origin: Origin): Neighbour | undefined {
-    // The server counts too, but after a restart it may give a member's place to someone who was waiting.
-    if (this.#neighbours.size >= limits.peers - 1) {
-      this.#options.events.dropped("room is full");
-      origin.publish({ type: "full", from: this.#options.id, to: peer });
-      return undefined;
+  /** Calls `listener` on each change, until the returned function is called. */
+  onStatus(listener: (status: TransportStatus) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  readonly #now = (): number =>
+    this.#listenedMs + Math.min(this.#options.host.now() - this.#loopedAtMs, LONGEST_STEP_MS);
+
+  get #hasLinkUp(): boolean {
+    return [...this.#neighbours.values()].some(({ status }) => isUp(status.state));
+  }
+
+  #hasHeardOf(version: "newer version" | "older version"): boolean {
+    return this.#listenedMs - this.#otherVersionMs[version] <= FORGET_MS;
+  }
+
+  #problem(): Problem | undefined {
+    if (this.#hasHeardOf("newer version")) return "newer version";
+    const isKeptOut = this.#servers.every(({ state, refusal }) => refusal || state !== "reachable");
+    return isKeptOut && !this.#hasLinkUp ? this.#servers.find(({ refusal }) => refusal)?.refusal : undefined;
+  }
+
+  readonly #ice = (): IceSettings => {
+    const named = this.#servers.flatMap(({ ice }) => [ice?.stun, ice?.turn]).filter((server) => server !== undefined);
+    return {
+      iceServers: [...(this.#options.iceServers ?? []), ...named],
+      relayOnly: this.#servers.some(({ ice }) => ice?.relayOnly),
+    };
+  };
+
+  readonly #report = (): void => {
+    if (this.#listeners.size === 0) return;
+    const current = JSON.stringify(this.status());
+    if (current === this.#reported) return;
+    this.#reported = current;
+    for (const listener of this.#listeners) listener(this.status());
+  };
+
+  #connect(opened: Opened, keys: RoomKeys): void {
+    if (this.#isClosed) return;
+    const { id, events } = opened;
+    for (const url of new Set(this.#options.signalling)) {
+      const server: SignallingClient = new SignallingClient({
+        id,
+        keys,
+        now: this.#now,
+        openSocket: () => this.#options.sockets.openSocket(url),
+        greeting: (returned) => this.#announcement(id, { returned }),
+        onAdmitted: (returned) => returned && this.#neighbours.forEach(hangUpUnlessHeard),
+        onMessage: (message) => this.#receive(opened, message, server),
+        onForwarded: (from, payload) => this.#heard(opened, from, server)?.receiveForwarded(payload),
+        onLeft: (peer) => this.#neighbours.get(peer)?.lostServer(),
+        onChange: this.#report,
+        dropped: (cause) => {
+          events.dropped(cause);
+          if (cause === "newer version" || cause === "older version") this.#otherVersionMs[cause] = this.#now();
+        },
+      });
+      this.#servers.push(server);
     }
-    const neighbour: Neighbour = { state: "connecting", attempt: 0, ticksSinceHeard: 0 };
-    this.#neighbours.set(peer, neighbour);
-    this.#options.onChange();
+  }
+
+  #loop(id: string): void {
+    this.#listenedMs = this.#now();
+    this.#loopedAtMs = this.#options.host.now();
+    if (this.#listenedMs - this.#tickedMs < TICK_MS / 2) return;
+    this.#tickedMs = this.#listenedMs;
+    for (const [peer, neighbour] of this.#neighbours) {
+      if (neighbour.isGone) this.#forget(peer);
+      else neighbour.tick();
+    }
+    for (const server of this.#servers) server.tick();
+    if (this.#listenedMs >= this.#announceAtMs) {
+      this.#announceAtMs = this.#listenedMs + ANNOUNCE_MS;
+      for (const server of this.#servers) server.publish(this.#announcement(id));
+    }
+    this.#report();
+  }
+
+  #announcement(from: string, details: { to?: string; returned?: boolean } = {}): SignallingMessage {
+    const { to, returned } = details;
+    const voice = this.#options.hasVoice?.() || undefined;
+    return { type: "announce", from, to, voice, returned: returned || undefined };
+  }
+
+  #receive(opened: Opened, message: SignallingMessage, server: SignallingClient): void {
+    const { id } = opened;
+    const { from, to } = message;
+    if (to !== undefined && to !== id) return;
+    if (message.type === "full") {
+      // With a link up we are in, and the sender only counts someone who has gone.
+      if (this.#hasLinkUp) return;
+      for (const peer of this.#neighbours.keys()) this.#forget(peer);
+      server.standBack("room is full");
+      return;
+    }
+    const neighbour = this.#heard(opened, from, server);
+    if (!neighbour) return;
+    const { dialler } = neighbour;
+    if (message.type === "signal") {
+      dialler.signal(message);
+      return;
+    }
+    // An announcement to this peer alone says that its sender has no link, whatever is left of it here.
+    if (message.returned || (to && dialler.path)) hangUpUnlessHeard(neighbour);
+    if (!dialler.isDue) return;
+    if (dialler.offers) dialler.offer(Boolean(message.voice));
+    else server.publish(this.#announcement(id, { to: from }));
+  }
+
+  #heard(opened: Opened, peer: string, server: SignallingClient): Neighbour | undefined {
+    if (peer === opened.id || this.#isClosed) return undefined;
+    const neighbour = this.#neighbours.get(peer) ?? this.#meet(opened, peer, server);
+    neighbour?.heardThrough(server);
     return neighbour;
   }
 
-  #link(peer: string, neighbour: Neighbour, attempt: number, origin: Origin): void {
-    const { id, settings, events, impairment, voiceListener, onChange, onLinkLost } = this.#options;
-    const offers = id < peer;
-    const isCurrent = () => this.#neighbours.get(peer) === neighbour && neighbour.link === link;
-    abandonIfOpening(neighbour);
-    neighbour.link?.close();
-    neighbour.attempt = attempt;
-    const link: PeerLink = new PeerLink({
-      remoteId: peer,
-      offers,
-      // The side that answers may not have heard an announcement yet, so it follows the offer.
-      onVoice: !offers || neighbour.hasVoice ? voiceListener() : undefined,
-      room: this.#room,
-      settings: settings(),
-      detours: {
-        out: new Detour(() => impairment(peer, "out")),
-        in: new Detour(() => impairment(peer, "in"), this.#options.inbox),
+  #meet({ id, events, sync }: Opened, peer: string, server: SignallingClient): Neighbour | undefined {
+    // The server counts too, but after a restart it may give a member's place to someone who was waiting.
+    if (this.#neighbours.size >= limits.peers - 1) {
+      const [absent] = [...this.#neighbours].find(([, { silenceMs }]) => silenceMs > ANNOUNCE_MS + 500) ?? [];
+      if (absent) this.#forget(absent);
+      else {
+        events.dropped("room is full");
+        server.publish({ type: "full", from: id, to: peer });
+        return undefined;
+      }
+    }
+    const { sockets, detoursTo } = this.#options;
+    const neighbour = new Neighbour(
+      {
+        ...{ id, sockets, sync, events },
+        remoteId: peer,
+        detours: detoursTo?.(peer),
+        now: this.#now,
+        nextNumber: () => ++this.#numbers,
+        ice: this.#ice,
+        onChange: this.#report,
+        onGoodbye: () => this.#forget(peer),
       },
-      dropped: (cause) => events.dropped(cause),
-      onSignal: (connection, signal) =>
-        origin.publish({ type: "signal", from: id, to: peer, attempt, connection, signal: { ...signal } }),
-      onDatagram: (bytes) => {
-        if (isCurrent()) events.datagram(peer, bytes);
-      },
-      onUp: (state) => {
-        if (!isCurrent()) return;
-        const wasUp = isUp(neighbour.state);
-        neighbour.state = state;
-        if (!wasUp) events.linked(peer);
-        onChange();
-      },
-      onClosed: (left) => {
-        if (!isCurrent()) return;
-        const wasUp = isUp(neighbour.state);
-        neighbour.link = undefined;
-        neighbour.state = wasUp ? "connecting" : "failed";
-        if (left) this.#neighbours.delete(peer);
-        else onLinkLost();
-        if (wasUp) events.unlinked(peer);
-        onChange();
-      },
-    });
-    neighbour.link = link;
+      server,
+    );
+    this.#neighbours.set(peer, neighbour);
+    return neighbour;
+  }
+
+  #forget(peer: string): void {
+    const neighbour = this.#neighbours.get(peer);
+    this.#neighbours.delete(peer);
+    neighbour?.close();
   }
 }
 
-/** The attempt does not count as a failure. */
-function abandonIfOpening(neighbour: Neighbour): void {
-  const { link } = neighbour;
-  if (isUp(neighbour.state)) return;
-  neighbour.link = undefined;
-  link?.close();
+/** For when signals may have been lost, or an address has changed: starting again is quicker than timing out. */
+function hangUpUnlessHeard({ dialler, hearsDirectly }: Neighbour): void {
+  if (!hearsDirectly) dialler.hangUp();
 }

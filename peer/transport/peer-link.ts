@@ -1,106 +1,70 @@
 import type SimplePeer from "simple-peer";
-import { type Connection, type ConnectionSettings, GOODBYE, HEARTBEAT } from "./connection.ts";
+import { type Connection, GOODBYE, type Wrtc } from "./connection.ts";
 import { openDatagramConnection } from "./datagram-connection.ts";
-import type { Detours } from "./detour.ts";
-import { asDocumentMessage } from "./document-messages.ts";
-import type { DocumentRoom } from "./document-room.ts";
+import { openDocumentConnection } from "./document-connection.ts";
 import { checkForTurn } from "./selected-path.ts";
+import type { ConnectionName, DirectLink, DirectLinkOptions, Path, Signal } from "./sockets.ts";
 import { addVoiceLine, type VoiceListener } from "./voice-line.ts";
 
-export type ConnectionName = "document" | "datagrams";
-type Path = "direct" | "turn";
-
-/** How long a connection may take to open, or stay silent. In ticks, so that our own stall is not held against it. */
-const PATIENCE_TICKS = 9;
 /** ICE may move a connection to a better path after it has opened. */
-const PATH_CHECK_TICKS = 5;
+const PATH_CHECK_MS = 5_000;
 /** How long a goodbye waits for what is still on its way, and how many times over while the other end is still heard. */
 const LINGER_MS = 2_000;
 const MOST_LINGERS = 10;
 
-export interface PeerLinkOptions {
-  remoteId: string;
-  offers: boolean;
-  room: DocumentRoom;
-  settings: ConnectionSettings;
-  detours: Detours;
-  onSignal(connection: ConnectionName, signal: SimplePeer.SignalData): void;
-  /** Called when both connections have opened, and again whenever their path changes. */
-  onUp(path: Path): void;
-  onDatagram(bytes: Uint8Array): void;
-  /** Without it the link has no audio. */
-  onVoice?: VoiceListener;
-  /** Called once. `left` is true when the other peer said goodbye. */
-  onClosed(left: boolean): void;
-  dropped(cause: string): void;
-}
-
 interface Watched extends Connection {
-  silentTicks: number;
   heardGoodbye: boolean;
 }
 
-/** One attempt at the two connections to one other peer. They stand and fall together. */
-export class PeerLink {
-  state: "connecting" | "connected" | "closed" = "connecting";
-  readonly #options: PeerLinkOptions;
+/** A direct link over WebRTC: two connections, which stand and fall together. */
+export class PeerLink implements DirectLink {
+  readonly #options: DirectLinkOptions;
   readonly #connections: Record<ConnectionName, Watched>;
+  /** The other end may be up first. */
+  readonly #early: Uint8Array[] = [];
+  #isClosed = false;
   #path: Path | undefined;
-  #ticks = 0;
   #heard = 0;
+  #pathTimer: ReturnType<typeof setInterval> | undefined;
   #linger: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(options: PeerLinkOptions) {
+  constructor(options: DirectLinkOptions, wrtc: Wrtc | undefined, onVoice: VoiceListener | undefined) {
     this.#options = options;
-    const { remoteId, offers, room, settings, detours, dropped } = options;
-    const document = room.openConnection({
-      remoteId,
-      offers,
-      settings,
-      detours,
-      dropped,
-      onDatagram: options.onDatagram,
-      onSignal: (signal) => options.onSignal("document", signal),
+    const { remoteId, offers, ice, dropped } = options;
+    const shared = { settings: { ...ice, wrtc }, offers, dropped };
+    const document = openDocumentConnection({
+      ...shared,
+      onSignal: (signal) => options.onSignal("document", { ...signal }),
+      onData: (message) => (this.#path ? options.onMessage(message) : this.#early.push(message)),
     });
     const datagrams = openDatagramConnection({
-      settings,
-      offers,
-      dropped,
-      onSignal: (signal) => options.onSignal("datagrams", signal),
-      onDatagram: (bytes) =>
-        detours.in.datagram(bytes.length, () => this.state === "connected" && options.onDatagram(bytes)),
+      ...shared,
+      onSignal: (signal) => options.onSignal("datagrams", { ...signal }),
+      onData: (bytes) => this.#path && options.onDatagram(bytes),
     });
-    if (options.onVoice) addVoiceLine(datagrams.peer, remoteId, offers, options.onVoice);
+    if (options.hasVoice && onVoice) addVoiceLine(datagrams.peer, remoteId, offers, onVoice);
     this.#connections = { document: this.#watch(document), datagrams: this.#watch(datagrams) };
   }
 
-  signal(connection: ConnectionName, signal: SimplePeer.SignalData): void {
+  signal(connection: ConnectionName, signal: Signal): void {
     try {
-      this.#connections[connection].peer.signal(signal);
+      this.#connections[connection].peer.signal(signal as SimplePeer.SignalData);
     } catch {
       this.#options.dropped("malformed signal");
     }
   }
 
   sendDatagram(bytes: Uint8Array): void {
-    this.#options.detours.out.datagram(bytes.length, () => this.#connections.datagrams.send(bytes));
+    this.#connections.datagrams.send(bytes);
   }
 
-  sendInOrder(bytes: Uint8Array): void {
-    this.#connections.document.send(asDocumentMessage(bytes));
+  sendMessage(message: Uint8Array): void {
+    this.#connections.document.send(message);
   }
 
-  tick(): void {
-    for (const connection of this.#both) {
-      if (++connection.silentTicks > PATIENCE_TICKS) this.close();
-      else if (connection.peer.connected) connection.send(HEARTBEAT);
-    }
-    if (++this.#ticks % PATH_CHECK_TICKS === 0 || !this.#path) this.#checkPath();
-  }
-
-  /** The goodbye queues behind all that was sent, and the other side hangs up once it has read it. */
+  /** The other side hangs up once it has read the goodbye. */
   leave(): void {
-    if (!this.#connections.document.peer.connected) {
+    if (!this.#path) {
       this.close();
       return;
     }
@@ -109,8 +73,9 @@ export class PeerLink {
   }
 
   close(): void {
-    if (this.state === "closed") return;
-    this.state = "closed";
+    if (this.#isClosed) return;
+    this.#isClosed = true;
+    clearInterval(this.#pathTimer);
     clearTimeout(this.#linger);
     for (const { peer } of this.#both) peer.destroy();
     this.#options.onClosed(this.#both.some((connection) => connection.heardGoodbye));
@@ -121,18 +86,17 @@ export class PeerLink {
   }
 
   #checkPath(): void {
-    const { peer } = this.#connections.datagrams;
-    if (this.state !== "connected" || !peer.connected) return;
-    checkForTurn(peer, (usesTurn) => {
+    checkForTurn(this.#connections.datagrams.peer, (usesTurn) => {
       const path = usesTurn ? "turn" : "direct";
-      if (this.state !== "connected" || path === this.#path) return;
+      if (this.#isClosed || path === this.#path) return;
       this.#path = path;
       this.#options.onUp(path);
+      for (const message of this.#early.splice(0)) this.#options.onMessage(message);
     });
   }
 
   #closeSoon(lingers = 1): void {
-    if (this.state === "closed" || this.#linger) return;
+    if (this.#isClosed || this.#linger) return;
     const heard = this.#heard;
     this.#linger = setTimeout(() => {
       this.#linger = undefined;
@@ -142,17 +106,15 @@ export class PeerLink {
   }
 
   #watch(connection: Connection): Watched {
-    const watched = { ...connection, silentTicks: 0, heardGoodbye: false };
+    const watched = { ...connection, heardGoodbye: false };
     connection.peer.on("error", () => this.close());
     connection.peer.on("close", () => this.close());
     connection.peer.on("connect", () => {
-      watched.silentTicks = 0;
-      if (this.state !== "connecting" || !this.#both.every(({ peer }) => peer.connected)) return;
-      this.state = "connected";
+      if (this.#isClosed || this.#pathTimer || !this.#both.every(({ peer }) => peer.connected)) return;
+      this.#pathTimer = setInterval(() => this.#checkPath(), PATH_CHECK_MS);
       this.#checkPath();
     });
     connection.peer.on("data", (data: unknown) => {
-      watched.silentTicks = 0;
       this.#heard++;
       if (data !== GOODBYE) return;
       watched.heardGoodbye = true;

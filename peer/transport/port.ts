@@ -1,12 +1,15 @@
 import type { Doc } from "yjs";
 
 export interface TransportEvents {
-  /** Datagrams can now be sent to this peer. */
+  /** Datagrams can now be sent to this peer, by some route. */
   linked(peer: string): void;
   unlinked(peer: string): void;
-  datagram(from: string, bytes: Uint8Array): void;
+  /** `isForwarded` if it came through the server. */
+  datagram(from: string, bytes: Uint8Array, isForwarded?: boolean): void;
   /** Something malformed arrived and was thrown away. `cause` is one of a fixed set of short phrases. */
   dropped(cause: string): void;
+  /** For measuring: a message about the document has been sent to one peer. */
+  documentSent?(bytes: number): void;
 }
 
 /** All that a peer needs of a network: a document kept in step, and datagrams to each other peer. */

@@ -1,46 +1,52 @@
-import { fromBase64, toBase64, toHexString } from "lib0/buffer";
+import { gcm } from "@noble/ciphers/aes.js";
+import { xchacha20poly1305 } from "@noble/ciphers/chacha.js";
+import { bytesToUtf8, managedNonce } from "@noble/ciphers/utils.js";
+import { hkdf } from "@noble/hashes/hkdf.js";
+import { sha256 } from "@noble/hashes/sha2.js";
+import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
+import { fromBase64, toBase64 } from "lib0/buffer";
 
 /** Makes each guess at a code slow, for whoever has seen the topic. */
 const ITERATIONS = 200_000;
-const IV_BYTES = 12;
+const SALT = utf8ToBytes("joinery room");
 
-/** What a room's code gives: a name that the signalling server may see, and a cipher that it cannot read. */
-export interface RoomKeys {
-  topic: string;
-  seal(message: unknown): Promise<string>;
-  /** Rejects what was not sealed with the same code. */
-  unseal(sealed: string): Promise<unknown>;
+interface Cipher {
+  encrypt(plain: Uint8Array): Uint8Array;
+  /** Throws on what was not encrypted with the same code. */
+  decrypt(sealed: Uint8Array): Uint8Array;
 }
 
+/** What a room's code gives: a name that the server may see, and ciphers that it cannot read or forge. */
+export interface RoomKeys {
+  topic: string;
+  seal(message: unknown): string;
+  /** Throws on what was not sealed with the same code. */
+  unseal(sealed: string): unknown;
+  /** For one forwarded frame. `context` is not sent, and must be the same at both ends. */
+  forwarding(context: Uint8Array): Cipher;
+}
+
+/** Only the stretching is asynchronous, since a simulation cannot wait for a promise. */
 export async function deriveRoomKeys(code: string): Promise<RoomKeys> {
   const { subtle } = crypto;
-  const utf8 = (text: string) => new TextEncoder().encode(text);
-  const salt = utf8("joinery room");
   const stretched = await subtle.deriveBits(
-    { name: "PBKDF2", hash: "SHA-256", salt, iterations: ITERATIONS },
-    await subtle.importKey("raw", utf8(code), "PBKDF2", false, ["deriveBits"]),
+    { name: "PBKDF2", hash: "SHA-256", salt: SALT, iterations: ITERATIONS },
+    await subtle.importKey("raw", utf8ToBytes(code), "PBKDF2", false, ["deriveBits"]),
     256,
   );
-  const root = await subtle.importKey("raw", stretched, "HKDF", false, ["deriveBits", "deriveKey"]);
-  const branch = (purpose: string) => ({ name: "HKDF", hash: "SHA-256", salt, info: utf8(purpose) });
-  const topic = await subtle.deriveBits(branch("topic"), root, 128);
-  const password = await subtle.deriveKey(branch("password"), root, { name: "AES-GCM", length: 256 }, false, [
-    "encrypt",
-    "decrypt",
-  ]);
+  return roomKeysFrom(new Uint8Array(stretched));
+}
 
+export function roomKeysFrom(secret: Uint8Array): RoomKeys {
+  const derive = (purpose: string, bytes: number) => hkdf(sha256, secret, SALT, utf8ToBytes(purpose), bytes);
+  // Every release seals signals alike, so that peers of different releases can tell that they are.
+  const signals = managedNonce(gcm)(derive("password", 32));
+  const forwardingKey = derive("forwarding", 32);
+  const forwarding = managedNonce(xchacha20poly1305);
   return {
-    topic: toHexString(new Uint8Array(topic)),
-    async seal(message) {
-      const iv = crypto.getRandomValues(new Uint8Array(IV_BYTES));
-      const cipher = await subtle.encrypt({ name: "AES-GCM", iv }, password, utf8(JSON.stringify(message)));
-      return toBase64(Uint8Array.of(...iv, ...new Uint8Array(cipher)));
-    },
-    async unseal(sealed) {
-      const bytes = new Uint8Array(fromBase64(sealed));
-      const iv = bytes.subarray(0, IV_BYTES);
-      const plain = await subtle.decrypt({ name: "AES-GCM", iv }, password, bytes.subarray(IV_BYTES));
-      return JSON.parse(new TextDecoder().decode(plain));
-    },
+    topic: bytesToHex(derive("topic", 16)),
+    seal: (message) => toBase64(signals.encrypt(utf8ToBytes(JSON.stringify(message)))),
+    unseal: (sealed) => JSON.parse(bytesToUtf8(signals.decrypt(fromBase64(sealed)))),
+    forwarding: (context) => forwarding(forwardingKey, context),
   };
 }

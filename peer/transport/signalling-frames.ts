@@ -4,7 +4,7 @@ import { PEER_ID } from "../peer-id.ts";
 import type { RoomKeys } from "./room-keys.ts";
 
 /** Raised when peers of the previous release could no longer link with these. */
-export const SIGNALLING_VERSION = 1;
+export const SIGNALLING_VERSION = 2;
 
 const peerId = v.pipe(v.string(), v.regex(PEER_ID));
 
@@ -60,6 +60,14 @@ const iceSchema = v.object({
 
 const refusalSchema = v.object({ type: v.literal("refused"), reason: v.picklist(["room is full", "server is full"]) });
 
+const forwardingSchema = v.object({
+  type: v.literal("forwarding"),
+  bytesPerSecond: v.pipe(v.number(), v.finite(), v.minValue(1)),
+});
+
+/** The server's word that a peer's socket has closed. */
+const leftSchema = v.object({ type: v.literal("left"), peer: peerId });
+
 const frameSchema = v.pipe(
   v.string(),
   v.maxLength(limits.signalBytes),
@@ -70,24 +78,30 @@ const frameSchema = v.pipe(
 export type SignallingMessage = v.InferOutput<typeof messageSchema>;
 export type IceFrame = v.InferOutput<typeof iceSchema>;
 export type RefusalFrame = v.InferOutput<typeof refusalSchema>;
+export type ForwardingFrame = v.InferOutput<typeof forwardingSchema>;
+export type LeftFrame = v.InferOutput<typeof leftSchema>;
 
 export type Reading =
   | IceFrame
   | RefusalFrame
+  | ForwardingFrame
+  | LeftFrame
   | { type: "message"; message: SignallingMessage }
   | { type: "dropped"; cause: "malformed signalling frame" | "newer version" | "older version" }
   | { type: "pong" | "ignored" };
 
-/** Whatever arrived from the server. Never rejects. A frame of an unknown type is ignored, so servers can add some. */
-export async function readFrame(data: unknown, keys: RoomKeys): Promise<Reading> {
+/** Any text from the server. Never throws. A frame of an unknown type is ignored, so servers can add some. */
+export function readFrame(data: unknown, keys: RoomKeys): Reading {
   try {
     const frame = v.parse(frameSchema, data);
     if (frame.type === "pong") return { type: "pong" };
     if (frame.type === "ice") return v.parse(iceSchema, frame);
     if (frame.type === "refused") return v.parse(refusalSchema, frame);
+    if (frame.type === "forwarding") return v.parse(forwardingSchema, frame);
+    if (frame.type === "left") return v.parse(leftSchema, frame);
     if (frame.type !== "publish" || frame.topic !== keys.topic) return { type: "ignored" };
 
-    const message = v.parse(versionSchema, await keys.unseal(v.parse(v.string(), frame.data)));
+    const message = v.parse(versionSchema, keys.unseal(v.parse(v.string(), frame.data)));
     if (message.version === SIGNALLING_VERSION) return { type: "message", message: v.parse(messageSchema, message) };
     return { type: "dropped", cause: message.version > SIGNALLING_VERSION ? "newer version" : "older version" };
   } catch {
@@ -95,7 +109,7 @@ export async function readFrame(data: unknown, keys: RoomKeys): Promise<Reading>
   }
 }
 
-export async function publishFrame(message: SignallingMessage, keys: RoomKeys): Promise<string> {
-  const data = await keys.seal({ version: SIGNALLING_VERSION, ...message });
+export function publishFrame(message: SignallingMessage, keys: RoomKeys): string {
+  const data = keys.seal({ version: SIGNALLING_VERSION, ...message });
   return JSON.stringify({ type: "publish", topic: keys.topic, data });
 }

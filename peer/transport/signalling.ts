@@ -1,3 +1,6 @@
+import { limits } from "../limits.ts";
+import { costOf, peerIn, sealFrame, unsealFrame } from "./forwarded-frame.ts";
+import { TokenBucket } from "./rate.ts";
 import type { RoomKeys } from "./room-keys.ts";
 import {
   type IceFrame,
@@ -7,127 +10,212 @@ import {
   readFrame,
   type SignallingMessage,
 } from "./signalling-frames.ts";
+import type { Socket } from "./sockets.ts";
 import type { ServerState } from "./status.ts";
 
-/** What a browser's WebSocket and the `ws` package have in common. */
-export interface Socket {
-  addEventListener(type: "open" | "close" | "error", listener: () => void): void;
-  addEventListener(type: "message", listener: (event: { data: unknown }) => void): void;
-  send(text: string): void;
-  close(): void;
-  /** Only in `ws`, where closing a dead socket politely keeps the process running for half a minute. */
-  terminate?(): void;
-}
-
 export interface SignallingOptions {
-  openSocket(): Socket;
+  id: string;
   keys: RoomKeys;
-  /** The server has let this peer into the room. `again` is true from the second time on. */
-  onAdmitted(again: boolean): void;
+  now(): number;
+  openSocket(): Socket;
+  /** The first thing to say on each socket. `returned` is true from the second on. */
+  greeting(returned: boolean): SignallingMessage;
+  onAdmitted(returned: boolean): void;
   onMessage(message: SignallingMessage): void;
+  onForwarded(from: string, payload: Uint8Array): void;
+  onLeft(peer: string): void;
   onChange(): void;
   dropped(cause: string): void;
 }
 
-/** The server echoes our own announcements, so a socket that is silent for two of them is dead. */
-const PATIENCE_TICKS = 7;
-/** How long a peer that was refused waits before it asks again. */
-const REFUSED_TICKS = 3;
+export const ANNOUNCE_MS = 3_000;
+/** The server echoes our own announcements, so a socket that is quiet for longer than one is in doubt. */
+const QUIET_MS = ANNOUNCE_MS + 500;
 
-/** One room on one server that speaks y-webrtc's signalling protocol. It reconnects for as long as it is ticked. */
+// Each of these waits is longer by some round trips.
+const PONG_MS = 300;
+const DEAD_MS = 7_000;
+const OPENING_MS = 4_000;
+
+const RETRY_MS = 1_000;
+const REFUSED_MS = 3_000;
+
+/**
+ * One room on one server that speaks y-webrtc's signalling protocol, and may forward. A socket that is in doubt is kept
+ * while another is opened, and whichever answers first is used.
+ */
 export class SignallingClient {
   state: ServerState = "connecting";
   /** The STUN and TURN servers that this server last named. */
   ice: IceFrame | undefined;
   refusal: RefusalFrame["reason"] | undefined;
+  roundTripMs = 0;
   readonly #options: SignallingOptions;
   #socket: Socket | undefined;
+  #opening: { socket: Socket; sinceMs: number } | undefined;
+  /** Attempts in a row that neither opened nor failed. */
+  #timeouts = 0;
+  #retryAtMs = 0;
   #isAdmitted = false;
-  #admissions = 0;
-  #silentTicks = 0;
-  #waitTicks = 0;
-  // The cipher is asynchronous, and these chains keep an offer ahead of its candidates.
-  #sealing = Promise.resolve();
-  #unsealing: Promise<unknown> = Promise.resolve();
+  #hasBeenAdmitted = false;
+  #heardMs = 0;
+  #pingedMs: number | undefined;
+  /** Half of what the server allows, so that a burst after a stall stays within that. */
+  #allowance: TokenBucket | undefined;
 
   constructor(options: SignallingOptions) {
     this.#options = options;
-    this.#connect();
+    this.#open();
+  }
+
+  /** Whether this server forwards, as it last said. */
+  get offersForwarding(): boolean {
+    return this.#allowance !== undefined;
+  }
+
+  get forwards(): boolean {
+    return this.#isAdmitted && this.offersForwarding;
+  }
+
+  /** Whether a frame that cannot be dropped should be forwarded now, or wait. */
+  get isReady(): boolean {
+    const backlog = this.#socket?.bufferedAmount ?? 0;
+    return this.forwards && backlog < limits.droppableBacklogBytes / 2 && (this.#allowance?.level ?? 0) > 0;
   }
 
   /** Lost if the server is out of reach. */
   publish(message: SignallingMessage): void {
-    this.#sealing = this.#sealing.then(async () => {
-      const frame = await publishFrame(message, this.#options.keys);
-      if (this.#isAdmitted) this.#socket?.send(frame);
-    });
+    this.#socket?.send(publishFrame(message, this.#options.keys));
+  }
+
+  forward(to: string, payload: Uint8Array, mayDrop: boolean): void {
+    const socket = this.#socket;
+    if (!socket || !this.forwards || (mayDrop && socket.bufferedAmount > limits.droppableBacklogBytes)) return;
+    const frame = sealFrame(this.#options.keys, { from: this.#options.id, to, mayDrop }, payload);
+    if (!mayDrop) this.#allowance?.spend(costOf(frame));
+    socket.send(frame);
+  }
+
+  /** Finds out soon whether the socket still works. After a change of address it dies without a word. */
+  check(): void {
+    if (!this.#socket || this.#pingedMs !== undefined) return;
+    this.#pingedMs = this.#options.now();
+    this.#socket.send(JSON.stringify({ type: "ping" }));
   }
 
   /** Gives up its place on the server, and asks again in a while. */
   standBack(reason: RefusalFrame["reason"]): void {
     this.close();
-    this.#waitTicks = REFUSED_TICKS;
+    this.#retryAtMs = this.#options.now() + REFUSED_MS;
     this.#become("reachable", reason);
   }
 
   tick(): void {
-    if (this.#socket && ++this.#silentTicks > PATIENCE_TICKS) this.#lose();
-    if (!this.#socket && --this.#waitTicks <= 0) this.#connect();
+    const nowMs = this.#options.now();
+    const { roundTripMs } = this;
+    const openingMs = (OPENING_MS + 6 * roundTripMs) * 2 ** Math.min(this.#timeouts, 2);
+    if (this.#opening && nowMs - this.#opening.sinceMs > openingMs) {
+      this.#timeouts++;
+      this.#lose(this.#opening.socket);
+    }
+    const quietMs = nowMs - this.#heardMs;
+    if (this.#socket && quietMs > DEAD_MS + 2 * roundTripMs) this.#lose(this.#socket);
+    if (quietMs > QUIET_MS) this.check();
+    const unansweredMs = Math.min(quietMs, nowMs - (this.#pingedMs ?? nowMs));
+    const isInDoubt = this.#isAdmitted && unansweredMs > PONG_MS + 3 * roundTripMs;
+    if ((!this.#socket || isInDoubt) && !this.#opening && nowMs >= this.#retryAtMs) this.#open();
   }
 
+  /** What has been sent still goes out. */
   close(): void {
-    const socket = this.#socket;
+    this.#abandonOpening();
+    this.#socket?.close();
     this.#socket = undefined;
     this.#isAdmitted = false;
-    if (socket?.terminate) socket.terminate();
-    else socket?.close();
   }
 
-  #connect(): void {
-    const socket = this.#options.openSocket();
+  #open(): void {
+    const { openSocket, now } = this.#options;
+    const socket = openSocket();
+    socket.binaryType = "arraybuffer";
+    this.#opening = { socket, sinceMs: now() };
+    this.#retryAtMs = now() + RETRY_MS;
+    socket.addEventListener("close", () => this.#lose(socket));
+    socket.addEventListener("error", () => this.#lose(socket));
+    socket.addEventListener("open", () => this.#opening?.socket === socket && this.#adopt(socket));
+    socket.addEventListener("message", ({ data }) => this.#socket === socket && this.#receive(data));
+  }
+
+  #adopt(socket: Socket): void {
+    const { id, keys, now, greeting } = this.#options;
+    const replaced = this.#socket;
     this.#socket = socket;
-    this.#silentTicks = 0;
-    // In turn with the frames, so that a refusal is read before the close that follows it.
-    const lose = () => void this.#unsealing.then(() => this.#socket === socket && this.#lose());
-    socket.addEventListener("close", lose);
-    socket.addEventListener("error", lose);
-    socket.addEventListener("open", () => {
-      if (this.#socket !== socket) return;
-      this.#silentTicks = 0;
-      socket.send(JSON.stringify({ type: "subscribe", topics: [this.#options.keys.topic] }));
-      // The server answers in order, so any refusal and the ICE servers come before the pong.
-      socket.send(JSON.stringify({ type: "ping" }));
-    });
-    socket.addEventListener("message", ({ data }) => {
-      if (this.#socket !== socket) return;
-      this.#silentTicks = 0;
-      const read = this.#unsealing.then(() => readFrame(data, this.#options.keys));
-      this.#unsealing = read;
-      // Outside the chain, so that a listener which throws cannot block the frames that follow.
-      void read.then((reading) => this.#socket === socket && this.#obey(reading));
-    });
+    this.#opening = undefined;
+    this.#timeouts = 0;
+    this.#isAdmitted = false;
+    this.#allowance = undefined;
+    this.#heardMs = now();
+    this.#pingedMs = undefined;
+    if (replaced) abandon(replaced);
+    socket.send(JSON.stringify({ type: "subscribe", topics: [keys.topic], peer: id }));
+    // The server answers in order, so any refusal and its settings come before the pong.
+    this.check();
+    this.publish(greeting(this.#hasBeenAdmitted));
+  }
+
+  #receive(data: unknown): void {
+    const { id, keys, now, onForwarded, dropped } = this.#options;
+    this.#heardMs = now();
+    this.#abandonOpening();
+    if (!(data instanceof ArrayBuffer)) {
+      this.#obey(readFrame(data, keys));
+      return;
+    }
+    const frame = new Uint8Array(data);
+    const payload = unsealFrame(keys, id, frame);
+    if (!payload) dropped("malformed forwarded frame");
+    else if (this.#isAdmitted) onForwarded(peerIn(frame), payload);
   }
 
   #obey(reading: Reading): void {
-    if (reading.type === "dropped") {
-      this.#options.dropped(reading.cause);
-    } else if (reading.type === "refused") {
-      this.standBack(reading.reason);
-    } else if (reading.type === "ice") {
+    const { now, onMessage, onLeft, onChange, dropped } = this.#options;
+    if (reading.type === "dropped") dropped(reading.cause);
+    else if (reading.type === "refused") this.standBack(reading.reason);
+    else if (reading.type === "forwarding") this.#allowance = new TokenBucket(reading.bytesPerSecond / 2, now);
+    else if (reading.type === "left") onLeft(reading.peer);
+    else if (reading.type === "pong") this.#takePong();
+    else if (reading.type === "message" && this.#isAdmitted) onMessage(reading.message);
+    else if (reading.type === "ice") {
       this.ice = reading;
-      this.#options.onChange();
-    } else if (reading.type === "pong" && !this.#isAdmitted) {
-      this.#isAdmitted = true;
-      this.#become("reachable", undefined);
-      this.#options.onAdmitted(this.#admissions++ > 0);
-    } else if (reading.type === "message" && this.#isAdmitted) {
-      this.#options.onMessage(reading.message);
+      onChange();
     }
   }
 
-  #lose(): void {
-    this.close();
+  #takePong(): void {
+    this.roundTripMs = this.#heardMs - (this.#pingedMs ?? this.#heardMs);
+    this.#pingedMs = undefined;
+    if (this.#isAdmitted) return;
+    const returned = this.#hasBeenAdmitted;
+    this.#isAdmitted = true;
+    this.#hasBeenAdmitted = true;
+    this.#options.onAdmitted(returned);
+    this.#become("reachable", undefined);
+  }
+
+  #lose(socket: Socket): void {
+    if (socket === this.#opening?.socket) this.#opening = undefined;
+    else if (socket === this.#socket) this.#socket = undefined;
+    else return;
+    abandon(socket);
+    if (this.#socket) return;
+    this.#isAdmitted = false;
     this.#become("unreachable", undefined);
+  }
+
+  #abandonOpening(): void {
+    const socket = this.#opening?.socket;
+    this.#opening = undefined;
+    if (socket) abandon(socket);
   }
 
   #become(state: ServerState, refusal: RefusalFrame["reason"] | undefined): void {
@@ -135,4 +223,9 @@ export class SignallingClient {
     this.refusal = refusal;
     this.#options.onChange();
   }
+}
+
+function abandon(socket: Socket): void {
+  if (socket.terminate) socket.terminate();
+  else socket.close();
 }

@@ -1,10 +1,15 @@
 export type ServerState = "connecting" | "reachable" | "unreachable";
 
 /**
- * `direct` and `turn` are both up: `turn` is relayed by a TURN server. `failed` lasts through the retries, until one
- * succeeds or the other peer is gone.
+ * `direct`, `turn` and `forwarded` are all up: `turn` is relayed by a TURN server, and `forwarded` goes through
+ * Joinery's own, with no voice. `failed` has no route, and lasts through the retries, until one succeeds or the other
+ * peer is gone.
  */
-export type LinkState = "connecting" | "direct" | "turn" | "failed";
+export type LinkState = "connecting" | "forwarded" | "direct" | "turn" | "failed";
+
+/** Why an attempt at WebRTC failed. "Here" is this peer's browser or network, and "there" the other's. */
+export type Obstacle =
+  "turn refused" | "turn unreachable" | "no stun" | "blocked here" | "blocked there" | "same network" | "routers";
 
 /**
  * With `room is full` or `server is full` this peer is kept out, has no links, and gets in by itself once there is
@@ -12,17 +17,28 @@ export type LinkState = "connecting" | "direct" | "turn" | "failed";
  */
 export type Problem = "room is full" | "server is full" | "newer version";
 
-export interface TransportStatus {
-  /** `reachable` when any of the servers is. Links that are up do not need one. */
-  server: ServerState;
-  /** Whether there is a TURN server to fall back on. Without one, a link that cannot be direct fails. */
-  turnOffered: boolean;
-  problem: Problem | undefined;
-  /** Every other peer known to be in the room. */
-  links: { peer: string; state: LinkState }[];
+export interface LinkStatus {
+  peer: string;
+  state: LinkState;
+  /** Once an attempt at WebRTC has failed, until one succeeds. */
+  obstacle?: Obstacle;
 }
 
-export const isUp = (state: LinkState): boolean => state === "direct" || state === "turn";
+export interface TransportStatus {
+  /** `reachable` when any of the servers is. Only forwarded links need one to stay up. */
+  server: ServerState;
+  /** Whether the server passes on what cannot go directly. */
+  forwards: boolean;
+  /** Whether there is a TURN server to fall back on. */
+  turnOffered: boolean;
+  problem: Problem | undefined;
+  /** Someone in the room runs an earlier Joinery, and no link is made to them. */
+  hasOlderPeer: boolean;
+  /** Every other peer known to be in the room. */
+  links: LinkStatus[];
+}
+
+export const isUp = (state: LinkState): boolean => state !== "connecting" && state !== "failed";
 
 /** Someone who is there answers at once, and otherwise announces twice in this time. */
 export const EMPTY_ROOM_MS = 8_000;

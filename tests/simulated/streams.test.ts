@@ -183,18 +183,24 @@ describe("S4: prediction", () => {
 });
 
 describe("S5: the room clock", () => {
-  test("jumps forward when far behind, hurries when near, and never goes back", () => {
-    const clock = new RoomClock(() => 1_000);
-    clock.follow(5_000);
-    expect(clock.now()).toBe(6_000);
+  test("jumps forward when far behind, slews when near, and never goes back", () => {
+    let localMs = 1_000;
+    const clock = new RoomClock(() => localMs);
+    const after = (ms) => {
+      localMs += ms;
+      return clock.now();
+    };
+    clock.catchUp(5_000, 0);
+    expect(after(0)).toBe(6_000);
+    clock.catchUp(5_100, 0);
     clock.follow(5_100);
-    expect(clock.now()).toBe(6_000);
-    clock.advance(100);
-    expect(clock.now()).toBe(6_050);
-    clock.follow(0);
+    expect([after(0), after(100), after(1_000)]).toEqual([6_000, 6_150, 7_200]);
+    clock.follow(5_000);
+    expect([after(0), after(100), after(1_000)]).toEqual([7_200, 7_250, 8_200]);
+    clock.follow(-1_000);
     clock.raiseTo(10);
-    clock.advance(1_000);
-    expect(clock.now()).toBe(6_100);
+    clock.observe(9_300);
+    expect([after(1_000), clock.stamp()]).toEqual([9_200, 9_300]);
   });
 
   test("is agreed from round trips", async () => {

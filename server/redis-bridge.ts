@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import { createClient } from "@redis/client";
+import { limits } from "../peer/limits.ts";
 import type { Bridge } from "./rooms.ts";
 
 const RETRY_MS = 500;
@@ -20,7 +21,7 @@ for index = 3, #ARGV do redis.call("ZADD", KEYS[1], now + ARGV[2], ARGV[index]) 
 redis.call("PEXPIRE", KEYS[1], ARGV[2])
 return 1`;
 
-const channelOf = (topic: string): string => `joinery:frames:${topic}`;
+const channelOf = (name: string): string => `joinery:${name}`;
 const placesOf = (topic: string): string => `joinery:places:${topic}`;
 
 /** Rejects if Redis cannot be reached now. After that it reconnects for ever, and logs each loss and return. */
@@ -36,6 +37,7 @@ export async function connectRedis(url: string, log: (line: string) => void): Pr
       url,
       // A signal that waited for Redis to return would be stale.
       disableOfflineQueue: true,
+      commandsQueueMaxLength: limits.redisBacklog,
       // Pings make a silent socket a dead one, which is then replaced.
       pingInterval: UPKEEP_MS,
       socket: {
@@ -99,16 +101,16 @@ export async function connectRedis(url: string, log: (line: string) => void): Pr
     get isConnected() {
       return isConnected();
     },
-    async listen(topic, onFrame) {
-      receivers.set(channelOf(topic), onFrame);
-      if (isConnected()) await attempt(subscriber.subscribe(channelOf(topic), receive));
+    async listen(name, onMessage) {
+      receivers.set(channelOf(name), onMessage);
+      if (isConnected()) await attempt(subscriber.subscribe(channelOf(name), receive));
     },
-    stopListening(topic) {
-      receivers.delete(channelOf(topic));
-      if (subscriber.isOpen) void attempt(subscriber.unsubscribe(channelOf(topic)));
+    stopListening(name) {
+      receivers.delete(channelOf(name));
+      if (subscriber.isOpen) void attempt(subscriber.unsubscribe(channelOf(name)));
     },
-    publish(topic, text) {
-      commands.publish(channelOf(topic), self + text).catch(noteState);
+    publish(name, text) {
+      commands.publish(channelOf(name), self + text).catch(noteState);
     },
     async takePlace(topic, id, capacity) {
       if ((await attempt(seat(topic, [id], capacity))) === 0) return false;

@@ -1,0 +1,39 @@
+import { bytesToHex, concatBytes, hexToBytes } from "@noble/hashes/utils.js";
+import type { RoomKeys } from "./room-keys.ts";
+
+// R2: all that the server can read of a forwarded frame is a byte of flags and one peer's id. On the way to the server
+// that is the addressee's. The server puts the sender's in its place.
+
+const DROPPABLE = 1;
+export const HEADER_BYTES = 5;
+/** However small a frame is, passing it on costs the server about as much as this many bytes do. */
+const LEAST_COST_BYTES = 256;
+
+export const isDroppable = (frame: Uint8Array): boolean => frame[0] === DROPPABLE;
+export const peerIn = (frame: Uint8Array): string => bytesToHex(frame.subarray(1, HEADER_BYTES));
+export const costOf = (frame: Uint8Array): number => Math.max(LEAST_COST_BYTES, frame.length);
+
+export const withPeer = (frame: Uint8Array, peer: string): Uint8Array<ArrayBuffer> =>
+  concatBytes(frame.subarray(0, 1), hexToBytes(peer), frame.subarray(HEADER_BYTES));
+
+/** The seal covers the flags and both ids, so a frame cannot be passed off as another's, or for another. */
+const cipherFor = (keys: RoomKeys, flags: Uint8Array, from: string, to: string) =>
+  keys.forwarding(concatBytes(flags, hexToBytes(from + to)));
+
+export function sealFrame(
+  keys: RoomKeys,
+  { from, to, mayDrop }: { from: string; to: string; mayDrop: boolean },
+  payload: Uint8Array,
+): Uint8Array<ArrayBuffer> {
+  const flags = Uint8Array.of(mayDrop ? DROPPABLE : 0);
+  return concatBytes(flags, hexToBytes(to), cipherFor(keys, flags, from, to).encrypt(payload));
+}
+
+/** Undefined unless its sender sealed it for `self`, with this room's code. */
+export function unsealFrame(keys: RoomKeys, self: string, frame: Uint8Array): Uint8Array | undefined {
+  try {
+    return cipherFor(keys, frame.subarray(0, 1), peerIn(frame), self).decrypt(frame.subarray(HEADER_BYTES));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,300 @@
+import * as v from "valibot";
+import { limits } from "../peer/limits.ts";
+import { PEER_ID } from "../peer/peer-id.ts";
+import { costOf, HEADER_BYTES, isDroppable } from "../peer/transport/forwarded-frame.ts";
+import { rateLimit, TokenBucket } from "../peer/transport/rate.ts";
+import type { ForwardingFrame, IceFrame, LeftFrame, RefusalFrame } from "../peer/transport/signalling-frames.ts";
+import { type Address, Forwarder } from "./forwarder.ts";
+import type { Listener, Rooms } from "./rooms.ts";
+
+/** Silence is counted in ticks, so that a stall of this process, with answers waiting unread, counts as only one. */
+export const TICK_MS = 1_000;
+const PING_AFTER_TICKS = 5;
+/** Short, since a dead socket holds a place in its room until it is dropped. */
+const DROP_AFTER_TICKS = 10;
+/** What the server adds to a published frame must not take it past what peers accept. */
+const ENVELOPE_BYTES = 32;
+// WebSocket close codes.
+const POLICY_VIOLATION = 1008;
+const TRY_AGAIN_LATER = 1013;
+
+const topic = v.pipe(v.string(), v.maxLength(limits.topicLength));
+const frameSchema = v.pipe(
+  v.string(),
+  v.parseJson(),
+  v.variant("type", [
+    v.object({
+      type: v.literal("subscribe"),
+      topics: v.array(topic),
+      /** The id under which it is forwarded frames in the first of the topics. */
+      peer: v.optional(v.pipe(v.string(), v.regex(PEER_ID))),
+    }),
+    v.object({ type: v.literal("unsubscribe"), topics: v.array(topic) }),
+    v.object({ type: v.literal("publish"), topic, data: v.unknown() }),
+    v.object({ type: v.literal("ping") }),
+  ]),
+);
+
+export type ServerLimits = Record<"peers" | "serverSockets" | "signalsPerSecond" | "forwardBytesPerSecond", number>;
+
+/** The server's end of a WebSocket. */
+export interface ServerSocket {
+  readonly bufferedAmount: number;
+  send(data: string | Uint8Array): void;
+  ping(): void;
+  close(code: number, reason: string): void;
+  terminate(): void;
+}
+
+export interface SignallingOptions {
+  rooms: Rooms;
+  ice: { issue(host?: string): IceFrame; refreshMs: number };
+  limits: ServerLimits;
+  forwards: boolean;
+  now(): number;
+}
+
+/** y-webrtc's signalling protocol, with ICE servers, refusals and forwarding. It does no I/O, so a simulation runs it too. */
+export class Signalling {
+  /** How much has been thrown away or refused, by cause. */
+  readonly dropped: Record<string, number> = {};
+  readonly forwarder: Forwarder;
+  readonly sessions = new Set<Session>();
+  readonly forwarded = { frames: 0, bytes: 0 };
+
+  constructor(readonly options: SignallingOptions) {
+    this.forwarder = new Forwarder(options.rooms.bridge);
+  }
+
+  get socketCount(): number {
+    return this.sessions.size;
+  }
+
+  /** How many peers are sending through this server now, and what it has passed on since it started. */
+  get forwarding(): { peers: number; frames: number; bytes: number } {
+    return { peers: [...this.sessions].filter(({ isForwarding }) => isForwarding).length, ...this.forwarded };
+  }
+
+  /** `id` is unique among all servers, and `host` is the name by which the peer reached this one. */
+  accept(socket: ServerSocket, id: string, host?: string): Session | undefined {
+    if (this.socketCount >= this.options.limits.serverSockets) {
+      this.count("server is full");
+      socket.send(refusal("server is full"));
+      socket.close(TRY_AGAIN_LATER, "server is full");
+      return undefined;
+    }
+    const session = new Session(this, socket, id, host);
+    this.sessions.add(session);
+    return session;
+  }
+
+  count(cause: string): void {
+    this.dropped[cause] = (this.dropped[cause] ?? 0) + 1;
+  }
+}
+
+/** One socket. Call `tick` every `TICK_MS`, and `close` when the socket has closed. */
+export class Session implements Listener {
+  readonly #subscribed = new Set<string>();
+  /** Subscribing may wait for Redis, and what follows it must wait too. */
+  readonly #steps: (() => unknown)[] = [];
+  readonly #isWithinRate: () => boolean;
+  readonly #allowance: TokenBucket;
+  #address: Address | undefined;
+  #isWaiting = false;
+  #isOpen = true;
+  #wasRefused = false;
+  #silentTicks = 0;
+  #iceMs: number | undefined;
+  #forwardedMs = Number.NEGATIVE_INFINITY;
+
+  constructor(
+    private readonly server: Signalling,
+    private readonly socket: ServerSocket,
+    readonly id: string,
+    private readonly host: string | undefined,
+  ) {
+    const { limits, now } = server.options;
+    this.#isWithinRate = rateLimit(limits.signalsPerSecond, now);
+    this.#allowance = new TokenBucket(limits.forwardBytesPerSecond, now);
+  }
+
+  get isForwarding(): boolean {
+    return this.server.options.now() - this.#forwardedMs < 2 * TICK_MS;
+  }
+
+  send(data: string | Uint8Array): void {
+    if (!this.#isOpen) return;
+    if (this.socket.bufferedAmount > limits.socketBacklogBytes) {
+      this.server.count("not reading");
+      this.#terminate();
+    } else this.socket.send(data);
+  }
+
+  noteAnswer(): void {
+    this.#silentTicks = 0;
+  }
+
+  receive(data: string | Uint8Array): void {
+    if (!this.#isOpen) return;
+    this.noteAnswer();
+    const { forwards, limits } = this.server.options;
+    if (typeof data !== "string" && forwards && this.#address && data.length > HEADER_BYTES) {
+      this.#forward(this.#address, data);
+    } else if (this.#isWithinRate()) {
+      this.#inTurn(() => this.#obey(typeof data === "string" ? data : new TextDecoder().decode(data)));
+    } else {
+      this.#complain("too many frames", `the limit is ${limits.signalsPerSecond} a second`);
+      this.socket.close(POLICY_VIOLATION, "too many frames");
+      this.close();
+    }
+  }
+
+  tick(): void {
+    const { ice, now } = this.server.options;
+    this.#silentTicks++;
+    if (this.#silentTicks === PING_AFTER_TICKS) this.socket.ping();
+    if (this.#silentTicks === DROP_AFTER_TICKS) this.#terminate();
+    if (this.#iceMs !== undefined && now() - this.#iceMs > ice.refreshMs - TICK_MS / 2) this.#sendIce();
+  }
+
+  close(): void {
+    this.#isOpen = false;
+    this.server.sessions.delete(this);
+    this.#inTurn(() => {
+      for (const name of this.#subscribed) this.#unsubscribe(name);
+    });
+  }
+
+  #terminate(): void {
+    this.socket.terminate();
+    this.close();
+  }
+
+  #inTurn(step: () => unknown): void {
+    this.#steps.push(step);
+    this.#takeSteps();
+  }
+
+  #takeSteps(): void {
+    while (!this.#isWaiting && this.#steps.length > 0) {
+      try {
+        const result = this.#steps.shift()?.();
+        if (!(result instanceof Promise)) continue;
+        this.#isWaiting = true;
+        void result.then(() => {
+          this.#isWaiting = false;
+          this.#takeSteps();
+        });
+      } catch (error) {
+        // Obeying is inside the guard too, since JSON that is nested deeply enough parses but cannot be written again.
+        this.#complain("malformed frame", error instanceof Error ? error.message.slice(0, 200) : "unreadable");
+      }
+    }
+  }
+
+  #obey(text: string): void {
+    const frame = v.parse(frameSchema, text);
+    if (frame.type === "ping") {
+      this.send(JSON.stringify({ type: "pong" }));
+    } else if (frame.type === "publish") {
+      const bytes = Buffer.byteLength(JSON.stringify(frame)) + ENVELOPE_BYTES;
+      if (bytes > limits.signalBytes) this.#complain("oversized frame", `the limit is ${limits.signalBytes} bytes`);
+      // A peer announces itself before it knows that it is in, and one that is not must go unseen.
+      else if (!this.#wasRefused || this.#subscribed.has(frame.topic)) {
+        this.server.options.rooms.publish(frame.topic, frame.data);
+      }
+    } else if (frame.type === "unsubscribe") {
+      for (const name of frame.topics) this.#unsubscribe(name);
+    } else if (new Set([...this.#subscribed, ...frame.topics]).size > limits.topicsPerSocket) {
+      this.#complain("too many topics", `a socket may subscribe to at most ${limits.topicsPerSocket} topics`);
+    } else {
+      const steps = frame.topics.map((name, index) => () => this.#subscribe(name, index ? undefined : frame.peer));
+      this.#steps.unshift(...steps);
+    }
+  }
+
+  #subscribe(name: string, wantedPeer: string | undefined): unknown {
+    if (this.#subscribed.has(name)) return undefined;
+    const peer = this.#address ? undefined : wantedPeer;
+    if (peer) this.server.forwarder.evict(name, peer);
+    const answer = (isIn: boolean): void => (isIn ? this.#admit(name, peer) : this.#refuse());
+    const entry = this.server.options.rooms.enter(name, this);
+    return entry instanceof Promise ? entry.then(answer) : answer(entry);
+  }
+
+  #admit(name: string, peer: string | undefined): void {
+    const { forwards, limits } = this.server.options;
+    this.#subscribed.add(name);
+    if (this.#iceMs === undefined) this.#sendIce();
+    if (!peer) return;
+    this.#address = {
+      peer,
+      topic: name,
+      deliver: (frame) => this.#deliver(frame),
+      onReplaced: () => {
+        this.#dropAddress();
+        this.#terminate();
+      },
+    };
+    this.server.forwarder.add(this.#address);
+    const offer: ForwardingFrame = { type: "forwarding", bytesPerSecond: limits.forwardBytesPerSecond };
+    if (forwards) this.send(JSON.stringify(offer));
+  }
+
+  #refuse(): void {
+    this.#wasRefused = true;
+    this.server.count("room is full");
+    this.send(refusal("room is full"));
+  }
+
+  #unsubscribe(name: string): void {
+    const { rooms } = this.server.options;
+    this.#subscribed.delete(name);
+    rooms.leave(name, this);
+    if (this.#address?.topic !== name) return;
+    const left: LeftFrame = { type: "left", peer: this.#address.peer };
+    this.#dropAddress();
+    rooms.broadcast(name, left);
+  }
+
+  #dropAddress(): void {
+    if (this.#address) this.server.forwarder.remove(this.#address);
+    this.#address = undefined;
+  }
+
+  #sendIce(): void {
+    const { ice, now } = this.server.options;
+    this.#iceMs = now();
+    this.send(JSON.stringify(ice.issue(this.host)));
+  }
+
+  #forward(from: Address, frame: Uint8Array): void {
+    const { forwarder, forwarded, options } = this.server;
+    // Half the allowance is kept for frames whose loss would cost a sync.
+    if (this.#allowance.level <= (isDroppable(frame) ? 0.5 : 0)) {
+      this.server.count("forwarding too fast");
+      return;
+    }
+    this.#allowance.spend(costOf(frame));
+    this.#forwardedMs = options.now();
+    forwarded.frames++;
+    forwarded.bytes += frame.length;
+    forwarder.forward(from, frame);
+  }
+
+  #deliver(frame: Uint8Array): void {
+    if (!this.server.options.forwards) return;
+    if (isDroppable(frame) && this.socket.bufferedAmount > limits.droppableBacklogBytes) this.server.count("backlog");
+    else this.send(frame);
+  }
+
+  #complain(cause: string, detail: string): void {
+    this.server.count(cause);
+    this.send(JSON.stringify({ type: "error", reason: `${cause}: ${detail}` }));
+  }
+}
+
+function refusal(reason: RefusalFrame["reason"]): string {
+  return JSON.stringify({ type: "refused", reason } satisfies RefusalFrame);
+}
