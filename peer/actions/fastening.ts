@@ -5,6 +5,7 @@ import { lodgingAt, seatingAt } from "../world/plan.ts";
 import { reach } from "../world/reach.ts";
 import { packPose } from "../world/records.ts";
 import type { Point } from "../world/scene.ts";
+import { turnAfter } from "../world/turns.ts";
 import { isHeldBy } from "../world/world.ts";
 import { freeFastenerNear, insertFreely, workFreely } from "./free-building.ts";
 import type { Held } from "./hands.ts";
@@ -110,6 +111,6 @@ export function changeAttachment({ room }: Site, { thing: { id, kind, account, a
   const attachments = kind.tool?.attachments ?? [];
   const next = attachment && attachments[(attachments.indexOf(attachment) + 1) % attachments.length];
   if (!next) return refuse(`a ${kind.name} has no attachments`);
-  room.write({ type: "attach", entity: id, turn: (account.attach?.turn ?? 0) + 1, attachment: next });
+  room.write({ type: "attach", entity: id, turn: turnAfter(account.attach?.turn), attachment: next });
   return { ok: true, entity: id };
 }

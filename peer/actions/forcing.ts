@@ -11,6 +11,7 @@ import { gripOf, poseInHand } from "../world/carry.ts";
 import type { Challenge } from "../world/challenge.ts";
 import { endingIn } from "../world/progress.ts";
 import type { Scene } from "../world/scene.ts";
+import { turnAfter } from "../world/turns.ts";
 import type { Hands } from "./hands.ts";
 import type { Site } from "./site.ts";
 
@@ -71,22 +72,23 @@ export class Forcing {
       this.run.resume(stored);
     const state = this.run.settled?.state;
     if (!state || state.workedMs === 0) return;
-    const isOver = state.verdict !== 0 && !room.ledger.ending;
+    const isOver = state.verdict !== 0 && !room.world?.ending;
     const isStill = state.bodies.every(({ velocity }) => length(velocity) === 0);
     const hasMoved = state.bodies.some(
       ({ position }, index) => distance(position, stored.bodies[index]?.position ?? position) > WORTH_STORING,
     );
-    if (!isOver && !(hasMoved && localNow() - this.storedMs > (isStill ? STORE_MS / 10 : STORE_MS))) return;
+    const isDue = hasMoved && localNow() - this.storedMs > (isStill ? STORE_MS / 10 : STORE_MS);
+    if (!isOver && !(isDue && this.dynamics.isPossible(state))) return;
     this.storedMs = localNow();
     room.together(() => {
-      room.write({ type: "state", turn: (room.ledger.state?.turn ?? 0) + 1, numbers: flatten(state) });
+      room.write({ type: "state", turn: turnAfter(room.ledger.state?.turn), numbers: flatten(state) });
       if (isOver) room.write({ type: "ending", ...this.endingOf(state) });
     });
   }
 
   view(): ChallengeView {
     const { aloftMs, offPathMetres, dropped } = this.dynamics.score(this.run.state);
-    const ending = endingIn(this.site.room.ledger);
+    const ending = endingIn(this.site.room.world);
     const entity = this.challenge.bodies[0].id;
     return { entity, aloftMs, offPathMetres, dropped, forces: this.run.forces(), ghosts: this.run.ghosts(), ending };
   }
@@ -97,8 +99,10 @@ export class Forcing {
 
   private get stored(): State | undefined {
     const record = this.site.room.ledger.state;
-    if (record !== this.read?.record)
-      this.read = { record, state: record && inflate(this.dynamics.start, record.numbers) };
+    if (record !== this.read?.record) {
+      const state = record && inflate(this.dynamics.start, record.numbers);
+      this.read = { record, state: state && this.dynamics.isPossible(state) ? state : undefined };
+    }
     return this.read?.state;
   }
 }

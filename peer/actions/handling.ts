@@ -5,6 +5,7 @@ import { seatedPose } from "../world/assembly.ts";
 import { bearers, gripOf, poseInHand } from "../world/carry.ts";
 import { reach } from "../world/reach.ts";
 import type { Place } from "../world/scene.ts";
+import { turnAfter } from "../world/turns.ts";
 import { claimedSeat, loadOf, type Thing } from "../world/world.ts";
 import { insertIfNear } from "./fastening.ts";
 import { dropIntoHole } from "./free-building.ts";
@@ -117,7 +118,7 @@ export class Handling {
     this.site.room.write({
       type: "seat",
       entity: id,
-      turn: (account.seat?.turn ?? 0) + 1,
+      turn: turnAfter(account.seat?.turn, ...account.takes.map((take) => take?.endsSeating)),
       place: place?.id ?? null,
       flipped,
     });

@@ -4,6 +4,7 @@ import { compose, IDENTITY, ORIGIN, type Pose, relativeTo, scale, UNTURNED, type
 import { gripOf } from "../world/carry.ts";
 import { predatesJoin } from "../world/joined-things.ts";
 import { packPose, type Take, type WorldRecord } from "../world/records.ts";
+import { type Turn, turnAfter, turnBefore } from "../world/turns.ts";
 import { isFixed, isHeldBy, loadOf, type Thing } from "../world/world.ts";
 import { isMovable, nearestGrip } from "./nearest-grip.ts";
 import { PALM, PINCH } from "./palm.ts";
@@ -123,12 +124,12 @@ export class Hands {
       ? compose(rest, { position: scale(gripOf(kind, grip), -1), orientation: UNTURNED })
       : relativeTo(handPose, pose);
     const seatTurn = account.seat?.turn ?? 0;
-    this.writeTake(hand, thing, grip, offset, status.type === "seated" ? seatTurn - 1 : seatTurn);
+    this.writeTake(hand, thing, grip, offset, status.type === "seated" ? turnBefore(seatTurn) : seatTurn);
     return { ok: true, entity: id };
   }
 
-  private writeTake(hand: Hand, { id, account, joint }: Thing, grip: number, offset: Pose, endsSeating: number): void {
-    const turn = (account.takes[grip]?.turn ?? 0) + 1;
+  private writeTake(hand: Hand, { id, account, joint }: Thing, grip: number, offset: Pose, endsSeating: Turn): void {
+    const turn = turnAfter(account.takes[grip]?.turn);
     const pose = packPose(this.site.animator.poseOf(id));
     const take = this.site.room.write({
       type: "take",

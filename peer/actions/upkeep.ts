@@ -1,6 +1,8 @@
 import { lowestPoint, ORIGIN } from "../pose.ts";
 import { type Attendance, SILENCE_MS } from "../streams/attendance.ts";
-import { packPose, type Take } from "../world/records.ts";
+import { furtherRest } from "../world/falls.ts";
+import { packPose, type Rest, type Take } from "../world/records.ts";
+import { seemsUnsupported } from "../world/support.ts";
 import type { Thing, World } from "../world/world.ts";
 import { letFall, type Site } from "./site.ts";
 
@@ -8,10 +10,15 @@ const TRIM_CHECK_MS = 1_000;
 /** Each costs a run of the physics, so a collapse is spread over frames. */
 const FALLS_PER_FRAME = 4;
 
+const restOf = ({ status }: Thing): Rest | undefined => (status.type === "resting" ? status.rest : undefined);
+
 /** The records that any peer writes when it sees the need, whoever caused it. */
 export class Upkeep {
   private surveyed: World | undefined;
   private loose: Thing[] = [];
+  /** At rest, perhaps on nothing: its record is wrong, or its fall was too long for one run of the physics. */
+  private readonly suspended: { id: string; rest: Rest }[] = [];
+  private readonly checked = new WeakSet<Rest>();
   /** Others' takes in force, each with the listening time at which it was first seen. */
   private watched = new Map<Take, number>();
   private sinceTrimCheckMs = 0;
@@ -29,6 +36,7 @@ export class Upkeep {
     for (const [take, seenMs] of this.watched) this.lapseIfSilent(take, seenMs);
     this.survey();
     for (const thing of this.loose.slice(0, FALLS_PER_FRAME)) letFall(this.site, thing.id, thing.lastPose, ORIGIN);
+    if (this.loose.length === 0) this.checkSuspended();
     this.sinceTrimCheckMs += elapsedMs;
     if (this.sinceTrimCheckMs < TRIM_CHECK_MS) return;
     this.sinceTrimCheckMs = 0;
@@ -43,11 +51,30 @@ export class Upkeep {
     const height = ({ lastPose, kind }: Thing): number => lowestPoint(lastPose, kind.size);
     // The lowest falls first, so that those above land on where it ends.
     this.loose = things.filter((thing) => thing.status.type === "loose").sort((a, b) => height(a) - height(b));
+    for (const thing of things) this.suspect(thing);
     const takes = things
       .filter(({ holds }) => holds.length > 0)
       .flatMap(({ holds }) => holds)
       .filter((take) => take.author !== self);
     this.watched = new Map(takes.map((take) => [take, this.watched.get(take) ?? this.attendance.listenedMs]));
+  }
+
+  private suspect(thing: Thing): void {
+    const rest = restOf(thing);
+    if (!rest || !this.surveyed || this.checked.has(rest)) return;
+    this.checked.add(rest);
+    if (seemsUnsupported(thing, this.surveyed)) this.suspended.push({ id: thing.id, rest });
+  }
+
+  private checkSuspended(): void {
+    const { room } = this.site;
+    const physics = this.site.physics();
+    if (!physics || this.suspended.length === 0) return;
+    for (const { id, rest } of this.suspended.splice(0, FALLS_PER_FRAME)) {
+      const thing = room.world?.things.get(id);
+      const further = room.world && thing && restOf(thing) === rest && furtherRest(physics, room.world, thing);
+      if (further) room.write(further);
+    }
   }
 
   /** O5. */

@@ -1,7 +1,17 @@
 import { add, addScaled, capLength, clamp, dot, length, ORIGIN, scale, subtract, UP, type Vec3 } from "../pose.ts";
 import type { Lift } from "../world/challenge.ts";
 import type { Solid } from "../world/scene.ts";
-import { type ActingHand, atRest, type Dynamics, GRAVITY, type Motion, type State, tick } from "./dynamics.ts";
+import {
+  type ActingHand,
+  atRest,
+  type Dynamics,
+  GRAVITY,
+  isCount,
+  isWithinBounds,
+  type Motion,
+  type State,
+  tick,
+} from "./dynamics.ts";
 
 const STEP_MS = 1;
 const SECONDS = STEP_MS / 1000;
@@ -89,9 +99,10 @@ export function cubeDynamics({ bodies: [cube], line, holdMs, limitMs }: Lift, pr
     return { ...start, position, velocity };
   }
 
+  const first = { bodies: [start], workedMs: 0, elapsedMs: 0, verdict: 0, holds: FACES.map(() => FREE), aloftMs: 0 };
   return {
     stepMs: STEP_MS,
-    start: { bodies: [start], workedMs: 0, elapsedMs: 0, verdict: 0, holds: FACES.map(() => FREE), aloftMs: 0 },
+    start: first,
 
     step(state, hands) {
       const [body = start] = state.bodies;
@@ -131,5 +142,8 @@ export function cubeDynamics({ bodies: [cube], line, holdMs, limitMs }: Lift, pr
       })),
 
     score: ({ aloftMs }) => ({ aloftMs, offPathMetres: 0, dropped: [] }),
+
+    isPossible: (state) =>
+      isWithinBounds(state, first, limitMs + STEP_MS, line) && isCount(state.aloftMs, holdMs + STEP_MS),
   };
 }

@@ -1,5 +1,6 @@
 import type { Ending, Hand } from "../api.ts";
-import { ORIGIN, type Pose, type Vec3 } from "../pose.ts";
+import { limits } from "../limits.ts";
+import { length, ORIGIN, type Pose, subtract, type Vec3 } from "../pose.ts";
 
 // Dynamics use only arithmetic and square roots, which every JavaScript engine rounds alike. Given the same hands,
 // every peer then reaches the very same state.
@@ -43,6 +44,8 @@ export interface Dynamics<Its extends State = State> {
   /** The force on each hand that acts. */
   forces(state: Its, hands: ActingHand[]): { peer: string; hand: Hand; newtons: number }[];
   score(state: Its): Pick<Ending, "aloftMs" | "offPathMetres" | "dropped">;
+  /** Whether hands could have brought it to this state, and could go on from there. */
+  isPossible(state: Its): boolean;
 }
 
 /** Sines differ in their last digit from engine to engine, so what a scene computes with them is rounded. */
@@ -56,10 +59,34 @@ export const atRest = (pose: Pose): Motion => ({ ...agreed(pose), velocity: ORIG
 
 /** The clocks and verdict of the step after `state`. */
 export function tick(state: State, stepMs: number, isWorked: boolean, hasSucceeded: boolean, limitMs: number) {
-  const workedMs = state.workedMs + (isWorked ? stepMs : 0);
+  const workedMs = Math.min(limits.roomMs, state.workedMs + (isWorked ? stepMs : 0));
   if (state.verdict !== 0) return { workedMs, elapsedMs: state.elapsedMs, verdict: state.verdict };
   const elapsedMs = state.elapsedMs + (workedMs > 0 ? stepMs : 0);
   return { workedMs, elapsedMs, verdict: hasSucceeded ? 1 : elapsedMs >= limitMs ? -1 : 0 };
+}
+
+export const isCount = (value: number, most: number): boolean => Number.isInteger(value) && value >= 0 && value <= most;
+
+/** In metres. From further above where it began, a body would take too long to come down. */
+const HIGHEST = 30;
+/** In metres. Further outside the course, nobody would find it. */
+const FURTHEST = 1_000;
+/** In metres or radians a second. Every step holds a body to less. */
+const FASTEST = 50;
+
+/** The part of `isPossible` that all dynamics share. `courseMetres` is how far the task itself takes a body. */
+export function isWithinBounds(state: State, start: State, longestMs: number, courseMetres: number): boolean {
+  const isNear = ({ position, velocity, spin }: Motion, index: number): boolean => {
+    const [x, y, z] = subtract(position, start.bodies[index]?.position ?? ORIGIN);
+    const isInside = position[1] > -1 && y < HIGHEST + courseMetres && length([x, 0, z]) < FURTHEST + courseMetres;
+    return isInside && length(velocity) < FASTEST && length(spin) < FASTEST;
+  };
+  return (
+    [-1, 0, 1].includes(state.verdict) &&
+    isCount(state.workedMs, limits.roomMs) &&
+    isCount(state.elapsedMs, longestMs) &&
+    state.bodies.every(isNear)
+  );
 }
 
 export function flatten(tree: unknown): number[] {

@@ -1,8 +1,29 @@
-import { addScaled, capLength, dot, length, rotate, scale, subtract, toLocal, toWorld, type Vec3 } from "../pose.ts";
+import {
+  addScaled,
+  capLength,
+  dot,
+  length,
+  lowestPoint,
+  rotate,
+  scale,
+  subtract,
+  toLocal,
+  toWorld,
+  type Vec3,
+} from "../pose.ts";
 import { gripOf } from "../world/carry.ts";
-import type { Carry } from "../world/challenge.ts";
+import { type Carry, FURTHEST_OFF_PATH_METRES } from "../world/challenge.ts";
 import type { Solid } from "../world/scene.ts";
-import { type ActingHand, agreed, atRest, type Dynamics, type State, tick } from "./dynamics.ts";
+import {
+  type ActingHand,
+  agreed,
+  atRest,
+  type Dynamics,
+  isCount,
+  isWithinBounds,
+  type State,
+  tick,
+} from "./dynamics.ts";
 import { boxOf, contactsOf, GROUND, Mover, type Obstacle, resolve } from "./rigid.ts";
 
 const STEP_MS = 4;
@@ -71,19 +92,26 @@ export function stretcherDynamics({ bodies, path, goal, limitMs }: Carry, props:
 
   const holding = (hands: ActingHand[]): ActingHand[] => hands.filter(({ grip }) => grip !== undefined);
 
+  const first: StretcherState = {
+    bodies: parts.map(({ start }) => start),
+    workedMs: 0,
+    elapsedMs: 0,
+    verdict: 0,
+    fell: load.map(() => 0),
+    travelled: 0,
+    strayed: 0,
+    arrivedMs: 0,
+    stillMs: 0,
+  };
+  /** Nothing lies higher than on all the rest, piled on the highest prop. */
+  const highestRest = bodies.reduce(
+    (height, body) => height + length(body.kind.size),
+    props.reduce((top, { pose, size }) => Math.max(top, 2 * pose.position[1] - lowestPoint(pose, size)), 0),
+  );
+
   return {
     stepMs: STEP_MS,
-    start: {
-      bodies: parts.map(({ start }) => start),
-      workedMs: 0,
-      elapsedMs: 0,
-      verdict: 0,
-      fell: load.map(() => 0),
-      travelled: 0,
-      strayed: 0,
-      arrivedMs: 0,
-      stillMs: 0,
-    },
+    start: first,
 
     step(state, hands) {
       const holders = holding(hands);
@@ -144,8 +172,18 @@ export function stretcherDynamics({ bodies, path, goal, limitMs }: Carry, props:
 
     score: ({ fell, travelled, strayed }) => ({
       aloftMs: 0,
-      offPathMetres: travelled > 0 ? strayed / travelled : 0,
+      offPathMetres: travelled > 0 ? Math.min(strayed / travelled, FURTHEST_OFF_PATH_METRES) : 0,
       dropped: load.filter((_, index) => fell[index]).map(({ id }) => id),
     }),
+
+    isPossible: (state) =>
+      isWithinBounds(state, first, limitMs + STEP_MS, path.metres) &&
+      // A metre in each millisecond is far more than it can travel.
+      state.travelled <= state.elapsedMs &&
+      state.strayed >= 0 &&
+      state.strayed <= state.travelled * FURTHEST_OFF_PATH_METRES &&
+      isCount(state.arrivedMs, ARRIVAL_MS) &&
+      isCount(state.stillMs, SLEEP_MS) &&
+      (state.stillMs < SLEEP_MS || state.bodies.every(({ position }) => position[1] <= highestRest)),
   };
 }

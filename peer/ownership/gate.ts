@@ -31,6 +31,11 @@ export class CausalGate {
     this.waiting.set(author, queue);
   }
 
+  /** The author's log has been replaced. What waited may wait for ever, and must not hold up what others will enact. */
+  forgetWaiting(author: string): void {
+    this.waiting.delete(author);
+  }
+
   /**
    * Lets through the largest set of waiting records that depends on nothing outside itself. It has to be a set:
    * two trims can each depend on a record that only the other still stands for.

@@ -118,6 +118,7 @@ export class Journal {
     const last = this.lastRead.get(author);
     // After a trim the log starts again, and the gate passes over what it has had before.
     let index = last && log.get(last.index) === last.stored ? last.index + 1 : 0;
+    if (index === 0) this.gate.forgetWaiting(author);
     for (const stored of log.slice(index)) {
       const entry = this.readEntry(author, stored);
       if (entry) this.gate.offer(author, entry);

@@ -65,7 +65,7 @@ export function replayedView(
 
   const { places } = room;
   const entity = world.scene.challenge?.bodies[0].id;
-  const challenge = entity === undefined ? undefined : { entity, ...score, ending: endingIn(room.ledger) };
+  const challenge = entity === undefined ? undefined : { entity, ...score, ending: endingIn(world) };
   const avatars = [...people].flatMap(([id, { name, away = false, head, ...others }]) =>
     name !== undefined && head ? [{ id, name, away, head, ...others }] : [],
   );

@@ -27,6 +27,8 @@ import { isHeldBy, loadOf, type Thing, type World } from "./world.ts";
 const GLIDE_MS_PER_METRE = 700;
 const SHORTEST_GLIDE_MS = 120;
 const LONGEST_GLIDE_MS = 600;
+/** A fall that is stamped further ahead of the room clock is not played, or the thing would hang until then. */
+const LONGEST_WAIT_MS = 250;
 
 /** A hand as an object may follow it (S2). `phase` changes when the pose may have jumped. */
 export interface SupportedHand {
@@ -209,8 +211,10 @@ export class Animator {
 
   private fallTimeOf({ status }: Thing): { rest: Rest; elapsedMs: number } | undefined {
     const rest = status.type === "resting" ? status.rest : undefined;
-    const elapsedMs = Math.max(0, this.sources.roomNow() - (rest?.at ?? 0));
     if (!rest) return undefined;
+    const sinceMs = this.sources.roomNow() - rest.at;
+    if (sinceMs < -LONGEST_WAIT_MS) return undefined;
+    const elapsedMs = Math.max(0, sinceMs);
     const slowestMs = Math.max(0, ...this.sources.viewpoints().map(({ latencyMs }) => latencyMs));
     return rest.durationMs > 0 && elapsedMs < rest.durationMs + slowestMs ? { rest, elapsedMs } : undefined;
   }

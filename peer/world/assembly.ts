@@ -1,4 +1,4 @@
-import { compose, distance, IDENTITY, ORIGIN, type Pose, yaw } from "../pose.ts";
+import { compose, distance, IDENTITY, length, ORIGIN, type Pose, yaw } from "../pose.ts";
 import { type FreeStructure, weighJoins } from "./joins.ts";
 import type { Ledger } from "./ledger.ts";
 import { earliestFirst, type Join, type RecordOf } from "./records.ts";
@@ -47,6 +47,8 @@ export interface Assembly extends FreeStructure {
 
 const HALF_TURN: Pose = { position: ORIGIN, orientation: yaw(Math.PI) };
 const SAME_SPOT = 0.02;
+/** In metres. No fastener spans this much, so a record that needs it to is passed over. */
+const LONGEST_SPAN = 0.5;
 
 const flip = (flipped: boolean): Pose => (flipped ? HALF_TURN : IDENTITY);
 export const seatedPose = (place: Place, flipped: boolean): Pose => compose(place.pose, flip(flipped));
@@ -94,12 +96,14 @@ export function assemble(scene: Scene, ledger: Ledger): Assembly {
     }
   }
 
-  const props = new Map(woodenProps(scene).map(({ id, pose }) => [id, pose]));
+  const props = new Map(woodenProps(scene).map((prop) => [prop.id, prop]));
   const joins: Join[] = [];
   for (const join of [...ledger.joins.values()].sort(earliestFirst)) {
-    const { id, fastener, part, onto, spot } = join;
-    const isSound = kindOf(fastener)?.fastener && kindOf(part)?.isWooden && (props.has(onto) || kindOf(onto)?.isWooden);
-    if (!isSound || part === onto) continue;
+    const { id, fastener, part, onto, spot, offset } = join;
+    const behind = props.get(onto) ?? (kindOf(onto)?.isWooden ? kindOf(onto) : undefined);
+    if (!kindOf(fastener)?.fastener || !kindOf(part)?.isWooden || !behind || part === onto) continue;
+    const reaches = length(offset.position) <= length(spot.position) + length(behind.size) / 2 + LONGEST_SPAN;
+    if (!reaches || !isOnPart(spot, kindOf(part), scene)) continue;
     if (assembly.lodged.has(fastener)) assembly.lost.push(id);
     else {
       lodge({ fastener, part, pose: spot, isFree: true, join });
@@ -108,7 +112,7 @@ export function assemble(scene: Scene, ledger: Ledger): Assembly {
   }
 
   for (const { id, fastener, part, pose, isFree } of [...ledger.insertions.values()].sort(earliestFirst)) {
-    if (!kindOf(fastener)?.fastener || !kindOf(part) || kindOf(part)?.fastener) continue;
+    if (!kindOf(fastener)?.fastener || !isOnPart(pose, kindOf(part), scene) || kindOf(part)?.fastener) continue;
     const occupants = assembly.lodgedIn.get(part)?.filter((other) => sameSpot(other.pose, pose)) ?? [];
     if (occupants.some((occupant) => occupant.fastener === fastener)) continue;
     if (occupants.length > 0 || assembly.lodged.has(fastener)) assembly.lost.push(id);
@@ -117,16 +121,25 @@ export function assemble(scene: Scene, ledger: Ledger): Assembly {
 
   for (const { part, pose, isFree } of [...ledger.holes.values()].sort(earliestFirst)) {
     const isNew = !assembly.holesIn.get(part)?.some((other) => sameSpot(other, pose));
-    if (!isNew || !kindOf(part)) continue;
+    if (!isNew || !isOnPart(pose, kindOf(part), scene)) continue;
     append(assembly.holesIn, part, pose);
     if (isFree) assembly.freeHoles.push({ part, pose });
   }
   const seatings = joins.length > 0 ? [...assembly.fixed.values()] : [];
   const fixed = new Map([
-    ...props,
+    ...[...props].map(([id, { pose }]) => [id, pose] as const),
     ...seatings.map(({ part, place, flipped }) => [part, seatedPose(place, flipped)] as const),
   ]);
   return { ...assembly, ...weighJoins(joins, fixed, kindOf) };
+}
+
+/** A plan may put a point outside its part, so a spot can be as far out as any of those. */
+function isOnPart({ position }: Pose, kind: Kind | undefined, { places }: Scene): boolean {
+  const away = length(position) - LONGEST_SPAN;
+  if (!kind || away <= length(kind.size) / 2) return kind !== undefined;
+  return [...places.values()].some(
+    (place) => place.kind === kind && place.points.some(({ pose }) => away <= length(pose.position)),
+  );
 }
 
 function fitsPlan({ part, place: id, by }: Fastening, scene: Scene, kindOf: (id: string) => Kind | undefined): boolean {

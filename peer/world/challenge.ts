@@ -1,5 +1,7 @@
+import type { Ending } from "../api.ts";
 import { Path } from "../forces/path.ts";
 import type { TimingName } from "../forces/timing/names.ts";
+import { limits } from "../limits.ts";
 import { fromDegrees, type Pose, raise, type Vec3 } from "../pose.ts";
 import type { Kind } from "./scene.ts";
 import type { SceneFile } from "./scene-schema.ts";
@@ -25,6 +27,9 @@ export type Carry = Common & { type: "carry"; path: Path; goal: { position: Vec3
 
 /** A task that is shared by force, in place of a plan. */
 export type Challenge = Lift | Carry;
+
+/** More than from one corner of the world to the other. */
+export const FURTHEST_OFF_PATH_METRES = 4 * limits.coordinateMetres;
 
 type ChallengeFile = NonNullable<SceneFile["challenge"]>;
 
@@ -54,6 +59,22 @@ export function readChallenge(
     path,
     goal: { position: path.at(path.metres), size: file.goalSize },
   };
+}
+
+/** A challenge ends on the first step past its time, and no step is this long. */
+const OVERRUN_MS = 100;
+
+export function isPossibleEnding(
+  challenge: Challenge | undefined,
+  { durationMs, aloftMs, offPathMetres }: Ending,
+): boolean {
+  if (!challenge) return false;
+  const holdMs = challenge.type === "lift" ? challenge.holdMs : 0;
+  return (
+    durationMs <= challenge.limitMs + OVERRUN_MS &&
+    aloftMs <= holdMs + OVERRUN_MS &&
+    offPathMetres <= FURTHEST_OFF_PATH_METRES
+  );
 }
 
 /** Only the handles of what is carried can be taken. */

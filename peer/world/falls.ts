@@ -12,6 +12,7 @@ import {
   normalise,
   ORIGIN,
   type Pose,
+  raise,
   relativeTo,
   rotate,
   scale,
@@ -25,14 +26,18 @@ import { seatedPose } from "./assembly.ts";
 import { takeIds } from "./ledger.ts";
 import { FALL_STEP_MS, type Fall, type Physics } from "./physics.ts";
 import { reach } from "./reach.ts";
-import { type Fact, packPose, packVector, type Rest } from "./records.ts";
+import { type Fact, isOnClock, packPose, packVector, type Rest } from "./records.ts";
 import type { Solid } from "./scene.ts";
+import { TOUCHING } from "./support.ts";
+import { turnAfter } from "./turns.ts";
 import { footingOf, type Thing, type World } from "./world.ts";
 
 type Obstacle = Solid & { support?: [entity: string, footing: string] };
 
 /** A part let go in a place tumbles clear at this speed. Left to itself it would balance there, and look fastened. */
 const TUMBLE_SPEED = 1.3;
+/** In metres. One run of the physics covers this, so any more empty air is skipped. */
+const LONGEST_DROP = 20;
 
 function obstaclesTo(faller: Thing, world: World, admits: (thing: Thing) => boolean): Obstacle[] {
   const obstacles: Obstacle[] = [...world.scene.stacks, ...world.scene.props];
@@ -58,7 +63,8 @@ function runAhead(
   at: number,
 ): Fall<Obstacle> {
   const { size } = thing.kind;
-  const isOlder = ({ status }: Thing): boolean => status.type !== "resting" || (status.rest?.at ?? 0) <= at;
+  const isOlder = ({ status }: Thing): boolean =>
+    status.type !== "resting" || !status.rest || status.rest.at <= at || !isOnClock(status.rest);
   if (thing.joint) {
     const {
       whole: { bulk },
@@ -85,7 +91,25 @@ function runAhead(
 
 /** W5: runs the fall ahead, and says where it ends. */
 export function restFor(physics: Physics, world: World, thing: Thing, from: Pose, velocity: Vec3): Fact {
-  const { path, end, touching } = runAhead(physics, world, thing, from, velocity, Number.POSITIVE_INFINITY);
+  return restAfter(runAhead(physics, world, thing, from, velocity, Number.POSITIVE_INFINITY), thing, from, velocity);
+}
+
+/** For a thing at rest: the rest of its fall, if it turns out to have further to go. */
+export function furtherRest(physics: Physics, world: World, thing: Thing): Fact | undefined {
+  const { lastPose } = thing;
+  const span = length(thing.joint?.whole.bulk.size ?? thing.kind.size);
+  const floor = obstaclesTo(thing, world, () => true).reduce((top, { pose, size }) => {
+    const offset = subtract(pose.position, lastPose.position);
+    const isBelow = offset[1] < 0 && length(flat(offset)) < span + length(size);
+    return isBelow ? Math.max(top, pose.position[1] + length(size)) : top;
+  }, 0);
+  const from = raise(lastPose, Math.min(0, floor + span + LONGEST_DROP - lastPose.position[1]));
+  const fall = runAhead(physics, world, thing, from, ORIGIN, Number.POSITIVE_INFINITY);
+  // Only ever downward, so that peers cannot go on correcting each other.
+  return fall.end.position[1] < from.position[1] - TOUCHING / 2 ? restAfter(fall, thing, from, ORIGIN) : undefined;
+}
+
+function restAfter({ path, end, touching }: Fall<Obstacle>, thing: Thing, from: Pose, velocity: Vec3): Fact {
   const on = [...new Set(touching.map(({ support }) => support))].filter((support) => support !== undefined);
   return restAt(thing, { from, velocity, to: end, on, durationMs: Math.round((path.length - 1) * FALL_STEP_MS) });
 }
@@ -99,7 +123,7 @@ export function restAt(
     type: "rest",
     entity: id,
     ends: takeIds(account),
-    round: (joint?.round ?? account.rest?.round ?? 0) + 1,
+    round: turnAfter(joint?.round ?? account.rest?.round),
     ...(joint && { whole: joint.restKey, afterJoin: joint.whole.lastJoinAt }),
     on,
     from: packPose(from),

@@ -3,7 +3,8 @@ import { compose, IDENTITY, type Pose } from "../pose.ts";
 import type { Load } from "./carry.ts";
 import { type FreeStructure, frameOf, type Member, type Whole } from "./joins.ts";
 import { currentFirst, takeIds } from "./ledger.ts";
-import { earliestFirst, packPose, type Rest, type Take, type WorldRecord } from "./records.ts";
+import { earliestFirst, packPose, type Rest, stalestFirst, type Take, type WorldRecord } from "./records.ts";
+import { highestTurn, type Turn } from "./turns.ts";
 import type { Thing, ThingStatus } from "./world.ts";
 
 /** How a part belongs to a whole. Its status is that of the whole, with any rest in the frame of the whole. */
@@ -14,7 +15,7 @@ export interface Joint {
   load: Load;
   /** What a rest of the whole must name, and the round that it must pass. */
   restKey: string;
-  round: number;
+  round: Turn;
 }
 
 interface Part {
@@ -70,7 +71,7 @@ function thingsOf(whole: Whole, parts: Part[]): Thing[] {
     }) => (rest ? [{ ...rest, from: frameOf(rest.from, offset), to: frameOf(rest.to, offset) }] : []),
   );
   const restKey = digestOf([whole.id, ...parts.flatMap(({ alone }) => takeIds(alone.account))].join()).slice(0, 12);
-  const round = Math.max(0, ...rests.map((rest) => rest.round));
+  const round = highestTurn(rests.map((rest) => rest.round));
   const [rest] = rests.filter((each) => each.whole === restKey).sort(currentFirst);
 
   const status: ThingStatus =
@@ -99,5 +100,5 @@ function lastPoseOf(whole: Whole, parts: Part[]): Pose {
       saw(latest, latest.pose);
     }
   }
-  return sightings.sort((a, b) => earliestFirst(a.record, b.record)).at(-1)?.pose ?? IDENTITY;
+  return sightings.sort((a, b) => stalestFirst(a.record, b.record)).at(-1)?.pose ?? IDENTITY;
 }

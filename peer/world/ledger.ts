@@ -1,6 +1,5 @@
 import {
   byAuthor,
-  earliestFirst,
   type RecordOf,
   type Release,
   type Rest,
@@ -8,6 +7,7 @@ import {
   type WorldRecord,
   winnerFirst,
 } from "./records.ts";
+import { compareTurns } from "./turns.ts";
 
 /** The records about one entity that no other has superseded. */
 export interface Account {
@@ -24,7 +24,7 @@ const BLANK: Account = { takes: [], releases: [] };
 
 /** A holder's own word beats a lapse, so that the holder never takes back what it meant to drop. */
 const finalFirst = (a: Release, b: Release): number => Number(a.lapse) - Number(b.lapse) || byAuthor(a, b);
-export const currentFirst = (a: Rest, b: Rest): number => b.round - a.round || byAuthor(a, b);
+export const currentFirst = (a: Rest, b: Rest): number => compareTurns(b.round, a.round) || byAuthor(a, b);
 
 const better = <T>(held: T | undefined, offered: T, order: (a: T, b: T) => number): T =>
   held && order(held, offered) <= 0 ? held : offered;
@@ -46,7 +46,8 @@ export class Ledger {
   /** When the first part was made, on the room clock. */
   beganAt = Number.POSITIVE_INFINITY;
   state: RecordOf<"state"> | undefined;
-  ending: RecordOf<"ending"> | undefined;
+  /** Only the scene can say which of these counts. */
+  readonly endings = new Map<string, RecordOf<"ending">>();
   private readonly accounts = new Map<string, Account>();
 
   account(entity: string): Account {
@@ -64,7 +65,7 @@ export class Ledger {
     if (record.type === "insert") return this.insertions.has(record.id);
     if (record.type === "fasten") return this.fastenings.has(record.id);
     if (record.type === "join") return this.joins.has(record.id);
-    if (record.type === "state" || record.type === "ending") return this[record.type]?.id === record.id;
+    if (record.type === "state") return this.state?.id === record.id;
     if (!("entity" in record)) return true;
     const { takes, releases, rest, seat, attach } = this.account(record.entity);
     return [...takes, ...releases, rest, seat, attach].some((kept) => kept?.id === record.id);
@@ -79,7 +80,7 @@ export class Ledger {
     else if (record.type === "fasten") this.fastenings.set(record.id, record);
     else if (record.type === "join") this.joins.set(record.id, record);
     else if (record.type === "state") this.state = better(this.state, record, winnerFirst);
-    else if (record.type === "ending") this.ending = better(this.ending, record, earliestFirst);
+    else if (record.type === "ending") this.endings.set(record.id, record);
     else if (record.type === "undo") {
       for (const id of record.of) {
         this.insertions.delete(id);

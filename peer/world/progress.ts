@@ -1,5 +1,5 @@
 import type { ChallengeView, Ending, PlaceView, View } from "../api.ts";
-import type { Ledger } from "./ledger.ts";
+import type { World } from "./world.ts";
 
 export function progressOf(places: PlaceView[], challenge: ChallengeView | undefined): View["progress"] {
   if (challenge) return { done: challenge.ending?.succeeded ? 1 : 0, total: 1 };
@@ -8,8 +8,8 @@ export function progressOf(places: PlaceView[], challenge: ChallengeView | undef
   return { done, total: places.length };
 }
 
-export function endingIn({ ending }: Ledger): Ending | undefined {
-  if (!ending) return undefined;
-  const { succeeded, durationMs, aloftMs, offPathMetres, dropped } = ending;
-  return { succeeded, durationMs, aloftMs, offPathMetres, dropped };
+export function endingIn(world: World | undefined): Ending | undefined {
+  if (!world?.ending) return undefined;
+  const { succeeded, durationMs, aloftMs, offPathMetres, dropped } = world.ending;
+  return { succeeded, durationMs, aloftMs, offPathMetres, dropped: [...dropped] };
 }

@@ -1,9 +1,13 @@
 import * as v from "valibot";
 import { limits } from "../limits.ts";
 import { type Pose, unit, type Vec3 } from "../pose.ts";
+import { compareTurns, type Turn, turnSchema } from "./turns.ts";
 
 /** Records hold whole numbers of this many to the metre, so that every peer reads the very same pose. */
 const STEPS = 10_000;
+
+/** The physics runs no fall for longer. One that claims more would be played with the thing hanging in the air. */
+const LONGEST_FALL_MS = 5_000;
 
 export type PackedVector = [number, number, number];
 export type PackedPose = [...PackedVector, number, number, number, number];
@@ -45,13 +49,13 @@ const factSchema = v.variant("type", [
     type: v.literal("take"),
     entity: name,
     grip,
-    turn: whole,
+    turn: turnSchema,
     hand: v.picklist(["left", "right"]),
     /** The entity in the frame of the hand. */
     offset: pose,
     pose,
     /** Seatings up to this turn were over when the author took hold. */
-    endsSeating: whole,
+    endsSeating: turnSchema,
     afterJoin,
   }),
   /** A lapse is a release written by someone other than the holder. */
@@ -62,20 +66,24 @@ const factSchema = v.variant("type", [
     /** The winning take of each grip that has one. */
     ends: v.pipe(v.array(name), v.maxLength(limits.grips)),
     /** One more than that of the rest which this replaces, under the same takes. */
-    round: whole,
+    round: turnSchema,
     /** What it lies on, each with the footing that it had. */
     on: v.array(v.strictTuple([name, name])),
     from: pose,
     velocity: vector,
     to: pose,
-    durationMs: v.pipe(whole, v.maxValue(60_000)),
+    durationMs: v.pipe(
+      whole,
+      v.maxValue(60_000),
+      v.transform((ms) => Math.min(ms, LONGEST_FALL_MS)),
+    ),
     /** Of a joined part: a digest of the joins and takes of its whole, all of which rests with it. */
     whole: v.optional(name),
     afterJoin,
   }),
   /** Without a place, the part was pulled out again. */
-  v.object({ type: v.literal("seat"), entity: name, turn: whole, place: v.nullable(name), flipped: v.boolean() }),
-  v.object({ type: v.literal("attach"), entity: name, turn: whole, attachment: name }),
+  v.object({ type: v.literal("seat"), entity: name, turn: turnSchema, place: v.nullable(name), flipped: v.boolean() }),
+  v.object({ type: v.literal("attach"), entity: name, turn: turnSchema, attachment: name }),
   /** In this and the next, `pose` is in the frame of the part. */
   v.object({ type: v.literal("hole"), part: name, pose, isFree }),
   v.object({ type: v.literal("insert"), fastener: name, part: name, pose, isFree }),
@@ -102,7 +110,7 @@ const factSchema = v.variant("type", [
   /** The shared simulation, as it last stood. */
   v.object({
     type: v.literal("state"),
-    turn: whole,
+    turn: turnSchema,
     numbers: v.pipe(v.array(v.pipe(v.number(), v.finite())), v.maxLength(limits.datagramBytes / 8)),
   }),
   /** How the challenge ended. */
@@ -140,6 +148,13 @@ export const compareText = (a: string, b: string): number => (a < b ? -1 : a > b
 export const byAuthor = (a: WorldRecord, b: WorldRecord): number => compareText(a.author, b.author) || a.seq - b.seq;
 export const earliestFirst = (a: WorldRecord, b: WorldRecord): number => a.at - b.at || byAuthor(a, b);
 
+/** Whether the room clock takes notice of the record's time. */
+export const isOnClock = ({ at }: WorldRecord): boolean => at <= limits.roomMs;
+
+/** For finding the latest news. A time that the clock passed over would otherwise stay the latest for ever. */
+export const stalestFirst = (a: WorldRecord, b: WorldRecord): number =>
+  Number(isOnClock(a)) - Number(isOnClock(b)) || earliestFirst(a, b);
+
 /** O2: the highest turn, then the earliest on the room clock, then the lowest peer id. */
-export const winnerFirst = <Turned extends WorldRecord & { turn: number }>(a: Turned, b: Turned): number =>
-  b.turn - a.turn || earliestFirst(a, b);
+export const winnerFirst = <Turned extends WorldRecord & { turn: Turn }>(a: Turned, b: Turned): number =>
+  compareTurns(b.turn, a.turn) || earliestFirst(a, b);

@@ -1,13 +1,14 @@
 import * as v from "valibot";
 import type * as Y from "yjs";
 import type { PlaceView } from "../api.ts";
+import { limits } from "../limits.ts";
 import { ModelShelf } from "../models/shelf.ts";
 import { Journal } from "../ownership/journal.ts";
 import { readStoredText } from "../scene-files/stored.ts";
 import type { RoomClock } from "../time/room-clock.ts";
 import { Ledger } from "./ledger.ts";
 import { surveyPlan } from "./plan.ts";
-import { compareText, type Fact, type WorldRecord } from "./records.ts";
+import { compareText, type Fact, isOnClock, type WorldRecord } from "./records.ts";
 import { readScene, type Scene } from "./scene.ts";
 import { deriveWorld, type World } from "./world.ts";
 
@@ -88,9 +89,13 @@ export class Room {
 
   /** The team's time. Once it is finished, every peer gives the same. */
   elapsedMs(isFinished: boolean): number {
-    let endMs = isFinished ? 0 : this.clock.now();
-    if (isFinished) for (const { at } of this.ledger.fastenings.values()) endMs = Math.max(endMs, at);
-    return Math.max(0, endMs - this.ledger.beganAt);
+    const { beganAt, fastenings } = this.ledger;
+    if (!isFinished) return Math.max(0, this.clock.now() - beganAt);
+    // Times past the limit count only where all the work was stamped past it.
+    const latestMs = limits.roomMs + (beganAt > limits.roomMs ? beganAt : 0);
+    let endMs = 0;
+    for (const { at } of fastenings.values()) if (at <= latestMs) endMs = Math.max(endMs, at);
+    return Math.max(0, endMs - beganAt);
   }
 
   trim(): void {
@@ -138,7 +143,7 @@ export class Room {
     for (const hash of new Set(batch.map((record) => record.scene))) {
       this.ledgerOf(hash).enact(batch.filter((record) => record.scene === hash));
     }
-    for (const record of batch) {
+    for (const record of batch.filter(isOnClock)) {
       // A room opens with everything at rest, not replaying the last fall before it was saved.
       this.clock.raiseTo(record.at + (this.isOpening && record.type === "rest" ? record.durationMs : 0));
     }

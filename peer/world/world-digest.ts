@@ -13,7 +13,7 @@ function whereabouts({ status, lastPose }: Thing): unknown {
 }
 
 /** Covers the shared state and not its history, nor anything that depends on when it is looked at. */
-export function worldDigest(world: World | undefined, { state, ending }: Ledger): string {
+export function worldDigest(world: World | undefined, { state }: Ledger): string {
   const things = [...(world?.things.values() ?? [])].map((thing) => [
     thing.id,
     thing.kind.name,
@@ -23,5 +23,5 @@ export function worldDigest(world: World | undefined, { state, ending }: Ledger)
     thing.attachment,
     world?.assembly.holesIn.get(thing.id)?.map(packPose).sort(),
   ]);
-  return digestOf(JSON.stringify([world?.scene.hash, things, ...(state ? [state.numbers, ending?.id] : [])]));
+  return digestOf(JSON.stringify([world?.scene.hash, things, ...(state ? [state.numbers, world?.ending?.id] : [])]));
 }

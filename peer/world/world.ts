@@ -1,10 +1,12 @@
 import type { Pose } from "../pose.ts";
 import { type Assembly, assemble, type Lodging, partKind, type Seating } from "./assembly.ts";
 import type { Load } from "./carry.ts";
+import { isPossibleEnding } from "./challenge.ts";
 import { type Joint, joinThings } from "./joined-things.ts";
 import type { Account, Ledger } from "./ledger.ts";
-import { compareText, earliestFirst, type RecordOf, type Rest, type Take } from "./records.ts";
+import { compareText, earliestFirst, type RecordOf, type Rest, stalestFirst, type Take } from "./records.ts";
 import type { Attachment, Kind, Scene } from "./scene.ts";
+import { compareTurns } from "./turns.ts";
 
 /** What decides where a thing is. */
 export type ThingStatus =
@@ -43,6 +45,8 @@ export interface World {
   assembly: Assembly;
   /** Parts held in a place and not yet fastened, by place. */
   seated: ReadonlyMap<string, Seating>;
+  /** The earliest that the challenge could have had. */
+  ending: RecordOf<"ending"> | undefined;
 }
 
 /** What a derivation keeps, so that the next repeats none of it that still holds. */
@@ -86,7 +90,10 @@ export function deriveWorld(scene: Scene, ledger: Ledger, previous?: World): Wor
   }
   joinThings(things, assembly);
   voidUnsupportedRests(things);
-  const world = { scene, things, assembly, seated: seatHeldParts(scene, things, assembly) };
+  const [ending] = [...ledger.endings.values()]
+    .filter((each) => isPossibleEnding(scene.challenge, each))
+    .sort(earliestFirst);
+  const world = { scene, things, assembly, seated: seatHeldParts(scene, things, assembly), ending };
   workings.set(world, { structure: ledger.structure, drafts, parts: ledger.parts.size });
   return world;
 }
@@ -151,7 +158,7 @@ function lastPoseOf({ takes, releases, rest }: Account): Pose | undefined {
   if (rest) return rest.to;
   return [...takes, ...releases]
     .filter((record) => record !== undefined)
-    .sort(earliestFirst)
+    .sort(stalestFirst)
     .at(-1)?.pose;
 }
 
@@ -173,7 +180,7 @@ function voidUnsupportedRests(things: Map<string, Thing>): void {
 /** The seating that a held part's records claim, whether or not it wins the place. */
 export function claimedSeat({ account: { seat, takes }, status, joint }: Thing): Account["seat"] {
   if (!seat?.place || joint || (status.type !== "held" && status.type !== "seated")) return undefined;
-  return takes.every((take) => !take || take.endsSeating < seat.turn) ? seat : undefined;
+  return takes.every((take) => !take || compareTurns(take.endsSeating, seat.turn) < 0) ? seat : undefined;
 }
 
 function seatHeldParts(scene: Scene, things: Map<string, Thing>, { fixed }: Assembly): Map<string, Seating> {

@@ -19,8 +19,10 @@ export async function roomOf(count, { scene = "archway", network = "transatlanti
   return { room, peers, a, b, c };
 }
 
-export const entityOf = (peer, idOrKind) =>
-  structuredClone(peer.view().entities.find(({ id, kind }) => id === idOrKind || kind === idOrKind));
+export function entityOf(peer, idOrKind) {
+  const { entities } = peer.view();
+  return structuredClone(entities.find(({ id }) => id === idOrKind) ?? entities.find(({ kind }) => kind === idOrKind));
+}
 export const positionOf = (peer, idOrKind) => entityOf(peer, idOrKind).pose.position;
 export const holdersOf = (peer, idOrKind) => entityOf(peer, idOrKind).holders.map((holder) => holder.peer);
 export const placeOf = (peer, id) => structuredClone(peer.view().places.find((place) => place.id === id));
