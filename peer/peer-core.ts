@@ -7,12 +7,13 @@ import { Intentions } from "./actions/intentions.ts";
 import type { Site } from "./actions/site.ts";
 import { Upkeep } from "./actions/upkeep.ts";
 import { type Body, HANDS, type PeerEvents } from "./api.ts";
-import { limits } from "./limits.ts";
+import { type KeptTime, NO_TIME, splitTime, timeAsUpdate } from "./kept-time.ts";
 import { ModelExchange } from "./models/exchange.ts";
 import { ModelShelf } from "./models/shelf.ts";
 import { peerIdOf } from "./peer-id.ts";
-import type { PeerOptions } from "./peer-options.ts";
+import { type PeerOptions, requireIdentity } from "./peer-options.ts";
 import { add, ORIGIN, type Vec3 } from "./pose.ts";
+import { frozenScene } from "./read-only.ts";
 import { RoomFileError, readRoomFile } from "./room-file.ts";
 import type { Attendance } from "./streams/attendance.ts";
 import { OwnMotion } from "./streams/own-motion.ts";
@@ -30,6 +31,8 @@ import { Room } from "./world/room.ts";
 import type { Scene } from "./world/scene.ts";
 
 const AWAY_LETS_GO_MS = 10_000;
+/** The most of the team's time that a crash loses. */
+const KEEP_TIME_MS = 3_000;
 
 /** One peer's parts, wired to each other and to the network, and run once a frame. `peer.ts` has the calls on them. */
 export class PeerCore {
@@ -61,13 +64,18 @@ export class PeerCore {
   private shownScene: Scene | undefined;
   private physics: Physics | undefined;
   private lastFrameMs = 0;
+  private readonly onUpdate: PeerOptions["onUpdate"];
+  /** As it was opened, and then as storage was last told. */
+  private keptTime: KeptTime;
+  private keptTimeAtMs = 0;
 
   constructor(options: PeerOptions) {
-    const { host, transport, physics, name, scene, saved, onUpdate, probe } = options;
-    if ([...name].length > limits.nameLength) {
-      throw new RangeError(`the name is too long: the limit is ${limits.nameLength} characters`);
-    }
-    if (saved) Y.applyUpdate(this.doc, this.models.takeFrom(readRoomFile(saved)));
+    const { host, transport, physics, scene, saved, onUpdate, probe } = options;
+    requireIdentity(options);
+    const opened = saved && splitTime(readRoomFile(saved));
+    if (opened) Y.applyUpdate(this.doc, this.models.takeFrom(opened.rest));
+    this.keptTime = opened?.time ?? NO_TIME;
+    this.onUpdate = onUpdate;
     do this.doc.clientID = Math.floor(host.random() * 2 ** 32);
     while (this.doc.store.clients.has(this.doc.clientID));
     this.id = peerIdOf(this.doc.clientID);
@@ -84,6 +92,7 @@ export class PeerCore {
     const dropped = (cause: string): void => this.drop(cause);
     this.localNow = localNow;
     this.clock = new RoomClock(localNow);
+    this.clock.raiseTo(this.keptTime.roomMs);
     const room = new Room(
       this.doc,
       this.id,
@@ -135,7 +144,7 @@ export class PeerCore {
         sharedRun: () => this.forcing?.run,
         onChat: (line) => this.events.emit("chat", line),
         onUngated: (update) => {
-          this.events.emit("ungated", update);
+          this.events.emit("ungated", update.slice());
           this.hands.reconcile();
         },
       },
@@ -149,8 +158,9 @@ export class PeerCore {
     room.read();
     if (saved && !room.world) throw new RoomFileError("the room file holds no scene that this Joinery can read");
     const keep = (update: Uint8Array): void => {
-      onUpdate?.(update);
-      this.events.emit("change", update);
+      // Copies, since the peer goes on sending these very bytes.
+      onUpdate?.(update.slice());
+      this.events.emit("change", update.slice());
     };
     this.models.onNew = keep;
     this.doc.on("update", (update: Uint8Array, _origin: unknown, _doc: Y.Doc, transaction: Y.Transaction) => {
@@ -175,6 +185,14 @@ export class PeerCore {
     return this.site.motion.body;
   }
 
+  /** While the team's time runs. Before and after, the records say all there is to say of it. */
+  get time(): KeptTime {
+    const { world, ledger, places } = this.site.room;
+    if (this.forcing) return world?.ending ? NO_TIME : { roomMs: 0, challengeMs: this.forcing.run.state.elapsedMs };
+    const isRunning = ledger.parts.size > 0 && places.some(({ state }) => state !== "done");
+    return isRunning ? { roomMs: this.clock.now(), challengeMs: 0 } : NO_TIME;
+  }
+
   /** Hands act on a simulation only once they have been tracked, and while their owner is there. */
   feel(): void {
     this.forcing?.feel(this.hasLeft || !this.hasTracked || this.awaySinceMs !== undefined);
@@ -183,10 +201,21 @@ export class PeerCore {
   close(): void {
     this.hasLeft = true;
     this.feel();
+    this.keepTime();
     this.events.emit("leave");
     this.sender.send("goodbye");
     this.stopLoop();
     this.transport.close();
+  }
+
+  private keepTime(): void {
+    this.keptTimeAtMs = this.localNow();
+    if (!this.onUpdate) return;
+    const { time, keptTime } = this;
+    const update = (time.roomMs > keptTime.roomMs || time.challengeMs > keptTime.challengeMs) && timeAsUpdate(time);
+    if (!update) return;
+    this.keptTime = time;
+    this.onUpdate(update);
   }
 
   private drop(cause: string): void {
@@ -209,18 +238,25 @@ export class PeerCore {
     if (isNew)
       this.forcing =
         scene.challenge &&
-        new Forcing(this.site, this.hands, scene.challenge, scene, {
-          self: this.id,
-          localNow: this.localNow,
-          roomNow: () => this.clock.now(),
-          present: () => latenciesOf(this.attendance),
-          dropped: (cause) => this.drop(cause),
-        });
+        new Forcing(
+          this.site,
+          this.hands,
+          scene.challenge,
+          scene,
+          {
+            self: this.id,
+            localNow: this.localNow,
+            roomNow: () => this.clock.now(),
+            present: () => latenciesOf(this.attendance),
+            dropped: (cause) => this.drop(cause),
+          },
+          this.shownScene ? 0 : this.keptTime.challengeMs,
+        );
     animator.show(room.world);
     if (!isNew) return;
     this.shownScene = scene;
     if (!this.hasTracked) motion.track(standingAt(add(scene.start, this.offsetFromStart)), this.localNow());
-    this.events.emit("scene", scene);
+    this.events.emit("scene", frozenScene(scene));
   }
 
   private letGoWhileAway(): void {
@@ -242,6 +278,7 @@ export class PeerCore {
     this.intentions.frame();
     this.feel();
     this.forcing?.frame((peer) => this.attendance.contacts.has(peer));
+    if (this.localNow() - this.keptTimeAtMs >= KEEP_TIME_MS) this.keepTime();
     this.sender.send("anything");
     this.modelExchange.frame(this.scene?.models.values() ?? []);
   }

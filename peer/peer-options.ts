@@ -1,4 +1,5 @@
 import type { Host } from "./host.ts";
+import { limits } from "./limits.ts";
 import type { StreamTuning } from "./streams/traffic.ts";
 import type { Transport } from "./transport/port.ts";
 import type { Physics } from "./world/physics.ts";
@@ -20,8 +21,22 @@ export interface PeerOptions {
   /** Has no avatar, as a keeper. */
   invisible?: boolean;
   tuning?: Partial<StreamTuning>;
-  /** Each change to the document, for storage that appends. `roomFileOf` makes a file of them again. */
+  /**
+   * For storage that appends: each change to the document, and the team's time, every few seconds while it runs and on
+   * leaving. `roomFileOf` makes a file of them again.
+   */
   onUpdate?(update: Uint8Array): void;
   /** For measuring: each batch of records as it is enacted, and the time of each new sample on its sender's clock. */
   probe?: { enacted(batch: WorldRecord[]): void; sampled(peer: string, atMs: number): void };
+}
+
+function requireText(what: string, text: unknown, longest: number): void {
+  if (typeof text !== "string") throw new TypeError(`the ${what} must be a string`);
+  if ([...text].length > longest) throw new RangeError(`the ${what} is too long: the limit is ${longest} characters`);
+}
+
+/** Throws if a datagram could not say who this is. */
+export function requireIdentity({ name, person }: PeerOptions): void {
+  requireText("name", name, limits.nameLength);
+  if (person !== undefined) requireText("person id", person, limits.idLength);
 }

@@ -19,9 +19,10 @@ import { limits } from "./limits.ts";
 import { PeerCore } from "./peer-core.ts";
 import type { PeerOptions } from "./peer-options.ts";
 import { ORIGIN, type Vec3 } from "./pose.ts";
+import { copyOfAvatar, frozenOnce, frozenScene } from "./read-only.ts";
 import { RoomRecorder } from "./recording/recorder.ts";
 import { writeRoomFile } from "./room-file.ts";
-import { checkedBody, requireHand } from "./streams/checked-body.ts";
+import { checkedBody, checkedPosition, requireHand } from "./streams/checked-body.ts";
 import { avatarsOf, linksOf, recordersOf } from "./streams/roster.ts";
 import { progressOf } from "./world/progress.ts";
 import type { Scene } from "./world/scene.ts";
@@ -47,11 +48,11 @@ class Participant implements Peer {
   }
 
   get scene(): Scene | undefined {
-    return this.core.scene;
+    return this.core.scene && frozenScene(this.core.scene);
   }
 
   get body(): Body {
-    return this.core.body;
+    return frozenOnce(this.core.body);
   }
 
   get filtersPerception(): boolean {
@@ -70,7 +71,7 @@ class Participant implements Peer {
     const { core } = this;
     const copy = checkedBody(body);
     // A hand that loses tracking stays where it was, with what it holds.
-    for (const hand of HANDS) if (!copy[hand] && core.hands.held(hand)) copy[hand] = this.body[hand];
+    for (const hand of HANDS) if (!copy[hand] && core.hands.held(hand)) copy[hand] = core.body[hand];
     core.site.motion.track(copy, core.localNow());
     if (!core.hasTracked) core.attendance.changeCard({ focus: this.focus });
     core.hasTracked = true;
@@ -106,11 +107,15 @@ class Participant implements Peer {
   }
 
   say(text: string): Verdict {
-    return this.core.hasLeft ? refuse(HAS_LEFT) : this.core.remarks.say(text);
+    if (this.core.hasLeft) return refuse(HAS_LEFT);
+    return typeof text === "string" ? this.core.remarks.say(text) : refuse("a line of chat is a string");
   }
 
   mark(position: Vec3): Verdict {
-    return this.core.hasLeft ? refuse(HAS_LEFT) : this.core.remarks.mark(position);
+    if (this.core.hasLeft) return refuse(HAS_LEFT);
+    const spot = checkedPosition(position);
+    if (!spot) return refuse(`a mark is three numbers, within ${limits.coordinateMetres} m of the origin`);
+    return this.core.remarks.mark(spot);
   }
 
   point(hand: Hand | undefined): void {
@@ -119,19 +124,21 @@ class Participant implements Peer {
   }
 
   withinReach(hand: Hand): { entity: string; grip: number } | undefined {
-    const pose = this.body[hand];
+    requireHand(hand);
+    const pose = this.core.body[hand];
     const target = pose && nearestGrip(this.core.site, pose.position);
     return target && { entity: entityOf(target), grip: target.grip };
   }
 
   setAway(isAway: boolean): void {
-    if (isAway === (this.core.awaySinceMs !== undefined)) return;
+    if (Boolean(isAway) === (this.core.awaySinceMs !== undefined)) return;
     this.core.awaySinceMs = isAway ? this.core.localNow() : undefined;
     this.core.attendance.setPresence(isAway ? "away" : "here");
   }
 
   setAura({ focus = this.focus, nimbus = this.core.sender.nimbus }: { focus?: number; nimbus?: number }): void {
-    if (!(focus >= 0 && nimbus >= 0)) throw new RangeError("focus and nimbus are distances, from 0 up");
+    if (![focus, nimbus].every((metres) => typeof metres === "number" && metres >= 0))
+      throw new RangeError("focus and nimbus are distances, from 0 up");
     this.focus = Math.min(focus, limits.coordinateMetres);
     if (this.core.hasTracked) this.core.attendance.changeCard({ focus: this.focus });
     this.core.sender.nimbus = nimbus;
@@ -150,20 +157,19 @@ class Participant implements Peer {
   view(): View {
     const { site, forcing, attendance, intentions, remarks, localNow } = this.core;
     const { room, animator } = site;
-    const { places } = room;
     const challenge = forcing?.view();
-    const progress = progressOf(places, challenge);
+    const progress = progressOf(room.places, challenge);
     const isDone = progress.done === progress.total;
     const { entities, holes, fasteners } = animator.view();
     return {
-      avatars: avatarsOf(attendance, localNow()),
+      avatars: avatarsOf(attendance, localNow()).map(copyOfAvatar),
       entities,
-      places,
+      places: frozenOnce(room.places),
       holes,
       fasteners,
       reaches: intentions.view(),
       progress,
-      marks: remarks.view(),
+      marks: remarks.view().map((mark) => ({ ...mark, position: frozenOnce(mark.position) })),
       challenge,
       elapsedMs: challenge?.ending?.durationMs ?? forcing?.run.state.elapsedMs ?? room.elapsedMs(isDone),
     };
@@ -174,15 +180,17 @@ class Participant implements Peer {
   }
 
   save(): Uint8Array {
-    return writeRoomFile(this.core.doc, this.core.models.asUpdates());
+    return writeRoomFile(this.core.doc, this.core.time, this.core.models.asUpdates());
   }
 
   record(write: (bytes: Uint8Array) => void): Recorder {
     if (this.core.hasLeft) throw new Error(HAS_LEFT);
+    if (typeof write !== "function") throw new TypeError("record: `write` must be a function");
     return new RoomRecorder(this, this.core.attendance, this.core.localNow, write);
   }
 
   on<Name extends keyof PeerEvents>(name: Name, listener: PeerEvents[Name]): () => void {
+    if (typeof listener !== "function") throw new TypeError("on: the listener must be a function");
     return this.core.events.on(name, listener);
   }
 

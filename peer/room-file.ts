@@ -2,6 +2,7 @@ import { sha256 } from "@noble/hashes/sha2.js";
 import { concatBytes, utf8ToBytes } from "@noble/hashes/utils.js";
 import * as Y from "yjs";
 import { startsWith } from "./bytes.ts";
+import { type KeptTime, laterTime, NO_TIME, splitTime, timeAsUpdate } from "./kept-time.ts";
 import { limits } from "./limits.ts";
 import { isSoundUpdate } from "./sound-update.ts";
 import { ROOM_FORMAT } from "./world/room.ts";
@@ -17,23 +18,30 @@ export class RoomFileError extends Error {}
 /** One file of all that the updates say, without what has since been trimmed. */
 export function roomFileOf(updates: Uint8Array[]): Uint8Array {
   const doc = new Y.Doc();
+  let latest = NO_TIME;
   try {
     doc.transact(() => {
-      for (const update of updates) Y.applyUpdate(doc, update);
+      for (const { time, rest } of updates.map(splitTime)) {
+        latest = laterTime(latest, time);
+        Y.applyUpdate(doc, rest);
+      }
     });
   } catch (cause) {
     throw new RoomFileError("the stored room is damaged: its document cannot be read", { cause });
   }
-  return writeRoomFile(doc);
+  return writeRoomFile(doc, latest);
 }
 
-export function writeRoomFile(doc: Y.Doc, models: Uint8Array[] = []): Uint8Array {
-  const update = Y.mergeUpdates([Y.encodeStateAsUpdate(doc), ...models]);
+export function writeRoomFile(doc: Y.Doc, time: KeptTime, models: Uint8Array[] = []): Uint8Array {
+  const update = Y.mergeUpdates(
+    [Y.encodeStateAsUpdate(doc), ...models, timeAsUpdate(time)].filter((each) => each !== undefined),
+  );
   return concatBytes(SIGNATURE, Uint8Array.of(ROOM_FORMAT), sha256(update), update);
 }
 
 /** Returns the file's document as an update, or throws a `RoomFileError` before anything is opened. */
 export function readRoomFile(file: Uint8Array): Uint8Array {
+  if (!ArrayBuffer.isView(file)) throw new RoomFileError("a room file is given as its bytes, in a Uint8Array");
   if (file.length === 0) throw new RoomFileError("the room file is empty");
   if (file.length > limits.roomBytes + UPDATE_AT) {
     throw new RoomFileError(`the room file is too large: the limit is ${limits.roomBytes / 2 ** 20} MB`);

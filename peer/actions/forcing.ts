@@ -32,9 +32,15 @@ export class Forcing {
     private readonly challenge: Challenge,
     { props }: Scene,
     around: Surroundings,
+    /** The team's time when the room was saved, which runs on while the state stands still and is not stored. */
+    keptMs: number,
   ) {
     this.dynamics = challenge.type === "lift" ? cubeDynamics(challenge, props) : stretcherDynamics(challenge, props);
-    this.run = new SharedRun(this.dynamics, timings[challenge.timing], around, this.stored);
+    const { stored = this.dynamics.start } = this;
+    const elapsedMs = Math.max(stored.elapsedMs, keptMs <= challenge.limitMs ? keptMs : 0);
+    // The time runs only once there has been work, which may have moved nothing and so never been stored.
+    const workedMs = Math.max(stored.workedMs, Math.sign(elapsedMs));
+    this.run = new SharedRun(this.dynamics, timings[challenge.timing], around, { ...stored, elapsedMs, workedMs });
   }
 
   poseOf(entity: string, agoMs: number): Pose | undefined {

@@ -39,7 +39,7 @@ export class SharedRun {
     private readonly dynamics: Dynamics,
     timing: Timing,
     private readonly around: Surroundings,
-    start: State = dynamics.start,
+    start: State,
   ) {
     const log = new InputLog(dynamics.stepMs);
     const run = new Run(dynamics, log, { step: this.now, state: start });
@@ -87,7 +87,7 @@ export class SharedRun {
   ghosts(): { peer: string; position: Vec3 }[] {
     return this.around.present().flatMap(({ peer }) => {
       const position = this.exchanges.get(peer)?.ghost;
-      return position ? [{ peer, position }] : [];
+      return position ? [{ peer, position: [...position] }] : [];
     });
   }
 

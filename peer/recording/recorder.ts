@@ -35,8 +35,9 @@ export class RoomRecorder implements Recorder {
     if (attendance.card.isRecording) throw new Error("this peer is already recording");
     this.updates = [{ bytes: readRoomFile(peer.save()), isUngated: false }];
     this.stopListening = [
-      peer.on("change", (bytes) => this.updates.push({ bytes, isUngated: false })),
-      peer.on("ungated", (bytes) => this.updates.push({ bytes, isUngated: true })),
+      // Other listeners are given the same bytes.
+      peer.on("change", (bytes) => this.updates.push({ bytes: bytes.slice(), isUngated: false })),
+      peer.on("ungated", (bytes) => this.updates.push({ bytes: bytes.slice(), isUngated: true })),
       peer.on("frame", () => localNow() - this.sampledMs >= SAMPLE_MS && this.sample()),
       peer.on("leave", () => this.stop()),
     ];

@@ -1,5 +1,6 @@
 import type { LinkView, View } from "../api.ts";
 import { clamp } from "../pose.ts";
+import { frozenScene } from "../read-only.ts";
 import type { Room } from "../world/room.ts";
 import type { Scene } from "../world/scene.ts";
 import type { World } from "../world/world.ts";
@@ -59,7 +60,7 @@ class Reel implements Recording {
   }
 
   sceneAt(ms: number): Scene {
-    return this.worldAt(ms).world.scene;
+    return frozenScene(this.worldAt(ms).world.scene);
   }
 
   viewAt(ms: number): View {

@@ -1,5 +1,6 @@
 import type { AvatarView, ChallengeView, EntityView, View } from "../api.ts";
 import { compose, distance, mixPoses, type Pose } from "../pose.ts";
+import { frozenCopy, frozenOnce } from "../read-only.ts";
 import { POINTINGS } from "../streams/datagram.ts";
 import { decodeFingers } from "../streams/finger-coding.ts";
 import { fastenerView, gripsAt, stackView, viewOf } from "../world/entity-views.ts";
@@ -16,7 +17,7 @@ const JUMP_METRES = 1;
 const poses = new WeakMap<Track, Pose>();
 
 function poseBetween(track: Track, next: Track | undefined, share: number): Pose {
-  const from = poses.get(track) ?? poseIn(track.numbers);
+  const from = poses.get(track) ?? frozenCopy(poseIn(track.numbers));
   poses.set(track, from);
   if (!next || next === track || share === 0) return from;
   const to = poseIn(next.numbers);
@@ -63,7 +64,7 @@ export function replayedView(
     else if (key[0] === "ghost") score.ghosts.push({ peer: key[1], position: positionIn(numbers) });
   }
 
-  const { places } = room;
+  const places = frozenOnce(room.places);
   const entity = world.scene.challenge?.bodies[0].id;
   const challenge = entity === undefined ? undefined : { entity, ...score, ending: endingIn(world) };
   const avatars = [...people].flatMap(([id, { name, away = false, head, ...others }]) =>
@@ -74,11 +75,11 @@ export function replayedView(
 
 function thingsOf(world: World, shown: Map<string, Pose>): Pick<View, "entities" | "holes" | "fasteners"> {
   const { scene, assembly } = world;
-  const entities: EntityView[] = scene.stacks.map(stackView);
+  const entities: EntityView[] = scene.stacks.map((stack) => ({ ...stackView(stack), pose: frozenOnce(stack.pose) }));
   const holes: View["holes"] = [];
   for (const thing of world.things.values()) {
     const { id } = thing;
-    const pose = shown.get(id) ?? thing.lastPose;
+    const pose = shown.get(id) ?? frozenOnce(thing.lastPose);
     entities.push(viewOf(thing, pose, gripsAt(thing, pose, scene)));
     for (const onPart of assembly.holesIn.get(id) ?? []) holes.push({ part: id, pose: compose(pose, onPart) });
   }

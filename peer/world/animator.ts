@@ -1,4 +1,3 @@
-import type { EntityView, FastenerView, HoleView } from "../api.ts";
 import {
   addScaled,
   angleBetween,
@@ -17,11 +16,11 @@ import {
 import { isDriven, seatedPose } from "./assembly.ts";
 import { type Bulk, clearOfGround } from "./bulk.ts";
 import { poseInHand, solveHeld } from "./carry.ts";
-import { fastenerView, gripsAt, stackView, viewOf } from "./entity-views.ts";
 import { playFall } from "./falls.ts";
 import { perceived, type Viewpoint } from "./perception.ts";
 import type { Physics } from "./physics.ts";
 import type { Rest, Take } from "./records.ts";
+import { type ThingViews, ViewCache } from "./view-cache.ts";
 import { isHeldBy, loadOf, type Thing, type World } from "./world.ts";
 
 const GLIDE_MS_PER_METRE = 700;
@@ -61,7 +60,6 @@ interface Actor {
   isBeingLost: boolean;
   glide?: { offset: Vec3; twist: Quat; startMs: number; durationMs: number };
   fall?: { rest: Rest; at(elapsedMs: number): Pose };
-  view: EntityView;
 }
 
 /** The part that places this one: the one that a fastener is in, or the first of a whole. */
@@ -79,10 +77,9 @@ export class Animator {
   private readonly actors = new Map<string, Actor>();
   /** Only these cost anything in a frame. */
   private readonly moving = new Set<Actor>();
-  private stacks: EntityView[] = [];
-  private entities: EntityView[] | undefined;
-  private fasteners: FastenerView[] = [];
-  private holes: (HoleView & { onPart: Pose })[] = [];
+  /** Whose views may be out of date. */
+  private readonly moved = new Set<string>();
+  private readonly views = new ViewCache();
 
   constructor(private readonly sources: AnimatorSources) {}
 
@@ -91,7 +88,7 @@ export class Animator {
     if (world.scene !== before?.scene) {
       this.actors.clear();
       this.moving.clear();
-      this.stacks = world.scene.stacks.map(stackView);
+      this.moved.clear();
     }
     this.world = world;
     const { wholes, lodged } = world.assembly;
@@ -103,12 +100,6 @@ export class Animator {
       if (this.moving.delete(actor) || this.isLed(thing)) this.moving.add(actor);
     }
     this.commit();
-    this.entities = undefined;
-    if (world.assembly === before?.assembly) return;
-    this.fasteners = [...world.assembly.lodged.values()].map((lodging) => fastenerView(lodging, world));
-    this.holes = [...world.assembly.holesIn].flatMap(([part, poses]) =>
-      poses.map((onPart) => ({ part, onPart, pose: compose(this.poseOf(part), onPart) })),
-    );
   }
 
   /** Moves on to the present: starts and ends glides and falls. */
@@ -125,7 +116,7 @@ export class Animator {
       if (!this.hasSettled(actor)) continue;
       this.moving.delete(actor);
       actor.fall = undefined;
-      this.updateView(actor, actor.pose);
+      this.moved.add(actor.thing.id);
     }
   }
 
@@ -142,10 +133,12 @@ export class Animator {
       : this.aimOf(thing);
   }
 
-  view(): { entities: EntityView[]; holes: HoleView[]; fasteners: FastenerView[] } {
-    for (const actor of this.moving) this.updateView(actor, this.shownPose(actor));
-    this.entities ??= [...this.stacks, ...Array.from(this.world?.things.keys() ?? [], (id) => this.actorOf(id).view)];
-    return { entities: this.entities, holes: this.holes, fasteners: this.fasteners };
+  view(): ThingViews {
+    if (!this.world) return { entities: [], holes: [], fasteners: [] };
+    for (const { thing } of this.moving) this.moved.add(thing.id);
+    const views = this.views.viewsOf(this.world, this.moved, (id) => this.poseOf(id));
+    if (this.moved.size > 0) this.moved.clear();
+    return views;
   }
 
   private actorOf(id: string): Actor {
@@ -165,7 +158,6 @@ export class Animator {
     if (holds.length > 0 && holds.every((take) => take.author === self)) actor.pose = this.shownPose(actor);
     actor.isBeingLost = !isHeldBy(thing, self) && (actor.isBeingLost || isHeldBy(actor.thing, self));
     actor.thing = thing;
-    actor.view = viewOf(thing, actor.view.pose, actor.view.grips);
     this.actors.set(thing.id, actor);
     if (!known || actor.motive !== this.motiveOf(thing)) this.moving.add(actor);
     return actor;
@@ -176,17 +168,9 @@ export class Animator {
     return actor !== undefined && this.moving.has(actor);
   }
 
-  private updateView({ thing, view }: Actor, pose: Pose): void {
-    view.pose = pose;
-    view.grips = gripsAt(thing, pose, this.world?.scene);
-    if (!this.world?.assembly.holesIn.has(thing.id)) return;
-    for (const hole of this.holes) if (hole.part === thing.id) hole.pose = compose(pose, hole.onPart);
-  }
-
   private newActor(thing: Thing): Actor {
     const pose = this.aimOf(thing);
-    const view = { id: thing.id, kind: thing.kind.name, pose, grips: [], holders: [], fixed: false };
-    return { thing, motive: this.motiveOf(thing), pose, cuts: 0, isBeingLost: false, view };
+    return { thing, motive: this.motiveOf(thing), pose, cuts: 0, isBeingLost: false };
   }
 
   private motiveOf(thing: Thing): string {
