@@ -32,7 +32,7 @@ const program = new Command("joinery").description(manifest.description).version
 // Each command is loaded when it is run, so that serving does not pay for physics or WebRTC.
 program
   .command("serve")
-  .description("serve the page and signalling on one port")
+  .description("serve the page, signalling and STUN on one port")
   .addOption(
     setting("--port <number>", "the port, or 0 for any free one").argParser(wholeNumber(0, 65_535)).default(8080),
   )
@@ -40,7 +40,12 @@ program
   .addOption(setting("--host <address>", "listen here, in place of loopback (or of every interface, with HTTPS)"))
   .addOption(setting("--cert <file>", "serve HTTPS with this certificate chain, in PEM").conflicts("lan"))
   .addOption(setting("--key <file>", "the certificate's private key, in PEM"))
-  .addOption(setting("--stun <urls>", "STUN servers, such as stun:example.org:3478").argParser(commaSeparated))
+  .addOption(setting("--stun <urls>", "STUN servers to use in place of the built-in one").argParser(commaSeparated))
+  .addOption(
+    setting("--stun-listen <where>", "the built-in STUN server's UDP port or address:port, or no").argParser((text) =>
+      /^(no|false|off)$/i.test(text) ? false : text,
+    ),
+  )
   .addOption(setting("--turn <urls>", "TURN servers, such as turn:example.org:3478").argParser(commaSeparated))
   .addOption(setting("--turn-secret <secret>", "coturn's static-auth-secret"))
   .addOption(setting("--turn-ttl <seconds>", "how long TURN credentials last").argParser(wholeNumber(3, 604_800)))
@@ -48,6 +53,13 @@ program
   .addOption(setting("--redis <url>", "share rooms with the other servers on this Redis"))
   .option("--scene <files...>", "offer these scene files in the lobby, and for ?scene=")
   .action(async (flags) => (await import("./serve.ts")).serve(flags));
+
+program
+  .command("doctor")
+  .description("try a site's page, certificate, signalling, forwarding, STUN and TURN, and say what to change")
+  .argument("<url>", "the address that visitors open")
+  .option("--certificate <file>", "trust this certificate, copied from the machine that runs `serve --lan`")
+  .action(async (url, flags) => (await import("./doctor/doctor.ts")).doctor(url, flags));
 
 program
   .command("init")

@@ -1,57 +1,68 @@
+import type { X509Certificate } from "node:crypto";
 import type { RequestListener, ServerResponse } from "node:http";
 import sirv from "sirv";
 import { SERVED_SCENES_PATH, servedScenePath } from "../peer/transport/link.ts";
 import type { Bridge } from "../server/rooms.ts";
 import { setSecurityHeaders } from "./headers.ts";
+import type { IceService } from "./ice.ts";
 import type { ServedScene } from "./served-scenes.ts";
 import type { SignallingServer } from "./signalling-server.ts";
+
+/** Beside the page, with `--lan`. */
+export const AUTHORITY_PATH = "certificate.crt";
 
 interface Site {
   pageDirectory: string;
   scenes: ServedScene[];
   signalling: SignallingServer;
+  ice: IceService;
   redis: Bridge | undefined;
   hasRealCertificate: boolean;
+  authority: X509Certificate | undefined;
 }
 
-interface SceneFile {
+interface ServedFile {
   type: string;
   body: Uint8Array | string;
 }
 
-/** Answers every plain HTTP request: the server's health, its own scenes, and otherwise the page. */
-export function routes({ pageDirectory, scenes, signalling, redis, hasRealCertificate }: Site): RequestListener {
+/** Answers every plain HTTP request: the server's health, its own scenes and certificate, and otherwise the page. */
+export function routes(site: Site): RequestListener {
+  const { pageDirectory, scenes, hasRealCertificate, authority } = site;
   const page = servePage(pageDirectory);
-  const sceneFiles = sceneFilesByPath(scenes);
+  const files = sceneFilesByPath(scenes);
+  // This type is what makes Safari offer to install it.
+  if (authority) files.set(AUTHORITY_PATH, { type: "application/x-x509-ca-cert", body: authority.raw });
   return (request, response) => {
     const [path = ""] = request.url?.split("?") ?? [];
-    const sceneFile = sceneFiles.get(path.slice(1));
+    const file = files.get(path.slice(1));
     setSecurityHeaders(request, response, hasRealCertificate);
-    if (path === "/health") reportHealth(response, signalling, redis);
-    else if (sceneFile) sendSceneFile(response, sceneFile);
+    if (path === "/health") reportHealth(response, site);
+    else if (file) sendFile(response, file);
     else page(request, response);
   };
 }
 
-function sceneFilesByPath(scenes: ServedScene[]): Map<string, SceneFile> {
-  const files = new Map<string, SceneFile>(
+function sceneFilesByPath(scenes: ServedScene[]): Map<string, ServedFile> {
+  const files = new Map<string, ServedFile>(
     scenes.map(({ name, bytes }) => [servedScenePath(name), { type: "application/octet-stream", body: bytes }]),
   );
   const body = JSON.stringify(scenes.map(({ name, title }) => ({ name, title })));
   return files.set(SERVED_SCENES_PATH, { type: "application/json", body });
 }
 
-function sendSceneFile(response: ServerResponse, { type, body }: SceneFile): void {
+function sendFile(response: ServerResponse, { type, body }: ServedFile): void {
   const headers = { "Content-Type": type, "Content-Length": Buffer.byteLength(body), "Cache-Control": "no-store" };
   response.writeHead(200, headers).end(body);
 }
 
-function reportHealth(response: ServerResponse, signalling: SignallingServer, redis: Bridge | undefined): void {
+function reportHealth(response: ServerResponse, { signalling, ice, redis }: Site): void {
   const ok = redis?.isConnected ?? true;
   const health = {
     ok,
     redis: redis ? (ok ? "connected" : "unreachable") : "unused",
     sockets: signalling.socketCount,
+    ...ice.health,
     dropped: signalling.dropped,
   };
   response.writeHead(ok ? 200 : 503, { "Content-Type": "application/json", "Cache-Control": "no-store" });

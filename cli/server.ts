@@ -1,13 +1,16 @@
+import type { X509Certificate } from "node:crypto";
 import { once } from "node:events";
 import { createServer as createHttpServer } from "node:http";
 import { createServer as createHttpsServer } from "node:https";
-import { type AddressInfo, isIPv6, type Socket } from "node:net";
+import type { AddressInfo, Socket } from "node:net";
 import { networkInterfaces } from "node:os";
 import { limits } from "../peer/limits.ts";
+import { bracketed } from "../server/addresses.ts";
 import { Rooms } from "../server/rooms.ts";
 import { BUILT_PAGE } from "./built-page.ts";
-import { certificateFor, readCredentials } from "./certificate.ts";
-import { type IceSettings, iceIssuer } from "./ice.ts";
+import { readCredentials, watchExpiry } from "./certificate.ts";
+import { IceService, type IceSettings } from "./ice.ts";
+import { certificateFor } from "./lan-certificate.ts";
 import { routes } from "./routes.ts";
 import type { ServedScene } from "./served-scenes.ts";
 import { type ServerLimits, SignallingServer } from "./signalling-server.ts";
@@ -18,7 +21,7 @@ export interface ServerOptions extends IceSettings {
   port?: number;
   /** By default loopback for HTTP, and every IPv4 interface for HTTPS. */
   host?: string;
-  /** Serves HTTPS with a self-signed certificate. */
+  /** Serves HTTPS with a certificate of its own making. */
   lan?: boolean;
   /** The paths of a certificate chain and its key, with which to serve HTTPS. */
   cert?: string;
@@ -29,7 +32,7 @@ export interface ServerOptions extends IceSettings {
   /** Offered beside the built-in ones. */
   scenes?: ServedScene[];
   /** In place of the usual ones. */
-  limits?: Partial<ServerLimits>;
+  limits?: Partial<ServerLimits & Record<"stunRequestsPerSecond", number>>;
   log?(line: string): void;
 }
 
@@ -39,16 +42,19 @@ export interface RunningServer {
   url: string;
   /** The page's addresses for other devices. Empty without `lan`. */
   lanUrls: string[];
+  /** With `lan`, the certificate that a device can install. */
+  authority: X509Certificate | undefined;
   close(): Promise<void>;
 }
 
 /** Serves the built page and signalling on one port, so that one acceptance of the certificate covers both. */
 export async function startServer(options: ServerOptions = {}): Promise<RunningServer> {
   const { port = 0, lan = false, cert, key, pageDirectory = BUILT_PAGE, scenes = [], log = () => {} } = options;
-  const ice = iceIssuer(options);
+  const ice = new IceService(options);
   const addresses = lan ? lanAddresses() : [];
   const given = cert || key ? await readCredentials(cert, key) : undefined;
-  const credentials = given ?? (lan ? await certificateFor([LOOPBACK, ...addresses]) : undefined);
+  const own = lan && !given ? await certificateFor([LOOPBACK, ...addresses]) : undefined;
+  const credentials = given ?? own;
   const { host = credentials ? "0.0.0.0" : LOOPBACK } = options;
   const redis = options.redis
     ? await (await import("../server/redis-bridge.ts")).connectRedis(options.redis, log)
@@ -61,7 +67,15 @@ export async function startServer(options: ServerOptions = {}): Promise<RunningS
     limits: serverLimits,
     forwards: true,
   });
-  const respond = routes({ pageDirectory, scenes, signalling, redis, hasRealCertificate: given !== undefined });
+  const respond = routes({
+    pageDirectory,
+    scenes,
+    signalling,
+    ice,
+    redis,
+    hasRealCertificate: given !== undefined,
+    authority: own?.authority,
+  });
   const server = credentials ? createHttpsServer(credentials, respond) : createHttpServer(respond);
   // The rest is for loading the page, and for telling the one too many why it is refused.
   server.maxConnections = 2 * limits.serverSockets;
@@ -77,16 +91,22 @@ export async function startServer(options: ServerOptions = {}): Promise<RunningS
     throw new Error(listenFailure(host, port, cause), { cause });
   });
 
-  const bound = (server.address() as AddressInfo).port;
-  const urlAt = (name: string) => `${credentials ? "https" : "http"}://${isIPv6(name) ? `[${name}]` : name}:${bound}/`;
+  const listening = server.address() as AddressInfo;
+  await ice.start(listening, serverLimits.stunRequestsPerSecond, log);
+  const stopWatching = given && watchExpiry(given, log);
+
+  const bound = listening.port;
+  const urlAt = (name: string) => `${credentials ? "https" : "http"}://${bracketed(name)}:${bound}/`;
   return {
     port: bound,
     url: urlAt([LOOPBACK, "0.0.0.0", "::"].includes(host) ? "localhost" : host),
     lanUrls: addresses.map(urlAt),
+    authority: own?.authority,
     async close() {
+      stopWatching?.();
       const closed = new Promise((resolve) => server.close(resolve));
       for (const socket of sockets) socket.destroy();
-      await Promise.all([closed, redis?.close()]);
+      await Promise.all([closed, ice.close(), redis?.close()]);
     },
   };
 }

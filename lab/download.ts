@@ -6,7 +6,24 @@ const SILENCE_MS = 8_000;
 const MOST_REDIRECTS = 3;
 
 /** The body, cut short once it is past `mostBytes`. Node's `fetch` cannot be given a certificate to trust. */
-export async function download(url: URL, ca: string[] | undefined, mostBytes: number, redirects = 0): Promise<Buffer> {
+export async function download(url: URL, ca: string[] | undefined, mostBytes: number): Promise<Buffer> {
+  return (await fetchResource(url, ca, mostBytes)).body;
+}
+
+export interface Resource {
+  /** After any redirects. */
+  url: URL;
+  status: number | undefined;
+  body: Buffer;
+}
+
+/** As `download`, with where the body came from. */
+export async function fetchResource(
+  url: URL,
+  ca: string[] | undefined,
+  mostBytes: number,
+  redirects = 0,
+): Promise<Resource> {
   const get = url.protocol === "https:" ? httpsGet : httpGet;
   const request = get(url, { ca, agent: false, timeout: SILENCE_MS });
   request.on("timeout", () => request.destroy(new Error(`${url.host} stopped answering`)));
@@ -16,7 +33,7 @@ export async function download(url: URL, ca: string[] | undefined, mostBytes: nu
   const { location } = response.headers;
   if (location && redirects < MOST_REDIRECTS) {
     response.destroy();
-    return download(new URL(location, url), ca, mostBytes, redirects + 1);
+    return fetchResource(new URL(location, url), ca, mostBytes, redirects + 1);
   }
   const pieces: Buffer[] = [];
   let length = 0;
@@ -25,5 +42,5 @@ export async function download(url: URL, ca: string[] | undefined, mostBytes: nu
     length += piece.length;
     if (length > mostBytes) break;
   }
-  return Buffer.concat(pieces);
+  return { url, status: response.statusCode, body: Buffer.concat(pieces) };
 }

@@ -9,6 +9,8 @@ import { keptCertificatePaths } from "./kept-certificate.ts";
 import { signallingNamedByPage } from "./static-page.ts";
 
 const HANDSHAKE_MS = 8_000;
+/** A server that has gone never answers a close, and ws would keep the process alive for 30 s. */
+const CLOSE_MS = 2_000;
 
 /** The server does not answer now, but may later. */
 export class UnreachableError extends Error {}
@@ -27,7 +29,7 @@ export interface ReachedSignalling {
 export async function reachSignalling(link: string, certificateFile?: string): Promise<ReachedSignalling> {
   let url = parseLink(link).signalling;
   let ca = certificateFile === undefined ? undefined : await trusting(certificateFile);
-  const open = () => new WebSocket(url, { ca, handshakeTimeout: HANDSHAKE_MS, maxPayload: limits.signalBytes });
+  const open = () => openSignallingSocket(url, ca);
 
   let failure = await probe(open());
   if (isSelfSigned(failure) && ca === undefined) {
@@ -52,6 +54,11 @@ export async function reachSignalling(link: string, certificateFile?: string): P
   throw new (isSelfSigned(failure) ? Error : UnreachableError)(message, { cause: failure });
 }
 
+export function openSignallingSocket(url: string, ca: string[] | undefined): WebSocket {
+  const options = { ca, handshakeTimeout: HANDSHAKE_MS, closeTimeout: CLOSE_MS, maxPayload: limits.signalBytes };
+  return new WebSocket(url, options);
+}
+
 async function probe(socket: WebSocket): Promise<NodeJS.ErrnoException | undefined> {
   try {
     await once(socket, "open");
@@ -62,12 +69,12 @@ async function probe(socket: WebSocket): Promise<NodeJS.ErrnoException | undefin
   }
 }
 
-function isSelfSigned(failure: NodeJS.ErrnoException | undefined): boolean {
-  return failure?.code === "DEPTH_ZERO_SELF_SIGNED_CERT";
+export function isSelfSigned(failure: NodeJS.ErrnoException | undefined): boolean {
+  return failure?.code === "DEPTH_ZERO_SELF_SIGNED_CERT" || failure?.code === "SELF_SIGNED_CERT_IN_CHAIN";
 }
 
 /** The usual authorities stay, since the page and its signalling server may have certificates from different ones. */
-async function trusting(path: string): Promise<string[]> {
+export async function trusting(path: string): Promise<string[]> {
   try {
     return [new X509Certificate(await readFile(path)).toString(), ...rootCertificates];
   } catch (cause) {

@@ -16,6 +16,7 @@ import { enter, realRoom, together } from "../support/real-room.ts";
 import { namesIn } from "../support/remote-peer.ts";
 import { freePort } from "../support/services.ts";
 import { signallingSocket } from "../support/signalling-socket.ts";
+import { udpSocket } from "../support/udp.ts";
 import { until } from "../support/waiting.ts";
 
 const serve = (scope: TestContext, flags: string[], env?: NodeJS.ProcessEnv) =>
@@ -24,10 +25,12 @@ const serve = (scope: TestContext, flags: string[], env?: NodeJS.ProcessEnv) =>
 describe.concurrent("the server", () => {
   test("issues TURN credentials from the secret, renews them in time, and never sends the secret", async (scope) => {
     const secret = "known only to the server";
-    const flags = ["--stun", "stun:127.0.0.1:1,stun:127.0.0.1:2", "--turn", "turn:127.0.0.1:3", "--turn-ttl", "3"];
+    const [{ port }, { port: otherPort }] = [await udpSocket(scope), await udpSocket(scope)];
+    const [stun, turn] = [[`stun:127.0.0.1:${port}`, `stun:127.0.0.1:${otherPort}`], `turn:127.0.0.1:${port}`];
+    const flags = ["--stun", stun.join(), "--turn", turn, "--turn-ttl", "3"];
     const env = {
       JOINERY_TURN_SECRET: secret,
-      JOINERY_TURN: "turn:127.0.0.1:4",
+      JOINERY_TURN: `turn:127.0.0.1:${otherPort}`,
       JOINERY_RELAY_ONLY: "0",
       JOINERY_REDIS: "",
     };
@@ -42,9 +45,9 @@ describe.concurrent("the server", () => {
       const { username } = frame.turn;
       expect(frame).toEqual({
         type: "ice",
-        stun: { urls: ["stun:127.0.0.1:1", "stun:127.0.0.1:2"] },
+        stun: { urls: stun },
         turn: {
-          urls: ["turn:127.0.0.1:3"],
+          urls: [turn],
           username,
           credential: createHmac("sha1", secret).update(username).digest("base64"),
         },
@@ -62,6 +65,8 @@ describe.concurrent("the server", () => {
       ok: true,
       redis: "unused",
       sockets: 0,
+      stun: { port: server.port, answered: 0, malformed: 0, overLimit: 0 },
+      turn: "unused",
       dropped: {},
     });
     for (const path of ["", "missing", "health"]) {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { certificateFor } from "../../cli/certificate.ts";
+import { certificateFor } from "../../cli/lan-certificate.ts";
 import { type ServerOptions, startServer } from "../../cli/server.ts";
 import { keptCertificatePaths } from "../../lab/kept-certificate.ts";
 import { reachSignalling } from "../../lab/signalling-socket.ts";
@@ -140,7 +140,7 @@ describe("on a LAN", () => {
 
   test("the certificate is kept, privately, until it is damaged or the address changes", async () => {
     const first = await certificateFor(["127.0.0.1"]);
-    expect(await certificateFor(["127.0.0.1"])).toEqual(first);
+    expect(await certificateFor(["127.0.0.1"])).toMatchObject({ cert: first.cert, key: first.key });
     expect(statSync(keptCertificatePaths().key).mode & 0o077).toBe(0);
 
     const moved = await certificateFor(["127.0.0.1", "192.168.1.9"]);

@@ -38,9 +38,10 @@ describe("a link", () => {
     await eventually(() => a.datagrams).toEqual([{ from: b.id, bytes: [3] }]);
   });
 
-  test("is two connections with negotiated channels, one unreliable, and names no STUN server", async () => {
+  test("is two connections with negotiated channels, one unreliable, and names no STUN server but our own", async () => {
     const { a } = await linkedPair();
-    expect(a.wire.configurations.map(({ iceServers }) => iceServers)).toEqual([[], []]);
+    const ours = [{ urls: [expect.stringMatching(/^stun:localhost:\d+$/)] }];
+    expect(a.wire.configurations.map(({ iceServers }) => iceServers)).toEqual([ours, ours]);
     expect(a.wire.channels.map(({ init }) => init)).toEqual([
       { ordered: true, negotiated: true, id: 0 },
       { ordered: false, maxRetransmits: 0, negotiated: true, id: 0 },
