@@ -40,6 +40,9 @@ program
   .addOption(setting("--host <address>", "listen here, in place of loopback (or of every interface, with HTTPS)"))
   .addOption(setting("--cert <file>", "serve HTTPS with this certificate chain, in PEM").conflicts("lan"))
   .addOption(setting("--key <file>", "the certificate's private key, in PEM"))
+  .addOption(
+    setting("--forwarding <yes|no>", "pass on data for people with no direct link (default: yes)").argParser(yesOrNo),
+  )
   .addOption(setting("--stun <urls>", "STUN servers to use in place of the built-in one").argParser(commaSeparated))
   .addOption(
     setting("--stun-listen <where>", "the built-in STUN server's UDP port or address:port, or no").argParser((text) =>
@@ -49,7 +52,7 @@ program
   .addOption(setting("--turn <urls>", "TURN servers, such as turn:example.org:3478").argParser(commaSeparated))
   .addOption(setting("--turn-secret <secret>", "coturn's static-auth-secret"))
   .addOption(setting("--turn-ttl <seconds>", "how long TURN credentials last").argParser(wholeNumber(3, 604_800)))
-  .addOption(setting("--relay-only [yes|no]", "link only through TURN, hiding addresses").argParser(yesOrNo))
+  .addOption(setting("--relay-only [yes|no]", "make no direct links, hiding addresses").argParser(yesOrNo))
   .addOption(setting("--redis <url>", "share rooms with the other servers on this Redis"))
   .option("--scene <files...>", "offer these scene files in the lobby, and for ?scene=")
   .action(async (flags) => (await import("./serve.ts")).serve(flags));

@@ -62,6 +62,7 @@ function reportHealth(response: ServerResponse, { signalling, ice, redis }: Site
     ok,
     redis: redis ? (ok ? "connected" : "unreachable") : "unused",
     sockets: signalling.socketCount,
+    forwarding: signalling.options.forwards ? signalling.forwarding : "off",
     ...ice.health,
     dropped: signalling.dropped,
   };

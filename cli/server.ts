@@ -28,6 +28,8 @@ export interface ServerOptions extends IceSettings {
   key?: string;
   /** The URL of a Redis through which to share rooms with other servers. */
   redis?: string;
+  /** Passes on data for peers who have no direct link. True by default. */
+  forwarding?: boolean;
   pageDirectory?: string;
   /** Offered beside the built-in ones. */
   scenes?: ServedScene[];
@@ -50,6 +52,7 @@ export interface RunningServer {
 /** Serves the built page and signalling on one port, so that one acceptance of the certificate covers both. */
 export async function startServer(options: ServerOptions = {}): Promise<RunningServer> {
   const { port = 0, lan = false, cert, key, pageDirectory = BUILT_PAGE, scenes = [], log = () => {} } = options;
+  const { forwarding = true } = options;
   const ice = new IceService(options);
   const addresses = lan ? lanAddresses() : [];
   const given = cert || key ? await readCredentials(cert, key) : undefined;
@@ -65,7 +68,7 @@ export async function startServer(options: ServerOptions = {}): Promise<RunningS
     rooms: new Rooms(serverLimits.peers, redis),
     ice,
     limits: serverLimits,
-    forwards: true,
+    forwards: forwarding,
   });
   const respond = routes({
     pageDirectory,

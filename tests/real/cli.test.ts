@@ -163,6 +163,7 @@ test.concurrent.for([
   ["serve --stun-listen 70000", /takes a port, an address and port/],
   ["serve --stun-listen 81", /Browsers refuse STUN on port 81/],
   ["serve --stun-listen 3478 --stun stun:localhost", /leave out --stun-listen/],
+  ["serve --forwarding maybe", /Give yes or no/],
   ["doctor localhost", /not a site's address/],
   ["serve --turn turn:localhost", /needs coturn's static-auth-secret/],
   ["serve --relay-only", /needs a TURN server/],

@@ -1,6 +1,6 @@
 // These run what `npm run build` made.
 import { once } from "node:events";
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer, type RequestListener } from "node:http";
 import { type AddressInfo, connect } from "node:net";
 import { join } from "node:path";
@@ -10,9 +10,12 @@ import { BUILT_PAGE } from "../../cli/built-page.ts";
 import { examine } from "../../cli/doctor/doctor.ts";
 import { checkIce } from "../../cli/doctor/ice.ts";
 import { certificateFiles, startCoturn } from "../support/coturn.ts";
-import { JOINERY, start, succeed, temporaryFolder } from "../support/programs.ts";
+import { type TestHost, testNetwork } from "../support/namespaces.ts";
+import { CHECKOUT, JOINERY, start, succeed, temporaryFolder } from "../support/programs.ts";
 import { realRoom } from "../support/real-room.ts";
+import { needProgram } from "../support/services.ts";
 import { udpSocket } from "../support/udp.ts";
+import { until } from "../support/waiting.ts";
 
 const run = (scope: TestContext, args: string[], env?: NodeJS.ProcessEnv) =>
   start(process.execPath, [JOINERY, ...args], { scope, env });
@@ -40,10 +43,54 @@ describe.concurrent("joinery doctor", () => {
     const { invitation, code } = await realRoom(scope);
     const { status, stdout } = await run(scope, ["doctor", invitation]).ended;
     expect(stdout).toMatch(
-      /^note +page .*\nok +signalling .*\n\w+ +forwarding .*\nok +STUN .*\nnote +TURN .*\n\nNo faults/,
+      /^note +page .*\nok +signalling .*\nok +forwarding .*\nok +STUN .*\nnote +TURN .*\n\nNo faults/,
     );
     expect(stdout).not.toContain(code);
     expect(status).toBe(0);
+  });
+
+  test("notes what the host has turned off, which is no fault", async (scope) => {
+    const { server } = await realRoom(scope, { forwarding: false, stunListen: false });
+    expect((await findings(server.url)).slice(2, 4)).toEqual([
+      expect.stringMatching(/^note forwarding: Off.*--forwarding yes/),
+      expect.stringMatching(/^note STUN: None is offered/),
+    ]);
+  });
+
+  test("behind NAT, leads a host step by step to the guide's coturn settings", async (scope) => {
+    needProgram(scope, "turnserver", "coturn");
+    const network = await testNetwork(scope);
+    const [cloud, visitor] = [await network.addHost(), await network.addHost()];
+    const on = (host: TestHost, line: string) => succeed(...host.run("sh", ["-c", line]), undefined, scope);
+    const outside = "198.51.100.1";
+    await on(cloud, `ip address add ${outside}/24 dev eth0`);
+    await on(visitor, "ip address add 198.51.100.2/24 dev eth0");
+    const flags = ["serve", "--host", outside, "--turn", `turn:${outside}`, "--turn-secret", "THE-SECRET"];
+    const url = await start(...cloud.run(process.execPath, [JOINERY, ...flags]), { scope }).prints(/http:\S+/);
+    const guide = readFileSync(join(CHECKOUT, "docs/hosting.md"), "utf8");
+    const [recipe, behindNat] = [...guide.matchAll(/```ini\n([^`]*)```/g)].map(([, lines]) => lines);
+
+    async function doctorWith(setting: string): Promise<string> {
+      const file = join(temporaryFolder(scope), "turnserver.conf");
+      const local = `listening-ip=${outside}\nrelay-ip=${cloud.address}\npidfile=${file}.pid\nuserdb=${file}.db\nlog-file=stdout\n`;
+      writeFileSync(file, recipe + local + setting);
+      const coturn = start(...cloud.run("turnserver", ["-c", file]), { scope });
+      await until(async () => expect(await on(cloud, "ss -Hlun")).toContain(":3478"));
+      const { stdout } = await start(...visitor.run(process.execPath, [JOINERY, "doctor", url]), { scope }).ended;
+      coturn.child.kill("SIGKILL");
+      await coturn.ended;
+      return stdout;
+    }
+
+    const both = behindNat.replace("203.0.113.7", outside).replace("10.0.0.5", cloud.address);
+    const first = await doctorWith("");
+    expect(first).toMatch(/fault +page .*not HTTPS/);
+    expect(first).toContain(`Give coturn ${both.trim()}.`);
+    expect(await doctorWith(`external-ip=${outside}`)).toMatch(/fault +TURN .*PUBLIC\/PRIVATE/);
+    expect(await doctorWith(both)).toMatch(/fault +TURN .*does not arrive. Open the ports/);
+    const rule = `udp dport 49152-65535 ip daddr ${outside} dnat to ${cloud.address}`;
+    await on(cloud, `nft 'table ip cloud { chain in { type nat hook prerouting priority -100; ${rule}; }; }'`);
+    expect(await doctorWith(both)).toMatch(/ok +TURN/);
   });
 
   test("passes --lan for the same user or with --certificate, and otherwise fails and says how", async (scope) => {

@@ -65,6 +65,7 @@ describe.concurrent("the server", () => {
       ok: true,
       redis: "unused",
       sockets: 0,
+      forwarding: { peers: 0, frames: 0, bytes: 0 },
       stun: { port: server.port, answered: 0, malformed: 0, overLimit: 0 },
       turn: "unused",
       dropped: {},
@@ -74,6 +75,16 @@ describe.concurrent("the server", () => {
       expect(headers.get("content-security-policy")).toMatch(/^default-src 'self';.*frame-ancestors 'none'$/);
       expect(headers.get("content-security-policy")).not.toContain("'unsafe-eval'");
       expect(headers.get("x-content-type-options")).toBe("nosniff");
+    }
+  });
+
+  test("forwarding and STUN can be turned off, by a flag or by the environment", async (scope) => {
+    for (const server of [
+      serve(scope, ["--forwarding", "no", "--stun-listen", "no"]),
+      serve(scope, [], { JOINERY_FORWARDING: "no", JOINERY_STUN_LISTEN: "no" }),
+    ]) {
+      const url = await server.prints(/http:\S+/);
+      expect(await (await fetch(`${url}health`)).json()).toMatchObject({ forwarding: "off", stun: "off" });
     }
   });
 
