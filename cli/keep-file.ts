@@ -1,9 +1,9 @@
 import { constants } from "node:fs";
-import { access, mkdir, open, readdir, readFile, rm, writeFile } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
-import { readRoomFile } from "../peer/room-file.ts";
+import { access, mkdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { readRoomFile, roomFileOf } from "../peer/room-file.ts";
 import { deriveRoomKeys } from "../peer/transport/room-keys.ts";
+import { updateFile } from "./keep-update.ts";
 
 /** Makes the folder if need be. The name gives nothing away: it is derived from the code by a slow hash. */
 export async function keptFilePath(folder: string, code: string): Promise<string> {
@@ -35,24 +35,19 @@ export function unreadable(path: string, cause: unknown): Error {
   });
 }
 
-/** Whatever happens meanwhile, the path holds either the old file or the new one, whole. */
-export async function writeKeptFile(path: string, file: Uint8Array): Promise<void> {
-  // A room past the size limit must not replace one that can still be opened.
-  readRoomFile(file);
-  // The library takes a short write for success, as a filling disk gives. Node's `writeFile` fails on one instead.
-  await writeFileAtomic(path, Buffer.from(file), { tmpfileCreated: (draft) => writeFile(draft, file) });
-  if (process.platform === "win32") return;
-  // The rename survives a power cut only once the folder is flushed too.
-  const folder = await open(dirname(path), "r");
-  await folder.sync().finally(() => folder.close());
-}
-
-/** A keeper that is killed while writing leaves `<file>.<number>` behind. */
-export async function removeDrafts(path: string): Promise<void> {
-  const isDraft = (name: string): boolean => /\.\d{5,}$/.test(name) && name.replace(/\.\d+$/, "") === basename(path);
-  for (const name of await readdir(dirname(path))) {
-    if (isDraft(name)) await rm(join(dirname(path), name), { force: true });
-  }
+/**
+ * Adds a room to whatever the file holds, and returns whether the file now holds just `room`. `known` is an earlier save
+ * of the same peer's, which need not be merged. The path always holds a whole file, and no other keeper's write is lost.
+ */
+export async function mergeIntoKeptFile(path: string, room: Uint8Array, known?: Uint8Array): Promise<boolean> {
+  const written = await updateFile(path, (before) => {
+    const isNews = before && !(known && before.equals(known));
+    const file = isNews ? roomFileOf([before, room].map(readRoomFile)) : room;
+    // A room past the size limit must not replace one that can still be opened.
+    readRoomFile(file);
+    return file;
+  });
+  return Buffer.compare(written, room) === 0;
 }
 
 export const reasonOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,9 +1,12 @@
 import { setTimeout as pause } from "node:timers/promises";
 import type { Peer } from "../peer/api.ts";
-import { reasonOf, writeKeptFile } from "./keep-file.ts";
+import { mergeIntoKeptFile, reasonOf } from "./keep-file.ts";
 
 /** Between writes, so that a busy room costs the disk two a second at most. */
 const REST_MS = 500;
+/** The team's time runs on while nothing changes. It is written this often, or less for a room that is large. */
+const KEEP_TIME_MS = 5_000;
+const KEEP_TIME_BYTES_PER_MS = 10;
 
 /** Keeps a file in step with a peer's room, one write at a time, and tries again for as long as writing fails. */
 export class KeepWriter {
@@ -12,6 +15,10 @@ export class KeepWriter {
   #writing: Promise<void> | undefined;
   #failure: string | undefined;
   #reported = "";
+  /** The file as last written, if it had nothing from another keeper. */
+  #known: Uint8Array | undefined;
+  #keptElapsedMs = 0;
+  #untilTimeIsDueMs = KEEP_TIME_MS;
 
   constructor(
     private readonly peer: Peer,
@@ -21,6 +28,13 @@ export class KeepWriter {
       this.#isBehind = true;
       this.#wake();
     });
+    peer.on("frame", (elapsedMs) => {
+      this.#untilTimeIsDueMs -= elapsedMs;
+      if (this.#untilTimeIsDueMs > 0) return;
+      this.#untilTimeIsDueMs = KEEP_TIME_MS;
+      this.#noteTime();
+      if (this.#isBehind) this.#wake();
+    });
     this.#wake();
   }
 
@@ -28,8 +42,13 @@ export class KeepWriter {
   async finish(): Promise<void> {
     this.#isFinishing = true;
     await this.#writing;
+    this.#noteTime();
     if (this.#isBehind && this.peer.scene) await this.#write();
     if (this.#failure) throw new Error(`The latest changes were not written to ${this.path} (${this.#failure}).`);
+  }
+
+  #noteTime(): void {
+    this.#isBehind ||= this.peer.view().elapsedMs !== this.#keptElapsedMs;
   }
 
   #wake(): void {
@@ -48,10 +67,13 @@ export class KeepWriter {
 
   async #write(): Promise<void> {
     this.#isBehind = false;
-    const { done, total } = this.peer.view().progress;
-    const news = `Kept ${this.peer.scene?.title}, with ${done} of ${total} places built.`;
+    const { progress, elapsedMs } = this.peer.view();
+    this.#keptElapsedMs = elapsedMs;
+    const news = `Kept ${this.peer.scene?.title}, with ${progress.done} of ${progress.total} places built.`;
     try {
-      await writeKeptFile(this.path, this.peer.save());
+      const room = this.peer.save();
+      this.#untilTimeIsDueMs = Math.max(KEEP_TIME_MS, room.length / KEEP_TIME_BYTES_PER_MS);
+      this.#known = (await mergeIntoKeptFile(this.path, room, this.#known)) ? room : undefined;
     } catch (error) {
       this.#isBehind = true;
       if (!this.#failure) {

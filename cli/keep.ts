@@ -5,7 +5,7 @@ import type { Peer } from "../peer/api.ts";
 import { RoomFileError } from "../peer/room-file.ts";
 import { parseLink, requireRoomCode } from "../peer/transport/link.ts";
 import { interrupted } from "./interrupted.ts";
-import { keptFilePath, readKeptFile, removeDrafts, unreadable } from "./keep-file.ts";
+import { keptFilePath, readKeptFile, unreadable } from "./keep-file.ts";
 import { KeepWriter } from "./keep-writer.ts";
 
 const RETRY_MS = 2_000;
@@ -15,7 +15,6 @@ export async function keep(link: string, options: { dir: string; certificate?: s
   const { name = "Keeper" } = parseLink(link);
   const path = await keptFilePath(options.dir, requireRoomCode(link));
   const saved = await readKeptFile(path);
-  await removeDrafts(path);
   // Unheard, this signal would end the process when a file outgrows its quota. Heard, the write just fails.
   process.on("SIGXFSZ", () => {});
 

@@ -81,6 +81,32 @@ test("a keeper killed while writing leaves the room intact, and alone gives it t
   expect(basename(path).replaceAll("-", "")).not.toContain(code.replaceAll("-", ""));
 });
 
+test("two keepers that share a folder and cannot hear each other keep the work of both rooms", async () => {
+  const [folder, code] = [temporaryFolder(), newRoomCode()];
+  const path = await keptFilePath(folder, code);
+  const sides = await Promise.all(
+    [0, 1].map(async () => {
+      const server = await startServer();
+      onTestFinished(() => server.close());
+      const keeper = keep(`${server.url}?scene=archway#${code}`, folder);
+      await keeper.prints(/Kept Archway/);
+      return { keeper, peer: await enter(THIS_TEST, `${server.url}#${code}`) };
+    }),
+  );
+  const screws = sides.flatMap(({ peer }) => [dropScrew(peer), dropScrew(peer)]);
+  await expect.poll(() => screws.filter((screw) => !holds(path, screw))).toEqual([]);
+
+  // With no more records, the file still follows the team's time.
+  const keptMs = async () => (await opened(path)).view().elapsedMs;
+  await expect.poll(keptMs, { interval: 500 }).toBeGreaterThan(4_000);
+  const shownMs = Math.max(...sides.map(({ peer }) => peer.view().elapsedMs));
+  for (const ending of await Promise.all(sides.map(({ keeper }) => keeper.interrupt())))
+    expect(ending).toMatchObject({ status: 0, stderr: "" });
+  expect(idsIn(await opened(path))).toEqual(expect.arrayContaining(screws));
+  expect(await keptMs()).toBeGreaterThan(shownMs - 250);
+  expect(readdirSync(folder)).toEqual([basename(path)]);
+});
+
 // A limit on file size cuts a write short and then fails it, as a full disk does.
 test.skipIf(process.platform !== "linux")(
   "a keeper that cannot write says so, spoils nothing, and recovers",
