@@ -1,4 +1,4 @@
-import { add, addScaled, capLength, clamp, dot, length, ORIGIN, scale, subtract, UP, type Vec3 } from "../pose.ts";
+import { clamp, ORIGIN, UP, type Vec3 } from "../pose.ts";
 import type { Lift } from "../world/challenge.ts";
 import type { Solid } from "../world/scene.ts";
 import {
@@ -12,6 +12,7 @@ import {
   type State,
   tick,
 } from "./dynamics.ts";
+import { add, addScaled, capLength, dot, length, scale, subtract } from "./vectors.ts";
 
 const STEP_MS = 1;
 const SECONDS = STEP_MS / 1000;

@@ -1,4 +1,6 @@
 import { limits } from "../limits.ts";
+import { invert, multiply, ORIGIN, type Pose, UNTURNED, UP, unit, type Vec3 } from "../pose.ts";
+import { GRAVITY, type Motion } from "./dynamics.ts";
 import {
   add,
   addScaled,
@@ -6,22 +8,13 @@ import {
   cross,
   distance,
   dot,
-  invert,
   length,
-  multiply,
-  ORIGIN,
-  type Pose,
   relativeTo,
   rotate,
   scale,
   subtract,
   toWorld,
-  UNTURNED,
-  UP,
-  unit,
-  type Vec3,
-} from "../pose.ts";
-import { GRAVITY, type Motion } from "./dynamics.ts";
+} from "./vectors.ts";
 
 // Boxes that touch through springs. Nothing is remembered from step to step, as an engine's contact cache would be, so a
 // state is thirteen numbers a body: it fits a datagram, and going back to one is free.

@@ -1,16 +1,4 @@
-import {
-  addScaled,
-  capLength,
-  dot,
-  length,
-  lowestPoint,
-  rotate,
-  scale,
-  subtract,
-  toLocal,
-  toWorld,
-  type Vec3,
-} from "../pose.ts";
+import { lowestPoint, type Vec3 } from "../pose.ts";
 import { gripOf } from "../world/carry.ts";
 import { type Carry, FURTHEST_OFF_PATH_METRES } from "../world/challenge.ts";
 import type { Solid } from "../world/scene.ts";
@@ -25,6 +13,7 @@ import {
   tick,
 } from "./dynamics.ts";
 import { boxOf, contactsOf, GROUND, Mover, type Obstacle, resolve } from "./rigid.ts";
+import { addScaled, capLength, dot, length, rotate, scale, subtract, toLocal, toWorld } from "./vectors.ts";
 
 const STEP_MS = 4;
 const SECONDS = STEP_MS / 1000;

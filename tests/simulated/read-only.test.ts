@@ -1,4 +1,7 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
+import * as vectors from "../../peer/forces/vectors.ts";
+import * as geometry from "../../peer/pose.ts";
 import { readRecording } from "../../peer/recording/recording.ts";
 import { decodeFingers, FINGER_BYTES } from "../../peer/streams/finger-coding.ts";
 import { atTheCube, lift } from "../support/forces.ts";
@@ -111,4 +114,28 @@ test("what has not changed is not copied, and a view that was kept stays as it w
   room.advance(700);
   expect(a.view().entities.filter((entity) => !still.entities.includes(entity))).toMatchObject([{ id: "tool" }]);
   expect(still.entities.find(({ id }) => id === "tool")).toEqual(tool);
+});
+
+test("the simulation's own geometry gives the same bits as that which is given views", () => {
+  const number = fc.double({ min: -9, max: 9, noNaN: true });
+  const pose = fc.record({
+    position: fc.tuple(number, number, number),
+    orientation: fc.tuple(number, number, number, number),
+  });
+  const agree = (p, q, by) => {
+    const [a, b] = [p.position, q.position];
+    const special = {
+      scale: [a, by],
+      capLength: [a, by],
+      rotate: [a, q.orientation],
+      toWorld: [p, b],
+      toLocal: [p, b],
+      relativeTo: [p, q],
+    };
+    for (const [name, own] of Object.entries(vectors)) {
+      const given = special[name] ?? [a, b, by];
+      expect(own(...given), name).toEqual(Reflect.get(geometry, name)(...given));
+    }
+  };
+  fc.assert(fc.property(pose, pose, number, agree), { seed: 1, numRuns: 200 });
 });
