@@ -60,6 +60,10 @@ export const limits = {
   models: 32,
   /** All of a scene's models. They are kept in the room's file, and every joiner fetches them from a peer. */
   modelBytes: 16 * 1024 * 1024,
+  /** Pieces of a model, of a kilobyte each, in one request. They come in a burst, and a link holds only a few datagrams. */
+  piecesPerRequest: 8,
+  /** Pieces that one peer gives to all who ask, in each 16 ms: about 7 Mbit/s. The rest are asked for again. */
+  piecesPerFrame: 12,
   /** In one model. */
   modelTriangles: 200_000,
   /** Grips on one kind of part. */

@@ -1,5 +1,10 @@
 import { expect, test } from "vitest";
+import { accuracyOf } from "../../lab/bench/fidelity.ts";
+import { postureOf } from "../../lab/bench/motion.ts";
+import { drawTimes, play, shownIn } from "../../lab/bench/playback.ts";
 import { openSimulation } from "../../lab/simulate.ts";
+import { PIECE_BYTES, readModelMessage, writeModelMessage } from "../../peer/models/messages.ts";
+import { networks } from "../../peer/network/networks.ts";
 import { createPeer } from "../../peer/peer.ts";
 import { readRecording } from "../../peer/recording/recording.ts";
 import { roomFileOf } from "../../peer/room-file.ts";
@@ -8,7 +13,7 @@ import { asGlb, pyramid, savedScene, withModel } from "../support/own-scene.ts";
 const modelIn = (scene) => scene?.models.get("leg.glb");
 const has = (peer) => modelIn(peer.scene)?.bytes !== undefined;
 
-async function roomWith(ballast, network = "lan") {
+async function roomWith(ballast, network = "lan", hostOptions = {}) {
   const scene = savedScene(withModel("leg.glb"), { "leg.glb": await asGlb(pyramid(ballast)) });
   const room = await openSimulation({ scene, network });
   const until = (isSo, mostMs) => {
@@ -18,7 +23,7 @@ async function roomWith(ballast, network = "lan") {
   return {
     room,
     until,
-    host: room.join(),
+    host: room.join(hostOptions),
     isTheModel: (scene) => Buffer.from(modelIn(room.scene).bytes).equals(modelIn(scene).bytes),
   };
 }
@@ -52,6 +57,123 @@ test("records and poses do not wait behind a model on a narrow link", async () =
   expect([has(joiner), waitsMs.length > 20]).toEqual([true, true]);
   expect(Math.max(...waitsMs)).toBeLessThan(100);
   expect(joiner.status().links[0].roundTripMs).toBeLessThan(120);
+});
+
+const { transatlantic, poor } = networks;
+const withDelay = (delayMs) => ({ ...transatlantic, delayMs });
+
+/** A quarter of the largest model. `change` is the link from the third second on. */
+async function secondsToDownload(network, change) {
+  const { room, until, host, isTheModel } = await roomWith(4 * 2 ** 20, network);
+  const joiner = room.join({ scene: null });
+  room.advance(3_000);
+  if (change) room.setLink(host, joiner, change);
+  until(() => has(joiner), 150_000);
+  expect([isTheModel(joiner.scene), joiner.status().dropped]).toEqual([true, {}]);
+  return room.now / 1000;
+}
+
+test("a model takes hardly longer when the delay rises or falls on the way", async () => {
+  const steady = await secondsToDownload(transatlantic);
+  expect(steady).toBeLessThan(15);
+  for (const delayMs of [5, 70, 1_000]) {
+    // A pause to measure the new route, and the wait for the last pieces that were lost.
+    const allowed = 1.5 + (5 * 2 * delayMs) / 1000;
+    expect(await secondsToDownload(transatlantic, withDelay(delayMs))).toBeLessThan(steady + allowed);
+  }
+});
+
+test.for([
+  ["on poor", poor, 40],
+  ["when packets are lost in bursts", { ...poor, burst: 8 }, 40],
+  ["with a round trip of 2 s", withDelay(1_000), 40],
+])("a model keeps coming %s", async ([, network, mostSeconds]) => {
+  expect(await secondsToDownload(network)).toBeLessThan(mostSeconds);
+});
+
+test("a model comes through the server, and speeds up when a direct link opens", async () => {
+  const { room, until, host } = await roomWith(4 * 2 ** 20, transatlantic);
+  const joiner = room.join({ scene: null });
+  room.setDirect(host, joiner, false);
+  until(() => modelIn(joiner.scene)?.receivedBytes > 200_000, 30_000);
+  room.setDirect(host, joiner, true);
+  until(() => has(joiner), 30_000);
+});
+
+/** Hands that never rest, tracked at 72 Hz. */
+const WAVING = {
+  name: "waving",
+  postures: drawTimes(10_000, 0).map((atMs) =>
+    postureOf(atMs, () => ({
+      position: [0.2 * Math.sin(atMs / 170), 1.4 + 0.1 * Math.sin(atMs / 110), 0],
+      orientation: [0, 0, 0, 1],
+    })),
+  ),
+};
+
+test.for([
+  ["a wide link", { kbps: 0 }, 1],
+  ["a link of 2 Mbit/s", { kbps: 2_000 }, 1],
+  ["a link of 512 kbit/s", { kbps: 512 }, 1],
+  ["a link that narrows to 1 Mbit/s", { laterKbps: 1_000 }, 1],
+  ["an uplink of 2 Mbit/s that three joiners share", { uplinkKbps: 2_000 }, 3],
+])("hands are shown as truly during a download over %s", async ([, { kbps, laterKbps, uplinkKbps }, count]) => {
+  const errorCm = async (options) => {
+    const { room, host } = await roomWith(10_000_000, { ...transatlantic, kbps }, { uplinkKbps });
+    const [joiner] = Array.from({ length: count }, () => room.join(options));
+    joiner.setAura({ focus: 100 });
+    host.track(WAVING.postures[0]);
+    room.advance(2_000);
+    if (laterKbps) room.setLink(host, joiner, { ...transatlantic, kbps: laterKbps });
+    room.advance(laterKbps ? 4_000 : 0);
+    const before = modelIn(joiner.scene).receivedBytes;
+    const shown = [];
+    play(room, [{ peer: host, motion: WAVING }], drawTimes(9_900, 0.5), (atMs) =>
+      shown.push(shownIn(joiner.view(), host.id, atMs)),
+    );
+    if (options) expect([has(joiner), modelIn(joiner.scene).receivedBytes > before + 50_000]).toEqual([false, true]);
+    return accuracyOf([{ motion: WAVING, shown }], ["left", "right"]).positionCm.mean;
+  };
+  expect(await errorCm({ scene: null })).toBeLessThan(1.1 * (await errorCm()));
+});
+
+/** Joins a peer whose datagrams about models pass through `filter`, which returns those to send. */
+const joinThrough = (room, filter) =>
+  room.join({
+    create({ transport, ...options }) {
+      const send = transport.send.bind(transport);
+      transport.send = (to, bytes, ...rest) => {
+        const message = readModelMessage(bytes);
+        for (const each of message ? filter(message).map(writeModelMessage) : [bytes]) send(to, each, ...rest);
+      };
+      return createPeer({ ...options, transport });
+    },
+  });
+
+test("a source that stays linked but falls silent is passed over", async () => {
+  const { room, until, host, isTheModel } = await roomWith(1_000_000);
+  host.leave();
+  let given = 0;
+  joinThrough(room, (message) => (given++ < 100 ? [message] : []));
+  room.join();
+  const joiner = room.join({ scene: null });
+  until(() => has(joiner), 10_000);
+  expect([given > 100, isTheModel(joiner.scene)]).toEqual([true, true]);
+});
+
+test("a route that drops the end of each burst, with no queue, is asked for less", async () => {
+  const { room, until, host } = await roomWith(2_000_000, transatlantic);
+  host.leave();
+  let [inBurst, dropped] = [0, 0];
+  joinThrough(room, (message) => {
+    inBurst = message.type === "piece" ? inBurst + 1 : 0;
+    if (inBurst <= 2) return [message];
+    dropped++;
+    return [];
+  });
+  const joiner = room.join({ scene: null });
+  until(() => has(joiner), 60_000);
+  expect(dropped).toBeLessThan((0.25 * 2_000_000) / PIECE_BYTES);
 });
 
 test("a model comes from whoever has it, when its first source goes or cannot be reached", async () => {
