@@ -6,17 +6,19 @@ import { carriers } from "./carriers.ts";
 import { events } from "./events.ts";
 import { fingers } from "./fingers.ts";
 import { frame } from "./frame/frame.ts";
+import { models } from "./models.ts";
 import { plaza } from "./plaza.ts";
 import { predictors } from "./predictors.ts";
 import { largestRoom } from "./real/largest-room.ts";
+import { realModels } from "./real/models.ts";
 import { webrtc } from "./real/webrtc.ts";
 import { rest } from "./rest.ts";
 import { rival } from "./rival/rival.ts";
 import type { Inputs, Section } from "./section.ts";
 
-const SIMULATED: Record<string, Section> = { rival, rest, events, carriers, predictors, fingers, plaza, frame };
+const SIMULATED: Record<string, Section> = { rival, rest, events, carriers, predictors, fingers, plaza, frame, models };
 /** These take minutes of real time, and the first needs root, so they run only when named. */
-const REAL: Record<string, Section> = { webrtc, "largest-room": largestRoom };
+const REAL: Record<string, Section> = { webrtc, "largest-room": largestRoom, "real-models": realModels };
 const SECTIONS = { ...SIMULATED, ...REAL };
 
 const command = new Command("npm run bench --")

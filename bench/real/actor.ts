@@ -1,3 +1,4 @@
+import { loadServedScenes } from "../../cli/served-scenes.ts";
 import { startServer } from "../../cli/server.ts";
 import { type Motion, type Posture, postureAt } from "../../lab/bench/motion.ts";
 import { drawTimes, shownIn } from "../../lab/bench/playback.ts";
@@ -5,6 +6,7 @@ import { connect } from "../../lab/connect.ts";
 import type { Peer } from "../../peer/api.ts";
 import { limits } from "../../peer/limits.ts";
 import { showsToolHeld, toggleTool } from "../handling.ts";
+import { modelShareOf } from "../model-scene.ts";
 import { nth } from "../section.ts";
 import { atEach, sharedNowMs } from "./clock.ts";
 
@@ -14,6 +16,11 @@ const peers: Peer[] = [];
 
 const commands = {
   serve: async (host: string) => (await startServer({ host })).url,
+
+  serveScene: async (host: string, file: string) =>
+    (await startServer({ host, scenes: await loadServedScenes([file]) })).url,
+
+  modelShare: () => modelShareOf(nth(peers, 0)),
 
   async join(link: string) {
     const peer = await connect(link);
