@@ -4,6 +4,8 @@ import type { Chance } from "./chance.ts";
 
 const HAND_SPEED = 4;
 const LONGEST_ERRAND_MS = 1_500;
+/** Nonsense can put a grip past the edge of the world, where no hand may be tracked. */
+const FARTHEST = 100;
 
 /** A participant with no plan: it snatches what others hold, pushes parts at places, works the tool either way, throws and tidies. */
 export function startGrabber(peer: Peer, chance: Chance): () => void {
@@ -14,7 +16,9 @@ export function startGrabber(peer: Peer, chance: Chance): () => void {
     const { entities, places } = peer.view();
     const held = entities.find(({ holders }) => holders.some((each) => each.peer === peer.id && each.hand === hand));
     const go = (to: Vec3 | undefined, onArrival: () => void): typeof errand =>
-      to && { hand, to: [...to], leftMs: LONGEST_ERRAND_MS, onArrival };
+      to?.every((metres) => Math.abs(metres) < FARTHEST)
+        ? { hand, to: [...to] as Vec3, leftMs: LONGEST_ERRAND_MS, onArrival }
+        : undefined;
     if (chance.of(0.05)) peer.putBack(chance.pick(entities)?.id ?? "");
     if (chance.of(0.03)) peer.recallTool(hand);
     peer.isReversed = chance.of(0.3);

@@ -5,14 +5,20 @@ import type { Network } from "../../peer/network/networks.ts";
 import { InvariantWatch } from "../invariants.ts";
 import { openSimulation, type Simulation } from "../simulate.ts";
 import { type Chance, chanceFrom } from "./chance.ts";
+import { faultsOfCompany } from "./company.ts";
 import { faultsAtRest } from "./end-state.ts";
 import { startGrabber } from "./grabber.ts";
+import { withNonsense } from "./nonsense.ts";
 import { startTinkerer } from "./tinkerer.ts";
 
 const MOST_PEERS = 5;
 /** Bots that build nothing for this long on a sound network never will. */
 const GIVE_UP_MS = 180_000;
 const SETTLE_MS = 9_000;
+/** From the end of the faults until everyone must see everyone. */
+const RECOVERY_MS = 5_000;
+/** Past this, a peer forgets another that it has not heard. */
+const MINUTE_MS = 60_000;
 
 export interface FaultRun {
   /** Empty if the seed passed. */
@@ -53,6 +59,9 @@ class Storm {
   readonly history: string[] = [];
   members: Member[] = [];
   joins = 0;
+  private wakesAtMs = 0;
+  private longFaults = 0;
+  private hasNonsense = false;
 
   private readonly faults: Record<string, (a: Member, b: Member) => void> = {
     join: () => this.join(this.chance.of(0.6) ? "bot" : "grabber"),
@@ -62,15 +71,33 @@ class Storm {
       const saved = a.peer.scene && a.peer.save();
       if (this.remove(a, () => this.room.crash(a.peer))) this.join(a.role, saved);
     },
-    partition: () => {
-      const side = new Set(this.members.filter(() => this.chance.of(0.5)));
-      this.eachPair((a, b) => side.has(a) !== side.has(b) && this.room.setLink(a.peer, b.peer, "down"));
-    },
+    partition: () => this.partition(),
     cut: (a, b) => this.room.setLink(a.peer, b.peer, "down"),
     "one-way cut": (a, b) => this.room.setOneWay(a.peer, b.peer, "down"),
     worsen: (a, b) => this.room.setLink(a.peer, b.peer, this.badNetwork()),
     heal: () => this.heal(),
     away: (a) => a.peer.setAway(this.chance.of(0.6)),
+    sleep: (a) => this.sleep(a, this.chance.between(0, this.chance.of(0.5) ? 1_000 : 15_000)),
+    "change of route": (a, b) => this.room.setDirect(a.peer, b.peer, this.chance.of(0.3)),
+    "change of address": (a) => this.room.changeAddress(a.peer),
+    server: () => this.room.setServer(this.chance.of(0.5) ? "down" : this.badNetwork()),
+    nonsense: (a) => {
+      if (this.hasNonsense || !a.peer.scene) return;
+      this.hasNonsense = true;
+      this.join("grabber", withNonsense(a.peer.save(), this.chance, { count: 13 }));
+    },
+    // The sleeper's clock stands still, so only the others forget.
+    "long sleep": (a) => this.forMinutes((ms) => this.sleep(a, ms)),
+    "long outage": () =>
+      this.forMinutes(() => {
+        this.partition();
+        if (this.chance.of(0.5)) this.room.setServer("down");
+      }),
+    // One who hears nobody forgets them all, while they go on hearing it.
+    "long deafness": (a) =>
+      this.forMinutes(() => {
+        for (const other of this.members) if (other !== a) this.room.setOneWay(other.peer, a.peer, "down");
+      }),
   };
 
   constructor(
@@ -83,10 +110,12 @@ class Storm {
     const { room, chance } = this;
     for (const role of ["bot", "bot", chance.of(0.5) ? "bot" : "grabber"] as const) this.join(role);
     if (chance.of(0.5)) this.join("bot");
-    const mix = Object.entries(this.faults).filter(() => chance.of(0.6));
+    const mix = Object.entries(this.faults).filter(([name]) => chance.of(/^(long|nonsense)/.test(name) ? 0.3 : 0.6));
     const calmMs = chance.between(1_000, 10_000);
-    for (const endMs = chance.between(15_000, 50_000); room.now < endMs && this.failures.length === 0; ) {
-      this.run(chance.between(0, calmMs));
+    for (let leftMs = chance.between(15_000, 50_000); leftMs > 0 && this.failures.length === 0; ) {
+      const waitMs = chance.between(0, calmMs);
+      leftMs -= waitMs;
+      this.run(waitMs);
       const a = chance.pick(this.members);
       const b = chance.pick(this.members.filter((each) => each !== a)) ?? a;
       const [name, fault] = chance.pick(mix) ?? [];
@@ -101,8 +130,12 @@ class Storm {
     const { room } = this;
     if (this.members.length < 2) this.join("bot");
     this.heal();
+    this.run(this.wakesAtMs - room.now);
     const existing = new Set(this.members.flatMap(({ peer }) => peer.view().entities.map(({ id }) => id)));
-    this.settle(existing);
+    this.stopAll();
+    this.run(RECOVERY_MS);
+    this.failures.push(...faultsOfCompany(room, this.peers, this.chance));
+    this.settle(existing, SETTLE_MS - RECOVERY_MS);
     this.joins = this.members[0]?.peer.view().fasteners.filter(({ isFree, driven }) => isFree && driven).length ?? 0;
     for (const member of this.members.slice(2)) this.remove(member, () => room.crash(member.peer));
     for (const member of this.members) member.stop = startBot(member.peer).stop;
@@ -113,16 +146,24 @@ class Storm {
       if (leastDone() > done) [done, builtAtMs] = [leastDone(), room.now];
       if (room.now - builtAtMs > GIVE_UP_MS) this.failures.push(`the bots are stuck, with ${done} places done`);
     }
-    this.settle(existing);
+    this.stopAll();
+    this.settle(existing, SETTLE_MS);
   }
 
-  private settle(existing: Set<string>): void {
+  private get peers(): Peer[] {
+    return this.members.map(({ peer }) => peer);
+  }
+
+  private stopAll(): void {
     for (const { peer, stop } of this.members) {
       stop();
       peer.setAway(false);
       for (const hand of HANDS) peer.release(hand);
     }
-    this.run(SETTLE_MS);
+  }
+
+  private settle(existing: Set<string>, ms: number): void {
+    this.run(ms);
     if (this.failures.length > 0) return;
     if (new Set(this.members.map(({ peer }) => peer.digest())).size > 1) this.failures.push("the peers disagree");
     for (const { peer } of this.members) {
@@ -130,15 +171,17 @@ class Storm {
       const missing = [...existing].filter((id) => !entities.some((entity) => entity.id === id));
       if (missing.length > 0) this.failures.push(`${peer.id} has lost ${missing}`);
       if (avatars.length !== this.members.length - 1) this.failures.push(`${peer.id} shows ${avatars.length} avatars`);
-      const dropped = Object.keys(peer.status().dropped);
+      const dropped = Object.keys(peer.status().dropped).filter(
+        (cause) => !this.hasNonsense || cause !== "malformed record",
+      );
       if (dropped.length > 0) this.failures.push(`${peer.id} refused a sound peer's data: ${dropped}`);
       this.failures.push(...faultsAtRest(peer));
     }
   }
 
-  private run(ms: number): void {
+  private run(ms: number, stepMs = FRAME_MS): void {
     for (const endMs = this.room.now + ms; this.room.now < endMs && this.failures.length === 0; ) {
-      this.room.advance(FRAME_MS);
+      this.room.advance(stepMs);
       for (const { watch } of this.members) this.failures.push(...watch.check(this.room.now));
     }
   }
@@ -152,9 +195,34 @@ class Storm {
       clockOffsetMs: chance.between(-1e7, 1e7),
       clockDrift: chance.between(-0.001, 0.001),
     });
-    const work = (): (() => void) => (room.scene.places.size > 0 ? startBot(peer).stop : startTinkerer(peer, chance));
-    const stop = role === "bot" ? work() : startGrabber(peer, chance);
-    this.members.push({ peer, role, stop, watch: new InvariantWatch(peer) });
+    this.members.push({ peer, role, stop: this.start(peer, role), watch: new InvariantWatch(peer) });
+  }
+
+  private start(peer: Peer, role: Member["role"]): () => void {
+    if (role === "grabber") return startGrabber(peer, this.chance);
+    return this.room.scene.places.size > 0 ? startBot(peer).stop : startTinkerer(peer, this.chance);
+  }
+
+  private partition(): void {
+    const side = new Set(this.members.filter(() => this.chance.of(0.5)));
+    this.eachPair((a, b) => side.has(a) !== side.has(b) && this.room.setLink(a.peer, b.peer, "down"));
+  }
+
+  private sleep({ peer }: Member, ms: number): void {
+    this.room.suspend(peer, ms);
+    this.wakesAtMs = Math.max(this.wakesAtMs, this.room.now + ms);
+  }
+
+  /** One such fault in a run. People stand still through most of it, with whatever they hold, which keeps it quick. */
+  private forMinutes(begin: (ms: number) => void): void {
+    if (this.longFaults++ > 0) return;
+    const ms = this.chance.between(1.1, 2.5) * MINUTE_MS;
+    begin(ms);
+    this.run(RECOVERY_MS);
+    for (const { stop } of this.members) stop();
+    this.run(ms - RECOVERY_MS, 1_000);
+    for (const member of this.members) member.stop = this.start(member.peer, member.role);
+    if (this.chance.of(0.7)) this.heal();
   }
 
   /** Someone with the scene always stays, or there would be no room left to judge. */
@@ -166,6 +234,8 @@ class Storm {
   }
 
   private heal(): void {
+    this.room.setServer("transatlantic");
+    // Routers stay as they are, so some pairs must recover through the server.
     this.eachPair((a, b) => this.room.setLink(a.peer, b.peer, "transatlantic"));
   }
 

@@ -1,0 +1,48 @@
+import type { Peer } from "../../peer/api.ts";
+import { add, distance } from "../../peer/pose.ts";
+import type { Simulation } from "../simulate.ts";
+import type { Chance } from "./chance.ts";
+
+const IN_PLACE = 0.005;
+/** Half the room's round trip would be the most that unequal delays could explain. */
+const SAME_TIME_MS = 45;
+const ARRIVAL_MS = 1_500;
+
+/** R4: each peer steps aside and says a line. Returns what the others then fail to show. */
+export function faultsOfCompany(room: Simulation, peers: Peer[], chance: Chance): string[] {
+  const heard = peers.map((peer) => {
+    const lines: string[] = [];
+    return { lines, stop: peer.on("chat", ({ text }) => lines.push(text)) };
+  });
+  for (const peer of peers) {
+    const { head } = peer.body;
+    const position = add(head.position, [chance.between(0.2, 0.5), 0, chance.between(-0.5, 0.5)]);
+    peer.track({ ...peer.body, head: { ...head, position } });
+    peer.say(peer.id);
+  }
+  room.advance(ARRIVAL_MS);
+  const ids = peers.map(({ id }) => id).sort();
+  const found = peers.flatMap((peer, index) => {
+    const { lines = [], stop } = heard[index] ?? {};
+    stop?.();
+    return [...misplaced(peer, peers), ...(lines.sort().join() === ids.join() ? [] : [`${peer.id} read "${lines}"`])];
+  });
+  const times = peers.map((peer) => peer.view().elapsedMs);
+  if (Math.max(...times) - Math.min(...times) > SAME_TIME_MS) found.push(`the team's time reads ${times}`);
+  return found;
+}
+
+function misplaced(viewer: Peer, peers: Peer[]): string[] {
+  const { avatars } = viewer.view();
+  if (avatars.length !== peers.length - 1) return [`${viewer.id} shows ${avatars.length} avatars`];
+  return avatars.flatMap((avatar) => {
+    const body = peers.find(({ id }) => id === avatar.id)?.body;
+    return (["head", "left", "right"] as const).flatMap((part) => {
+      const [shown, real] = [avatar[part], body?.[part]];
+      const isRight = shown && real ? distance(shown.position, real.position) < IN_PLACE : shown === real;
+      return isRight
+        ? []
+        : [`${viewer.id} shows the ${part} of ${avatar.id} at ${shown?.position}, not ${real?.position}`];
+    });
+  });
+}
