@@ -13,7 +13,6 @@ import { seededRandom } from "../peer/random.ts";
 import type { StreamTuning } from "../peer/streams/traffic.ts";
 import { Mesh, TICK_MS } from "../peer/transport/mesh.ts";
 import { roomKeysFrom } from "../peer/transport/room-keys.ts";
-import type { TransportStatus } from "../peer/transport/status.ts";
 import { loadPhysics, type Physics } from "../peer/world/physics.ts";
 import { type Scene, withTiming } from "../peer/world/scene.ts";
 import { loadScene } from "./scene-file.ts";
@@ -57,7 +56,7 @@ export interface SimulatedRoom {
   suspend(peer: Peer, ms: number): void;
   /** The peer stops, and tells nobody. */
   crash(peer: Peer): void;
-  /** Payload that the peer has sent so far, to peers and to the server. `reliable` is all that must arrive. */
+  /** Payload that the peer has sent so far, to peers and to the server. Signalling counts with `datagrams`. */
   traffic(peer: Peer): { datagrams: Traffic; reliable: Traffic };
 }
 
@@ -140,13 +139,16 @@ export class Simulation implements SimulatedRoom {
       clockOffsetMs,
       clockDrift,
       uplink: uplinkKbps ? new Bottleneck(uplinkKbps) : undefined,
-      inbox: budget && new Inbox(this.timeline, budget),
     });
+    const inbox = budget && new Inbox(this.timeline, budget);
     const mesh = new Mesh({
       host: device.host(TICK_MS, seededRandom(`mesh ${this.joined} ${lineage}`)),
       sockets: { openSocket: () => this.server.openSocket(device), openLink: (link) => this.links.open(device, link) },
       keys: KEYS,
       signalling: ["simulated"],
+      detoursTo:
+        inbox &&
+        (() => ({ in: { datagram: (_, take) => inbox.datagram(take), reliable: (_, take) => inbox.reliable(take) } })),
     });
     const isPlain = options.scene === undefined && !saved;
     const peer = create({
@@ -217,11 +219,19 @@ export class Simulation implements SimulatedRoom {
   }
 
   traffic(peer: Peer): { datagrams: Traffic; reliable: Traffic } {
+    const { datagrams, reliable, signalling } = this.trafficByKind(peer);
+    return {
+      datagrams: { count: datagrams.count + signalling.count, bytes: datagrams.bytes + signalling.bytes },
+      reliable,
+    };
+  }
+
+  trafficByKind(peer: Peer): Device["sent"] {
     return structuredClone(this.memberOf(peer).device.sent);
   }
 
-  networkOf(peer: Peer): TransportStatus {
-    return this.memberOf(peer).mesh.status();
+  transportOf(peer: Peer): Mesh {
+    return this.memberOf(peer).mesh;
   }
 
   private memberOf(peer: Peer): { device: Device; mesh: Mesh } {

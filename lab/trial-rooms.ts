@@ -7,7 +7,8 @@ import { seededRandom } from "../peer/random.ts";
 import { deliveries } from "../peer/streams/deliveries.ts";
 import { newRoomCode } from "../peer/transport/link.ts";
 import { realHost } from "../peer/transport/real-host.ts";
-import { createWebRtcTransport } from "../peer/transport/webrtc.ts";
+import type { TransportStatus } from "../peer/transport/status.ts";
+import { createWebRtcTransport, type WebRtcTransport } from "../peer/transport/webrtc.ts";
 import { loadPhysics } from "../peer/world/physics.ts";
 import { type Scene, withTiming } from "../peer/world/scene.ts";
 import { loadWrtc } from "./node-wrtc.ts";
@@ -35,6 +36,10 @@ function settingsOf({ delivery = "default", rates, budget, queue = USUAL_QUEUE }
   };
 }
 
+/** A trial measures the links that it was given, and not the server's route, on which every peer starts. */
+const isLinked = ({ links }: TransportStatus, { peers }: Conditions): boolean =>
+  links.filter(({ state }) => state === "direct").length === peers - 1;
+
 export async function simulatedRoom(conditions: Conditions): Promise<TrialRoom> {
   const { scene, seed, timing } = conditions;
   const room = await openSimulation({ scene, seed, timing });
@@ -50,6 +55,11 @@ export async function simulatedRoom(conditions: Conditions): Promise<TrialRoom> 
         for (const [to, b] of peers.entries())
           if (a !== b) room.setOneWay(a, b, networkBetween(conditions, from + 1, to + 1));
       }
+      // A link may be too bad ever to open, and that is for the trial to show.
+      room.until(
+        () => room.now >= LINKING_MS || peers.every((peer) => isLinked(room.transportOf(peer).status(), conditions)),
+        LINKING_MS,
+      );
       return peers;
     },
   };
@@ -74,6 +84,7 @@ export async function webRtcRoom(conditions: Conditions, signalling: string): Pr
     now: () => performance.now(),
     advance: (ms) => setTimeout(ms),
     async fill(create) {
+      const transports: WebRtcTransport[] = [];
       for (let index = 0; index < conditions.peers; index++) {
         const { budget, ...settings } = settingsOf(conditions, index);
         const transport = createWebRtcTransport({
@@ -85,9 +96,13 @@ export async function webRtcRoom(conditions: Conditions, signalling: string): Pr
           budget,
         });
         const host = { ...realHost(), random: seededRandom(`peer ${index} ${conditions.seed}`) };
+        transports.push(transport);
         peers.push(create({ ...settings, host, transport, physics, scene }));
       }
-      while (peers.some((peer) => peer.view().avatars.length < peers.length - 1)) {
+      const haveMet = (): boolean =>
+        transports.every((transport) => isLinked(transport.status(), conditions)) &&
+        peers.every((peer) => peer.view().avatars.length === peers.length - 1);
+      while (!haveMet()) {
         if (performance.now() - beganMs > LINKING_MS) {
           for (const peer of peers) peer.leave();
           throw new Error(`the peers did not all hear each other within ${LINKING_MS / 1000} s`);

@@ -30,7 +30,7 @@ export const limits = {
   serverSockets: 5_000,
   /** Forwarded from one socket, small frames counting as 256 bytes. Poses to a full room take about half. */
   forwardBytesPerSecond: 2 * 1024 * 1024,
-  /** Waiting to go out on one socket before droppable frames are dropped: they would arrive stale. */
+  /** Waiting to leave the server on one socket, before droppable frames are dropped: they would arrive stale. */
   droppableBacklogBytes: 32 * 1024,
   /** Waiting to go out on one socket. Each sender keeps within a window, and a full room's windows come to half. */
   socketBacklogBytes: 8 * 1024 * 1024,

@@ -1,5 +1,4 @@
 import type { Host } from "../../peer/host.ts";
-import type { Inbox } from "../../peer/network/inbox.ts";
 import type { Timeline } from "../../peer/network/timeline.ts";
 import type { Bottleneck } from "../../peer/network/wire.ts";
 
@@ -12,16 +11,16 @@ export interface DeviceOptions {
   clockOffsetMs: number;
   /** How much faster its clock runs, as a fraction. */
   clockDrift: number;
-  /** What all its links share, on the way out and on the way in. */
+  /** What all its links share. */
   uplink: Bottleneck | undefined;
-  inbox: Inbox | undefined;
 }
 
 /** The machine under one simulated peer: its clock, its loops, and whether it is awake. */
 export class Device {
-  readonly sent: Record<"datagrams" | "reliable", Traffic> = {
+  readonly sent: Record<"datagrams" | "reliable" | "signalling", Traffic> = {
     datagrams: { count: 0, bytes: 0 },
     reliable: { count: 0, bytes: 0 },
+    signalling: { count: 0, bytes: 0 },
   };
   hasCrashed = false;
   /** A connection lasts only while this stays as it was when the connection was made. */

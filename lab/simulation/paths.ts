@@ -12,8 +12,8 @@ export class Path {
   heldUp: (() => void) | undefined;
   #isDirectBlocked = false;
 
-  constructor(timeline: Timeline, random: () => number, conditions: Conditions, from: Device, to: Device) {
-    this.direct = new Wire(timeline, random, conditions, { uplink: from.options.uplink, inbox: to.options.inbox });
+  constructor(timeline: Timeline, random: () => number, conditions: Conditions, from: Device) {
+    this.direct = new Wire(timeline, random, conditions, { uplink: from.options.uplink });
     this.throughServer = new Wire(timeline, random, conditions);
   }
 
@@ -44,7 +44,7 @@ export class Paths {
 
   between(from: Device, to: Device): Path {
     const paths = this.#from.get(from) ?? new WeakMap<Device, Path>();
-    const path = paths.get(to) ?? new Path(this.timeline, this.random, this.network, from, to);
+    const path = paths.get(to) ?? new Path(this.timeline, this.random, this.network, from);
     this.#from.set(from, paths.set(to, path));
     return path;
   }

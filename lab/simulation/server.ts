@@ -89,7 +89,7 @@ class SimulatedSocket implements Socket {
     const { device } = this;
     const mayDrop = typeof data === "string" || isDroppable(data);
     if (device.hasCrashed || (mayDrop && !device.isAwake)) return;
-    device.count(mayDrop ? "datagrams" : "reliable", data.length);
+    device.count(typeof data === "string" ? "signalling" : mayDrop ? "datagrams" : "reliable", data.length);
     device.whenAwake(() =>
       this.#sendUp(data.length, (session) => {
         this.server.onFrame?.(data);
@@ -168,17 +168,10 @@ class SimulatedSocket implements Socket {
     const wire = path && !isDeepStrictEqual(path.conditions, this.down.conditions) ? path.throughServer : undefined;
     let crossings = wire ? 2 : 1;
     const arrive = (): void => {
-      if (--crossings === 0) this.#take(data);
+      if (--crossings === 0) this.#emit("message", typeof data === "string" ? data : data.buffer);
     };
     this.#sendDown(data.length, arrive);
     wire?.sendReliable(data.length, () => this.device.whenAwake(arrive));
-  }
-
-  #take(data: Data): void {
-    const { inbox } = this.device.options;
-    const emit = (): void => this.#emit("message", typeof data === "string" ? data : data.buffer);
-    if (!inbox || typeof data === "string") emit();
-    else inbox[isDroppable(data) ? "datagram" : "reliable"](emit);
   }
 
   #emit(type: string, data?: unknown): void {

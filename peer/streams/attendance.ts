@@ -121,11 +121,14 @@ export class Attendance {
     if (!contact || !frame) return;
     if (contact.newestSeq === undefined) contact.firstHeardMs = this.listenedMs;
     contact.heardMs = this.listenedMs;
-    contact.heardByMs[from !== origin ? "relayed" : isForwarded ? "forwarded" : "direct"] = this.listenedMs;
+    const route = from !== origin ? "relayed" : isForwarded ? "forwarded" : "direct";
+    const wasDirect = this.hears(contact, "direct");
+    if (route === "direct" && !wasDirect) contact.measureAfresh();
+    contact.heardByMs[route] = this.listenedMs;
     contact.meter.rate.add(bytes.length + PACKET_OVERHEAD_BYTES, localNow());
     if (frame.ack !== undefined) contact.outbox.acknowledge(frame.ack);
     contact.outbox.owesAck ||= datagram.wantsAck;
-    const isNewest = contact.file(frame, localNow());
+    const isNewest = contact.file(frame, localNow(), route === "direct" || !wasDirect);
     // Records go first, so that the sample beside them is already supported.
     for (const update of datagram.updates) if (!takeUpdate(update)) dropped("malformed update");
     if (isNewest) this.takeNews(contact, datagram, frame);
@@ -207,11 +210,11 @@ export class Attendance {
       if (other.id < timekeeper) timekeeper = other.id;
       slowestMs = Math.max(slowestMs, other.clock.quickestRoundTripMs);
     }
-    const { lag, quickestRoundTripMs, estimateMs } = contact.clock;
+    const { lag, quickestRoundTripMs, offsetMs } = contact.clock;
     const isTimekeeper = contact.id === timekeeper;
     // A jump cannot be undone, so it rests on this datagram alone: older ones may be from before a sleep.
     this.parts.clock.catchUp(roomOffsetMs - lag + quickestRoundTripMs / 2, isTimekeeper ? 0 : slowestMs / 2);
-    if (isTimekeeper) this.parts.clock.follow(roomOffsetMs - estimateMs);
+    if (isTimekeeper) this.parts.clock.follow(roomOffsetMs - offsetMs);
   }
 
   private isWithinRate(link: string): boolean {

@@ -65,11 +65,20 @@ export class Contact {
     return base;
   }
 
-  /** Returns whether it is the newest so far. Only the newest is ever acknowledged, so only it is kept. */
-  file(frame: Frame, nowMs: number): boolean {
+  /** For when what has been measured no longer describes the link. */
+  measureAfresh(): void {
+    this.meter = new ArrivalMeter();
+    this.clock.forgetMean();
+  }
+
+  /**
+   * Returns whether it is the newest so far. Only the newest is ever acknowledged, so only it is kept. A straggler from
+   * a slower route is not measured.
+   */
+  file(frame: Frame, nowMs: number, isMeasured: boolean): boolean {
     if (this.frames.some(({ seq }) => seq === frame.seq)) return false;
     const advance = Math.max(0, frame.seq - (this.newestSeq ?? frame.seq - 1));
-    this.meter.note(advance, this.clock.note(frame.sentMs, nowMs));
+    if (isMeasured || advance > 0) this.meter.note(advance, this.clock.note(frame.sentMs, nowMs));
     if (advance === 0) return false;
     this.newestSeq = frame.seq;
     if (this.frames.push(frame) > FRAMES_KEPT) this.frames.shift();
@@ -79,8 +88,7 @@ export class Contact {
   hearReport(report: LinkReport): void {
     this.report = report;
     this.outbox.pacer.heed(report);
-    // What was measured across a step in their clock says nothing of the link.
-    if (this.clock.hear(report.leastLag)) this.meter = new ArrivalMeter();
+    if (this.clock.hear(report.leastLag)) this.measureAfresh();
   }
 
   show(frame: Frame, nowMs: number): void {

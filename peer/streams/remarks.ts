@@ -35,8 +35,6 @@ export class Remarks {
   }
 
   mark(position: Vec3): Verdict {
-    if (position.length !== 3 || !position.every((metres) => Math.abs(metres) <= limits.coordinateMetres))
-      return { ok: false, reason: `a mark is three numbers, within ${limits.coordinateMetres} m of the origin` };
     return this.make({ number: this.made + 1, mark: [...position] });
   }
 

@@ -8,7 +8,10 @@ const STEP_MS = 20;
 const SLACK_MS = 50;
 /** R3: the offset changes by at most this share of the time that passes, so that what is shown does not jump. */
 const SLEW = 0.2;
-const LONGEST_SLEW_MS = 1_000;
+/** Only a sleep makes an error this large, and it is mended at once. */
+const JUMP_MS = 200;
+/** A quicker route shows in our lag before it shows in their report. So after a change, the offset waits this long. */
+const REPORT_MS = 500;
 
 /**
  * How another peer's local clock stands to ours. Each side keeps the least of (arrival - departure), read on the
@@ -23,6 +26,8 @@ export class ClockLink {
   private theirLeastLag: number | undefined;
   /** Drift can make it a little less than nothing. */
   private lagSumMs = 0;
+  private lastEstimateMs = 0;
+  private waitMs = 0;
   private meanLag: number | undefined;
   private current = Number.POSITIVE_INFINITY;
   private previous = Number.POSITIVE_INFINITY;
@@ -35,7 +40,7 @@ export class ClockLink {
 
   /** How much longer than the quickest a datagram takes, on average. */
   get meanExcessMs(): number {
-    return Math.max(0, (this.meanLag ?? 0) - (this.leastLag ?? 0));
+    return this.meanLag === undefined ? 0 : Math.max(0, this.meanLag - (this.leastLag ?? 0));
   }
 
   get quickestRoundTripMs(): number {
@@ -43,7 +48,7 @@ export class ClockLink {
   }
 
   /** What `offsetMs` is on its way to. */
-  get estimateMs(): number {
+  private get estimateMs(): number {
     return (this.leastLag ?? 0) - this.lagSumMs / 2;
   }
 
@@ -57,8 +62,9 @@ export class ClockLink {
     this.lag = arrivedMs - sentMs;
     this.current = Math.min(this.current, this.lag);
     this.meanLag = this.lag + ((this.meanLag ?? this.lag) - this.lag) * (15 / 16);
-    if (!this.measureRoundTrip()) this.meanLag = this.lag;
-    if (this.theirLeastLag === undefined) this.offsetMs = this.estimateMs;
+    const hasSlept = !this.measureRoundTrip();
+    if (hasSlept) this.forgetMean();
+    if (hasSlept || this.theirLeastLag === undefined) this.adopt();
     else this.advance(0);
     return this.lag - Math.min(this.current, this.previous);
   }
@@ -71,19 +77,31 @@ export class ClockLink {
     if (hasStepped) {
       this.previous = Number.POSITIVE_INFINITY;
       this.current = this.lag;
-      this.meanLag = this.lag;
     }
     this.theirLeastLag = theirLeastLag;
     this.measureRoundTrip();
-    if (isFirst) this.offsetMs = this.estimateMs;
+    if (isFirst) this.adopt();
     else this.advance(0);
     return hasStepped;
   }
 
+  forgetMean(): void {
+    this.meanLag = undefined;
+  }
+
   advance(elapsedMs: number): void {
-    const errorMs = this.estimateMs - this.offsetMs;
-    const mostMs = Math.abs(errorMs) > SLEW * LONGEST_SLEW_MS ? Number.POSITIVE_INFINITY : SLEW * elapsedMs;
-    this.offsetMs += clamp(errorMs, -mostMs, mostMs);
+    const { estimateMs } = this;
+    const hasChanged = Math.abs(estimateMs - this.lastEstimateMs) > STEP_MS / 2;
+    this.waitMs = hasChanged ? REPORT_MS + this.quickestRoundTripMs : this.waitMs - elapsedMs;
+    this.lastEstimateMs = estimateMs;
+    const errorMs = estimateMs - this.offsetMs;
+    if (Math.abs(errorMs) > JUMP_MS) this.adopt();
+    else if (this.waitMs <= 0) this.offsetMs += clamp(errorMs, -SLEW * elapsedMs, SLEW * elapsedMs);
+  }
+
+  private adopt(): void {
+    this.offsetMs = this.estimateMs;
+    this.lastEstimateMs = this.estimateMs;
   }
 
   /** False while the sum is impossible: our own clock has stopped for a while, and their report is from before that. */

@@ -43,4 +43,4 @@ export class Detour {
   }
 }
 
-export type Detours = Record<"out" | "in", Detour>;
+export type Detours = Partial<Record<"out" | "in", Pick<Detour, "datagram" | "reliable">>>;

@@ -99,6 +99,11 @@ export class Dialler {
     this.#close();
     const attempt: Attempt = { number, startedMs: now(), here: new Candidates(), there: new Candidates() };
     const isCurrent = (): boolean => this.#attempt === attempt;
+    const hear = (pass: (bytes: Uint8Array) => void, bytes: Uint8Array): void => {
+      if (!isCurrent()) return;
+      this.heardMs = now();
+      pass(bytes);
+    };
     this.#attempt = attempt;
     this.#latestNumber = number;
     attempt.link = sockets.openLink({
@@ -119,12 +124,8 @@ export class Dialler {
         this.#failures = 0;
         onChange();
       },
-      onDatagram: (bytes) => {
-        if (!isCurrent()) return;
-        this.heardMs = now();
-        onDatagram(bytes);
-      },
-      onMessage: (message) => isCurrent() && onMessage(message),
+      onDatagram: (bytes) => hear(onDatagram, bytes),
+      onMessage: (message) => hear(onMessage, message),
       onClosed: (left) => isCurrent() && (left ? onGoodbye() : this.#end()),
     });
   }

@@ -227,7 +227,7 @@ export class Mesh implements Transport {
   #meet({ id, events, sync }: Opened, peer: string, server: SignallingClient): Neighbour | undefined {
     // The server counts too, but after a restart it may give a member's place to someone who was waiting.
     if (this.#neighbours.size >= limits.peers - 1) {
-      const [absent] = [...this.#neighbours].find(([, { silenceMs }]) => silenceMs > ANNOUNCE_MS + 500) ?? [];
+      const [absent] = [...this.#neighbours].find(([, { seemsAbsent }]) => seemsAbsent) ?? [];
       if (absent) this.#forget(absent);
       else {
         events.dropped("room is full");
@@ -240,7 +240,7 @@ export class Mesh implements Transport {
       {
         ...{ id, sockets, sync, events },
         remoteId: peer,
-        detours: detoursTo?.(peer),
+        detours: detoursTo?.(peer) ?? {},
         now: this.#now,
         nextNumber: () => ++this.#numbers,
         ice: this.#ice,

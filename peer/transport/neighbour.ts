@@ -3,7 +3,7 @@ import { Dialler } from "./dialler.ts";
 import type { DocumentSync } from "./document-sync.ts";
 import { ForwardedLink } from "./forwarded-link.ts";
 import type { TransportEvents } from "./port.ts";
-import { ANNOUNCE_MS, type SignallingClient } from "./signalling.ts";
+import { ANNOUNCE_MS, QUIET_MS, type SignallingClient } from "./signalling.ts";
 import type { IceSettings, Sockets } from "./sockets.ts";
 import type { LinkState, LinkStatus } from "./status.ts";
 
@@ -24,7 +24,7 @@ export interface NeighbourOptions {
   sockets: Sockets;
   sync: DocumentSync;
   events: TransportEvents;
-  detours: Detours | undefined;
+  detours: Detours;
   now(): number;
   /** Higher on each call, for the life of this peer. */
   nextNumber(): number;
@@ -88,13 +88,14 @@ export class Neighbour {
     return { peer: this.#options.remoteId, state: this.#state, ...(obstacle && { obstacle }) };
   }
 
-  /** Since anything was heard from it, by any route. */
-  get silenceMs(): number {
-    return this.#since(Math.max(this.#signalledMs, this.dialler.heardMs));
+  /** Whether it has missed an announcement and all else, or its socket has closed. Then a newcomer may have its place. */
+  get seemsAbsent(): boolean {
+    return this.#hasLeftServer || this.#since(Math.max(this.#signalledMs, this.dialler.heardMs)) > QUIET_MS;
   }
 
   get isGone(): boolean {
-    return !this.dialler.path && !this.#isAnnouncing;
+    const { path, heardMs } = this.dialler;
+    return path ? this.#hasLeftServer && this.#since(heardMs) > SILENT_MS : !this.#isAnnouncing;
   }
 
   get hearsDirectly(): boolean {
@@ -121,7 +122,7 @@ export class Neighbour {
   sendDatagram(bytes: Uint8Array): void {
     const { detours } = this.#options;
     this.#sentMs = this.#options.now();
-    if (detours) detours.out.datagram(bytes.length, () => this.#routeDatagram(bytes));
+    if (detours.out) detours.out.datagram(bytes.length, () => this.#routeDatagram(bytes));
     else this.#routeDatagram(bytes);
   }
 
@@ -158,6 +159,10 @@ export class Neighbour {
       this.dialler.leave();
       done();
     });
+  }
+
+  get #hasLeftServer(): boolean {
+    return this.#signalledMs === NEVER;
   }
 
   get #isAnnouncing(): boolean {
@@ -210,7 +215,7 @@ export class Neighbour {
   #takeDatagram(bytes: Uint8Array, isForwarded: boolean): void {
     const { remoteId, events, detours } = this.#options;
     if (bytes.length === 1 && bytes[0] === KEEPALIVE[0]) return;
-    if (!detours) events.datagram(remoteId, bytes, isForwarded);
+    if (!detours.in) events.datagram(remoteId, bytes, isForwarded);
     else detours.in.datagram(bytes.length, () => events.datagram(remoteId, bytes, isForwarded));
   }
 
@@ -220,8 +225,8 @@ export class Neighbour {
   }
 
   #behindDetour(direction: keyof Detours, bytes: number, deliver: () => void): void {
-    const { detours } = this.#options;
-    if (detours) detours[direction].reliable(bytes, deliver);
+    const detour = this.#options.detours[direction];
+    if (detour) detour.reliable(bytes, deliver);
     else deliver();
   }
 }

@@ -1,4 +1,3 @@
-import { limits } from "../limits.ts";
 import { costOf, peerIn, sealFrame, unsealFrame } from "./forwarded-frame.ts";
 import { TokenBucket } from "./rate.ts";
 import type { RoomKeys } from "./room-keys.ts";
@@ -30,12 +29,15 @@ export interface SignallingOptions {
 
 export const ANNOUNCE_MS = 3_000;
 /** The server echoes our own announcements, so a socket that is quiet for longer than one is in doubt. */
-const QUIET_MS = ANNOUNCE_MS + 500;
+export const QUIET_MS = ANNOUNCE_MS + 500;
 
 // Each of these waits is longer by some round trips.
 const PONG_MS = 300;
 const DEAD_MS = 7_000;
 const OPENING_MS = 4_000;
+
+/** An offer or so, which may be waiting beside what is forwarded. */
+const SIGNALS_BYTES = 1_024;
 
 const RETRY_MS = 1_000;
 const REFUSED_MS = 3_000;
@@ -60,6 +62,7 @@ export class SignallingClient {
   #hasBeenAdmitted = false;
   #heardMs = 0;
   #pingedMs: number | undefined;
+  #recentBytes = { lastTick: 0, thisTick: 0 };
   /** Half of what the server allows, so that a burst after a stall stays within that. */
   #allowance: TokenBucket | undefined;
 
@@ -79,8 +82,7 @@ export class SignallingClient {
 
   /** Whether a frame that cannot be dropped should be forwarded now, or wait. */
   get isReady(): boolean {
-    const backlog = this.#socket?.bufferedAmount ?? 0;
-    return this.forwards && backlog < limits.droppableBacklogBytes / 2 && (this.#allowance?.level ?? 0) > 0;
+    return this.forwards && !this.#hasBacklog && (this.#allowance?.level ?? 0) > 0;
   }
 
   /** Lost if the server is out of reach. */
@@ -90,9 +92,10 @@ export class SignallingClient {
 
   forward(to: string, payload: Uint8Array, mayDrop: boolean): void {
     const socket = this.#socket;
-    if (!socket || !this.forwards || (mayDrop && socket.bufferedAmount > limits.droppableBacklogBytes)) return;
+    if (!socket || !this.forwards || (mayDrop && this.#hasBacklog)) return;
     const frame = sealFrame(this.#options.keys, { from: this.#options.id, to, mayDrop }, payload);
     if (!mayDrop) this.#allowance?.spend(costOf(frame));
+    this.#recentBytes.thisTick += frame.length;
     socket.send(frame);
   }
 
@@ -113,6 +116,7 @@ export class SignallingClient {
   tick(): void {
     const nowMs = this.#options.now();
     const { roundTripMs } = this;
+    this.#recentBytes = { lastTick: this.#recentBytes.thisTick, thisTick: 0 };
     const openingMs = (OPENING_MS + 6 * roundTripMs) * 2 ** Math.min(this.#timeouts, 2);
     if (this.#opening && nowMs - this.#opening.sinceMs > openingMs) {
       this.#timeouts++;
@@ -132,6 +136,12 @@ export class SignallingClient {
     this.#socket?.close();
     this.#socket = undefined;
     this.#isAdmitted = false;
+  }
+
+  /** Whether anything older than the last two ticks is still waiting. No fixed size would suit both fast and slow lines. */
+  get #hasBacklog(): boolean {
+    const { lastTick, thisTick } = this.#recentBytes;
+    return (this.#socket?.bufferedAmount ?? 0) > lastTick + thisTick + SIGNALS_BYTES;
   }
 
   #open(): void {

@@ -70,7 +70,7 @@ export class Room {
 
   write(fact: Fact): WorldRecord {
     if (!this.world) throw new Error("A record was written before the room had a scene");
-    return this.journal.write(fact, this.clock.now(), this.world.scene.hash);
+    return this.journal.write(fact, this.clock.stamp(), this.world.scene.hash);
   }
 
   /** Sends all that `writes` writes as one update, so that nobody sees a state in between. */
@@ -145,7 +145,8 @@ export class Room {
     }
     for (const record of batch.filter(isOnClock)) {
       // A room opens with everything at rest, not replaying the last fall before it was saved.
-      this.clock.raiseTo(record.at + (this.isOpening && record.type === "rest" ? record.durationMs : 0));
+      if (this.isOpening) this.clock.raiseTo(record.at + (record.type === "rest" ? record.durationMs : 0));
+      else this.clock.observe(record.at);
     }
     for (const [hash, scene] of this.scenes) {
       if (scene !== "unreadable") this.worlds.set(hash, deriveWorld(scene, this.ledgerOf(hash), this.worlds.get(hash)));

@@ -1,11 +1,12 @@
 import fc from "fast-check";
-import * as decoding from "lib0/decoding";
 import * as encoding from "lib0/encoding";
-import { expect, onTestFinished, test, vi } from "vitest";
-import { readSyncMessage, writeUpdate } from "y-protocols/sync";
+import { expect, test } from "vitest";
+import { writeUpdate } from "y-protocols/sync";
 import * as Y from "yjs";
 import { reassembler, splitIntoChunks } from "../../peer/transport/chunks.ts";
-import { documentReader } from "../../peer/transport/document-messages.ts";
+import { DocumentSync } from "../../peer/transport/document-sync.ts";
+import { sealFrame, unsealFrame, withPeer } from "../../peer/transport/forwarded-frame.ts";
+import { ForwardedLink } from "../../peer/transport/forwarded-link.ts";
 import { deriveRoomKeys } from "../../peer/transport/room-keys.ts";
 import { readFrame, SIGNALLING_VERSION } from "../../peer/transport/signalling-frames.ts";
 
@@ -14,19 +15,19 @@ const keys = await deriveRoomKeys("a room");
 const published = (data: unknown) => JSON.stringify({ type: "publish", topic: keys.topic, data });
 const MALFORMED = { type: "dropped", cause: "malformed signalling frame" };
 
-test("arbitrary bytes, as a signalling frame or as its sealed data, are dropped", async () => {
-  await fc.assert(
-    fc.asyncProperty(fc.uint8Array({ maxLength: 200 }), async (bytes) => {
+test("arbitrary bytes, as a signalling frame or as its sealed data, are dropped", () => {
+  fc.assert(
+    fc.property(fc.uint8Array({ maxLength: 200 }), (bytes) => {
       const buffer = Buffer.from(bytes);
       for (const frame of [bytes, buffer.toString(), published(buffer.toString("base64"))]) {
-        expect(await readFrame(frame, keys)).toEqual(MALFORMED);
+        expect(readFrame(frame, keys)).toEqual(MALFORMED);
       }
     }),
     RUNS,
   );
 });
 
-test("a sealed message with any one field replaced is dropped, or is still well formed", async () => {
+test("a sealed message with any one field replaced is dropped, or is still well formed", () => {
   const message = {
     version: SIGNALLING_VERSION,
     type: "signal",
@@ -36,24 +37,25 @@ test("a sealed message with any one field replaced is dropped, or is still well 
     connection: "document",
     signal: { type: "offer" },
   };
-  expect(await readFrame(published(await keys.seal(message)), keys)).toMatchObject({ type: "message" });
-  await fc.assert(
-    fc.asyncProperty(fc.constantFrom(...Object.keys(message)), fc.jsonValue(), async (field, value) => {
-      const reading = await readFrame(published(await keys.seal({ ...message, [field]: value })), keys);
-      const isValid = Number.isSafeInteger(value) && (field === "attempt" || (field === "version" && value === 1));
+  expect(readFrame(published(keys.seal(message)), keys)).toMatchObject({ type: "message" });
+  fc.assert(
+    fc.property(fc.constantFrom(...Object.keys(message)), fc.jsonValue(), (field, value) => {
+      const reading = readFrame(published(keys.seal({ ...message, [field]: value })), keys);
+      const isValid =
+        Number.isSafeInteger(value) && (field === "attempt" || (field === "version" && value === SIGNALLING_VERSION));
       expect(reading.type).toBe(isValid ? "message" : "dropped");
     }),
     RUNS,
   );
 });
 
-test("ICE servers that a connection would throw on are dropped", async () => {
+test("ICE servers that a connection would throw on are dropped", () => {
   const frame = (url: unknown) => JSON.stringify({ type: "ice", stun: { urls: [url] }, relayOnly: false });
-  expect(await readFrame(frame("stun:[::1]:3478"), keys)).toMatchObject({ type: "ice" });
+  expect(readFrame(frame("stun:[::1]:3478"), keys)).toMatchObject({ type: "ice" });
   const nearMisses = fc.constantFrom("stun:", "stun:a:0", "stun:a:70000", "turn:a", "stun://a", "stun:a?transport=udp");
-  await fc.assert(
-    fc.asyncProperty(fc.oneof(nearMisses, fc.jsonValue()), async (url) => {
-      expect(await readFrame(frame(url), keys)).toEqual(MALFORMED);
+  fc.assert(
+    fc.property(fc.oneof(nearMisses, fc.jsonValue()), (url) => {
+      expect(readFrame(frame(url), keys)).toEqual(MALFORMED);
     }),
     RUNS,
   );
@@ -95,27 +97,56 @@ test("a document message that is arbitrary or damaged is counted, or applies wit
     .tuple(fc.nat(2), fc.uint8Array())
     .map(([step, rest]) => Uint8Array.of(0, step, rest.length, ...rest));
 
-  // y-protocols logs an update that fails halfway, and does not throw.
-  const logged = vi.spyOn(console, "error").mockImplementation((_text, error) => {
-    throw error;
-  });
-  onTestFinished(() => logged.mockRestore());
   const outcomes = new Set<string>();
   fc.assert(
     fc.property(fc.oneof(fc.uint8Array(), framed, damaged), (message) => {
-      const doc = new Y.Doc();
-      let outcome = "lost";
-      const apply = (bytes: Uint8Array): void => {
-        readSyncMessage(decoding.createDecoder(bytes.subarray(1)), encoding.createEncoder(), doc, null);
-        outcome = "read";
-      };
+      let outcome = "read";
       const note = (what: string): void => {
         outcome = what;
       };
-      documentReader(apply, note, () => note("datagram"))(message);
+      new DocumentSync(new Y.Doc(), { dropped: note, datagram: () => note("datagram") }).receive("0000000a", message);
       outcomes.add(outcome);
     }),
     { ...RUNS, numRuns: 10_000 },
   );
   expect([...outcomes].sort()).toEqual(["datagram", "malformed document message", "read"]);
+});
+
+test("a signal that the first release sealed is read, and found to be older", async () => {
+  expect(keys.topic).toBe("4b11663159212ae45d45e4d3557f78e0");
+  const sealed =
+    "oe7CteaUT6W4tKwZH5bA5LVKHiw5Hbvhsifcpdc24/AkT29B2BC2Yv1dfL34G31wE/QB9/tWFpUPefCg1xawUCieRdEl7IdkMFRC/k8=";
+  expect(readFrame(published(sealed), keys)).toEqual({ type: "dropped", cause: "older version" });
+});
+
+test("a forwarded frame opens only for its addressee, as from its sender, and arbitrary bytes never do", async () => {
+  const [from, to, other] = ["0000000a", "0000000b", "0000000c"];
+  const sealed = sealFrame(keys, { from, to, mayDrop: true }, Uint8Array.of(1, 2, 3));
+  expect(unsealFrame(keys, to, withPeer(sealed, from))).toEqual(Uint8Array.of(1, 2, 3));
+  expect(unsealFrame(keys, to, withPeer(sealed, other))).toBeUndefined();
+  expect(unsealFrame(keys, other, withPeer(sealed, from))).toBeUndefined();
+  expect(unsealFrame(keys, from, sealed)).toBeUndefined();
+  expect(unsealFrame(await deriveRoomKeys("another room"), to, withPeer(sealed, from))).toBeUndefined();
+  fc.assert(
+    fc.property(fc.uint8Array({ maxLength: 100 }), (bytes) => unsealFrame(keys, to, bytes) === undefined),
+    RUNS,
+  );
+});
+
+test("a forwarded link takes any payload, and counts those that it cannot read", () => {
+  const causes = new Set<string>();
+  const ignore = () => {};
+  const link = new ForwardedLink({
+    ...{ now: () => 0, nextEpoch: () => 1, isReady: () => true, dropped: (cause) => causes.add(cause) },
+    ...{ send: ignore, onDatagram: ignore, onMessage: ignore, onLoss: ignore },
+  });
+  const small = fc.array(fc.nat(5), { maxLength: 5 }).map((bytes) => Uint8Array.from(bytes));
+  fc.assert(
+    fc.property(fc.oneof(fc.uint8Array(), small), (payload) => {
+      link.sendMessage(Uint8Array.of(1));
+      link.receive(payload);
+    }),
+    RUNS,
+  );
+  expect([...causes]).toContain("malformed forwarded frame");
 });

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
 import * as Y from "yjs";
-import { startServer } from "../../cli/server.ts";
+import { type ServerOptions, startServer } from "../../cli/server.ts";
 import { limits } from "../../peer/limits.ts";
 import { CHUNK_BYTES } from "../../peer/transport/chunks.ts";
 import { parseLink } from "../../peer/transport/link.ts";
@@ -16,8 +16,12 @@ import { type Scope, until } from "../support/waiting.ts";
 const documentChannel = (member: Member) => member.wire.channels.find(({ init }) => init.ordered);
 const datagramChannel = (member: Member) => member.wire.channels.find(({ init }) => !init.ordered);
 
+/** This file is about WebRTC, whose faults the server's route would hide. */
+const directRoom = (options: ServerOptions = {}, scope?: Scope) =>
+  transportRoom({ forwarding: false, ...options }, scope);
+
 async function linkedPair(scope?: Scope) {
-  const room = await transportRoom({}, scope);
+  const room = await directRoom({}, scope);
   const [a, b] = [room.join(), room.join()];
   await allLinked(a, b);
   return { room, a, b };
@@ -63,7 +67,7 @@ describe("a link", () => {
   });
 
   test("brings a late joiner a 3 MB document in chunks, and the author's later edits", async () => {
-    const room = await transportRoom();
+    const room = await directRoom();
     const author = room.join();
     const bulk = randomBytes(3_000_000).toString("latin1").replace(/\W/g, "x");
     author.log.push([bulk]);
@@ -77,7 +81,7 @@ describe("a link", () => {
   });
 
   test("delivers what was sent just before closing, then goes, and closes its socket", async () => {
-    const room = await transportRoom();
+    const room = await directRoom();
     const sockets: WebSocket[] = [];
     const a = room.join({ openSocket: (url) => sockets[sockets.push(new WebSocket(url)) - 1] });
     const b = room.join();
@@ -98,7 +102,7 @@ describe("a room", () => {
   test("of eight who join at once, in one process, links fully with one side of each pair offering", {
     tags: ["long"],
   }, async () => {
-    const room = await transportRoom();
+    const room = await directRoom();
     const members = Array.from({ length: 8 }, () => room.join());
     for (const { log, id } of members) log.push([id]);
     await allLinked(...members);
@@ -108,7 +112,7 @@ describe("a room", () => {
   });
 
   test("is apart from other rooms, and is found by its code however that is typed", async () => {
-    const room = await transportRoom();
+    const room = await directRoom();
     const stranger = room.join({ code: "another room" });
     await eventually(() => stranger.transport.status().server).toBe("reachable");
     const [a, b] = [room.join(), room.join({ code: ` ${room.code.toUpperCase().replaceAll("-", " ")}` })];
@@ -117,7 +121,7 @@ describe("a room", () => {
   });
 
   test("shows the server neither its code nor its signals", async () => {
-    const room = await transportRoom();
+    const room = await directRoom();
     const spy = await signallingSocket(room.signalling);
     spy.send({ type: "subscribe", topics: [(await deriveRoomKeys(room.code)).topic] });
     await spy.settled();
@@ -132,7 +136,7 @@ describe("a room", () => {
   });
 
   test("links once when its members share two servers", async () => {
-    const room = await transportRoom();
+    const room = await directRoom();
     const second = await startServer();
     onTestFinished(() => second.close());
     const signalling = [room.signalling, parseLink(second.url).signalling];
@@ -142,13 +146,13 @@ describe("a room", () => {
   });
 
   test("that its members find full turns a newcomer away, even if the server let it in", async () => {
-    const room = await transportRoom();
+    const room = await directRoom();
     const member = room.join({ id: "ffffffff" });
     await eventually(() => member.transport.status().server).toBe("reachable");
     const keys = await deriveRoomKeys(room.code);
     const crowd = await signallingSocket(room.signalling);
     for (let index = 0; index < limits.peers - 1; index++) {
-      crowd.socket.send(await publishFrame({ type: "announce", from: String(index).padStart(8, "0") }, keys));
+      crowd.socket.send(publishFrame({ type: "announce", from: String(index).padStart(8, "0") }, keys));
     }
     await eventually(() => member.transport.status().links).toHaveLength(limits.peers - 1);
     const extra = room.join({ id: "eeeeeeee" });
@@ -171,12 +175,14 @@ describe.concurrent("faults", () => {
   });
 
   test("a link that cannot open shows as failed and is retried, and state goes round it meanwhile", async (scope) => {
-    const room = await transportRoom({}, scope);
+    const room = await directRoom({}, scope);
     const [a, between, c] = [room.join(), room.join(), room.join()];
     c.wire.ignores = (offer) => a.wire.offers.includes(offer);
     a.log.push(["round"]);
     await until(() => expect(c.log.toArray()).toEqual(["round"]));
-    await until(() => expect(a.transport.status().links).toContainEqual({ peer: c.id, state: "failed" }));
+    await until(() =>
+      expect(a.transport.status().links).toContainEqual({ peer: c.id, state: "failed", obstacle: expect.any(String) }),
+    );
     expect([...a.linked]).toEqual([between.id]);
 
     c.wire.ignores = () => false;
@@ -202,7 +208,7 @@ describe.concurrent("faults", () => {
   });
 
   test("a signalling socket that goes silent without closing is replaced", async (scope) => {
-    const room = await transportRoom({}, scope);
+    const room = await directRoom({}, scope);
     const sockets: WebSocket[] = [];
     const a = room.join({ openSocket: (url) => sockets[sockets.push(new WebSocket(url)) - 1] });
     await until(() => expect(a.transport.status().server).toBe("reachable"));
@@ -212,7 +218,7 @@ describe.concurrent("faults", () => {
   });
 
   test("a link whose signals were lost with the server starts again, without waiting to fail", async (scope) => {
-    const room = await transportRoom({}, scope);
+    const room = await directRoom({}, scope);
     const sockets: WebSocket[] = [];
     const a = room.join();
     const b = room.join({ openSocket: (url) => sockets[sockets.push(new WebSocket(url)) - 1] });
@@ -227,12 +233,12 @@ describe.concurrent("faults", () => {
   });
 
   test("a newer peer is noticed and not linked, and the notice goes when it does", async (scope) => {
-    const room = await transportRoom({}, scope);
+    const room = await directRoom({}, scope);
     const a = room.join();
     await until(() => expect(a.transport.status().server).toBe("reachable"));
     const keys = await deriveRoomKeys(room.code);
     const newer = await signallingSocket(room.signalling, scope);
-    newer.send({ type: "publish", topic: keys.topic, data: await keys.seal({ version: SIGNALLING_VERSION + 1 }) });
+    newer.send({ type: "publish", topic: keys.topic, data: keys.seal({ version: SIGNALLING_VERSION + 1 }) });
     await until(() => expect(a.transport.status()).toMatchObject({ problem: "newer version", links: [] }));
     expect(a.dropped).toEqual(["newer version"]);
     await until(() => expect(a.transport.status().problem).toBeUndefined());
@@ -244,7 +250,7 @@ describe.concurrent("faults", () => {
   ] as const)(
     "when the %s, one too many is told so and never seen, until someone leaves",
     async ([problem, limits], scope) => {
-      const room = await transportRoom({ limits }, scope);
+      const room = await directRoom({ limits }, scope);
       const members = [room.join(), room.join(), room.join()];
       const [extra, a, b] = await until(() => {
         const refused = members.filter(({ transport }) => transport.status().problem === problem);
@@ -301,7 +307,7 @@ describe("bad input", () => {
   });
 
   test("signalling that is garbled, of the wrong shape or under the wrong password is dropped", async () => {
-    const room = await transportRoom();
+    const room = await directRoom();
     const a = room.join();
     await eventually(() => a.transport.status().server).toBe("reachable");
     const [keys, wrongKeys] = await Promise.all([deriveRoomKeys(room.code), deriveRoomKeys("wrong")]);
@@ -309,8 +315,8 @@ describe("bad input", () => {
     const payloads = [
       42,
       "not base64!",
-      await keys.seal({ version: SIGNALLING_VERSION, type: "signal", from: "0000000f" }),
-      await wrongKeys.seal({ type: "announce", from: "0000000f" }),
+      keys.seal({ version: SIGNALLING_VERSION, type: "signal", from: "0000000f" }),
+      wrongKeys.seal({ type: "announce", from: "0000000f" }),
     ];
     for (const data of payloads) sender.send({ type: "publish", topic: keys.topic, data });
     await eventually(() => a.dropped).toEqual(payloads.map(() => "malformed signalling frame"));
@@ -321,14 +327,14 @@ describe("bad input", () => {
     [{ code: " - ", signalling: ["ws://localhost"] }, /room code is missing/],
     [{ code: "a", signalling: [] }, /address of a signalling server/],
     [{ code: "a", signalling: ["localhost"] }, /not a signalling address/],
-    [{ code: "a", signalling: ["ws://localhost"] }, /WebRTC is missing/],
+    [{ code: "a", signalling: ["ws://localhost"] }, /no WebSocket here/],
   ])("options %j are refused", (options, message) => {
     expect(() => createWebRtcTransport(options)).toThrow(message);
   });
 });
 
 test("a leaver's last words arrive, however long they queue, while the other end is heard", async () => {
-  const room = await transportRoom();
+  const room = await directRoom();
   const added = { delayMs: 0, jitterMs: 0, loss: 0, duplication: 0 };
   const a = room.join({ impairment: (_peer, direction) => (direction === "out" ? added : undefined) });
   const b = room.join();

@@ -127,7 +127,7 @@ test("on a link of 100 ms, real peers' events and poses are that late, a race is
   room.advance(333);
   const b = room.join({ create: observer.create, clockOffsetMs: 9_000 });
   room.advance(2_000);
-  const sent = () => [a, b].map((peer) => room.traffic(peer));
+  const sent = () => [a, b].map((peer) => room.trafficByKind(peer));
   const before = sent();
   const look = () => observer.look([a.view(), b.view()]);
   observer.start();

@@ -36,9 +36,9 @@ function wave(room, peer, ms, eachFrame = () => {}) {
 }
 
 function sentDuring(room, peer, action) {
-  const before = room.traffic(peer).datagrams.count;
+  const before = room.trafficByKind(peer).datagrams.count;
   action();
-  return room.traffic(peer).datagrams.count - before;
+  return room.trafficByKind(peer).datagrams.count - before;
 }
 
 describe("dead reckoning", () => {

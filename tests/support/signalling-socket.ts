@@ -7,7 +7,10 @@ import { THIS_TEST, until } from "./waiting.ts";
 export async function signallingSocket(url: string, { onTestFinished } = THIS_TEST, options?: ClientOptions) {
   const socket = new WebSocket(url, options);
   const frames: Record<string, unknown>[] = [];
-  socket.on("message", (data) => frames.push(JSON.parse(data.toString())));
+  const forwarded: Buffer[] = [];
+  socket.on("message", (data, isBinary) =>
+    isBinary ? forwarded.push(data) : frames.push(JSON.parse(data.toString())),
+  );
   await once(socket, "open");
   onTestFinished(() => socket.terminate());
 
@@ -17,6 +20,7 @@ export async function signallingSocket(url: string, { onTestFinished } = THIS_TE
     socket,
     send,
     ofType,
+    forwarded,
     /** Resolves once the server has dealt with all that was sent, and all that it had sent here has arrived. */
     async settled() {
       const pongs = ofType("pong").length;

@@ -55,8 +55,11 @@ export async function transportRoom(serverOptions?: ServerOptions, { onTestFinis
   return { server, code, signalling, join };
 }
 
+export const statesOf = ({ transport }: Member) => transport.status().links.map(({ state }) => state);
+
+/** Waits until each has a direct link to every other. */
 export async function allLinked(...members: Member[]): Promise<void> {
-  await until(() => expect(members.map(({ linked }) => linked.size)).toEqual(members.map(() => members.length - 1)));
+  await until(() => expect(members.map(statesOf)).toEqual(members.map(() => members.slice(1).map(() => "direct"))));
 }
 
 /** Real WebRTC, with a record of what it was asked to do, and switches that make it fail. */
