@@ -5,10 +5,12 @@ import { readMotion } from "../lab/bench/motion-file.ts";
 import { carriers } from "./carriers.ts";
 import { events } from "./events.ts";
 import { fingers } from "./fingers.ts";
+import { forwarding } from "./forwarding.ts";
 import { frame } from "./frame/frame.ts";
 import { models } from "./models.ts";
 import { plaza } from "./plaza.ts";
 import { predictors } from "./predictors.ts";
+import { realForwarding } from "./real/forwarding.ts";
 import { largestRoom } from "./real/largest-room.ts";
 import { realModels } from "./real/models.ts";
 import { webrtc } from "./real/webrtc.ts";
@@ -16,9 +18,25 @@ import { rest } from "./rest.ts";
 import { rival } from "./rival/rival.ts";
 import type { Inputs, Section } from "./section.ts";
 
-const SIMULATED: Record<string, Section> = { rival, rest, events, carriers, predictors, fingers, plaza, frame, models };
+const SIMULATED: Record<string, Section> = {
+  rival,
+  rest,
+  events,
+  carriers,
+  predictors,
+  fingers,
+  plaza,
+  frame,
+  models,
+  forwarding,
+};
 /** These take minutes of real time, and the first needs root, so they run only when named. */
-const REAL: Record<string, Section> = { webrtc, "largest-room": largestRoom, "real-models": realModels };
+const REAL: Record<string, Section> = {
+  webrtc,
+  "largest-room": largestRoom,
+  "real-models": realModels,
+  "real-forwarding": realForwarding,
+};
 const SECTIONS = { ...SIMULATED, ...REAL };
 
 const command = new Command("npm run bench --")

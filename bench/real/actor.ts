@@ -20,6 +20,9 @@ const commands = {
   serveScene: async (host: string, file: string) =>
     (await startServer({ host, scenes: await loadServedScenes([file]) })).url,
 
+  forwarded: async (url: string): Promise<{ frames: number; bytes: number }> =>
+    (await (await fetch(`${url}health`)).json()).forwarding,
+
   modelShare: () => modelShareOf(nth(peers, 0)),
 
   async join(link: string) {

@@ -6,6 +6,7 @@ import { fidelityTable } from "../../lab/bench/table.ts";
 import { networks } from "../../peer/network/networks.ts";
 import { seededRandom } from "../../peer/random.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
+import type { TestHost } from "../../tests/support/namespaces.ts";
 import { LOSSY, reportDelays } from "../events.ts";
 import type { Section } from "../section.ts";
 import { type Defer, scoped, startActor } from "./cast.ts";
@@ -13,6 +14,8 @@ import { sharedNowMs } from "./clock.ts";
 import { hostsApart, sentBy } from "./slow-link.ts";
 
 type Link = Parameters<typeof hostsApart>[1];
+/** Limits what the sender's host can reach, given the server's address. */
+type Restriction = (host: TestHost, url: string) => Promise<void>;
 
 const EVENTS = 500;
 const EVENT_INTERVAL_MS = 250;
@@ -33,10 +36,12 @@ export const webrtc: Section = async ({ motions }) => {
   ];
 };
 
-async function meet(defer: Defer, link: Link, scene: string) {
+async function meet(defer: Defer, link: Link, scene: string, restrict?: Restriction) {
   const { near, far } = await hostsApart(defer, link);
   const [sender, watcher] = [startActor(defer, far), startActor(defer, near)];
-  const room = `${await watcher("serve", near.address)}?scene=${scene}#${newRoomCode()}`;
+  const url = await watcher("serve", near.address);
+  await restrict?.(far, url);
+  const room = `${url}?scene=${scene}#${newRoomCode()}`;
   await watcher("join", room);
   const senderId = await sender("join", room.replace(/\?.*#/, "#"));
   await watcher("focusOnEveryone");
@@ -51,8 +56,13 @@ async function meet(defer: Defer, link: Link, scene: string) {
   return { sender, senderId, senderHost: far, watcher, describeLink };
 }
 
-async function handError(defer: Defer, link: Link, motions: Motion[]): Promise<Fidelity> {
-  const { sender, senderId, senderHost, watcher, describeLink } = await meet(defer, link, "plaza");
+export async function handError(
+  defer: Defer,
+  link: Link,
+  motions: Motion[],
+  restrict?: Restriction,
+): Promise<Fidelity> {
+  const { sender, senderId, senderHost, watcher, describeLink } = await meet(defer, link, "plaza", restrict);
   const showings: Showing[] = [];
   for (const motion of motions) {
     const [startMs, overMs] = [sharedNowMs() + WARM_UP_MS, durationOf(motion)];

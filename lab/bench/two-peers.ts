@@ -11,6 +11,8 @@ export interface ShowingOptions {
   network: Network | NetworkName;
   seed: number;
   tuning?: Partial<StreamTuning>;
+  /** There is no direct link, and this is each peer's link to the server. */
+  throughServer?: NetworkName;
 }
 
 /** The same for every system that is measured with this seed. */
@@ -18,9 +20,14 @@ export const drawTimesFor = (motion: Motion, seed: number): number[] =>
   drawTimes(durationOf(motion), seededRandom(`display ${seed}`)());
 
 /** One peer tracks the motion, and the other stands and watches. */
-export async function showMotion(motion: Motion, { network, seed, tuning }: ShowingOptions): Promise<Showing> {
+export async function showMotion(motion: Motion, options: ShowingOptions): Promise<Showing> {
+  const { network, seed, tuning, throughServer } = options;
   const room = await openSimulation({ scene: "plaza", network, seed });
   const [sender, watcher] = [room.join({ tuning }), room.join({ tuning })];
+  if (throughServer) {
+    room.setDirect(sender, watcher, false);
+    room.setServer(throughServer);
+  }
   // As if it stood beside the sender, wherever the motion goes.
   watcher.setAura({ focus: limits.coordinateMetres });
   sender.track(postureAt(motion, 0));

@@ -5,7 +5,8 @@ import { limits } from "../limits.ts";
 
 // A recording is the signature, one byte of format, and chunks. See docs/protocol.md.
 
-const RECORDING_FORMAT = 1;
+/** Format 2 differs from 1 only in that a link's route may be `forwarded`. */
+const RECORDING_FORMAT = 2;
 const SIGNATURE = utf8ToBytes("JOINREC");
 const CHECKSUM_BYTES = 8;
 /** The length, the length with every bit flipped, and the checksum. */

@@ -5,8 +5,9 @@ import { CHECKOUT, start, temporaryFolder } from "../support/programs.ts";
 
 const MAY_IMPORT = {
   app: ["peer", "scenes"],
-  lab: ["peer", "scenes"],
-  cli: ["lab", "peer"],
+  lab: ["peer", "scenes", "server"],
+  cli: ["lab", "peer", "server"],
+  server: ["peer"],
   peer: [],
   scenes: [],
 };

@@ -31,8 +31,11 @@ test.each(pages)("every link in %s leads to a file, and to a heading in it", (pa
 });
 
 test.each(pages)("every source file that %s names exists", (page) => {
-  const sources = ["app", "cli", "lab", "peer"].flatMap(filesIn);
-  const paths = found(read(page), /[` ]((?:app|bench|cli|examples|lab|peer|scenes|studies|tests)\/[\w./-]*)[` \n]/g);
+  const sources = ["app", "cli", "lab", "peer", "server"].flatMap(filesIn);
+  const paths = found(
+    read(page),
+    /[` ]((?:app|bench|cli|examples|lab|peer|scenes|server|studies|tests)\/[\w./-]*)[` \n]/g,
+  );
   const names = found(read(page), /`([\w-]+\.ts)`/g);
   expect(paths.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
   expect(names.filter((name) => !sources.some((path) => path.endsWith(`/${name}`)))).toEqual([]);

@@ -218,6 +218,12 @@ test("a recorder stops at the limit, and what it wrote still plays", async () =>
 });
 
 describe("files", () => {
+  test("one of format 2 plays, with a link through the server", () => {
+    const recording = readRecording(readFileSync(new URL("../fixtures/recording-format-2.joinrec", import.meta.url)));
+    expect(recording.people.map(({ name }) => name)).toEqual(["Ada", "Ben"]);
+    expect(JSON.stringify(recording.links)).toContain('"route":"forwarded"');
+  });
+
   test("one of format 1 still plays", () => {
     const recording = readRecording(FIXTURE);
     expect(recording.people.map(({ name }) => name)).toEqual(["Ada", "Ben"]);
@@ -239,7 +245,7 @@ describe("files", () => {
   test.each([
     ["is empty", () => new Uint8Array()],
     ["not a Joinery recording", () => readFileSync(new URL("../fixtures/room-format-1.joinery", import.meta.url))],
-    ["format 2, which is newer", () => changed(7, 2)],
+    ["format 3, which is newer", () => changed(7, 3)],
     ["too large: the limit is 128 MB", () => new Uint8Array(limits.recordingBytes + 1)],
     ["ends before its first frame", () => FIXTURE.subarray(0, 100)],
     ["damaged: the checksum", () => changed(9_000, FIXTURE[9_000] ^ 1)],
