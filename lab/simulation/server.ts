@@ -113,7 +113,7 @@ class SimulatedSocket implements Socket {
   }
 
   #open(id: string): void {
-    if (this.#isClosedHere) return;
+    if (this.#isClosedHere || this.device.address !== this.#address) return;
     const { down } = this;
     const hangUp = (): void => {
       // A device that is asleep never hears of it.

@@ -34,7 +34,9 @@ export const QUIET_MS = ANNOUNCE_MS + 500;
 // Each of these waits is longer by some round trips.
 const PONG_MS = 300;
 const DEAD_MS = 7_000;
-const OPENING_MS = 4_000;
+const OPENING_MS = 10_000;
+/** An attempt that takes longer may be slow, or may be lost. It is kept, and short ones are tried beside it. */
+const SECOND_ATTEMPT_MS = 2_000;
 
 /** An offer or so, which may be waiting beside what is forwarded. */
 const SIGNALS_BYTES = 1_024;
@@ -54,14 +56,15 @@ export class SignallingClient {
   roundTripMs = 0;
   readonly #options: SignallingOptions;
   #socket: Socket | undefined;
-  #opening: { socket: Socket; sinceMs: number } | undefined;
-  /** Attempts in a row that neither opened nor failed. */
-  #timeouts = 0;
+  /** At most two, each with the time at which it is given up. */
+  readonly #opening = new Map<Socket, number>();
+  #openedMs = 0;
   #retryAtMs = 0;
   #isAdmitted = false;
   #hasBeenAdmitted = false;
   #heardMs = 0;
   #pingedMs: number | undefined;
+  #lastPongMs = Number.POSITIVE_INFINITY;
   #recentBytes = { lastTick: 0, thisTick: 0 };
   /** Half of what the server allows, so that a burst after a stall stays within that. */
   #allowance: TokenBucket | undefined;
@@ -117,17 +120,13 @@ export class SignallingClient {
     const nowMs = this.#options.now();
     const { roundTripMs } = this;
     this.#recentBytes = { lastTick: this.#recentBytes.thisTick, thisTick: 0 };
-    const openingMs = (OPENING_MS + 6 * roundTripMs) * 2 ** Math.min(this.#timeouts, 2);
-    if (this.#opening && nowMs - this.#opening.sinceMs > openingMs) {
-      this.#timeouts++;
-      this.#lose(this.#opening.socket);
-    }
+    for (const [socket, untilMs] of this.#opening) if (nowMs >= untilMs) this.#lose(socket);
     const quietMs = nowMs - this.#heardMs;
     if (this.#socket && quietMs > DEAD_MS + 2 * roundTripMs) this.#lose(this.#socket);
     if (quietMs > QUIET_MS) this.check();
     const unansweredMs = Math.min(quietMs, nowMs - (this.#pingedMs ?? nowMs));
     const isInDoubt = this.#isAdmitted && unansweredMs > PONG_MS + 3 * roundTripMs;
-    if ((!this.#socket || isInDoubt) && !this.#opening && nowMs >= this.#retryAtMs) this.#open();
+    if ((!this.#socket || isInDoubt) && this.#opening.size < 2 && nowMs >= this.#retryAtMs) this.#open();
   }
 
   /** What has been sent still goes out. */
@@ -148,11 +147,13 @@ export class SignallingClient {
     const { openSocket, now } = this.#options;
     const socket = openSocket();
     socket.binaryType = "arraybuffer";
-    this.#opening = { socket, sinceMs: now() };
-    this.#retryAtMs = now() + RETRY_MS;
+    const handshakeMs = 4 * this.roundTripMs;
+    this.#opening.set(socket, now() + (this.#opening.size > 0 ? SECOND_ATTEMPT_MS : OPENING_MS) + handshakeMs);
+    this.#openedMs = now();
+    this.#retryAtMs = now() + SECOND_ATTEMPT_MS + handshakeMs;
     socket.addEventListener("close", () => this.#lose(socket));
     socket.addEventListener("error", () => this.#lose(socket));
-    socket.addEventListener("open", () => this.#opening?.socket === socket && this.#adopt(socket));
+    socket.addEventListener("open", () => this.#opening.delete(socket) && this.#adopt(socket));
     socket.addEventListener("message", ({ data }) => this.#socket === socket && this.#receive(data));
   }
 
@@ -160,8 +161,7 @@ export class SignallingClient {
     const { id, keys, now, greeting } = this.#options;
     const replaced = this.#socket;
     this.#socket = socket;
-    this.#opening = undefined;
-    this.#timeouts = 0;
+    this.#abandonOpening();
     this.#isAdmitted = false;
     this.#allowance = undefined;
     this.#heardMs = now();
@@ -202,8 +202,12 @@ export class SignallingClient {
   }
 
   #takePong(): void {
-    this.roundTripMs = this.#heardMs - (this.#pingedMs ?? this.#heardMs);
+    // One slow answer may only have waited out an outage, so it takes two to lengthen the timeouts.
+    const tookMs = this.#heardMs - (this.#pingedMs ?? this.#heardMs);
+    this.roundTripMs = Math.min(tookMs, this.#lastPongMs);
+    this.#lastPongMs = tookMs;
     this.#pingedMs = undefined;
+    if (tookMs > this.roundTripMs + PONG_MS) this.check();
     if (this.#isAdmitted) return;
     const returned = this.#hasBeenAdmitted;
     this.#isAdmitted = true;
@@ -213,19 +217,21 @@ export class SignallingClient {
   }
 
   #lose(socket: Socket): void {
-    if (socket === this.#opening?.socket) this.#opening = undefined;
-    else if (socket === this.#socket) this.#socket = undefined;
-    else return;
+    if (socket === this.#socket) this.#socket = undefined;
+    else if (!this.#opening.delete(socket)) return;
     abandon(socket);
-    if (this.#socket) return;
+    if (this.#opening.size === 0) this.#retryAtMs = this.#openedMs + RETRY_MS;
+    if (this.#socket || (this.#opening.size > 0 && !this.#hasBeenAdmitted)) return;
     this.#isAdmitted = false;
     this.#become("unreachable", undefined);
   }
 
   #abandonOpening(): void {
-    const socket = this.#opening?.socket;
-    this.#opening = undefined;
-    if (socket) abandon(socket);
+    if (this.#opening.size === 0) return;
+    const sockets = [...this.#opening.keys()];
+    this.#opening.clear();
+    this.#retryAtMs = this.#openedMs + RETRY_MS;
+    sockets.forEach(abandon);
   }
 
   #become(state: ServerState, refusal: RefusalFrame["reason"] | undefined): void {
