@@ -178,7 +178,8 @@ export class Mesh implements Transport {
       if (neighbour.isGone) this.#forget(peer);
       else neighbour.tick();
     }
-    for (const server of this.#servers) server.tick();
+    const hearsAll = this.#neighbours.size > 0 && [...this.#neighbours.values()].every(({ isHeard }) => isHeard);
+    for (const server of this.#servers) server.tick(hearsAll);
     if (this.#listenedMs >= this.#announceAtMs) {
       this.#announceAtMs = this.#listenedMs + ANNOUNCE_MS;
       for (const server of this.#servers) server.publish(this.#announcement(id));

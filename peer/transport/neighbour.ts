@@ -41,7 +41,6 @@ export class Neighbour {
   #server: SignallingClient;
   #route: "direct" | "server" | undefined;
   #hasSynced = false;
-  #wasHeard = false;
   #sentMs = NEVER;
   /** Anything from it through the server, announcements included. */
   #signalledMs: number;
@@ -102,6 +101,10 @@ export class Neighbour {
     return this.dialler.path !== undefined && this.#since(this.dialler.heardMs) < STALE_MS;
   }
 
+  get isHeard(): boolean {
+    return this.hearsDirectly || this.#since(this.#forwardedMs) < STALE_MS;
+  }
+
   /** Something of its own has come through this server. */
   heardThrough(server: SignallingClient): void {
     if (!this.#server.forwards || !this.#isAnnouncing) this.#server = server;
@@ -134,10 +137,6 @@ export class Neighbour {
       this.#sentMs = this.#options.now();
       this.#routeDatagram(KEEPALIVE);
     }
-    // Its silence may be ours, from a change of address.
-    const isHeard = this.hearsDirectly || this.#since(this.#forwardedMs) < STALE_MS;
-    if (this.#wasHeard && !isHeard) this.#server.check();
-    this.#wasHeard = isHeard;
   }
 
   #chooseRoute(): void {

@@ -30,6 +30,7 @@ export interface SignallingOptions {
 export const ANNOUNCE_MS = 3_000;
 /** The server echoes our own announcements, so a socket that is quiet for longer than one is in doubt. */
 export const QUIET_MS = ANNOUNCE_MS + 500;
+const PING_MS = 1_000;
 
 // Each of these waits is longer by some round trips.
 const PONG_MS = 300;
@@ -102,13 +103,6 @@ export class SignallingClient {
     socket.send(frame);
   }
 
-  /** Finds out soon whether the socket still works. After a change of address it dies without a word. */
-  check(): void {
-    if (!this.#socket || this.#pingedMs !== undefined) return;
-    this.#pingedMs = this.#options.now();
-    this.#socket.send(JSON.stringify({ type: "ping" }));
-  }
-
   /** Gives up its place on the server, and asks again in a while. */
   standBack(reason: RefusalFrame["reason"]): void {
     this.close();
@@ -116,16 +110,17 @@ export class SignallingClient {
     this.#become("reachable", reason);
   }
 
-  tick(): void {
+  /** Unless this peer `hearsAll` the others, their silence may be its own: a sleep or a new address kills a socket quietly. */
+  tick(hearsAll: boolean): void {
     const nowMs = this.#options.now();
     const { roundTripMs } = this;
     this.#recentBytes = { lastTick: this.#recentBytes.thisTick, thisTick: 0 };
     for (const [socket, untilMs] of this.#opening) if (nowMs >= untilMs) this.#lose(socket);
     const quietMs = nowMs - this.#heardMs;
     if (this.#socket && quietMs > DEAD_MS + 2 * roundTripMs) this.#lose(this.#socket);
-    if (quietMs > QUIET_MS) this.check();
+    if (quietMs > (hearsAll ? QUIET_MS : PING_MS)) this.#ping();
     const unansweredMs = Math.min(quietMs, nowMs - (this.#pingedMs ?? nowMs));
-    const isInDoubt = this.#isAdmitted && unansweredMs > PONG_MS + 3 * roundTripMs;
+    const isInDoubt = this.#isAdmitted && unansweredMs > PONG_MS + 2 * roundTripMs;
     if ((!this.#socket || isInDoubt) && this.#opening.size < 2 && nowMs >= this.#retryAtMs) this.#open();
   }
 
@@ -141,6 +136,12 @@ export class SignallingClient {
   get #hasBacklog(): boolean {
     const { lastTick, thisTick } = this.#recentBytes;
     return (this.#socket?.bufferedAmount ?? 0) > lastTick + thisTick + SIGNALS_BYTES;
+  }
+
+  #ping(): void {
+    if (!this.#socket || this.#pingedMs !== undefined) return;
+    this.#pingedMs = this.#options.now();
+    this.#socket.send(JSON.stringify({ type: "ping" }));
   }
 
   #open(): void {
@@ -169,7 +170,7 @@ export class SignallingClient {
     if (replaced) abandon(replaced);
     socket.send(JSON.stringify({ type: "subscribe", topics: [keys.topic], peer: id }));
     // The server answers in order, so any refusal and its settings come before the pong.
-    this.check();
+    this.#ping();
     this.publish(greeting(this.#hasBeenAdmitted));
   }
 
@@ -207,7 +208,7 @@ export class SignallingClient {
     this.roundTripMs = Math.min(tookMs, this.#lastPongMs);
     this.#lastPongMs = tookMs;
     this.#pingedMs = undefined;
-    if (tookMs > this.roundTripMs + PONG_MS) this.check();
+    if (tookMs > this.roundTripMs + PONG_MS) this.#ping();
     if (this.#isAdmitted) return;
     const returned = this.#hasBeenAdmitted;
     this.#isAdmitted = true;
