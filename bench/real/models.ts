@@ -14,14 +14,16 @@ import { hostsApart } from "./slow-link.ts";
 const OPENING_MS = 8_000;
 const WATCHED_MS = 20_000;
 /** A download that takes longer is cut off, and its time is worked out from its rate. */
-const LONGEST_MS = 180_000;
+const LONGEST_MS = 120_000;
+
+const { transatlantic, poor } = networks;
+const LINKS = { transatlantic, "with no loss": { ...transatlantic, loss: 0 }, poor };
 
 /** The largest model again, with real WebRTC, real time and a real slow link. */
 export const realModels: Section = async ({ motions }) => {
   const rows = [["Real WebRTC", "16 MB, s", "Hands with no download, cm", "During one, cm"]];
-  for (const name of ["transatlantic", "poor"] as const) {
-    const run = (isDownloading: boolean) =>
-      scoped((defer) => visit(defer, networks[name], nth(motions, 0), isDownloading));
+  for (const [name, link] of Object.entries(LINKS)) {
+    const run = (isDownloading: boolean) => scoped((defer) => visit(defer, link, nth(motions, 0), isDownloading));
     const [without, during] = [await run(false), await run(true)];
     rows.push([name, during.seconds, without.errorCm, during.errorCm]);
   }

@@ -6,21 +6,32 @@ const ROUND_MS = 200;
 /** A rise of this much, on top of what jitter explains, may be a queue. */
 const QUEUE_MS = 6;
 const JITTER_MARGIN = 1.5;
+/** This many long round trips in a row start a pause, with no wait for the round to end. */
+const ALARM_SAMPLES = 5;
 /** How far the base and the jitter move towards each round's. */
 const GAIN = 0.25;
 
 /** `clear`: no queue. `congested`: there was one of our making, and it has drained. */
 export type Verdict = "clear" | "congested";
 
+interface Pause {
+  sinceMs: number;
+  /** The round trips of what was sent before it. */
+  loadedMs: number[];
+  /** Something sent during it has come back, and so all that was queued before it has too. */
+  isDrained: boolean;
+}
+
 /**
  * Tells a queue of our own making from a route that has become slower. Both lengthen the round trip, but only the
  * queue goes when we pause.
  */
 export class QueueDetector {
-  private baseMs: number | undefined;
-  private jitterMs: number | undefined;
-  /** The round trip that began the pause, and the last round's. */
-  private pause: { loadedMs: number; lastMs: number } | undefined;
+  private baseMs = Number.POSITIVE_INFINITY;
+  private jitterMs = 0;
+  /** The latest round trips, while each has been long. */
+  private raisedMs: number[] = [];
+  private pause: Pause | undefined;
   private round: number[] = [];
   private roundSinceMs = Number.NEGATIVE_INFINITY;
 
@@ -29,35 +40,48 @@ export class QueueDetector {
     return this.pause !== undefined;
   }
 
-  /** Takes one round trip, and gives a verdict at the end of some rounds. */
+  /** Takes one round trip, and gives a verdict at the end of each round. */
   add(sentAtMs: number, nowMs: number): Verdict | undefined {
-    // What was sent before the last verdict says nothing of its effect.
-    if (sentAtMs < this.roundSinceMs) return undefined;
-    if (this.round.push(nowMs - sentAtMs) < ROUND_SAMPLES || sentAtMs - this.roundSinceMs < ROUND_MS) return undefined;
-    const round = this.round.splice(0);
-    this.roundSinceMs = nowMs;
-    const jitterMs = median(round.slice(1).map((each, index) => Math.abs(each - (round[index] ?? each))));
-    this.jitterMs ??= jitterMs;
-    const verdict = this.judge(median(round), QUEUE_MS + JITTER_MARGIN * this.jitterMs);
-    this.jitterMs += GAIN * (jitterMs - this.jitterMs);
-    return verdict;
-  }
-
-  private judge(roundTripMs: number, marginMs: number): Verdict | undefined {
+    const roundTripMs = nowMs - sentAtMs;
+    if (!this.pause) this.watch(roundTripMs, nowMs);
     const { pause } = this;
-    this.baseMs ??= roundTripMs;
-    const isRaised = roundTripMs > this.baseMs + marginMs;
-    if (!pause) {
-      this.baseMs += GAIN * Math.min(0, roundTripMs - this.baseMs);
-      if (!isRaised) return "clear";
-      this.pause = { loadedMs: roundTripMs, lastMs: roundTripMs };
+    if (pause && !pause.isDrained) {
+      pause.isDrained = sentAtMs > pause.sinceMs;
+      if (pause.isDrained) this.startRound(nowMs);
+      else pause.loadedMs.push(roundTripMs);
       return undefined;
     }
-    const isDraining = isRaised && roundTripMs < pause.lastMs - marginMs / 2;
-    pause.lastMs = roundTripMs;
-    if (isDraining) return undefined;
+    // What was sent before the last verdict says nothing of its effect.
+    if (sentAtMs < this.roundSinceMs) return undefined;
+    if (this.round.push(roundTripMs) < ROUND_SAMPLES || sentAtMs - this.roundSinceMs < ROUND_MS) return undefined;
+    return this.judge(this.startRound(nowMs));
+  }
+
+  private get marginMs(): number {
+    return QUEUE_MS + JITTER_MARGIN * this.jitterMs;
+  }
+
+  private watch(roundTripMs: number, nowMs: number): void {
+    if (roundTripMs <= this.baseMs + this.marginMs) this.raisedMs.length = 0;
+    else if (this.raisedMs.push(roundTripMs) === ALARM_SAMPLES)
+      this.pause = { sinceMs: nowMs, loadedMs: this.raisedMs.splice(0), isDrained: false };
+  }
+
+  /** Returns the round that has ended. */
+  private startRound(nowMs: number): number[] {
+    this.roundSinceMs = nowMs;
+    return this.round.splice(0);
+  }
+
+  private judge(round: number[]): Verdict {
+    const { pause, marginMs } = this;
+    const roundTripMs = median(round);
+    const jitterMs = median(round.slice(1).map((each, index) => Math.abs(each - (round[index] ?? each))));
+    const isNewRoute = roundTripMs < this.baseMs - marginMs || (pause && roundTripMs > this.baseMs + marginMs);
+    this.jitterMs = isNewRoute ? jitterMs : this.jitterMs + GAIN * (jitterMs - this.jitterMs);
+    // Under load the base only falls, or a queue that grew slowly would become part of it.
+    this.baseMs = isNewRoute || pause ? roundTripMs : this.baseMs + GAIN * Math.min(0, roundTripMs - this.baseMs);
     this.pause = undefined;
-    this.baseMs = roundTripMs;
-    return roundTripMs < pause.loadedMs - marginMs / 2 ? "congested" : "clear";
+    return pause && median(pause.loadedMs) > roundTripMs + this.marginMs ? "congested" : "clear";
   }
 }

@@ -16,9 +16,9 @@ const LEAST_FREE = 0.3;
 /** How long a pose may wait behind pieces, on average. This decides the rate below about 1 Mbit/s. */
 const POSE_WAIT_MS = 3;
 /** The ceiling doubles with each clear round. After a cut its growth starts from nothing, and rises by this each round. */
-const GROWTH_STEP = 0.01;
+const GROWTH_STEP = 0.002;
 const MOST_GROWTH = 2;
-const BACKOFF = 0.6;
+const BACKOFF = 0.5;
 /** The source has stalled if a receipt is this much later than expected. */
 const STALL_MS = 500;
 /** Between empty requests, which only measure. */
@@ -32,7 +32,6 @@ const REMEMBERED_REQUESTS = 2_048;
 interface Request {
   sentAtMs: number;
   pieces: number;
-  lastPiece: number | undefined;
   receiptAtMs?: number;
   lastPieceAtMs?: number;
 }
@@ -77,11 +76,14 @@ export class RateController {
   }
 
   sent(number: number, pieces: number[], nowMs: number): void {
-    const request: Request = { sentAtMs: nowMs, pieces: pieces.length, lastPiece: pieces.at(-1) };
+    const request: Request = { sentAtMs: nowMs, pieces: pieces.length };
     this.credit -= pieces.length;
     this.sentAtMs = nowMs;
     this.requests.set(number, request);
-    if (request.lastPiece !== undefined) this.byLastPiece.set(request.lastPiece, request);
+    // A piece that is asked for again no longer answers its first request.
+    for (const piece of pieces) this.byLastPiece.delete(piece);
+    const lastPiece = pieces.at(-1);
+    if (lastPiece !== undefined) this.byLastPiece.set(lastPiece, request);
     if (this.requests.size <= REMEMBERED_REQUESTS) return;
     const [oldest = number] = this.requests.keys();
     this.requests.delete(oldest);

@@ -1,10 +1,13 @@
+import { mean } from "simple-statistics";
 import { expect, test } from "vitest";
 import { accuracyOf } from "../../lab/bench/fidelity.ts";
 import { postureOf } from "../../lab/bench/motion.ts";
 import { drawTimes, play, shownIn } from "../../lab/bench/playback.ts";
 import { openSimulation } from "../../lab/simulate.ts";
 import { PIECE_BYTES, readModelMessage, writeModelMessage } from "../../peer/models/messages.ts";
+import { RateController } from "../../peer/models/rate-controller.ts";
 import { networks } from "../../peer/network/networks.ts";
+import { Timeline } from "../../peer/network/timeline.ts";
 import { createPeer } from "../../peer/peer.ts";
 import { readRecording } from "../../peer/recording/recording.ts";
 import { roomFileOf } from "../../peer/room-file.ts";
@@ -135,6 +138,30 @@ test.for([
     return accuracyOf([{ motion: WAVING, shown }], ["left", "right"]).positionCm.mean;
   };
   expect(await errorCm({ scene: null })).toBeLessThan(1.1 * (await errorCm()));
+});
+
+test("a deep queue that builds at the source is not taken for a slower route", () => {
+  // As WebRTC's own window does after a loss: bursts pass at once, but only so much gets through in the long run.
+  const [DELAY_MS, PIECE_MS, BURST_MS] = [90, 10, 100];
+  const controller = new RateController(0);
+  const timeline = new Timeline();
+  const waitsMs = [];
+  let [number, freeAtMs] = [0, 0];
+  for (; timeline.now < 60_000; timeline.advance(16)) {
+    const count = controller.due(timeline.now);
+    const waitMs = Math.max(0, freeAtMs - BURST_MS - timeline.now);
+    waitsMs.push(waitMs);
+    if (count === undefined) continue;
+    const receipt = { number: number++, clients: 1, heldMs: 0, load: 0 };
+    controller.sent(receipt.number, Array(count).fill(receipt.number), timeline.now);
+    freeAtMs = Math.max(freeAtMs, timeline.now) + count * PIECE_MS;
+    timeline.at(timeline.now + DELAY_MS + waitMs, () => {
+      controller.receiptArrived(receipt, timeline.now);
+      controller.pieceArrived(receipt.number, timeline.now);
+    });
+  }
+  expect(number).toBeGreaterThan(2_000);
+  expect(mean(waitsMs.slice(500))).toBeLessThan(5);
 });
 
 /** Joins a peer whose datagrams about models pass through `filter`, which returns those to send. */
