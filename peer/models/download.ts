@@ -1,6 +1,9 @@
 import { PIECE_BYTES } from "./messages.ts";
 import type { Model } from "./model.ts";
 
+/** On a slower route some pieces come twice. That is only at the end, and saves round trips there. */
+const ASK_AGAIN_MS = 400;
+
 /** One model, as its pieces come in. */
 export class Download {
   readonly bytes: Uint8Array;
@@ -18,11 +21,11 @@ export class Download {
     return this.missing.size === 0;
   }
 
-  /** Up to `count` pieces to ask for now, of those that have not been asked for within `timeoutMs`. */
-  next(count: number, nowMs: number, timeoutMs: number): number[] {
+  /** Up to `count` pieces to ask for now, of those that have not been asked for lately. */
+  next(count: number, nowMs: number): number[] {
     const chosen: number[] = [];
     for (const [index, askedAtMs] of this.missing) {
-      if (chosen.length === count || nowMs - askedAtMs < timeoutMs) break;
+      if (chosen.length === count || nowMs - askedAtMs < ASK_AGAIN_MS) break;
       chosen.push(index);
     }
     for (const index of chosen) {

@@ -90,7 +90,7 @@ export class ModelExchange {
     const { controller } = this.source;
     const count = controller.due(nowMs);
     if (count === undefined) return;
-    const pieces = download.next(count, nowMs, controller.timeoutMs);
+    const pieces = download.next(count, nowMs);
     if (count > 0 && pieces.length === 0) return;
     this.requestNumber = (this.requestNumber + 1) % REQUEST_NUMBERS;
     controller.sent(this.requestNumber, pieces, nowMs);
@@ -107,8 +107,7 @@ export class ModelExchange {
       if (nowMs >= this.pausedUntilMs) this.askAnother();
     } else if (message.type === "receipt") {
       this.heardAtMs = nowMs;
-      // What held a download back through the server says nothing of a direct link.
-      if (source.isForwarded && !isForwarded) source.controller = new RateController(nowMs);
+      if (source.isForwarded && !isForwarded) source.controller.forgetRoute();
       source.isForwarded = isForwarded;
       source.controller.receiptArrived(message, nowMs);
     } else {

@@ -31,6 +31,7 @@ const REMEMBERED_REQUESTS = 2_048;
 
 interface Request {
   sentAtMs: number;
+  /** 0 if they are not timed. */
   pieces: number;
   receiptAtMs?: number;
   lastPieceAtMs?: number;
@@ -41,15 +42,14 @@ interface Request {
  * queue. A ceiling guards against capacity that others use, or that only shows under load. Loss by chance slows nothing.
  */
 export class RateController {
-  /** How long to wait for a piece before asking for it again. */
-  timeoutMs = 1_000;
-  private readonly dispersion = new DispersionEstimator();
+  private dispersion = new DispersionEstimator();
   private readonly queue = new QueueDetector();
   private readonly requests = new Map<number, Request>();
   private readonly byLastPiece = new Map<number, Request>();
   /** For all the source's clients together. */
   private ceiling = FIRST_RATE;
   private growth = MOST_GROWTH;
+  private highestPiece = -1;
   private clients = 1;
   private load = 0;
   private credit = 1;
@@ -76,14 +76,20 @@ export class RateController {
   }
 
   sent(number: number, pieces: number[], nowMs: number): void {
-    const request: Request = { sentAtMs: nowMs, pieces: pieces.length };
+    const lastPiece = pieces.at(-1) ?? -1;
+    // There is no telling which request a piece answers, if there were two.
+    const isTimed = lastPiece > this.highestPiece;
+    const request: Request = { sentAtMs: nowMs, pieces: isTimed ? pieces.length : 0 };
     this.credit -= pieces.length;
     this.sentAtMs = nowMs;
     this.requests.set(number, request);
-    // A piece that is asked for again no longer answers its first request.
-    for (const piece of pieces) this.byLastPiece.delete(piece);
-    const lastPiece = pieces.at(-1);
-    if (lastPiece !== undefined) this.byLastPiece.set(lastPiece, request);
+    for (const piece of pieces) {
+      const earlier = this.byLastPiece.get(piece);
+      if (earlier) earlier.pieces = 0;
+      this.byLastPiece.delete(piece);
+    }
+    if (isTimed) this.byLastPiece.set(lastPiece, request);
+    this.highestPiece = Math.max(this.highestPiece, ...pieces);
     if (this.requests.size <= REMEMBERED_REQUESTS) return;
     const [oldest = number] = this.requests.keys();
     this.requests.delete(oldest);
@@ -92,6 +98,15 @@ export class RateController {
   /** Pieces are numbered afresh in each model. */
   forgetPieces(): void {
     this.byLastPiece.clear();
+    this.highestPiece = -1;
+  }
+
+  /** What held the rate down on the last route says nothing of this one. */
+  forgetRoute(): void {
+    this.dispersion = new DispersionEstimator();
+    this.ceiling = Math.max(this.ceiling, FIRST_RATE);
+    this.growth = MOST_GROWTH;
+    this.tailDrops = 0;
   }
 
   receiptArrived({ number, clients, heldMs, load }: Receipt, nowMs: number): void {
@@ -102,7 +117,6 @@ export class RateController {
     this.receiptAtMs = nowMs;
     this.clients = Math.min(clients, limits.peers);
     this.load = load / 1000;
-    this.timeoutMs = 1.5 * (nowMs - request.sentAtMs) + request.pieces * this.dispersion.pieceMs + 100;
     this.measure(request);
     if (request.pieces > 0) this.tailDrops = this.tailDrops * TAIL_DROP_DECAY + 1;
 
