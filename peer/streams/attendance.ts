@@ -148,8 +148,11 @@ export class Attendance {
     return !contact.hasLeft && this.listenedMs - contact.heardByMs[route] < HEARING_MS;
   }
 
-  private silenceFrom({ heardMs, clock }: Contact): number {
-    return this.listenedMs - heardMs - Math.max(0, clock.quickestRoundTripMs - USUAL_ROUND_TRIP_MS);
+  /** A burst that was held up looks like a slow link too, so the allowance is no longer than they have been heard for. */
+  private silenceFrom({ heardMs, firstHeardMs, clock }: Contact): number {
+    if (heardMs === firstHeardMs) return this.listenedMs - heardMs;
+    const allowanceMs = Math.min(clock.quickestRoundTripMs - USUAL_ROUND_TRIP_MS, heardMs - firstHeardMs);
+    return this.listenedMs - heardMs - Math.max(0, allowanceMs);
   }
 
   /** R4: starts afresh if the other end has. Undefined for a datagram from before either end last did. */
