@@ -7,17 +7,21 @@ const LONGEST_FIRST = [
   "bots",
   "faults",
   "forces",
+  "routers",
   "page-together",
   "page-first-visit",
   "package",
+  "page-forces",
   "page-sound",
+  "recovery",
+  "cli",
   "page-keeping",
 ];
 
 /** Each runs many peers against the product's own deadlines, which they miss when starved of the processor. */
 const ALONE = ["tests/real/resilience.test.ts", "tests/real/namespaces.test.ts"];
 
-const tags = [{ name: "long", description: "Run by `npm run test:long`, to keep `npm test` short enough for CI." }];
+const tags = [{ name: "long", description: "Run by `npm run test:long`, to keep `npm test` under five minutes." }];
 
 const REAL_TIME = { tags, testTimeout: 180_000, hookTimeout: 120_000, expect: { poll: { timeout: 60_000 } } };
 

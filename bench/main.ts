@@ -13,6 +13,7 @@ import { predictors } from "./predictors.ts";
 import { realForwarding } from "./real/forwarding.ts";
 import { largestRoom } from "./real/largest-room.ts";
 import { realModels } from "./real/models.ts";
+import { recovery } from "./real/recovery.ts";
 import { webrtc } from "./real/webrtc.ts";
 import { rest } from "./rest.ts";
 import { rival } from "./rival/rival.ts";
@@ -30,12 +31,13 @@ const SIMULATED: Record<string, Section> = {
   models,
   forwarding,
 };
-/** These take minutes of real time, and the first needs root, so they run only when named. */
+/** These take minutes of real time, and most need root, so they run only when named. */
 const REAL: Record<string, Section> = {
   webrtc,
   "largest-room": largestRoom,
   "real-models": realModels,
   "real-forwarding": realForwarding,
+  recovery,
 };
 const SECTIONS = { ...SIMULATED, ...REAL };
 

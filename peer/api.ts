@@ -128,7 +128,10 @@ export interface ChallengeView extends Pick<Ending, "aloftMs" | "offPathMetres" 
   ending: Ending | undefined;
 }
 
-/** What this peer would draw now. It is valid until the next call on any peer; copy what you keep. */
+/**
+ * What this peer would draw now. It is valid until the next call on any peer; copy what you keep.
+ * It is read-only: what it shares with the room is frozen, so copy a list before you sort it.
+ */
 export interface View {
   /** The other participants. */
   avatars: AvatarView[];
@@ -205,7 +208,7 @@ export interface PeerEvents {
   notice: (notice: Notice) => void;
   /** The room's scene has arrived, or another has replaced it. */
   scene: (scene: Scene) => void;
-  /** What `save` would return has changed. */
+  /** The document or its models have changed. */
   change: (update: Uint8Array) => void;
   /** Under a delivery with no causal check: another's records were enacted, and did not enter the document. */
   ungated: (update: Uint8Array) => void;

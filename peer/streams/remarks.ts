@@ -35,7 +35,7 @@ export class Remarks {
   }
 
   mark(position: Vec3): Verdict {
-    return this.make({ number: this.made + 1, mark: [...position] });
+    return this.make({ number: this.made + 1, mark: position });
   }
 
   after(number: number): Remark | undefined {

@@ -14,6 +14,8 @@ const MOST_LINGERS = 10;
 
 interface Watched extends Connection {
   heardGoodbye: boolean;
+  /** Resolves when the offer has its answer. */
+  answered: Promise<void>;
 }
 
 /** A direct link over WebRTC: two connections, which stand and fall together. */
@@ -34,12 +36,12 @@ export class PeerLink implements DirectLink {
     const shared = { settings: { ...ice, wrtc }, offers, dropped };
     const document = openDocumentConnection({
       ...shared,
-      onSignal: (signal) => options.onSignal("document", { ...signal }),
+      onSignal: (signal) => this.#sendSignal("document", signal),
       onData: (message) => (this.#path ? options.onMessage(message) : this.#early.push(message)),
     });
     const datagrams = openDatagramConnection({
       ...shared,
-      onSignal: (signal) => options.onSignal("datagrams", { ...signal }),
+      onSignal: (signal) => this.#sendSignal("datagrams", signal),
       onData: (bytes) => this.#path && options.onDatagram(bytes),
     });
     if (options.hasVoice && onVoice) addVoiceLine(datagrams.peer, remoteId, offers, onVoice);
@@ -85,6 +87,18 @@ export class PeerLink implements DirectLink {
     return Object.values(this.#connections);
   }
 
+  /**
+   * Chromium looks up an mDNS name only once, and Firefox answers to its own only after its offer has been answered.
+   * So such a candidate waits until then.
+   */
+  #sendSignal(connection: ConnectionName, signal: SimplePeer.SignalData): void {
+    const { offers, onSignal } = this.#options;
+    const send = () => onSignal(connection, { ...signal });
+    const isNamed = signal.type === "candidate" && signal.candidate.candidate.includes(".local ");
+    if (offers && isNamed) void this.#connections[connection].answered.then(send);
+    else send();
+  }
+
   #checkPath(): void {
     checkForTurn(this.#connections.datagrams.peer, (usesTurn) => {
       const path = usesTurn ? "turn" : "direct";
@@ -106,7 +120,10 @@ export class PeerLink implements DirectLink {
   }
 
   #watch(connection: Connection): Watched {
-    const watched = { ...connection, heardGoodbye: false };
+    const answered = new Promise<void>((resolve) => {
+      connection.peer.on("signalingStateChange", (state: RTCSignalingState) => state === "stable" && resolve());
+    });
+    const watched = { ...connection, heardGoodbye: false, answered };
     connection.peer.on("error", () => this.close());
     connection.peer.on("close", () => this.close());
     connection.peer.on("connect", () => {

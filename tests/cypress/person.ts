@@ -41,7 +41,7 @@ export const tellBrowser = (command: string, params: object) =>
   cy.then(() => Cypress.automation("remote:debugger:protocol", { command, params }));
 
 /** The browser's own setting for the site, as the padlock beside its address would change it. */
-export function setMicrophone(setting: "granted" | "denied"): void {
+export function setMicrophone(setting: "prompt" | "denied"): void {
   tellBrowser("Browser.setPermission", { permission: { name: "microphone" }, setting });
 }
 

@@ -13,8 +13,7 @@ beforeEach(() => {
   loggedErrors = [];
   // Cypress clears the other kinds of storage by itself.
   tellBrowser("Storage.clearDataForOrigin", { origin: location.origin, storageTypes: "indexeddb" });
-  // With no default route, Chromium offers WebRTC its addresses only once it may use the microphone.
-  setMicrophone("granted");
+  setMicrophone("prompt");
 });
 
 afterEach(() => {

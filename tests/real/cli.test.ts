@@ -1,5 +1,6 @@
 // These run what `npm run build` made.
 
+/** @module-tag long */
 import { once } from "node:events";
 import { readFile, rename, writeFile } from "node:fs/promises";
 import { createServer as createHttpServer } from "node:http";

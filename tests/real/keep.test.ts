@@ -1,4 +1,5 @@
 // These run what `npm run build` made.
+/** @module-tag long */
 import { existsSync, readdirSync, readFileSync, watch, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";

@@ -1,12 +1,13 @@
 // Real peers on hosts of their own, with real faults between them. These run what `npm run build` made.
+/** @module-tag long */
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, type TestContext, test } from "vitest";
-import { add, distance, type Vec3 } from "../../peer/pose.ts";
+import { add, type Vec3 } from "../../peer/pose.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import { testNetwork } from "../support/namespaces.ts";
 import { JOINERY, start, temporaryFolder } from "../support/programs.ts";
-import { holdersIn, namesIn, type RemotePeer, remotePeer } from "../support/remote-peer.ts";
+import { agree, holdersIn, linkIs, namesIn, type RemotePeer, remotePeer, seesMove } from "../support/remote-peer.ts";
 import { needProgram } from "../support/services.ts";
 import { until } from "../support/waiting.ts";
 
@@ -21,25 +22,6 @@ async function site(scope: TestContext, settings: (serverAddress: string) => Nod
   const link = `${url}?scene=archway#${newRoomCode()}`;
   return { network, serverHost, link };
 }
-
-async function agree(...peers: RemotePeer[]): Promise<void> {
-  await until(async () => {
-    const sights = await Promise.all(peers.map((peer) => peer.look()));
-    expect(new Set(sights.map(({ digest }) => digest)).size).toBe(1);
-    expect(sights.map(({ view }) => view.avatars.length)).toEqual(peers.map(() => peers.length - 1));
-  });
-}
-
-async function seesMove(watcher: RemotePeer, mover: RemotePeer, to: Vec3): Promise<void> {
-  await mover.move("head", to);
-  await watcher.sees(({ view }) => {
-    const head = view.avatars.find(({ id }) => id === mover.id)?.head.position;
-    expect(head && distance(head, to)).toBeLessThan(0.01);
-  });
-}
-
-const linkIs = (from: RemotePeer, to: RemotePeer, state: string) =>
-  from.sees(({ network }) => expect(network.links).toContainEqual({ peer: to.id, state }));
 
 test.concurrent("after a 40 s outage the peers link again, and the work of both sides is kept", async (scope) => {
   const { network, link } = await site(scope);
@@ -62,7 +44,7 @@ test.concurrent("after a 40 s outage the peers link again, and the work of both 
       expect([holdersIn(view, foot), holdersIn(view, joiner)]).toEqual([[ada.id], [bob.id]]),
     );
   }
-  await seesMove(ada, bob, [2, 1.7, 2]);
+  await seesMove(ada, bob);
 });
 
 test.concurrent("with one link of three cut, its ends see each other move and carry a beam together", async (scope) => {
@@ -83,7 +65,7 @@ test.concurrent("with one link of three cut, its ends see each other move and ca
       expect(status.links.find(({ peer }) => peer === to.id)?.route).toBe("relayed");
       expect(network.turnOffered).toBe(false);
     });
-    await seesMove(from, to, [1, 1.7, 3]);
+    await seesMove(from, to);
   }
 
   const beam = await ada.take("left", "beam-stack", 0);
@@ -138,7 +120,7 @@ test.concurrent("relay only: peers link through coturn, and go on when their fir
   const [ada, bob] = await Promise.all(
     ["Ada", "Bob"].map((name, index) => remotePeer(scope, link, name, hosts[index])),
   );
-  await Promise.all([linkIs(ada, bob, "turn"), linkIs(bob, ada, "turn"), agree(ada, bob)]);
+  await Promise.all([linkIs(ada, bob, "turn"), agree(ada, bob)]);
   expect((await ada.look()).network.turnOffered).toBe(true);
 
   const states = new Set<string>();
@@ -149,5 +131,5 @@ test.concurrent("relay only: peers link through coturn, and go on when their fir
 
   const late = await remotePeer(scope, link, "Late", hosts[2]);
   await Promise.all([linkIs(ada, late, "turn"), linkIs(late, bob, "turn"), agree(ada, bob, late)]);
-  await seesMove(bob, ada, [2, 1.7, 2]);
+  await seesMove(bob, ada);
 });

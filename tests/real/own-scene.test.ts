@@ -1,4 +1,5 @@
 // These run what `npm run build` made.
+/** @module-tag long */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";

@@ -1,3 +1,4 @@
+/** @module-tag long */
 import { cpSync, existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -79,7 +80,6 @@ test.concurrent("the package works when installed from `npm pack`", { timeout: I
 });
 
 test.concurrent("the package works when installed from a git URL", {
-  tags: ["long"],
   timeout: INSTALL_MS,
 }, async (scope) => {
   const source = await copyOfSource(scope);

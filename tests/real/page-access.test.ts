@@ -1,3 +1,4 @@
+/** @module-tag long */
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { PAGE_TITLES } from "../../app/menu/menu.ts";
@@ -90,6 +91,7 @@ test("the keyboard alone chats and works the menu, and a setting survives a relo
 
 test("the microphone's button says its state, and with push to talk V shows you speaking", async () => {
   const { page } = await site.enter("?scene=archway&name=Ada");
+  await page.context().grantPermissions(["microphone"]);
   const speaking = page.getByRole("list", { name: "Who is here" }).getByRole("img", { name: "speaking" });
   const button = (name: string) => page.getByRole("button", { name, exact: true });
   await button("Menu").click();

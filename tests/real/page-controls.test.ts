@@ -1,3 +1,4 @@
+/** @module-tag long */
 import { expect, test } from "vitest";
 import { headingOf } from "../../app/input/stance.ts";
 import { distance } from "../../peer/pose.ts";

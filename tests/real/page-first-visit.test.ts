@@ -1,3 +1,4 @@
+/** @module-tag long */
 import { expect, test } from "vitest";
 import { toWorld } from "../../peer/pose.ts";
 import { readScene } from "../../peer/world/scene.ts";

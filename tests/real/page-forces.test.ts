@@ -1,3 +1,4 @@
+/** @module-tag long */
 import { expect, test } from "vitest";
 import { add, type Vec3 } from "../../peer/pose.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
@@ -66,33 +67,30 @@ test("a desktop and a headset lift the cube, and the controller shakes with the 
   await expect.poll(() => desktop.tab.page.locator("#finish").innerText()).toContain("Cube finished!");
 }, 240_000);
 
-test(
-  "a desktop and a headset carry the stretcher to the red square",
-  { tags: ["long"] },
-  async () => {
-    const { desktop, headset } = await meet("stretcher");
-    await Promise.all([desktop.take("left", gripOf("stretcher", 0)), headset.take("left", gripOf("stretcher", 1))]);
-    await headset.glide("left", add(must((await headset.tab.look()).body.left, "hand").position, [0, 0.3, 0]), 1_000);
-    await expect.poll(() => headset.vibration("left")).toBeGreaterThan(0);
+test("a desktop and a headset carry the stretcher to the red square", {
+  timeout: 420_000,
+}, async () => {
+  const { desktop, headset } = await meet("stretcher");
+  await Promise.all([desktop.take("left", gripOf("stretcher", 0)), headset.take("left", gripOf("stretcher", 1))]);
+  await headset.glide("left", add(must((await headset.tab.look()).body.left, "hand").position, [0, 0.3, 0]), 1_000);
+  await expect.poll(() => headset.vibration("left")).toBeGreaterThan(0);
 
-    // A page that stalls on a busy machine can lose its handle. A person would stop, and take it again.
-    const move = async (driver: DesktopDriver | HeadsetDriver, grip: number, sight: Sight) => {
-      if (inHand(sight, "left")) return driver.walk(wayAlongPath(sight.view, sight.me), sight);
-      await driver.walk([0, 0, 0], sight);
-      await driver.take("left", gripOf("stretcher", grip));
-    };
-    const carry = (driver: DesktopDriver | HeadsetDriver, grip: number) =>
-      driver.tab.until(
-        "the stretcher has arrived",
-        async (sight) => endingIn(sight) ?? move(driver, grip, sight),
-        300_000,
-      );
-    await Promise.all([carry(desktop, 0), carry(headset, 1)]);
-    await expectSameSuccess(desktop.tab, headset.tab);
-    await expect.poll(() => desktop.tab.page.locator("#finish").innerText()).toMatch(/Off the path by \d+ cm/);
-  },
-  420_000,
-);
+  // A page that stalls on a busy machine can lose its handle. A person would stop, and take it again.
+  const move = async (driver: DesktopDriver | HeadsetDriver, grip: number, sight: Sight) => {
+    if (inHand(sight, "left")) return driver.walk(wayAlongPath(sight.view, sight.me), sight);
+    await driver.walk([0, 0, 0], sight);
+    await driver.take("left", gripOf("stretcher", grip));
+  };
+  const carry = (driver: DesktopDriver | HeadsetDriver, grip: number) =>
+    driver.tab.until(
+      "the stretcher has arrived",
+      async (sight) => endingIn(sight) ?? move(driver, grip, sight),
+      300_000,
+    );
+  await Promise.all([carry(desktop, 0), carry(headset, 1)]);
+  await expectSameSuccess(desktop.tab, headset.tab);
+  await expect.poll(() => desktop.tab.page.locator("#finish").innerText()).toMatch(/Off the path by \d+ cm/);
+});
 
 test("the lobby chooses a room's timing, a friend gets it too, and a link with a wrong one is told so", async () => {
   const { page } = await site.visit("?scene=cube&name=Ada&timing=sundial");

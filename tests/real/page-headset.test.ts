@@ -1,3 +1,4 @@
+/** @module-tag long */
 import { expect, onTestFinished, test } from "vitest";
 import { headingOf } from "../../app/input/stance.ts";
 import { connect } from "../../lab/connect.ts";
@@ -102,7 +103,6 @@ function followCarry(partner: Peer, [mine, theirs]: [Vec3, Vec3]): () => void {
 }
 
 test("tracked hands alone finish the archway, with a partner to carry and hold", {
-  tags: ["long"],
   timeout: 480_000,
 }, async () => {
   const code = newRoomCode();

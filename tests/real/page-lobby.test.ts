@@ -13,7 +13,7 @@ test("one person starts a room, a second types its code, and each sees the other
   await host.inRoom();
   const code = await host.page.locator("#room-code").innerText();
   await host.page.getByRole("button", { name: "Copy invitation" }).click();
-  await host.page.getByText("Invitation copied").waitFor();
+  await host.page.getByText("Copied, but it works on this machine alone").waitFor();
   expect(await host.page.evaluate(() => navigator.clipboard.readText())).toBe(site.link(`#${code}`));
   expect(host.page.url()).toBe(site.link(`#${code}`));
 

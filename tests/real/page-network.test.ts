@@ -1,3 +1,4 @@
+/** @module-tag long */
 import { expect, onTestFinished, test } from "vitest";
 import { connect } from "../../lab/connect.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";

@@ -1,3 +1,4 @@
+/** @module-tag long */
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { connect } from "../../lab/connect.ts";
@@ -19,6 +20,7 @@ const SILENT = 0.0001;
 
 async function enter(name: string, code: string): Promise<Tab> {
   const tab = await site.open();
+  await tab.page.context().grantPermissions(["microphone"]);
   await tab.page.addInitScript(tapSound);
   await tab.page.goto(site.link(`?scene=archway&name=${name}#${code}`));
   await tab.inRoom();
@@ -100,11 +102,9 @@ async function expectVoiceFromTheHead(order: (typeof ORDERS)[number]): Promise<v
 
 const FROM_THE_HEAD = "a voice comes from the speaker's head when %s, %s and %s";
 test.for(ORDERS.slice(0, 1))(FROM_THE_HEAD, expectVoiceFromTheHead);
-test.for(ORDERS.slice(1))(FROM_THE_HEAD, { tags: ["long"] }, expectVoiceFromTheHead);
+test.for(ORDERS.slice(1))(FROM_THE_HEAD, expectVoiceFromTheHead);
 
-test("voice goes both ways, outlasts its link, obeys the listener, and leaves a Node peer alone", {
-  tags: ["long"],
-}, async () => {
+test("voice goes both ways, outlasts its link, obeys the listener, and leaves a Node peer alone", {}, async () => {
   const code = newRoomCode();
   const [ada, ben] = await Promise.all([enter("Ada", code), enter("Ben", code)]);
   const bot = await connect(site.link(`#${code}`), { name: "Bot" });

@@ -1,3 +1,4 @@
+/** @module-tag long */
 import { expect, onTestFinished, test } from "vitest";
 import { connect } from "../../lab/connect.ts";
 import type { Peer } from "../../peer/api.ts";
@@ -65,7 +66,6 @@ async function holdInPlace(partner: Peer, id: string): Promise<void> {
 }
 
 test("the archway is finished by touch alone, with a partner who only holds", {
-  tags: ["long"],
   timeout: 420_000,
 }, async () => {
   const code = newRoomCode();

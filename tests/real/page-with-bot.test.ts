@@ -1,3 +1,4 @@
+/** @module-tag long */
 import { expect, onTestFinished, test } from "vitest";
 import { connect } from "../../lab/connect.ts";
 import type { EntityView } from "../../peer/api.ts";
@@ -64,7 +65,7 @@ async function assist(person: DesktopDriver, sight: Sight): Promise<"carried" | 
   return undefined;
 }
 
-test("a Node bot and a browser finish the archway", { tags: ["long"], timeout: WHOLE_TASK_MS + 60_000 }, async () => {
+test("a Node bot and a browser finish the archway", { timeout: WHOLE_TASK_MS + 60_000 }, async () => {
   const code = newRoomCode();
   const tab = await site.enter(`?scene=archway&name=Ada#${code}`);
   const peer = await connect(site.link(`#${code}`), { name: "Bot" });

@@ -1,3 +1,4 @@
+/** @module-tag long */
 import { expect, test } from "vitest";
 import type { EntityView } from "../../peer/api.ts";
 import { add, distance, dot, relativeTo, rotate, toWorld, type Vec3 } from "../../peer/pose.ts";
@@ -116,7 +117,7 @@ test("at a desk, one batten is laid on another and nailed, and both are carried 
   await expectCarriedAsOne(desk, lower, upper);
 });
 
-test("by touch, one is turned on another, drilled and screwed", { tags: ["long"] }, async () => {
+test("by touch, one is turned on another, drilled and screwed", async () => {
   const phone = await TouchDriver.visit(await site.open({ viewport: UPRIGHT_PHONE }), site.link(YARD));
   await phone.tab.inRoom();
 
@@ -131,7 +132,7 @@ test("by touch, one is turned on another, drilled and screwed", { tags: ["long"]
   expect(box && box.x + box.width, "the last of four buttons is on the screen").toBeLessThan(UPRIGHT_PHONE.width);
 });
 
-test("with controllers, one is laid on another, drilled and screwed", { tags: ["long"] }, async () => {
+test("with controllers, one is laid on another, drilled and screwed", async () => {
   const headset = await HeadsetDriver.enter(await site.open(), site.link(YARD));
   const layAt = async (height: number): Promise<EntityView> => {
     const [id, spot] = [await takeBatten(headset), [0, height, 2] as Vec3];

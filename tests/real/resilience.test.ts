@@ -1,4 +1,5 @@
 // Real peers over real WebRTC on loopback. Those in other processes run what `npm run build` made.
+/** @module-tag long */
 import { expect, test } from "vitest";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import type { TransportStatus } from "../../peer/transport/status.ts";

@@ -1,4 +1,5 @@
 // A busy machine can halt a process for seconds. These run what `npm run build` made.
+/** @module-tag long */
 import { once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";

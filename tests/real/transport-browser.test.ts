@@ -1,9 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { chromium } from "playwright-core";
 import { build } from "vite";
 import { expect, onTestFinished, test } from "vitest";
-import { findChromium } from "../../scripts/chromium.js";
+import { launchBrowser } from "../support/browser.ts";
 import { CHECKOUT, temporaryFolder } from "../support/programs.ts";
 import { eventually, transportRoom } from "../support/transport-room.ts";
 
@@ -25,12 +24,9 @@ async function buildPage(): Promise<string> {
 
 test("two tabs of one browser and a Node peer all link, and the loop needs no timer of the page's", async () => {
   const room = await transportRoom({ pageDirectory: await buildPage() });
-  const browser = await chromium.launch({
-    executablePath: findChromium(),
-    args: ["--disable-features=WebRtcHideLocalIpsWithMdns"],
-  });
+  const browser = await launchBrowser();
   onTestFinished(() => browser.close());
-  const context = await browser.newContext({ permissions: ["microphone"] });
+  const context = await browser.newContext();
   const errors: string[] = [];
   context.on("weberror", (error) => errors.push(error.error().message));
   context.on("console", (message) => message.type() === "error" && errors.push(message.text()));

@@ -82,6 +82,16 @@ describe("R4: either end may sleep or forget", () => {
     expect(Math.max(errorOf(a, b), errorOf(a, c), errorOf(b, a), errorOf(c, a))).toBeLessThan(0.05);
   });
 
+  test("one who slept alone meets someone who came meanwhile, within 5 s", async () => {
+    const { room, a } = await roomOf(1);
+    room.suspend(a, 70_000);
+    room.advance(60_000);
+    const b = room.join();
+    room.advance(10_000);
+    walk(room, [a, b], 5_000);
+    expect(Math.max(errorOf(a, b), errorOf(b, a))).toBeLessThan(0.05);
+  });
+
   test("two lift the cube after one has slept", async () => {
     const { room, peers, a } = await atTheCube();
     room.suspend(a, 70_000);

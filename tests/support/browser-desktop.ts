@@ -1,22 +1,21 @@
 import type { Hand, PointView } from "../../peer/api.ts";
 import { clamp, toLocal, type Vec3 } from "../../peer/pose.ts";
-import type { Sight, Tab } from "./browser.ts";
-import { type Driver, inHand, must } from "./browser-driver.ts";
+import { type Driver, inHand } from "./browser-driver.ts";
 import { stickFor } from "./browser-headset.ts";
+import type { Sight, WatchedPage } from "./browser-page.ts";
 import { type Attempt, insist, insistOnTaking, takeAStep } from "./browser-retry.ts";
 
 /** A guess at how far a drag turns the view. The driver looks again after each. */
 const PIXELS_PER_RADIAN = 240;
 
 /** How far the view must turn to face a spot, in radians, and the pixel that shows it if it is in front. */
-export async function bearingOf({ page }: Tab, spot: Vec3) {
-  const { width, height } = must(page.viewportSize() ?? undefined, "viewport");
-  const { eyes, fov } = await page.evaluate(() => {
+export async function bearingOf({ page }: WatchedPage, spot: Vec3) {
+  const { eyes, fov, width, height } = await page.evaluate(() => {
     const camera = window.joinery?.stage.camera;
     if (!camera) throw new Error("the page is not in a room");
     const position = camera.getWorldPosition(camera.position.clone()).toArray();
     const orientation = camera.getWorldQuaternion(camera.quaternion.clone()).toArray();
-    return { eyes: { position, orientation }, fov: camera.fov };
+    return { eyes: { position, orientation }, fov: camera.fov, width: innerWidth, height: innerHeight };
   });
   const [x, y, z] = toLocal(eyes, spot);
   const focalLength = height / 2 / Math.tan((fov * Math.PI) / 360);
@@ -25,7 +24,7 @@ export async function bearingOf({ page }: Tab, spot: Vec3) {
 }
 
 /** Drives a page with mouse and keyboard events alone. */
-export class DesktopDriver implements Driver {
+export class DesktopDriver<Tab extends WatchedPage = WatchedPage> implements Driver {
   readonly #keysDown = new Set<string>();
 
   constructor(readonly tab: Tab) {}
@@ -79,7 +78,7 @@ export class DesktopDriver implements Driver {
     await this.tab.until("the page offers something to click", async () => {
       await this.pointAt(spot);
       await this.tab.look();
-      return this.tab.page.locator("#aim").isVisible();
+      return (await this.tab.shown("#aim")).length > 0;
     });
     await this.#press();
   }
@@ -87,7 +86,7 @@ export class DesktopDriver implements Driver {
   /** Drags the view round until the spot is near its middle, clear of the panels, and puts the cursor on it. */
   async pointAt(spot: (sight: Sight) => Vec3, withinRadians = 0.15): Promise<void> {
     const { page } = this.tab;
-    const { width, height } = must(page.viewportSize() ?? undefined, "viewport");
+    const { width, height } = await page.evaluate(() => ({ width: innerWidth, height: innerHeight }));
     await this.tab.until("the cursor is on the spot", async (sight) => {
       const { right, up, pixel } = await bearingOf(this.tab, spot(sight));
       const isClear = () => page.evaluate(({ x, y }) => document.elementFromPoint(x, y)?.tagName === "CANVAS", pixel);
@@ -111,7 +110,7 @@ export class DesktopDriver implements Driver {
       act: async () => {
         await this.pointAt(spot);
         await this.tab.look();
-        const offered = await page.locator("#aim:visible").allTextContents();
+        const offered = await this.tab.shown("#aim");
         return offered.some((text) => offer.test(text)) && this.#press();
       },
       stepAside: async () => {

@@ -1,13 +1,13 @@
 import type { EntityView, Hand, PlaceView, PointView } from "../../peer/api.ts";
 import type { Vec3 } from "../../peer/pose.ts";
-import type { Sight, Tab } from "./browser.ts";
+import type { Sight, WatchedPage } from "./browser-page.ts";
 
 /**
  * A person at one device. A driver may read the page, but acts only through that device.
  * The tool goes in the right hand and everything else in the left.
  */
 export interface Driver {
-  readonly tab: Tab;
+  readonly tab: WatchedPage;
   /** Goes to a grip and takes it, until the hand holds that kind of thing. */
   take(hand: Hand, grip: (sight: Sight) => Vec3): Promise<void>;
   letGo(hand: Hand): Promise<void>;

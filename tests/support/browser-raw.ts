@@ -41,7 +41,6 @@ export async function openRawTab(url: string) {
     await browser.ended;
   });
 
-  await send("Browser.grantPermissions", { permissions: ["audioCapture"] });
   const { targetId } = await send<{ targetId: string }>("Target.createTarget", { url: "about:blank" });
   const { sessionId } = await send<{ sessionId: string }>("Target.attachToTarget", { targetId, flatten: true });
   await send("Page.enable", {}, sessionId);

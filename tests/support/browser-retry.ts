@@ -1,8 +1,8 @@
 // A click can miss, and a partner can move or take what was aimed at. So a driver looks at what happened, and tries again.
 import { HANDS, type Hand } from "../../peer/api.ts";
 import { distance, ORIGIN, type Vec3 } from "../../peer/pose.ts";
-import type { Sight, Tab } from "./browser.ts";
 import { type Driver, inHand, must } from "./browser-driver.ts";
+import type { Sight, WatchedPage } from "./browser-page.ts";
 
 /** After this many looks at rest, a try has failed. */
 const STILL_LOOKS = 15;
@@ -23,7 +23,7 @@ export interface Attempt {
 
 /** Acts at once, and again whenever the body comes to a stop short of `done`. */
 export async function insist(
-  tab: Tab,
+  tab: WatchedPage,
   what: string,
   done: (sight: Sight) => boolean,
   { act, stepAside }: Attempt,
@@ -45,7 +45,7 @@ export async function insist(
 }
 
 /** For while a key or the stick is held. A hand that holds a part in place keeps the feet from going far. */
-export async function takeAStep(tab: Tab): Promise<void> {
+export async function takeAStep(tab: WatchedPage): Promise<void> {
   const { position } = (await tab.look()).floor;
   for (let looks = 0; looks < STEP_ASIDE.mostLooks; looks++)
     if (distance((await tab.look()).floor.position, position) > STEP_ASIDE.metres) return;

@@ -4,7 +4,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { expect, vi } from "vitest";
+import { expect } from "vitest";
+import { poll } from "./polling.ts";
 import { type Scope, THIS_TEST } from "./waiting.ts";
 
 export const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
@@ -47,8 +48,7 @@ export function start(command: string, args: string[], options: StartOptions = {
     output,
     /** Resolves to the first text on stdout that matches. */
     async prints(pattern: RegExp): Promise<string> {
-      const isSettled = () => pattern.test(output.stdout) || hasEnded;
-      await vi.waitUntil(isSettled, { timeout: 120_000 });
+      await poll(() => hasEnded || expect(output.stdout, output.stderr).toMatch(pattern), 120_000);
       expect(output.stdout, output.stderr).toMatch(pattern);
       return pattern.exec(output.stdout)?.[0] ?? "";
     },
