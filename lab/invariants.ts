@@ -52,6 +52,11 @@ export class InvariantWatch {
     return found.map((what) => `${Math.round(nowMs)} ms, on ${this.peer.id}: ${what}`);
   }
 
+  /** For time in which the peer showed nothing, as when it sleeps. */
+  skip(ms: number): void {
+    for (const [id, sinceMs] of this.liftedSinceMs) this.liftedSinceMs.set(id, sinceMs + ms);
+  }
+
   private lowestOfWhole(part: EntityView, entities: EntityView[]): number {
     const parts = part.whole ? entities.filter(({ whole }) => whole?.id === part.whole?.id) : [part];
     return Math.min(

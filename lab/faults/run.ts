@@ -33,6 +33,7 @@ interface Member {
   peer: Peer;
   role: "bot" | "grabber";
   watch: InvariantWatch;
+  wakesAtMs: number;
   stop(): void;
 }
 
@@ -59,7 +60,6 @@ class Storm {
   readonly history: string[] = [];
   members: Member[] = [];
   joins = 0;
-  private wakesAtMs = 0;
   private longFaults = 0;
   private hasNonsense = false;
 
@@ -128,13 +128,14 @@ class Storm {
   /** Everyone who came through must agree. Then two of them must finish what is left, however it was left. */
   recover(): void {
     const { room } = this;
+    if (this.failures.length > 0) return;
     if (this.members.length < 2) this.join("bot");
     this.heal();
-    this.run(this.wakesAtMs - room.now);
+    this.run(Math.max(...this.members.map(({ wakesAtMs }) => wakesAtMs)) - room.now);
     const existing = new Set(this.members.flatMap(({ peer }) => peer.view().entities.map(({ id }) => id)));
     this.stopAll();
     this.run(RECOVERY_MS);
-    this.failures.push(...faultsOfCompany(room, this.peers, this.chance));
+    if (this.failures.length === 0) this.failures.push(...faultsOfCompany(room, this.peers, this.chance));
     this.settle(existing, SETTLE_MS - RECOVERY_MS);
     this.joins = this.members[0]?.peer.view().fasteners.filter(({ isFree, driven }) => isFree && driven).length ?? 0;
     for (const member of this.members.slice(2)) this.remove(member, () => room.crash(member.peer));
@@ -182,7 +183,10 @@ class Storm {
   private run(ms: number, stepMs = FRAME_MS): void {
     for (const endMs = this.room.now + ms; this.room.now < endMs && this.failures.length === 0; ) {
       this.room.advance(stepMs);
-      for (const { watch } of this.members) this.failures.push(...watch.check(this.room.now));
+      for (const { watch, wakesAtMs } of this.members) {
+        if (this.room.now < wakesAtMs) watch.skip(stepMs);
+        else this.failures.push(...watch.check(this.room.now));
+      }
     }
   }
 
@@ -195,7 +199,7 @@ class Storm {
       clockOffsetMs: chance.between(-1e7, 1e7),
       clockDrift: chance.between(-0.001, 0.001),
     });
-    this.members.push({ peer, role, stop: this.start(peer, role), watch: new InvariantWatch(peer) });
+    this.members.push({ peer, role, stop: this.start(peer, role), watch: new InvariantWatch(peer), wakesAtMs: 0 });
   }
 
   private start(peer: Peer, role: Member["role"]): () => void {
@@ -208,9 +212,9 @@ class Storm {
     this.eachPair((a, b) => side.has(a) !== side.has(b) && this.room.setLink(a.peer, b.peer, "down"));
   }
 
-  private sleep({ peer }: Member, ms: number): void {
-    this.room.suspend(peer, ms);
-    this.wakesAtMs = Math.max(this.wakesAtMs, this.room.now + ms);
+  private sleep(member: Member, ms: number): void {
+    this.room.suspend(member.peer, ms);
+    member.wakesAtMs = Math.max(member.wakesAtMs, this.room.now + ms);
   }
 
   /** One such fault in a run. People stand still through most of it, with whatever they hold, which keeps it quick. */
