@@ -73,7 +73,12 @@ export class ClockLink {
   hear(theirLeastLag: number): boolean {
     const isFirst = this.theirLeastLag === undefined;
     const fallMs = (this.theirLeastLag ?? theirLeastLag) - theirLeastLag;
-    const hasStepped = fallMs > STEP_MS && this.lag - (this.leastLag ?? 0) > fallMs / 2;
+    const { leastLag = 0 } = this;
+    const riseMs = this.lag - leastLag;
+    // If both have slept, their lag may not have fallen. But a round trip cannot take less than no time.
+    const shortfallMs = -(leastLag + theirLeastLag);
+    const hasStepped =
+      (fallMs > STEP_MS && riseMs > fallMs / 2) || (shortfallMs > 0 && riseMs > Math.max(STEP_MS, shortfallMs));
     if (hasStepped) {
       this.previous = Number.POSITIVE_INFINITY;
       this.current = this.lag;

@@ -6,7 +6,10 @@ const { runFaults } = await importBundled("lab/faults/run.ts");
 // Seed 17 leaves a nail exactly where its stack offers the next, which a bot must not wait on.
 const SEEDS = Array.from({ length: 24 }, (_, index) => index + 1);
 
-test.each(SEEDS)("the fault simulator passes seed %i", async (seed) => {
+// A burst that was held up; two who have both slept; a socket that opened during a sleep.
+const ONCE_FAILED = [53, 97, 131];
+
+test.each([...SEEDS, ...ONCE_FAILED])("the fault simulator passes seed %i", async (seed) => {
   const { failures, history } = await runFaults(seed);
   expect(failures, `npm run faults -- --seed ${seed}\n${history.join("\n")}`).toEqual([]);
 });
