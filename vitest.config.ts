@@ -11,15 +11,14 @@ const LONGEST_FIRST = [
   "page-together",
   "page-first-visit",
   "package",
-  "page-forces",
   "page-sound",
   "recovery",
   "cli",
   "page-keeping",
 ];
 
-/** Each runs many peers against the product's own deadlines, which they miss when starved of the processor. */
-const ALONE = ["tests/real/resilience.test.ts", "tests/real/namespaces.test.ts"];
+/** Each runs many peers, or a shared simulation, against the product's own deadlines, which they miss when starved of the processor. */
+const ALONE = ["resilience", "namespaces", "page-forces"].map((name) => `tests/real/${name}.test.ts`);
 
 const tags = [{ name: "long", description: "Run by `npm run test:long`, to keep `npm test` under five minutes." }];
 

@@ -95,7 +95,7 @@ export async function startServer(options: ServerOptions = {}): Promise<RunningS
   });
 
   const listening = server.address() as AddressInfo;
-  await ice.start(listening, serverLimits.stunRequestsPerSecond, log);
+  await ice.start({ address: listening.address, port }, serverLimits.stunRequestsPerSecond, log);
   const stopWatching = given && watchExpiry(given, log);
 
   const bound = listening.port;

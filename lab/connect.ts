@@ -6,7 +6,7 @@ import { parseLink, requireRoomCode, servedScenePath } from "../peer/transport/l
 import { realHost } from "../peer/transport/real-host.ts";
 import type { TransportStatus } from "../peer/transport/status.ts";
 import { createWebRtcTransport } from "../peer/transport/webrtc.ts";
-import { loadPhysics } from "../peer/world/physics.ts";
+import { loadPhysics } from "../peer/world/rapier.ts";
 import { type Scene, SceneError, withTiming } from "../peer/world/scene.ts";
 import { arrival } from "./arrival.ts";
 import { download } from "./download.ts";

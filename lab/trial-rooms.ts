@@ -9,7 +9,7 @@ import { newRoomCode } from "../peer/transport/link.ts";
 import { realHost } from "../peer/transport/real-host.ts";
 import type { TransportStatus } from "../peer/transport/status.ts";
 import { createWebRtcTransport, type WebRtcTransport } from "../peer/transport/webrtc.ts";
-import { loadPhysics } from "../peer/world/physics.ts";
+import { loadPhysics } from "../peer/world/rapier.ts";
 import { type Scene, withTiming } from "../peer/world/scene.ts";
 import { loadWrtc } from "./node-wrtc.ts";
 import { loadScene } from "./scene-file.ts";

@@ -26,9 +26,9 @@ export function parseStunListen(text: string): TransportAddress {
   return { address, port };
 }
 
-/** The page's own address and port number, so that two servers on one machine never want the same. */
+/** The page's own address and port number, so that two servers on one machine never want the same. 0 is any. */
 export function besidePage({ address, port }: TransportAddress): TransportAddress {
-  return { address, port: browsersAllow(port) ? port : STANDARD_PORT };
+  return { address, port: port === 0 || browsersAllow(port) ? port : STANDARD_PORT };
 }
 
 /** Undefined, with the reason logged, if the port cannot be opened: people can work without it. */

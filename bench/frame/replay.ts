@@ -4,7 +4,7 @@ import { setTimeout } from "node:timers/promises";
 import * as Y from "yjs";
 import { createPeer } from "../../peer/peer.ts";
 import type { TransportEvents } from "../../peer/transport/port.ts";
-import { loadPhysics } from "../../peer/world/physics.ts";
+import { loadPhysics } from "../../peer/world/rapier.ts";
 import type { Tape } from "./tape.ts";
 
 // A process that holds one peer and nothing else, so that its heap and its pauses are that peer's alone.

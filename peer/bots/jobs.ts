@@ -7,6 +7,8 @@ import type { Worker } from "./worker.ts";
 // The jobs open to a bot with no part in its hands. Each returns whether the bot is busy with it.
 
 const AT_POINT = 0.06;
+/** A tool that lies further off than this is called back, as a person would do from the menu. */
+const LOST_TOOL_METRES = 50;
 /** Someone who holds the tool or a screw and does nothing with it is worked around after these. */
 const IDLE_TOOL_MS = 15_000;
 const WANDERING_TOOL_MS = 60_000;
@@ -78,6 +80,8 @@ export function getTool(worker: Worker): boolean {
     return entity.holders.length === 0 || (sight.chores.length > 0 && (isOffered || isIdle));
   });
   if (tool && mine) worker.peer.release(mine.hand);
+  if (tool?.holders.length === 0 && worker.groundDistanceTo(tool.pose.position) > LOST_TOOL_METRES)
+    return worker.peer.recallTool(sight.mine.fastener?.hand === "right" ? "left" : "right").ok;
   return tool !== undefined && worker.fetch(tool, 0);
 }
 

@@ -66,7 +66,7 @@ describe.concurrent("the server", () => {
       redis: "unused",
       sockets: 0,
       forwarding: { peers: 0, frames: 0, bytes: 0 },
-      stun: { port: server.port, answered: 0, malformed: 0, overLimit: 0 },
+      stun: { port: expect.any(Number), answered: 0, malformed: 0, overLimit: 0 },
       turn: "unused",
       dropped: {},
     });

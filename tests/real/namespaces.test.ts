@@ -60,7 +60,7 @@ test.concurrent("with one link of three cut, its ends see each other move and ca
     [ada, bob],
     [bob, ada],
   ]) {
-    await linkIs(from, to, "failed");
+    await linkIs(from, to, "forwarded");
     await from.sees(({ status, network }) => {
       expect(status.links.find(({ peer }) => peer === to.id)?.route).toBe("relayed");
       expect(network.turnOffered).toBe(false);

@@ -75,11 +75,11 @@ test("a desktop and a headset carry the stretcher to the red square", {
   await headset.glide("left", add(must((await headset.tab.look()).body.left, "hand").position, [0, 0.3, 0]), 1_000);
   await expect.poll(() => headset.vibration("left")).toBeGreaterThan(0);
 
-  // A page that stalls on a busy machine can lose its handle. A person would stop, and take it again.
+  // A page that stalls on a busy machine can lose its handle. Both would stop, while that one took it again.
   const move = async (driver: DesktopDriver | HeadsetDriver, grip: number, sight: Sight) => {
-    if (inHand(sight, "left")) return driver.walk(wayAlongPath(sight.view, sight.me), sight);
-    await driver.walk([0, 0, 0], sight);
-    await driver.take("left", gripOf("stretcher", grip));
+    const held = inHand(sight, "left");
+    await driver.walk(held?.holders.length === 2 ? wayAlongPath(sight.view, sight.me) : [0, 0, 0], sight);
+    if (!held) await driver.take("left", gripOf("stretcher", grip));
   };
   const carry = (driver: DesktopDriver | HeadsetDriver, grip: number) =>
     driver.tab.until(

@@ -57,13 +57,14 @@ test("addresses are coded as in the test vectors of RFC 5769", () => {
 });
 
 describe.concurrent("the built-in STUN server", () => {
-  test("is on the page's port number, under the visitor's name for it, and coturn's client understands it", async (scope) => {
+  test("is on by default, under the visitor's name for the page, and coturn's client understands it", async (scope) => {
     needProgram(scope, "turnutils_stunclient", "coturn");
     const server = await serve(scope);
-    expect((await server.iceFrame()).stun).toEqual({ urls: [`stun:localhost:${server.port}`] });
-    const flags = ["-p", `${server.port}`, "-L", "127.0.0.1", "127.0.0.1"];
+    const { port } = (await server.health()).stun;
+    expect((await server.iceFrame()).stun).toEqual({ urls: [`stun:localhost:${port}`] });
+    const flags = ["-p", `${port}`, "-L", "127.0.0.1", "127.0.0.1"];
     expect(await succeed("turnutils_stunclient", flags, undefined, scope)).toMatch(/reflexive addr: 127\.0\.0\.1:\d+/);
-    expect((await server.health()).stun).toMatchObject({ port: server.port, answered: 1 });
+    expect((await server.health()).stun).toMatchObject({ answered: 1 });
   });
 
   test("listens where it is told, and answers each family with its own kind of address", async (scope) => {
@@ -84,9 +85,9 @@ describe.concurrent("the built-in STUN server", () => {
     expect(server.logged).toEqual([expect.stringMatching(/through a proxy.*--stun-listen 3478/)]);
   });
 
-  test("leaves the page's port number when browsers would refuse it", () => {
-    const ports = [53, 80, 81, 443, 1_023, 1_024].map((port) => besidePage({ address: "::", port }).port);
-    expect(ports).toEqual([53, 80, 3478, 443, 3478, 1_024]);
+  test("takes the page's port number, unless browsers would refuse it", () => {
+    const ports = [0, 53, 80, 81, 443, 1_023, 1_024].map((port) => besidePage({ address: "::", port }).port);
+    expect(ports).toEqual([0, 53, 80, 3478, 443, 3478, 1_024]);
   });
 
   test("says when its port is taken, is not offered, and the rest carries on", async (scope) => {

@@ -6,8 +6,8 @@ const { runFaults } = await importBundled("lab/faults/run.ts");
 // Seed 17 leaves a nail exactly where its stack offers the next, which a bot must not wait on.
 const SEEDS = Array.from({ length: 24 }, (_, index) => index + 1);
 
-// A burst that was held up; two who have both slept; a socket that opened during a sleep.
-const ONCE_FAILED = [53, 97, 131];
+// A burst that was held up; two who have both slept; a socket that opened during a sleep; a tool 10 km off.
+const ONCE_FAILED = [53, 97, 131, 200];
 
 test.each([...SEEDS, ...ONCE_FAILED])("the fault simulator passes seed %i", async (seed) => {
   const { failures, history } = await runFaults(seed);

@@ -4,7 +4,7 @@ import { FRAME_MS } from "../../peer/host.ts";
 import { createPeer } from "../../peer/peer.ts";
 import { seededRandom } from "../../peer/random.ts";
 import { decodeDatagram, encodeDatagram } from "../../peer/streams/datagram.ts";
-import { loadPhysics } from "../../peer/world/physics.ts";
+import { loadPhysics } from "../../peer/world/rapier.ts";
 
 /** Real peers between which nothing moves until the test delivers it, in whatever order the test likes. */
 export async function postOffice(count) {
