@@ -43,8 +43,10 @@ export class InvariantWatch {
         this.lowestOfWhole(entity, entities) < CLEAR_OF_GROUND
       )
         continue;
-      const sinceMs = this.liftedSinceMs.get(id) ?? nowMs;
-      lifted.set(id, sinceMs);
+      // A new holder starts a new glide to the ground.
+      const hold = `${id} ${holders[0]?.peer}`;
+      const sinceMs = this.liftedSinceMs.get(hold) ?? nowMs;
+      lifted.set(hold, sinceMs);
       if (nowMs - sinceMs > LIFTED_ALONE_MS)
         found.push(`one person has held the ${kind.name} ${id} clear of the ground`);
     }
@@ -54,7 +56,7 @@ export class InvariantWatch {
 
   /** For time in which the peer showed nothing, as when it sleeps. */
   skip(ms: number): void {
-    for (const [id, sinceMs] of this.liftedSinceMs) this.liftedSinceMs.set(id, sinceMs + ms);
+    for (const [hold, sinceMs] of this.liftedSinceMs) this.liftedSinceMs.set(hold, sinceMs + ms);
   }
 
   private lowestOfWhole(part: EntityView, entities: EntityView[]): number {
