@@ -55,7 +55,8 @@ export class ClockLink {
   /** Returns how much longer than the quickest this datagram took. */
   note(sentMs: number, arrivedMs: number): number {
     if (arrivedMs - this.windowStartMs > HALF_WINDOW_MS) {
-      this.previous = this.current;
+      // After an outage, what was measured before it is out by all the drift since.
+      this.previous = arrivedMs - this.windowStartMs > 2 * HALF_WINDOW_MS ? Number.POSITIVE_INFINITY : this.current;
       this.current = Number.POSITIVE_INFINITY;
       this.windowStartMs = arrivedMs;
     }

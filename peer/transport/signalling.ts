@@ -64,7 +64,7 @@ export class SignallingClient {
   #isAdmitted = false;
   #hasBeenAdmitted = false;
   #heardMs = 0;
-  /** The further wait for a new socket's first answer. It may have died in a sleep, but if the next is as slow, the line is. */
+  /** The least wait for a new socket's first answer. It may have died in a sleep, but if the next is as slow, the line is. */
   #firstAnswerMs = SECOND_ATTEMPT_MS;
   #pingedMs: number | undefined;
   #lastPongMs = Number.POSITIVE_INFINITY;
@@ -122,7 +122,7 @@ export class SignallingClient {
     if (this.#socket && quietMs > DEAD_MS + 2 * roundTripMs) this.#lose(this.#socket);
     if (quietMs > (hearsAll ? QUIET_MS : PING_MS)) this.#ping();
     const unansweredMs = Math.min(quietMs, nowMs - (this.#pingedMs ?? nowMs));
-    const isInDoubt = unansweredMs > PONG_MS + 2 * roundTripMs + (this.#isAdmitted ? 0 : this.#firstAnswerMs);
+    const isInDoubt = unansweredMs > PONG_MS + Math.max(2 * roundTripMs, this.#isAdmitted ? 0 : this.#firstAnswerMs);
     if ((!this.#socket || isInDoubt) && this.#opening.size < 2 && nowMs >= this.#retryAtMs) this.#open();
   }
 
@@ -165,6 +165,7 @@ export class SignallingClient {
     const replaced = this.#socket;
     this.#socket = socket;
     this.#abandonOpening();
+    this.#retryAtMs = this.#openedMs + RETRY_MS;
     this.#firstAnswerMs = replaced && !this.#isAdmitted ? Number.POSITIVE_INFINITY : SECOND_ATTEMPT_MS;
     this.#isAdmitted = false;
     this.#allowance = undefined;

@@ -6,10 +6,16 @@ const { runFaults } = await importBundled("lab/faults/run.ts");
 // Seed 17 leaves a nail exactly where its stack offers the next, which a bot must not wait on.
 const SEEDS = Array.from({ length: 24 }, (_, index) => index + 1);
 
-// A burst that was held up; two who have both slept; a socket that opened during a sleep; a tool 10 km off.
-const ONCE_FAILED = [53, 97, 131, 200];
+const RARE_CASES = {
+  53: "a burst that was held up",
+  97: "two who have both slept",
+  131: "a socket that opens during a sleep",
+  200: "a tool that lies 10 km off",
+  491: "a sleep that follows a slow line",
+  1164: "clocks that drift through an outage",
+};
 
-test.each([...SEEDS, ...ONCE_FAILED])("the fault simulator passes seed %i", async (seed) => {
+test.each([...SEEDS, ...Object.keys(RARE_CASES).map(Number)])("the fault simulator passes seed %i", async (seed) => {
   const { failures, history } = await runFaults(seed);
   expect(failures, `npm run faults -- --seed ${seed}\n${history.join("\n")}`).toEqual([]);
 });
