@@ -43,8 +43,8 @@ export class InvariantWatch {
         this.lowestOfWhole(entity, entities) < CLEAR_OF_GROUND
       )
         continue;
-      // A new holder starts a new glide to the ground.
-      const hold = `${id} ${holders[0]?.peer}`;
+      // Each change of hold starts a new glide to the ground.
+      const hold = [id, ...holders.map(({ peer, hand }) => peer + hand)].join();
       const sinceMs = this.liftedSinceMs.get(hold) ?? nowMs;
       lifted.set(hold, sinceMs);
       if (nowMs - sinceMs > LIFTED_ALONE_MS)

@@ -22,14 +22,17 @@ export function faultsOfCompany(room: Simulation, peers: Peer[], chance: Chance)
   }
   room.advance(ARRIVAL_MS);
   const ids = peers.map(({ id }) => id).sort();
-  const found = peers.flatMap((peer, index) => {
+  return peers.flatMap((peer, index) => {
     const { lines = [], stop } = heard[index] ?? {};
     stop?.();
     return [...misplaced(peer, peers), ...(lines.sort().join() === ids.join() ? [] : [`${peer.id} read "${lines}"`])];
   });
+}
+
+/** S5 */
+export function faultsOfClocks(peers: Peer[]): string[] {
   const times = peers.map((peer) => peer.view().elapsedMs);
-  if (Math.max(...times) - Math.min(...times) > SAME_TIME_MS) found.push(`the team's time reads ${times}`);
-  return found;
+  return Math.max(...times) - Math.min(...times) > SAME_TIME_MS ? [`the team's time reads ${times}`] : [];
 }
 
 function misplaced(viewer: Peer, peers: Peer[]): string[] {

@@ -5,7 +5,7 @@ import type { Network } from "../../peer/network/networks.ts";
 import { InvariantWatch } from "../invariants.ts";
 import { openSimulation, type Simulation } from "../simulate.ts";
 import { type Chance, chanceFrom } from "./chance.ts";
-import { faultsOfCompany } from "./company.ts";
+import { faultsOfClocks, faultsOfCompany } from "./company.ts";
 import { faultsAtRest } from "./end-state.ts";
 import { startGrabber } from "./grabber.ts";
 import { withNonsense } from "./nonsense.ts";
@@ -17,6 +17,8 @@ const GIVE_UP_MS = 180_000;
 const SETTLE_MS = 9_000;
 /** From the end of the faults until everyone must see everyone. */
 const RECOVERY_MS = 5_000;
+/** From when everyone first sees everyone until their clocks must agree. */
+const CLOCKS_MS = 3_000;
 /** Past this, a peer forgets another that it has not heard. */
 const MINUTE_MS = 60_000;
 
@@ -134,8 +136,7 @@ class Storm {
     this.run(Math.max(...this.members.map(({ wakesAtMs }) => wakesAtMs)) - room.now);
     const existing = new Set(this.members.flatMap(({ peer }) => peer.view().entities.map(({ id }) => id)));
     this.stopAll();
-    this.run(RECOVERY_MS);
-    if (this.failures.length === 0) this.failures.push(...faultsOfCompany(room, this.peers, this.chance));
+    this.reunite();
     this.settle(existing, SETTLE_MS - RECOVERY_MS);
     this.joins = this.members[0]?.peer.view().fasteners.filter(({ isFree, driven }) => isFree && driven).length ?? 0;
     for (const member of this.members.slice(2)) this.remove(member, () => room.crash(member.peer));
@@ -149,6 +150,16 @@ class Storm {
     }
     this.stopAll();
     this.settle(existing, SETTLE_MS);
+  }
+
+  private reunite(): void {
+    const { room, peers, failures } = this;
+    let apartMs = room.now;
+    for (const endMs = room.now + RECOVERY_MS; room.now < endMs && failures.length === 0; this.run(FRAME_MS))
+      if (peers.some((peer) => peer.view().avatars.length < peers.length - 1)) apartMs = room.now;
+    if (failures.length === 0) failures.push(...faultsOfCompany(room, peers, this.chance));
+    this.run(apartMs + CLOCKS_MS - room.now);
+    if (failures.length === 0) failures.push(...faultsOfClocks(peers));
   }
 
   private get peers(): Peer[] {
