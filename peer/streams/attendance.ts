@@ -2,6 +2,7 @@ import type { SharedRun } from "../forces/shared-run.ts";
 import { limits } from "../limits.ts";
 import type { Journal } from "../ownership/journal.ts";
 import type { Repeater } from "../ownership/repeater.ts";
+import { clamp } from "../pose.ts";
 import type { RoomClock } from "../time/room-clock.ts";
 import type { Transport } from "../transport/port.ts";
 import { Contact, type Route } from "./contact.ts";
@@ -148,11 +149,10 @@ export class Attendance {
     return !contact.hasLeft && this.listenedMs - contact.heardByMs[route] < HEARING_MS;
   }
 
-  /** A burst that was held up looks like a slow link too, so the allowance is no longer than they have been heard for. */
-  private silenceFrom({ heardMs, firstHeardMs, clock }: Contact): number {
-    if (heardMs === firstHeardMs) return this.listenedMs - heardMs;
-    const allowanceMs = Math.min(clock.quickestRoundTripMs - USUAL_ROUND_TRIP_MS, heardMs - firstHeardMs);
-    return this.listenedMs - heardMs - Math.max(0, allowanceMs);
+  /** A burst that was held up looks like a slow link too, so the allowance is bounded, and ends with the link. */
+  private silenceFrom({ id, heardMs, clock }: Contact): number {
+    const allowanceMs = this.linked.has(id) ? clamp(clock.quickestRoundTripMs - USUAL_ROUND_TRIP_MS, 0, SILENCE_MS) : 0;
+    return this.listenedMs - heardMs - allowanceMs;
   }
 
   /** R4: starts afresh if the other end has. Undefined for a datagram from before either end last did. */

@@ -13,6 +13,7 @@ const RARE_CASES = {
   200: "a tool that lies 10 km off",
   491: "a sleep that follows a slow line",
   1164: "clocks that drift through an outage",
+  1734: "a crash behind a line that takes seconds",
 };
 
 test.each([...SEEDS, ...Object.keys(RARE_CASES).map(Number)])("the fault simulator passes seed %i", async (seed) => {
