@@ -24,6 +24,8 @@ export interface Warning {
   text: string;
   /** Shown inside a headset too. */
   urgent: boolean;
+  /** Shown there although it is not urgent. */
+  inHeadset?: boolean;
 }
 
 /** Who is in the room, how each is reached, and what is wrong. */
@@ -143,7 +145,7 @@ function linkWarnings(others: Person[], troubles: LinkStatus[], network: Transpo
     const names = new Intl.ListFormat("en").format(each);
     const effect = EFFECTS[reach]?.(names);
     const advice = adviceOn(obstacle, names, reach === "failed" && !network.forwards);
-    return effect ? [{ text: `${effect} ${advice}`.trim(), urgent: reach === "failed" }] : [];
+    return effect ? [{ text: `${effect} ${advice}`.trim(), urgent: reach === "failed", inHeadset: true }] : [];
   });
 }
 

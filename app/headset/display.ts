@@ -108,11 +108,11 @@ export class HeadsetDisplay {
     place(board.mesh, compose(floor, panel.pose));
   }
 
-  /** Urgent warnings take turns. With the menu open there is no caption, so what that would answer comes here. */
+  /** Warnings take turns. With the menu open there is no caption, so what that would answer comes here. */
   #showAlert({ warnings, status, boards, floor }: HeadsetView, elapsedMs: number): void {
-    const urgent = warnings.filter((warning) => warning.urgent).map(({ text }) => text);
-    for (const text of this.#alertedMs.keys()) if (!urgent.includes(text)) this.#alertedMs.delete(text);
-    const due = urgent.find((text) => (this.#alertedMs.get(text) ?? 0) < ALERT_MS);
+    const alerts = warnings.filter(({ urgent, inHeadset }) => urgent || inHeadset).map(({ text }) => text);
+    for (const text of this.#alertedMs.keys()) if (!alerts.includes(text)) this.#alertedMs.delete(text);
+    const due = alerts.find((text) => (this.#alertedMs.get(text) ?? 0) < ALERT_MS);
     if (due !== undefined) this.#alertedMs.set(due, (this.#alertedMs.get(due) ?? 0) + elapsedMs);
     const text = (boards.menu && status.message?.text) ?? due;
     this.#alert.mesh.visible = text !== undefined;
