@@ -25,6 +25,7 @@ export class Device {
   hasCrashed = false;
   /** A connection lasts only while this stays as it was when the connection was made. */
   address = 0;
+  socketsOpened = 0;
   #sleptMs = 0;
   #wakesAtMs = 0;
   readonly #held: (() => void)[] = [];

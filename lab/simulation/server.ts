@@ -72,9 +72,9 @@ class SimulatedSocket implements Socket {
     this.up = new Wire(timeline, random, conditions, { uplink: device.options.uplink });
     this.down = new Wire(timeline, random, conditions);
     server.sockets.add(this);
-    // The handshake takes no time, unless the way is down.
-    if (isDown(conditions)) this.up.sendReliable(0, () => this.#open(id));
-    else timeline.at(timeline.now, () => this.#open(id));
+    // The first handshake is taken to be part of loading the page, and takes no time unless the way is down.
+    if (device.socketsOpened++ === 0 && !isDown(conditions)) timeline.at(timeline.now, () => this.#open(id));
+    else this.up.sendReliable(0, () => this.down.sendReliable(0, () => this.#open(id)));
   }
 
   get bufferedAmount(): number {

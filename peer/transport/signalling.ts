@@ -64,8 +64,6 @@ export class SignallingClient {
   #isAdmitted = false;
   #hasBeenAdmitted = false;
   #heardMs = 0;
-  /** The least wait for a new socket's first answer. It may have died in a sleep, but if the next is as slow, the line is. */
-  #firstAnswerMs = SECOND_ATTEMPT_MS;
   #pingedMs: number | undefined;
   #lastPongMs = Number.POSITIVE_INFINITY;
   #recentBytes = { lastTick: 0, thisTick: 0 };
@@ -122,7 +120,9 @@ export class SignallingClient {
     if (this.#socket && quietMs > DEAD_MS + 2 * roundTripMs) this.#lose(this.#socket);
     if (quietMs > (hearsAll ? QUIET_MS : PING_MS)) this.#ping();
     const unansweredMs = Math.min(quietMs, nowMs - (this.#pingedMs ?? nowMs));
-    const isInDoubt = unansweredMs > PONG_MS + Math.max(2 * roundTripMs, this.#isAdmitted ? 0 : this.#firstAnswerMs);
+    // Doubt costs little: if the line is only slow, the pong comes before another socket can open.
+    const slowestMs = this.#isAdmitted ? Math.min(2 * roundTripMs, SECOND_ATTEMPT_MS) : SECOND_ATTEMPT_MS;
+    const isInDoubt = unansweredMs > PONG_MS + slowestMs;
     if ((!this.#socket || isInDoubt) && this.#opening.size < 2 && nowMs >= this.#retryAtMs) this.#open();
   }
 
@@ -153,7 +153,7 @@ export class SignallingClient {
     const handshakeMs = 4 * this.roundTripMs;
     this.#opening.set(socket, now() + (this.#opening.size > 0 ? SECOND_ATTEMPT_MS : OPENING_MS) + handshakeMs);
     this.#openedMs = now();
-    this.#retryAtMs = now() + SECOND_ATTEMPT_MS + handshakeMs;
+    this.#retryAtMs = now() + SECOND_ATTEMPT_MS;
     socket.addEventListener("close", () => this.#lose(socket));
     socket.addEventListener("error", () => this.#lose(socket));
     socket.addEventListener("open", () => this.#opening.delete(socket) && this.#adopt(socket));
@@ -165,8 +165,6 @@ export class SignallingClient {
     const replaced = this.#socket;
     this.#socket = socket;
     this.#abandonOpening();
-    this.#retryAtMs = this.#openedMs + RETRY_MS;
-    this.#firstAnswerMs = replaced && !this.#isAdmitted ? Number.POSITIVE_INFINITY : SECOND_ATTEMPT_MS;
     this.#isAdmitted = false;
     this.#allowance = undefined;
     this.#heardMs = now();

@@ -7,6 +7,7 @@ const { runFaults } = await importBundled("lab/faults/run.ts");
 const SEEDS = Array.from({ length: 24 }, (_, index) => index + 1);
 
 const RARE_CASES = {
+  45: "a new address on a slow line",
   53: "a burst that was held up",
   97: "two who have both slept",
   131: "a socket that opens during a sleep",
