@@ -25,8 +25,8 @@ export const realForwarding: Section = async ({ motions }) => {
 
 async function allowOnlyServer(host: TestHost, url: string): Promise<void> {
   const { port } = new URL(url);
-  const rules = `add table ip only; add chain ip only input { type filter hook input priority 0; policy drop; };
-    add rule ip only input tcp dport ${port} accept; add rule ip only input tcp sport ${port} accept`;
+  const rules = `add table inet only; add chain inet only input { type filter hook input priority 0; policy drop; };
+    add rule inet only input tcp dport ${port} accept; add rule inet only input tcp sport ${port} accept`;
   await promisify(execFile)(...host.run("nft", [rules]));
 }
 
@@ -51,6 +51,8 @@ async function serverCost(defer: Defer, count: number, motions: Motion[]): Promi
   await play();
   const after = await read();
   const since = (what: keyof typeof after): number => after[what] - before[what];
+  if ((await crowd("links")).flat().some(({ route }) => route !== "forwarded"))
+    throw new Error("some peers found another way than through the server");
   const peerMs = count * since("atMs");
   return [
     `${count}`,

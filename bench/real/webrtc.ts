@@ -48,7 +48,7 @@ async function meet(defer: Defer, link: Link, scene: string, restrict?: Restrict
   await setTimeout(OPENING_MS);
   const describeLink = async (): Promise<void> => {
     const [seen] = (await watcher("links")).flat();
-    const measured = `a round trip of ${seen?.roundTripMs.toFixed(0)} ms`;
+    const measured = `a round trip of ${seen?.roundTripMs.toFixed(0)} ms on a ${seen?.route} link`;
     console.log(
       `With ${link.delayMs}±${link.jitterMs} ms and ${100 * link.loss}% loss, the peer measured ${measured}.`,
     );
