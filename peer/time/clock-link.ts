@@ -79,7 +79,7 @@ export class ClockLink {
     // If both have slept, their lag may not have fallen. But a round trip cannot take less than no time.
     const shortfallMs = -(leastLag + theirLeastLag);
     const hasStepped =
-      (fallMs > STEP_MS && riseMs > fallMs / 2) || (shortfallMs > 0 && riseMs > Math.max(STEP_MS, shortfallMs));
+      (fallMs > STEP_MS && riseMs > fallMs / 2) || (shortfallMs > 0 && riseMs > Math.max(STEP_MS, shortfallMs / 2));
     if (hasStepped) {
       this.previous = Number.POSITIVE_INFINITY;
       this.current = this.lag;

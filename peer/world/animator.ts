@@ -58,7 +58,8 @@ interface Actor {
   cuts: number;
   /** Set while it glides out of this participant's hand, which it does even if its new holder teleports (O3). */
   isBeingLost: boolean;
-  glide?: { offset: Vec3; twist: Quat; startMs: number; durationMs: number };
+  /** One that takes over from another starts at full speed, or a string of interruptions would leave the thing hanging. */
+  glide?: { offset: Vec3; twist: Quat; startMs: number; durationMs: number; takesOver: boolean };
   fall?: { rest: Rest; at(elapsedMs: number): Pose };
 }
 
@@ -249,6 +250,7 @@ export class Animator {
       twist: multiply(actor.pose.orientation, invert(target.orientation)),
       startMs: this.sources.localNow(),
       durationMs: clamp((length(offset) + sweep) * GLIDE_MS_PER_METRE, SHORTEST_GLIDE_MS, LONGEST_GLIDE_MS),
+      takesOver: actor.glide !== undefined,
     };
   }
 
@@ -258,7 +260,7 @@ export class Animator {
     const target = this.aimOf(thing);
     if (!glide) return target;
     const share = clamp((this.sources.localNow() - glide.startMs) / glide.durationMs, 0, 1);
-    const left = 1 - share * share * (3 - 2 * share);
+    const left = 1 - (glide.takesOver ? (share * (3 - share * share)) / 2 : share * share * (3 - 2 * share));
     const position = addScaled(target.position, glide.offset, left);
     const orientation = multiply(slerp(UNTURNED, glide.twist, left), target.orientation);
     return clearOfGround({ position, orientation }, bulkOf(thing));

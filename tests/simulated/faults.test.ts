@@ -15,6 +15,7 @@ const RARE_CASES = {
   491: "a sleep that follows a slow line",
   1164: "clocks that drift through an outage",
   1734: "a crash behind a line that takes seconds",
+  1992: "a glide that is interrupted again and again",
 };
 
 test.each([...SEEDS, ...Object.keys(RARE_CASES).map(Number)])("the fault simulator passes seed %i", async (seed) => {
