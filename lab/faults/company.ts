@@ -35,13 +35,14 @@ export function faultsOfClocks(peers: Peer[]): string[] {
   return Math.max(...times) - Math.min(...times) > SAME_TIME_MS ? [`the team's time reads ${times}`] : [];
 }
 
+/** Someone who has gone may still be shown, while what a bad line held up of theirs is arriving. */
 function misplaced(viewer: Peer, peers: Peer[]): string[] {
   const { avatars } = viewer.view();
-  if (avatars.length !== peers.length - 1) return [`${viewer.id} shows ${avatars.length} avatars`];
-  return avatars.flatMap((avatar) => {
-    const body = peers.find(({ id }) => id === avatar.id)?.body;
+  return peers.flatMap(({ id, body }) => {
+    const avatar = avatars.find((each) => each.id === id);
+    if (!avatar) return id === viewer.id ? [] : [`${viewer.id} does not show ${id}`];
     return (["head", "left", "right"] as const).flatMap((part) => {
-      const [shown, real] = [avatar[part], body?.[part]];
+      const [shown, real] = [avatar[part], body[part]];
       const isRight = shown && real ? distance(shown.position, real.position) < IN_PLACE : shown === real;
       return isRight
         ? []
