@@ -17,7 +17,12 @@ const WATCHED_MS = 20_000;
 const LONGEST_MS = 120_000;
 
 const { transatlantic, poor } = networks;
-const LINKS = { transatlantic, "with no loss": { ...transatlantic, loss: 0 }, poor };
+const LINKS = {
+  transatlantic,
+  "with no loss": { ...transatlantic, loss: 0 },
+  "with no loss or jitter": { ...transatlantic, loss: 0, jitterMs: 0 },
+  poor,
+};
 
 /** The largest model again, with real WebRTC, real time and a real slow link. */
 export const realModels: Section = async ({ motions }) => {

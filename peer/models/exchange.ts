@@ -109,7 +109,7 @@ export class ModelExchange {
       this.heardAtMs = nowMs;
       if (source.isForwarded && !isForwarded) source.controller.forgetRoute();
       source.isForwarded = isForwarded;
-      source.controller.receiptArrived(message, nowMs);
+      source.controller.receiptArrived(message, nowMs, isForwarded);
     } else {
       this.heardAtMs = nowMs;
       source.controller.pieceArrived(number, nowMs);

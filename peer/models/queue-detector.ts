@@ -32,6 +32,7 @@ export class QueueDetector {
   /** The latest round trips, while each has been long. */
   private raisedMs: number[] = [];
   private pause: Pause | undefined;
+  private last = { sentAtMs: Number.NEGATIVE_INFINITY, arrivedAtMs: Number.NEGATIVE_INFINITY };
   private round: number[] = [];
   private roundSinceMs = Number.NEGATIVE_INFINITY;
 
@@ -41,8 +42,12 @@ export class QueueDetector {
   }
 
   /** Takes one round trip, and gives a verdict at the end of each round. */
-  add(sentAtMs: number, nowMs: number): Verdict | undefined {
+  add(sentAtMs: number, nowMs: number, isForwarded: boolean): Verdict | undefined {
     const roundTripMs = nowMs - sentAtMs;
+    // On the server's route a lost packet holds up those behind it, and they arrive together. A queue spreads them out.
+    const wasHeldUp = isForwarded && nowMs - this.last.arrivedAtMs < (sentAtMs - this.last.sentAtMs) / 4;
+    this.last = { sentAtMs, arrivedAtMs: nowMs };
+    if (wasHeldUp) return undefined;
     if (!this.pause) this.watch(roundTripMs, nowMs);
     const { pause } = this;
     if (pause && !pause.isDrained) {

@@ -109,7 +109,7 @@ export class RateController {
     this.tailDrops = 0;
   }
 
-  receiptArrived({ number, clients, heldMs, load }: Receipt, nowMs: number): void {
+  receiptArrived({ number, clients, heldMs, load }: Receipt, nowMs: number, isForwarded: boolean): void {
     const request = this.requests.get(number);
     if (!request) return;
     this.requests.delete(number);
@@ -120,7 +120,7 @@ export class RateController {
     this.measure(request);
     if (request.pieces > 0) this.tailDrops = this.tailDrops * TAIL_DROP_DECAY + 1;
 
-    const verdict = this.queue.add(request.sentAtMs + heldMs, nowMs);
+    const verdict = this.queue.add(request.sentAtMs + heldMs, nowMs, isForwarded);
     if (verdict === "congested" || this.tailDrops > MOST_TAIL_DROPS) this.backOff();
     else if (verdict === "clear" && this.ceiling / this.clients <= this.rate) this.grow();
   }

@@ -103,6 +103,13 @@ test("a model comes through the server, and speeds up when a direct link opens",
   until(() => has(joiner), 30_000);
 });
 
+test("a packet lost on the way through the server is not taken for a queue", async () => {
+  const { room, until, host } = await roomWith(4 * 2 ** 20, "regional");
+  const joiner = room.join({ scene: null });
+  room.setDirect(host, joiner, false);
+  until(() => has(joiner), 25_000);
+});
+
 /** Hands that never rest, tracked at 72 Hz. */
 const WAVING = {
   name: "waving",
@@ -156,7 +163,7 @@ test("a deep queue that builds at the source is not taken for a slower route", (
     controller.sent(receipt.number, Array(count).fill(receipt.number), timeline.now);
     freeAtMs = Math.max(freeAtMs, timeline.now) + count * PIECE_MS;
     timeline.at(timeline.now + DELAY_MS + waitMs, () => {
-      controller.receiptArrived(receipt, timeline.now);
+      controller.receiptArrived(receipt, timeline.now, false);
       controller.pieceArrived(receipt.number, timeline.now);
     });
   }
