@@ -1,5 +1,3 @@
-export { type ConnectOptions, connect } from "./lab/connect.ts";
-export { type SimulatedRoom, simulate, type Traffic } from "./lab/simulate.ts";
 export type {
   AvatarView,
   Body,
@@ -23,12 +21,14 @@ export type {
   RunStatus,
   Verdict,
   View,
-} from "./peer/api.ts";
-export { startBot } from "./peer/bots/bot.ts";
-export type { TimingName } from "./peer/forces/timing/names.ts";
-export type { Network, NetworkName } from "./peer/network/networks.ts";
-export type { Pose, Quat, Vec3 } from "./peer/pose.ts";
-export { type Recording, readRecording } from "./peer/recording/recording.ts";
+} from "./assembly/api.ts";
+export { startBot } from "./assembly/bots/bot.ts";
+export { type Recording, readRecording } from "./assembly/recording/recording.ts";
+export type { Scene } from "./assembly/world/scene.ts";
+export { type ConnectOptions, connect } from "./lab/connect.ts";
+export { type SimulatedRoom, simulate, type Traffic } from "./lab/simulate.ts";
+export type { Network, NetworkName } from "./modules/emulation/networks.ts";
+export type { TimingName } from "./modules/simulation/timing/names.ts";
+export type { Pose, Quat, Vec3 } from "./peer/math.ts";
 export { newRoomCode } from "./peer/transport/link.ts";
 export type { LinkState, TransportStatus } from "./peer/transport/status.ts";
-export type { Scene } from "./peer/world/scene.ts";

@@ -1,4 +1,4 @@
-import { TIMING_NAMES } from "../peer/forces/timing/names.ts";
+import { TIMING_NAMES } from "../modules/simulation/timing/names.ts";
 import {
   invitationLink,
   newRoomCode,

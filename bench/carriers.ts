@@ -1,9 +1,9 @@
+import type { Peer } from "../assembly/api.ts";
 import { spreadOf } from "../lab/bench/fidelity.ts";
 import { durationOf, excerpt, type Motion, postureAt } from "../lab/bench/motion.ts";
 import { DRAW_MS, drawTimes, play, WARM_UP_MS } from "../lab/bench/playback.ts";
 import { openSimulation } from "../lab/simulate.ts";
-import type { Peer } from "../peer/api.ts";
-import { distance, subtract, type Vec3 } from "../peer/pose.ts";
+import { distance, subtract, type Vec3 } from "../peer/math.ts";
 import { take } from "./handling.ts";
 import { nth, printTable, type Section } from "./section.ts";
 

@@ -1,8 +1,8 @@
 import { recordBots } from "../lab/bench/bot-motion.ts";
 import { durationOf, excerpt, type Motion, moved, postureAt } from "../lab/bench/motion.ts";
 import { openSimulation } from "../lab/simulate.ts";
-import { flat, subtract, type Vec3 } from "../peer/pose.ts";
-import { seededRandom } from "../peer/random.ts";
+import { seededRandom } from "../modules/emulation/random.ts";
+import { flat, subtract, type Vec3 } from "../peer/math.ts";
 import { nth } from "./section.ts";
 
 export const PLAZA_RADIUS = 25;

@@ -1,8 +1,8 @@
 import { max, quantile } from "simple-statistics";
 import { DRAW_MS, WARM_UP_MS } from "../lab/bench/playback.ts";
 import { openSimulation } from "../lab/simulate.ts";
-import { networks } from "../peer/network/networks.ts";
-import { seededRandom } from "../peer/random.ts";
+import { networks } from "../modules/emulation/networks.ts";
+import { seededRandom } from "../modules/emulation/random.ts";
 import { showsToolHeld, toggleTool } from "./handling.ts";
 import { printTable, type Section, type Target } from "./section.ts";
 

@@ -1,11 +1,11 @@
+import type { Peer } from "../assembly/api.ts";
+import { startBot } from "../assembly/bots/bot.ts";
+import { readScene } from "../assembly/world/scene.ts";
 import { chanceFrom } from "../lab/faults/chance.ts";
 import { builtInScene } from "../lab/scene-file.ts";
 import { openSimulation, type Simulation } from "../lab/simulate.ts";
-import type { Peer } from "../peer/api.ts";
-import { startBot } from "../peer/bots/bot.ts";
 import { FRAME_MS } from "../peer/host.ts";
-import { mix, UNTURNED, type Vec3 } from "../peer/pose.ts";
-import { readScene } from "../peer/world/scene.ts";
+import { mix, UNTURNED, type Vec3 } from "../peer/math.ts";
 
 // How a room's cost grows with time spent in it, and with what is built in it. Needs --expose-gc.
 

@@ -1,5 +1,5 @@
-import type { Peer } from "../peer/api.ts";
-import { UNTURNED } from "../peer/pose.ts";
+import type { Peer } from "../assembly/api.ts";
+import { UNTURNED } from "../peer/math.ts";
 
 /** Puts the right hand on a grip of the entity and takes it. Returns the id of what was taken. */
 export function take(peer: Peer, entityId: string, grip = 0): string {

@@ -1,8 +1,8 @@
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Peer } from "../assembly/api.ts";
 import { starterScene } from "../lab/check/starter.ts";
-import type { Peer } from "../peer/api.ts";
 import { limits } from "../peer/limits.ts";
 import type { Defer } from "./real/cast.ts";
 

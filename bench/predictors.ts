@@ -1,7 +1,7 @@
 import type { Fidelity } from "../lab/bench/fidelity.ts";
 import { fidelityTable } from "../lab/bench/table.ts";
 import { showMotion } from "../lab/bench/two-peers.ts";
-import { DEFAULT_TUNING } from "../peer/streams/traffic.ts";
+import { DEFAULT_TUNING } from "../peer/pose/traffic.ts";
 import { measureAll, type Section } from "./section.ts";
 
 /** Each order of prediction with each way of converging. */

@@ -2,8 +2,8 @@ import { fidelityOf } from "../lab/bench/fidelity.ts";
 import { postureAt, postureOf } from "../lab/bench/motion.ts";
 import { drawTimes } from "../lab/bench/playback.ts";
 import { showMotion } from "../lab/bench/two-peers.ts";
-import { add } from "../peer/pose.ts";
-import { seededRandom } from "../peer/random.ts";
+import { seededRandom } from "../modules/emulation/random.ts";
+import { add } from "../peer/math.ts";
 import { nth, printTable, type Section } from "./section.ts";
 
 const REST_MS = 60_000;

@@ -4,8 +4,8 @@ import type { Motion } from "../lab/bench/motion.ts";
 import { readMotion } from "../lab/bench/motion-file.ts";
 import { fidelityTable } from "../lab/bench/table.ts";
 import { showMotion } from "../lab/bench/two-peers.ts";
-import { networks } from "../peer/network/networks.ts";
-import { PACKET_OVERHEAD_BYTES } from "../peer/streams/traffic.ts";
+import { networks } from "../modules/emulation/networks.ts";
+import { PACKET_OVERHEAD_BYTES } from "../peer/pose/traffic.ts";
 
 const BOTS_NOTE = "No recording was given, so this is the bots' motion, which is not like a person's.";
 const LEGEND = `Errors are mean / p95, against the true pose at that instant, drawn at 72 Hz over a simulated link.

@@ -1,6 +1,6 @@
+import type { Peer, View } from "../assembly/api.ts";
+import { startBotAs } from "../assembly/bots/bot.ts";
 import { connect } from "../lab/connect.ts";
-import type { Peer, View } from "../peer/api.ts";
-import { startBotAs } from "../peer/bots/bot.ts";
 import { invitationLink, requireRoomCode } from "../peer/transport/link.ts";
 import { interrupted } from "./interrupted.ts";
 

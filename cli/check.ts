@@ -1,8 +1,8 @@
+import { minutesAndSeconds } from "../assembly/duration.ts";
+import { type Scene, SceneError } from "../assembly/world/scene.ts";
 import { attempt } from "../lab/check/attempt.ts";
 import { openScene } from "../lab/scene-file.ts";
 import { counted } from "../lab/wording.ts";
-import { minutesAndSeconds } from "../peer/time/duration.ts";
-import { type Scene, SceneError } from "../peer/world/scene.ts";
 
 const MOST_BOTS = 3;
 const PLACES_NAMED = 6;

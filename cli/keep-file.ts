@@ -1,7 +1,7 @@
 import { constants } from "node:fs";
 import { access, mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { readRoomFile, roomFileOf } from "../peer/room-file.ts";
+import { readRoomFile, roomFileOf } from "../peer/log/room-file.ts";
 import { deriveRoomKeys } from "../peer/transport/room-keys.ts";
 import { updateFile } from "./keep-update.ts";
 

@@ -1,5 +1,5 @@
 import { setTimeout as pause } from "node:timers/promises";
-import type { Peer } from "../peer/api.ts";
+import type { Peer } from "../assembly/api.ts";
 import { mergeIntoKeptFile, reasonOf } from "./keep-file.ts";
 
 /** Between writes, so that a busy room costs the disk two a second at most. */

@@ -1,5 +1,5 @@
 import { closeSync, openSync, writeFileSync } from "node:fs";
-import type { Peer } from "../peer/api.ts";
+import type { Peer } from "../assembly/api.ts";
 import { limits } from "../peer/limits.ts";
 
 function onFile<Result>(path: string, act: () => Result): Result {

@@ -1,4 +1,6 @@
 import { readFile } from "node:fs/promises";
+import { isRecordingFile } from "../assembly/recording/chunks.ts";
+import { readRecording } from "../assembly/recording/recording.ts";
 import { causeOf } from "../lab/report/file-fault.ts";
 import { combine, readResults } from "../lab/report/read-results.ts";
 import { recordingReport } from "../lab/report/recording-report.ts";
@@ -6,8 +8,6 @@ import type { Report } from "../lab/report/report.ts";
 import { studyReport } from "../lab/report/study-report.ts";
 import { writeReport } from "../lab/report/write.ts";
 import type { StudyResult } from "../lab/trial-result.ts";
-import { isRecordingFile } from "../peer/recording/chunks.ts";
-import { readRecording } from "../peer/recording/recording.ts";
 
 export async function report(files: string[], { out }: { out: string }): Promise<void> {
   console.log(`The report is at ${await writeReport(await reportOn(files), out, files)}`);

@@ -1,5 +1,5 @@
+import { writeServedScene } from "../assembly/scene-files/served.ts";
 import { isBuiltIn, loadScene } from "../lab/scene-file.ts";
-import { writeServedScene } from "../peer/scene-files/served.ts";
 
 export interface ServedScene {
   name: string;

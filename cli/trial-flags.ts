@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option } from "commander";
-import { TIMING_NAMES } from "../peer/forces/timing/names.ts";
-import { networks } from "../peer/network/networks.ts";
-import { deliveries } from "../peer/streams/deliveries.ts";
+import { deliveries } from "../lab/deliveries.ts";
+import { networks } from "../modules/emulation/networks.ts";
+import { TIMING_NAMES } from "../modules/simulation/timing/names.ts";
 
 /** The flags of `joinery trial` that are settings of a study, with the name that each has there if it differs. */
 const SETTINGS: [flags: string, description: string, key?: string][] = [

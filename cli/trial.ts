@@ -1,6 +1,6 @@
+import { minutesAndSeconds } from "../assembly/duration.ts";
 import { readStudy, STUDY_FORMAT, type Study, StudyError } from "../lab/study/study.ts";
 import { RESULTS_FORMAT, type TrialResult } from "../lab/trial-result.ts";
-import { minutesAndSeconds } from "../peer/time/duration.ts";
 import { recordToFile } from "./record-file.ts";
 import { runStudy } from "./study.ts";
 import { flagOf, settingsOf } from "./trial-flags.ts";

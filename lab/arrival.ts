@@ -1,4 +1,4 @@
-import type { Peer } from "../peer/api.ts";
+import type { Peer } from "../assembly/api.ts";
 import { limits } from "../peer/limits.ts";
 import { EMPTY_ROOM_MS, isUp, type Problem, type TransportStatus } from "../peer/transport/status.ts";
 import type { WebRtcTransport } from "../peer/transport/webrtc.ts";

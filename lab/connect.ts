@@ -1,13 +1,13 @@
-import type { Peer } from "../peer/api.ts";
+import type { Peer } from "../assembly/api.ts";
+import { createPeer } from "../assembly/peer.ts";
+import { readServedScene } from "../assembly/scene-files/served.ts";
+import { loadPhysics } from "../assembly/world/rapier.ts";
+import { type Scene, SceneError, withTiming } from "../assembly/world/scene.ts";
 import { limits } from "../peer/limits.ts";
-import { createPeer } from "../peer/peer.ts";
-import { readServedScene } from "../peer/scene-files/served.ts";
 import { parseLink, requireRoomCode, servedScenePath } from "../peer/transport/link.ts";
 import { realHost } from "../peer/transport/real-host.ts";
 import type { TransportStatus } from "../peer/transport/status.ts";
 import { createWebRtcTransport } from "../peer/transport/webrtc.ts";
-import { loadPhysics } from "../peer/world/rapier.ts";
-import { type Scene, SceneError, withTiming } from "../peer/world/scene.ts";
 import { arrival } from "./arrival.ts";
 import { download } from "./download.ts";
 import { loadWrtc } from "./node-wrtc.ts";

@@ -1,7 +1,7 @@
-import type { EntityView, Peer } from "../peer/api.ts";
-import { lowestPoint, ORIGIN, type Pose } from "../peer/pose.ts";
-import { carriersOf, needsTwo } from "../peer/world/entity-views.ts";
-import type { Kind } from "../peer/world/scene.ts";
+import type { EntityView, Peer } from "../assembly/api.ts";
+import { carriersOf, needsTwo } from "../assembly/world/entity-views.ts";
+import type { Kind } from "../assembly/world/scene.ts";
+import { lowestPoint, ORIGIN, type Pose } from "../peer/math.ts";
 
 const UNDER_GROUND = -0.001;
 const CLEAR_OF_GROUND = 0.02;

@@ -1,9 +1,9 @@
 import { createReadStream } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { type OpenedScene, openSceneFile } from "../assembly/scene-files/open.ts";
+import { readScene, type Scene, SceneError } from "../assembly/world/scene.ts";
 import { limits } from "../peer/limits.ts";
-import { type OpenedScene, openSceneFile } from "../peer/scene-files/open.ts";
-import { readScene, type Scene, SceneError } from "../peer/world/scene.ts";
 import { builtInScenes } from "../scenes/index.ts";
 
 export const builtInNames = (): string => [...builtInScenes.keys()].join(", ");

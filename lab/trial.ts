@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import * as v from "valibot";
-import type { Peer, View } from "../peer/api.ts";
-import { startBot } from "../peer/bots/bot.ts";
+import type { Peer, View } from "../assembly/api.ts";
+import { startBot } from "../assembly/bots/bot.ts";
 import { FRAME_MS } from "../peer/host.ts";
 import { InvariantWatch } from "./invariants.ts";
 import { ChallengeWatch } from "./measures/challenge.ts";

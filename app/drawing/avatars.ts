@@ -1,4 +1,4 @@
-import { type AvatarView, type Body, HANDS, type Hand } from "../../peer/api.ts";
+import { type AvatarView, type Body, HANDS, type Hand } from "../../assembly/api.ts";
 import {
   add,
   addScaled,
@@ -15,7 +15,7 @@ import {
   UP,
   type Vec3,
   yaw,
-} from "../../peer/pose.ts";
+} from "../../peer/math.ts";
 import { headingOf, sideOf } from "../input/stance.ts";
 import { at, type Brush, type Piece } from "./brush.ts";
 import type { Form } from "./forms.ts";

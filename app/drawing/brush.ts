@@ -1,5 +1,5 @@
 import { type BufferGeometry, Color, type Material, Matrix4, type Object3D, Quaternion, Vector3 } from "three";
-import type { Model } from "../../peer/models/model.ts";
+import type { Model } from "../../modules/assets/model.ts";
 import {
   compose,
   distance,
@@ -11,7 +11,7 @@ import {
   UNTURNED,
   UP,
   type Vec3,
-} from "../../peer/pose.ts";
+} from "../../peer/math.ts";
 import { Batch } from "./batch.ts";
 import { type Finish, finishes } from "./finishes.ts";
 import { type Form, forms } from "./forms.ts";

@@ -1,3 +1,4 @@
+import type { Scene } from "../../assembly/world/scene.ts";
 import {
   add,
   addScaled,
@@ -14,8 +15,7 @@ import {
   UP,
   type Vec3,
   yaw,
-} from "../../peer/pose.ts";
-import type { Scene } from "../../peer/world/scene.ts";
+} from "../../peer/math.ts";
 import type { Moment } from "../room/stay.ts";
 import { at, type Brush } from "./brush.ts";
 import type { Tags } from "./tags.ts";

@@ -1,3 +1,4 @@
+import type { Carry, Lift } from "../../assembly/world/challenge.ts";
 import {
   add,
   addScaled,
@@ -12,8 +13,7 @@ import {
   UP,
   type Vec3,
   yaw,
-} from "../../peer/pose.ts";
-import type { Carry, Lift } from "../../peer/world/challenge.ts";
+} from "../../peer/math.ts";
 import { type Attempt, attemptIn, effortsIn } from "../guide/challenge.ts";
 import { nameOf, type Situation } from "../guide/situation.ts";
 import { sideOf } from "../input/stance.ts";

@@ -12,7 +12,7 @@ import {
   subtract,
   UP,
   type Vec3,
-} from "../../peer/pose.ts";
+} from "../../peer/math.ts";
 
 const SETTLE_MS = 160;
 /** Metres a second. Anything faster is a teleport. */

@@ -11,7 +11,7 @@ import {
   type Scene,
   SphereGeometry,
 } from "three";
-import { add, type Vec3, yaw } from "../../peer/pose.ts";
+import { add, type Vec3, yaw } from "../../peer/math.ts";
 import { at, Brush } from "./brush.ts";
 import { lawn, seeded, sky } from "./textures.ts";
 

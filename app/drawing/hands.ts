@@ -1,4 +1,4 @@
-import { type Body, HANDS, type Hand, type View } from "../../peer/api.ts";
+import { type Body, HANDS, type Hand, type View } from "../../assembly/api.ts";
 import {
   addScaled,
   compose,
@@ -10,7 +10,7 @@ import {
   subtract,
   toWorld,
   type Vec3,
-} from "../../peer/pose.ts";
+} from "../../peer/math.ts";
 import { sideOf } from "../input/stance.ts";
 import { at, type Brush } from "./brush.ts";
 

@@ -1,4 +1,4 @@
-import { add, addScaled, UP, type Vec3 } from "../../peer/pose.ts";
+import { add, addScaled, UP, type Vec3 } from "../../peer/math.ts";
 import { at, type Brush, type Piece } from "./brush.ts";
 
 /** A scissor lift whose deck is at `feet`. There is none on the ground. */

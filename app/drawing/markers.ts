@@ -1,5 +1,5 @@
-import type { PointView } from "../../peer/api.ts";
-import { add, clamp, distance, fromDegrees, normalise, stepToward, subtract, type Vec3 } from "../../peer/pose.ts";
+import type { PointView } from "../../assembly/api.ts";
+import { add, clamp, distance, fromDegrees, normalise, stepToward, subtract, type Vec3 } from "../../peer/math.ts";
 import { freeSpots } from "../guide/free-spots.ts";
 import type { Step } from "../guide/next-step.ts";
 import { freeGrips, heldBy, isFinished, pendingPoints, type Situation, seatsFor } from "../guide/situation.ts";

@@ -1,6 +1,6 @@
-import type { MarkView } from "../../peer/api.ts";
-import { addScaled, clamp, distance, fromDegrees, type Pose, UP, type Vec3 } from "../../peer/pose.ts";
-import { MARK_MS } from "../../peer/streams/remarks.ts";
+import type { MarkView } from "../../assembly/api.ts";
+import { MARK_MS } from "../../modules/chat.ts";
+import { addScaled, clamp, distance, fromDegrees, type Pose, UP, type Vec3 } from "../../peer/math.ts";
 import type { Brush } from "./brush.ts";
 import type { Tags } from "./tags.ts";
 

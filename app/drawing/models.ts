@@ -1,4 +1,4 @@
-import type { Model } from "../../peer/models/model.ts";
+import type { Model } from "../../modules/assets/model.ts";
 import { readModel, type Surface } from "./read-model.ts";
 
 const read = new Map<string, Surface[] | "reading" | "unreadable">();

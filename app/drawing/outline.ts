@@ -6,9 +6,9 @@ import {
   LineSegments,
   type Object3D,
 } from "three";
-import type { PlaceView, View } from "../../peer/api.ts";
-import { compose, toWorld } from "../../peer/pose.ts";
-import type { Scene, Shape } from "../../peer/world/scene.ts";
+import type { PlaceView, View } from "../../assembly/api.ts";
+import type { Scene, Shape } from "../../assembly/world/scene.ts";
+import { compose, toWorld } from "../../peer/math.ts";
 import type { Brush } from "./brush.ts";
 import { forms } from "./forms.ts";
 

@@ -1,5 +1,5 @@
 import type { Scene as World } from "three";
-import { fromDegrees, ORIGIN } from "../../peer/pose.ts";
+import { fromDegrees, ORIGIN } from "../../peer/math.ts";
 import type { Line } from "../guide/chat.ts";
 import type { Cues } from "../input/device.ts";
 import { colourOf, coloursOf } from "../room/colours.ts";

@@ -1,5 +1,5 @@
 import type { Object3D } from "three";
-import type { Pose } from "../../peer/pose.ts";
+import type { Pose } from "../../peer/math.ts";
 
 export function place(object: Object3D, { position, orientation }: Pose): void {
   object.position.fromArray(position);

@@ -16,7 +16,7 @@ import {
   Vector3,
 } from "three";
 import { GLTFLoader, type GLTFLoaderPlugin, type GLTFParser } from "three/addons/loaders/GLTFLoader.js";
-import { packModel } from "../../peer/models/pack.ts";
+import { packModel } from "../../modules/assets/pack.ts";
 
 /** All of a model that has one texture, or none. Together, a model's surfaces fill a unit cube. */
 export interface Surface {

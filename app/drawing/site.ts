@@ -1,6 +1,6 @@
-import type { EntityView, View } from "../../peer/api.ts";
-import { compose, fromDegrees, lowestPoint, type Pose, toWorld, type Vec3 } from "../../peer/pose.ts";
-import type { Attachment, Kind, Scene, Stack } from "../../peer/world/scene.ts";
+import type { EntityView, View } from "../../assembly/api.ts";
+import type { Attachment, Kind, Scene, Stack } from "../../assembly/world/scene.ts";
+import { compose, fromDegrees, lowestPoint, type Pose, toWorld, type Vec3 } from "../../peer/math.ts";
 import { at, type Brush, type Piece } from "./brush.ts";
 
 const ALONG_Z = fromDegrees([-90, 0, 0]);

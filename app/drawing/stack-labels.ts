@@ -1,5 +1,5 @@
-import { add, clamp, distance, dot, flat, normalise, subtract, type Vec3 } from "../../peer/pose.ts";
-import type { Stack } from "../../peer/world/scene.ts";
+import type { Stack } from "../../assembly/world/scene.ts";
+import { add, clamp, distance, dot, flat, normalise, subtract, type Vec3 } from "../../peer/math.ts";
 
 /** In heights of a tag. */
 const WIDTH = { ofALetter: 0.36, ofTheEnds: 0.7 };

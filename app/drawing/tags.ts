@@ -9,7 +9,7 @@ import {
   PlaneGeometry,
   ShaderMaterial,
 } from "three";
-import type { Vec3 } from "../../peer/pose.ts";
+import type { Vec3 } from "../../peer/math.ts";
 import { fillRounded, font, INK, SLATE, wrap } from "./text.ts";
 import { canvasOf } from "./textures.ts";
 

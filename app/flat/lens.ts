@@ -1,5 +1,5 @@
 import type { PerspectiveCamera } from "three";
-import { clamp } from "../../peer/pose.ts";
+import { clamp } from "../../peer/math.ts";
 
 /** In degrees. */
 const USUAL_HEIGHT = 68;

@@ -1,4 +1,4 @@
-import { toLocal, type Vec3 } from "../../peer/pose.ts";
+import { toLocal, type Vec3 } from "../../peer/math.ts";
 import { heldBy, pendingPoints, seatsFor } from "../guide/situation.ts";
 import type { Lens } from "../input/screen/sight-line.ts";
 import type { Moment } from "../room/stay.ts";

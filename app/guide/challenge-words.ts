@@ -1,6 +1,6 @@
-import type { Ending } from "../../peer/api.ts";
-import { minutesAndSeconds } from "../../peer/time/duration.ts";
-import type { Carry, Lift } from "../../peer/world/challenge.ts";
+import type { Ending } from "../../assembly/api.ts";
+import { minutesAndSeconds } from "../../assembly/duration.ts";
+import type { Carry, Lift } from "../../assembly/world/challenge.ts";
 import { type Attempt, pressesIn } from "./challenge.ts";
 import type { Step } from "./next-step.ts";
 import { carriersOf, freeGrips, heldBy, nameOf, type Situation } from "./situation.ts";

@@ -1,4 +1,4 @@
-import type { Peer } from "../../peer/api.ts";
+import type { Peer } from "../../assembly/api.ts";
 import type { Section } from "../menu/menu.ts";
 import type { Messages } from "./messages.ts";
 

@@ -1,4 +1,4 @@
-import type { LinkView, Peer, PeerStatus } from "../../peer/api.ts";
+import type { LinkView, Peer, PeerStatus } from "../../assembly/api.ts";
 import { limits } from "../../peer/limits.ts";
 import {
   EMPTY_ROOM_MS,

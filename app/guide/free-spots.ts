@@ -1,5 +1,5 @@
-import { distance, type Pose } from "../../peer/pose.ts";
-import type { Wood } from "../../peer/world/wood.ts";
+import type { Wood } from "../../assembly/world/wood.ts";
+import { distance, type Pose } from "../../peer/math.ts";
 import { type Holding, isCarriedBy, type Situation, TAKE_OUT } from "./situation.ts";
 
 /** A fastener's middle is no further than this from the mouth of its hole. */

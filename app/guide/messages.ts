@@ -1,4 +1,4 @@
-import type { Notice, Verdict } from "../../peer/api.ts";
+import type { Notice, Verdict } from "../../assembly/api.ts";
 
 export interface Message {
   text: string;

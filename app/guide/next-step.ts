@@ -1,7 +1,7 @@
-import type { EntityView } from "../../peer/api.ts";
-import { distance, type Vec3 } from "../../peer/pose.ts";
-import { minutesAndSeconds } from "../../peer/time/duration.ts";
-import { needsTwo } from "../../peer/world/entity-views.ts";
+import type { EntityView } from "../../assembly/api.ts";
+import { minutesAndSeconds } from "../../assembly/duration.ts";
+import { needsTwo } from "../../assembly/world/entity-views.ts";
+import { distance, type Vec3 } from "../../peer/math.ts";
 import { attemptIn } from "./challenge.ts";
 import { challengeStep } from "./challenge-words.ts";
 import { freeSpots } from "./free-spots.ts";

@@ -1,7 +1,7 @@
-import type { Body, EntityView, Hand, Peer, PlaceView, PointView, View } from "../../peer/api.ts";
-import { toWorld, type Vec3 } from "../../peer/pose.ts";
-import { carriersOf, needsTwo } from "../../peer/world/entity-views.ts";
-import type { Kind, Scene } from "../../peer/world/scene.ts";
+import type { Body, EntityView, Hand, Peer, PlaceView, PointView, View } from "../../assembly/api.ts";
+import { carriersOf, needsTwo } from "../../assembly/world/entity-views.ts";
+import type { Kind, Scene } from "../../assembly/world/scene.ts";
+import { toWorld, type Vec3 } from "../../peer/math.ts";
 
 /** One frame of the room, as this participant sees it. The functions here only read it. */
 export interface Situation {

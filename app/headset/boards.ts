@@ -1,4 +1,4 @@
-import { aboutAxis, compose, distance, IDENTITY, type Pose, slerp, yaw } from "../../peer/pose.ts";
+import { aboutAxis, compose, distance, IDENTITY, type Pose, slerp, yaw } from "../../peer/math.ts";
 import { headingOf } from "../input/stance.ts";
 import type { Menu } from "../menu/menu.ts";
 import { MenuBoard } from "./menu-board.ts";

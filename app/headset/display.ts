@@ -1,5 +1,5 @@
 import { Group, type Object3D, type WebGLProgramParametersWithUniforms } from "three";
-import { aboutAxis, compose, distance, IDENTITY, type Pose, type Vec3 } from "../../peer/pose.ts";
+import { aboutAxis, compose, distance, IDENTITY, type Pose, type Vec3 } from "../../peer/math.ts";
 import { Brush } from "../drawing/brush.ts";
 import { place } from "../drawing/place.ts";
 import { Board } from "../drawing/text.ts";

@@ -1,4 +1,4 @@
-import { clamp } from "../../peer/pose.ts";
+import { clamp } from "../../peer/math.ts";
 import type { Item, Section } from "../menu/menu.ts";
 import type { Cell, PanelSize, Ruler } from "./panel.ts";
 

@@ -1,4 +1,4 @@
-import { addScaled, FORWARD, type Pose, relativeTo, rotate } from "../../peer/pose.ts";
+import { addScaled, FORWARD, type Pose, relativeTo, rotate } from "../../peer/math.ts";
 
 /** In pixels from the panel's top left. */
 export type Box = [x: number, y: number, width: number, height: number];

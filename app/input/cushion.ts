@@ -1,4 +1,4 @@
-import { addScaled, capLength, ORIGIN, scale, subtract, type Vec3 } from "../../peer/pose.ts";
+import { addScaled, capLength, ORIGIN, scale, subtract, type Vec3 } from "../../peer/math.ts";
 
 const RADIANS_A_SECOND = 5;
 /** Under half of what makes a loose load slide, in m/s². */

@@ -1,4 +1,4 @@
-import type { Pose, Vec3 } from "../../peer/pose.ts";
+import type { Pose, Vec3 } from "../../peer/math.ts";
 import type { Deed } from "../guide/next-step.ts";
 import type { Situation } from "../guide/situation.ts";
 

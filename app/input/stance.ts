@@ -1,4 +1,4 @@
-import type { Hand } from "../../peer/api.ts";
+import type { Hand } from "../../assembly/api.ts";
 import {
   add,
   capLength,
@@ -12,7 +12,7 @@ import {
   subtract,
   type Vec3,
   yaw,
-} from "../../peer/pose.ts";
+} from "../../peer/math.ts";
 import type { Holding } from "../guide/situation.ts";
 
 export const LIFT_MOST = 2.5;

@@ -1,6 +1,6 @@
+import { openSceneFile } from "../../assembly/scene-files/open.ts";
+import type { Scene } from "../../assembly/world/scene.ts";
 import { limits } from "../../peer/limits.ts";
-import { openSceneFile } from "../../peer/scene-files/open.ts";
-import type { Scene } from "../../peer/world/scene.ts";
 import type { Chosen } from "./chosen-files.ts";
 
 const readUpTo = async (file: File, mostBytes: number): Promise<Uint8Array> =>

@@ -1,4 +1,4 @@
-import { TIMING_NAMES } from "../../peer/forces/timing/names.ts";
+import { TIMING_NAMES } from "../../modules/simulation/timing/names.ts";
 import { newRoomCode, normaliseRoomCode } from "../../peer/transport/link.ts";
 import { byId, element, make } from "../dom.ts";
 import { type Chosen, readChosen } from "./chosen-files.ts";

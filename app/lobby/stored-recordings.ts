@@ -1,4 +1,4 @@
-import { minutesAndSeconds } from "../../peer/time/duration.ts";
+import { minutesAndSeconds } from "../../assembly/duration.ts";
 import { byId, element } from "../dom.ts";
 import { whyNotStored } from "../storage/database.ts";
 import { download, readChosenRecording } from "../storage/files.ts";

@@ -1,5 +1,5 @@
+import type { Scene } from "../../assembly/world/scene.ts";
 import { limits } from "../../peer/limits.ts";
-import type { Scene } from "../../peer/world/scene.ts";
 
 /** All that is needed to enter a room. */
 export interface Visit {

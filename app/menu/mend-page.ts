@@ -1,6 +1,6 @@
-import type { EntityView, Peer } from "../../peer/api.ts";
-import { distance } from "../../peer/pose.ts";
-import { homeOf } from "../../peer/world/scene.ts";
+import type { EntityView, Peer } from "../../assembly/api.ts";
+import { homeOf } from "../../assembly/world/scene.ts";
+import { distance } from "../../peer/math.ts";
 import type { Stay } from "../room/stay.ts";
 import type { Item, Section } from "./menu.ts";
 

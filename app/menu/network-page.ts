@@ -1,5 +1,5 @@
-import type { LinkView, Peer } from "../../peer/api.ts";
-import { type Network, type NetworkName, networks } from "../../peer/network/networks.ts";
+import type { LinkView, Peer } from "../../assembly/api.ts";
+import { type Network, type NetworkName, networks } from "../../modules/emulation/networks.ts";
 import type { Item, Section } from "./menu.ts";
 
 export const SAMPLE_MS = 500;

@@ -1,5 +1,5 @@
-import type { View } from "../../peer/api.ts";
-import { EYE_HEIGHT, raise } from "../../peer/pose.ts";
+import type { View } from "../../assembly/api.ts";
+import { EYE_HEIGHT, raise } from "../../peer/math.ts";
 import type { Situation } from "../guide/situation.ts";
 import type { DockButton } from "../headset/boards.ts";
 import { movementItems } from "../headset/comfort.ts";

@@ -1,5 +1,5 @@
-import { clamp } from "../../peer/pose.ts";
-import { minutesAndSeconds } from "../../peer/time/duration.ts";
+import { minutesAndSeconds } from "../../assembly/duration.ts";
+import { clamp } from "../../peer/math.ts";
 
 export const SPEEDS = [0.25, 0.5, 1, 2, 4, 8];
 export const SKIP_MS = 10_000;

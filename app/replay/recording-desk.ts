@@ -1,6 +1,6 @@
-import type { Peer, Recorder } from "../../peer/api.ts";
+import type { Peer, Recorder } from "../../assembly/api.ts";
+import { minutesAndSeconds } from "../../assembly/duration.ts";
 import { limits } from "../../peer/limits.ts";
-import { minutesAndSeconds } from "../../peer/time/duration.ts";
 import type { Warning } from "../guide/company.ts";
 import type { Messages } from "../guide/messages.ts";
 import { recordedRoom, rememberRecordedRoom } from "../lobby/visit.ts";

@@ -1,7 +1,7 @@
-import { add, FORWARD, scale } from "../../peer/pose.ts";
-import { RecordingError } from "../../peer/recording/chunks.ts";
-import { type Recording, readRecording } from "../../peer/recording/recording.ts";
-import { minutesAndSeconds } from "../../peer/time/duration.ts";
+import { minutesAndSeconds } from "../../assembly/duration.ts";
+import { RecordingError } from "../../assembly/recording/chunks.ts";
+import { type Recording, readRecording } from "../../assembly/recording/recording.ts";
+import { add, FORWARD, scale } from "../../peer/math.ts";
 import { Messages } from "../guide/messages.ts";
 import type { Situation } from "../guide/situation.ts";
 import { statusOf } from "../guide/status.ts";

@@ -1,4 +1,4 @@
-import type { Body, Outcome } from "../../peer/api.ts";
+import type { Body, Outcome } from "../../assembly/api.ts";
 import type { Means } from "../input/headset/turn.ts";
 
 type Actor = Means["peer"];

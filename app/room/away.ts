@@ -1,5 +1,5 @@
 import type { WebXRManager } from "three";
-import type { Peer } from "../../peer/api.ts";
+import type { Peer } from "../../assembly/api.ts";
 
 /** Tells the peer when the tab is hidden or the headset is lifted, and when the person is back. */
 export function reportAway(peer: Peer, xr: WebXRManager, signal: AbortSignal): void {

@@ -1,5 +1,5 @@
-import type { Peer } from "../../peer/api.ts";
-import { type Manner, startBotAs } from "../../peer/bots/bot.ts";
+import type { Peer } from "../../assembly/api.ts";
+import { type Manner, startBotAs } from "../../assembly/bots/bot.ts";
 import { limits } from "../../peer/limits.ts";
 import type { Item } from "../menu/menu.ts";
 

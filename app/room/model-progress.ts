@@ -1,4 +1,4 @@
-import type { Peer } from "../../peer/api.ts";
+import type { Peer } from "../../assembly/api.ts";
 import type { Message } from "../guide/messages.ts";
 
 /** In steps of this many per cent, as a screen reader says each change. */

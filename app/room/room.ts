@@ -1,6 +1,6 @@
 import { createNanoEvents } from "nanoevents";
-import { flat } from "../../peer/pose.ts";
-import { RoomFileError } from "../../peer/room-file.ts";
+import { RoomFileError } from "../../peer/log/room-file.ts";
+import { flat } from "../../peer/math.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import { startFlat } from "../flat/flat.ts";
 import { Chat } from "../guide/chat.ts";

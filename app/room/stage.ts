@@ -1,6 +1,6 @@
 import AFRAME, { type Entity, type Scene } from "aframe";
 import { PerspectiveCamera } from "three";
-import { IDENTITY, type Pose } from "../../peer/pose.ts";
+import { IDENTITY, type Pose } from "../../peer/math.ts";
 import { place } from "../drawing/place.ts";
 import { MOVING_ROOM } from "../lobby/visit.ts";
 

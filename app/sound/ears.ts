@@ -1,4 +1,4 @@
-import { IDENTITY, type Pose, toLocal, type Vec3 } from "../../peer/pose.ts";
+import { IDENTITY, type Pose, toLocal, type Vec3 } from "../../peer/math.ts";
 
 /** Full loudness within 1.5 m, and a fifth of it at 10 m, so that a call still carries across the garden. */
 const FALLOFF = { distanceModel: "inverse", refDistance: 1.5, rolloffFactor: 0.7 } as const;

@@ -1,4 +1,4 @@
-import type { Vec3 } from "../../peer/pose.ts";
+import type { Vec3 } from "../../peer/math.ts";
 import type { Ears } from "./ears.ts";
 import { type Effect, type Layer, RECIPES } from "./recipes.ts";
 

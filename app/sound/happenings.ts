@@ -1,6 +1,6 @@
-import type { EntityView, Hand } from "../../peer/api.ts";
-import { distance, toWorld, type Vec3 } from "../../peer/pose.ts";
-import { reach } from "../../peer/world/reach.ts";
+import type { EntityView, Hand } from "../../assembly/api.ts";
+import { reach } from "../../assembly/world/reach.ts";
+import { distance, toWorld, type Vec3 } from "../../peer/math.ts";
 import { heldBy, isFinished, type Situation } from "../guide/situation.ts";
 
 /** More changes than this in one frame are a merge of two histories, not something being done now. */

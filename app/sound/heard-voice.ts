@@ -1,4 +1,4 @@
-import { ORIGIN, type Vec3 } from "../../peer/pose.ts";
+import { ORIGIN, type Vec3 } from "../../peer/math.ts";
 import type { VoiceLine } from "../../peer/transport/voice-line.ts";
 import type { Ears, Source } from "./ears.ts";
 import { SpeechMeter } from "./speech-meter.ts";

@@ -13,7 +13,7 @@ export function download(file: Uint8Array, name: string): void {
 
 /** Rejects, with a message fit to show, a file that is damaged, too large or too new. */
 export async function readChosenFile(chosen: File): Promise<Uint8Array> {
-  const { readRoomFile } = await import("../../peer/room-file.ts").catch(adviseReload);
+  const { readRoomFile } = await import("../../peer/log/room-file.ts").catch(adviseReload);
   // Enough to be refused as too large, without filling the memory with a film chosen by mistake.
   const file = new Uint8Array(await chosen.slice(0, 2 * limits.roomBytes).arrayBuffer());
   readRoomFile(file);
@@ -22,7 +22,7 @@ export async function readChosenFile(chosen: File): Promise<Uint8Array> {
 
 /** Rejects, with a message fit to show, a file that is too large, or is not a sound recording as far as checksums go. */
 export async function readChosenRecording(chosen: File): Promise<Uint8Array> {
-  const { readChunks, requireRecordingSize } = await import("../../peer/recording/chunks.ts").catch(adviseReload);
+  const { readChunks, requireRecordingSize } = await import("../../assembly/recording/chunks.ts").catch(adviseReload);
   requireRecordingSize(chosen.size);
   const file = new Uint8Array(await chosen.arrayBuffer());
   readChunks(file);

@@ -1,5 +1,5 @@
-import type { Peer } from "../../peer/api.ts";
-import { RoomFileError, readRoomFile, roomFileOf } from "../../peer/room-file.ts";
+import type { Peer } from "../../assembly/api.ts";
+import { RoomFileError, readRoomFile, roomFileOf } from "../../peer/log/room-file.ts";
 import { appendUpdates, mergeUpdates, type RoomSummary, readUpdates, whyNotStored } from "./database.ts";
 import {
   canLeaveUnconfirmed,

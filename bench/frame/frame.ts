@@ -1,9 +1,9 @@
 import { fork } from "node:child_process";
 import { max, mean, quantile } from "simple-statistics";
+import { startBot } from "../../assembly/bots/bot.ts";
 import { type Motion, postureAt } from "../../lab/bench/motion.ts";
 import { drawTimes, play, WARM_UP_MS } from "../../lab/bench/playback.ts";
 import { openSimulation } from "../../lab/simulate.ts";
-import { startBot } from "../../peer/bots/bot.ts";
 import { recordedCrowd } from "../crowd.ts";
 import { take } from "../handling.ts";
 import { nth, printTable, type Section } from "../section.ts";

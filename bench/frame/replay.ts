@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { PerformanceObserver } from "node:perf_hooks";
 import { setTimeout } from "node:timers/promises";
 import * as Y from "yjs";
-import { createPeer } from "../../peer/peer.ts";
+import { createPeer } from "../../assembly/peer.ts";
+import { loadPhysics } from "../../assembly/world/rapier.ts";
 import type { TransportEvents } from "../../peer/transport/port.ts";
-import { loadPhysics } from "../../peer/world/rapier.ts";
 import type { Tape } from "./tape.ts";
 
 // A process that holds one peer and nothing else, so that its heap and its pauses are that peer's alone.

@@ -1,6 +1,6 @@
-import type { Body, Peer } from "../../peer/api.ts";
-import { Repeater } from "../../peer/ownership/repeater.ts";
-import { createPeer, type PeerOptions } from "../../peer/peer.ts";
+import type { Body, Peer } from "../../assembly/api.ts";
+import { createPeer, type PeerOptions } from "../../assembly/peer.ts";
+import { Repeater } from "../../peer/log/redundant-sender.ts";
 
 export type Input =
   | { type: "frame" }

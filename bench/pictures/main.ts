@@ -2,10 +2,10 @@
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { carriersOf, type Situation } from "../../app/guide/situation.ts";
+import type { View } from "../../assembly/api.ts";
+import { startBot } from "../../assembly/bots/bot.ts";
 import { openSimulation } from "../../lab/simulate.ts";
-import type { View } from "../../peer/api.ts";
-import { startBot } from "../../peer/bots/bot.ts";
-import { add, fromDegrees, type Pose, type Vec3, yaw } from "../../peer/pose.ts";
+import { add, fromDegrees, type Pose, type Vec3, yaw } from "../../peer/math.ts";
 import { lookingAt, Studio } from "./studio.ts";
 
 /** One that gives the builders colours that stand out on grass. */

@@ -6,7 +6,7 @@ import { statusOf } from "../../app/guide/status.ts";
 import type {} from "../../app/room/handle.ts";
 import type { Moment } from "../../app/room/stay.ts";
 import { startServer } from "../../cli/server.ts";
-import { aboutAxis, flat, length, multiply, type Pose, subtract, type Vec3, yaw } from "../../peer/pose.ts";
+import { aboutAxis, flat, length, multiply, type Pose, subtract, type Vec3, yaw } from "../../peer/math.ts";
 import { findChromium } from "../../scripts/chromium.js";
 
 export interface Shot {

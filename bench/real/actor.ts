@@ -1,9 +1,9 @@
+import type { Peer } from "../../assembly/api.ts";
 import { loadServedScenes } from "../../cli/served-scenes.ts";
 import { startServer } from "../../cli/server.ts";
 import { type Motion, type Posture, postureAt } from "../../lab/bench/motion.ts";
 import { drawTimes, shownIn } from "../../lab/bench/playback.ts";
 import { connect } from "../../lab/connect.ts";
-import type { Peer } from "../../peer/api.ts";
 import { limits } from "../../peer/limits.ts";
 import { showsToolHeld, toggleTool } from "../handling.ts";
 import { modelShareOf } from "../model-scene.ts";

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import type { Motion } from "../../lab/bench/motion.ts";
 import { fidelityTable } from "../../lab/bench/table.ts";
-import { networks } from "../../peer/network/networks.ts";
+import { networks } from "../../modules/emulation/networks.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import type { TestHost } from "../../tests/support/namespaces.ts";
 import { nth, printTable, type Section } from "../section.ts";

@@ -1,8 +1,8 @@
 import { setTimeout } from "node:timers/promises";
+import { HANDS } from "../../assembly/api.ts";
 import { accuracyOf } from "../../lab/bench/fidelity.ts";
 import { durationOf, type Motion } from "../../lab/bench/motion.ts";
-import { HANDS } from "../../peer/api.ts";
-import { networks } from "../../peer/network/networks.ts";
+import { networks } from "../../modules/emulation/networks.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import { writeModelScene } from "../model-scene.ts";
 import { nth, printTable, type Section } from "../section.ts";

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
-import type { Network } from "../../peer/network/networks.ts";
+import type { Network } from "../../modules/emulation/networks.ts";
 import { type TestHost, testNetwork } from "../../tests/support/namespaces.ts";
 import type { Defer } from "./cast.ts";
 

@@ -3,8 +3,8 @@ import { type Fidelity, fidelityOf, type Showing } from "../../lab/bench/fidelit
 import { durationOf, type Motion } from "../../lab/bench/motion.ts";
 import { WARM_UP_MS } from "../../lab/bench/playback.ts";
 import { fidelityTable } from "../../lab/bench/table.ts";
-import { networks } from "../../peer/network/networks.ts";
-import { seededRandom } from "../../peer/random.ts";
+import { networks } from "../../modules/emulation/networks.ts";
+import { seededRandom } from "../../modules/emulation/random.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import type { TestHost } from "../../tests/support/namespaces.ts";
 import { LOSSY, reportDelays } from "../events.ts";

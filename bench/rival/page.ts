@@ -1,6 +1,6 @@
 import type { Entity, Scene } from "aframe";
 import type { BodyPart, Posture } from "../../lab/bench/motion.ts";
-import type { Pose } from "../../peer/pose.ts";
+import type { Pose } from "../../peer/math.ts";
 
 // These functions are sent to Chromium as text, so each may use only its argument and the page's globals.
 

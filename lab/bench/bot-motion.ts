@@ -1,5 +1,5 @@
-import type { Peer } from "../../peer/api.ts";
-import { startBot } from "../../peer/bots/bot.ts";
+import type { Peer } from "../../assembly/api.ts";
+import { startBot } from "../../assembly/bots/bot.ts";
 import { openSimulation, type Simulation } from "../simulate.ts";
 import { type Motion, type Posture, postureOf } from "./motion.ts";
 

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { parse as parsePath } from "node:path";
 import { type Info, parse } from "csv-parse/sync";
 import { limits } from "../../peer/limits.ts";
-import { type Pose, type Quat, unit } from "../../peer/pose.ts";
+import { type Pose, type Quat, unit } from "../../peer/math.ts";
 import { BODY_PARTS, type BodyPart, type Motion, type Posture, postureOf } from "./motion.ts";
 
 const COLUMNS = [

@@ -1,4 +1,4 @@
-import { add, mixPoses, type Pose, type Vec3 } from "../../peer/pose.ts";
+import { add, mixPoses, type Pose, type Vec3 } from "../../peer/math.ts";
 
 export const BODY_PARTS = ["head", "left", "right"] as const;
 export type BodyPart = (typeof BODY_PARTS)[number];

@@ -1,5 +1,5 @@
-import type { Peer, View } from "../../peer/api.ts";
-import { PACKET_OVERHEAD_BYTES } from "../../peer/streams/traffic.ts";
+import type { Peer, View } from "../../assembly/api.ts";
+import { PACKET_OVERHEAD_BYTES } from "../../peer/pose/traffic.ts";
 import type { Simulation } from "../simulate.ts";
 import { type Motion, type Posture, postureOf } from "./motion.ts";
 

@@ -1,7 +1,7 @@
+import type { Network, NetworkName } from "../../modules/emulation/networks.ts";
+import { seededRandom } from "../../modules/emulation/random.ts";
 import { limits } from "../../peer/limits.ts";
-import type { Network, NetworkName } from "../../peer/network/networks.ts";
-import { seededRandom } from "../../peer/random.ts";
-import type { StreamTuning } from "../../peer/streams/traffic.ts";
+import type { StreamTuning } from "../../peer/pose/traffic.ts";
 import { openSimulation } from "../simulate.ts";
 import type { Showing } from "./fidelity.ts";
 import { durationOf, type Motion, type Posture, postureAt } from "./motion.ts";

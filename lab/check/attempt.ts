@@ -1,4 +1,4 @@
-import type { PlaceView } from "../../peer/api.ts";
+import type { PlaceView } from "../../assembly/api.ts";
 import { runTrial } from "../trial.ts";
 
 export interface Attempt {

@@ -1,4 +1,4 @@
-import { seededRandom } from "../../peer/random.ts";
+import { seededRandom } from "../../modules/emulation/random.ts";
 
 export interface Chance {
   of(probability: number): boolean;

@@ -1,5 +1,5 @@
-import type { Peer } from "../../peer/api.ts";
-import { add, distance } from "../../peer/pose.ts";
+import type { Peer } from "../../assembly/api.ts";
+import { add, distance } from "../../peer/math.ts";
 import type { Simulation } from "../simulate.ts";
 import type { Chance } from "./chance.ts";
 

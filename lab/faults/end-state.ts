@@ -1,6 +1,6 @@
-import type { EntityView, FastenerView, Peer } from "../../peer/api.ts";
-import { distance, length, lowestPoint } from "../../peer/pose.ts";
-import type { Solid } from "../../peer/world/scene.ts";
+import type { EntityView, FastenerView, Peer } from "../../assembly/api.ts";
+import type { Solid } from "../../assembly/world/scene.ts";
+import { distance, length, lowestPoint } from "../../peer/math.ts";
 
 const TOUCHING = 0.03;
 

@@ -1,5 +1,5 @@
-import { HANDS, type Hand, type Peer } from "../../peer/api.ts";
-import { distance, stepToward, UNTURNED, type Vec3 } from "../../peer/pose.ts";
+import { HANDS, type Hand, type Peer } from "../../assembly/api.ts";
+import { distance, stepToward, UNTURNED, type Vec3 } from "../../peer/math.ts";
 import type { Chance } from "./chance.ts";
 
 const HAND_SPEED = 4;

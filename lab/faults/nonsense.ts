@@ -1,17 +1,17 @@
 import * as Y from "yjs";
-import { cubeDynamics } from "../../peer/forces/cube.ts";
-import { flatten } from "../../peer/forces/dynamics.ts";
-import { stretcherDynamics } from "../../peer/forces/stretcher.ts";
+import { cubeDynamics } from "../../assembly/challenges/cube.ts";
+import { stretcherDynamics } from "../../assembly/challenges/stretcher.ts";
+import { takeIds } from "../../assembly/world/ledger.ts";
+import type { Fact, PackedPose, PackedVector } from "../../assembly/world/records.ts";
+import { Room } from "../../assembly/world/room.ts";
+import type { Scene } from "../../assembly/world/scene.ts";
+import type { World } from "../../assembly/world/world.ts";
+import { flatten } from "../../modules/simulation/dynamics.ts";
 import { limits } from "../../peer/limits.ts";
+import type { Turn } from "../../peer/log/epoch.ts";
+import { readRoomFile, roomFileOf } from "../../peer/log/room-file.ts";
 import { PEER_ID, peerIdOf } from "../../peer/peer-id.ts";
-import { readRoomFile, roomFileOf } from "../../peer/room-file.ts";
-import { RoomClock } from "../../peer/time/room-clock.ts";
-import { takeIds } from "../../peer/world/ledger.ts";
-import type { Fact, PackedPose, PackedVector } from "../../peer/world/records.ts";
-import { Room } from "../../peer/world/room.ts";
-import type { Scene } from "../../peer/world/scene.ts";
-import type { Turn } from "../../peer/world/turns.ts";
-import type { World } from "../../peer/world/world.ts";
+import { RoomClock } from "../../peer/session/room-clock.ts";
 import type { Chance } from "./chance.ts";
 
 const MALFORMED = [-1, 0.5, 2 ** 48 + 1, 2 ** 53, 1e300, Number.POSITIVE_INFINITY, Number.NaN];

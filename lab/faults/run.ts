@@ -1,7 +1,7 @@
-import { HANDS, type Peer } from "../../peer/api.ts";
-import { startBot } from "../../peer/bots/bot.ts";
+import { HANDS, type Peer } from "../../assembly/api.ts";
+import { startBot } from "../../assembly/bots/bot.ts";
+import type { Network } from "../../modules/emulation/networks.ts";
 import { FRAME_MS } from "../../peer/host.ts";
-import type { Network } from "../../peer/network/networks.ts";
 import { InvariantWatch } from "../invariants.ts";
 import { openSimulation, type Simulation } from "../simulate.ts";
 import { type Chance, chanceFrom } from "./chance.ts";

@@ -1,4 +1,4 @@
-import type { EntityView, Hand, Peer } from "../../peer/api.ts";
+import type { EntityView, Hand, Peer } from "../../assembly/api.ts";
 import {
   add,
   FORWARD,
@@ -10,7 +10,7 @@ import {
   turnBetween,
   UNTURNED,
   type Vec3,
-} from "../../peer/pose.ts";
+} from "../../peer/math.ts";
 import type { Chance } from "./chance.ts";
 
 const DOWN = turnBetween(FORWARD, [0, -1, 0]);

@@ -1,7 +1,7 @@
 import { mean, quantile, sum } from "simple-statistics";
-import type { Peer } from "../../peer/api.ts";
-import { ORIGIN } from "../../peer/pose.ts";
-import type { Challenge } from "../../peer/world/challenge.ts";
+import type { Peer } from "../../assembly/api.ts";
+import type { Challenge } from "../../assembly/world/challenge.ts";
+import { ORIGIN } from "../../peer/math.ts";
 import type { ChallengeResult } from "../trial-result.ts";
 import { widestGap } from "./drift.ts";
 

@@ -1,5 +1,5 @@
-import type { EntityView } from "../../peer/api.ts";
-import { distance, type Vec3 } from "../../peer/pose.ts";
+import type { EntityView } from "../../assembly/api.ts";
+import { distance, type Vec3 } from "../../peer/math.ts";
 import type { TrialResult } from "../trial-result.ts";
 import { percentiles } from "./percentiles.ts";
 

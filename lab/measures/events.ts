@@ -1,4 +1,4 @@
-import type { WorldRecord } from "../../peer/world/records.ts";
+import type { WorldRecord } from "../../assembly/world/records.ts";
 import type { TrialResult } from "../trial-result.ts";
 import { percentiles } from "./percentiles.ts";
 

@@ -1,4 +1,4 @@
-import { distance, length, scale, subtract, type Vec3 } from "../../peer/pose.ts";
+import { distance, length, scale, subtract, type Vec3 } from "../../peer/math.ts";
 import type { TrialResult } from "../trial-result.ts";
 import { percentiles } from "./percentiles.ts";
 

@@ -1,7 +1,7 @@
 import { mean, median } from "simple-statistics";
-import { type Body, HANDS, type Peer, type View } from "../../peer/api.ts";
-import { createPeer, type PeerOptions } from "../../peer/peer.ts";
-import { distance } from "../../peer/pose.ts";
+import { type Body, HANDS, type Peer, type View } from "../../assembly/api.ts";
+import { createPeer, type PeerOptions } from "../../assembly/peer.ts";
+import { distance } from "../../peer/math.ts";
 import type { TrialResult } from "../trial-result.ts";
 import { DriftMeter } from "./drift.ts";
 import { EventMeter } from "./events.ts";

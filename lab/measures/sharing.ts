@@ -1,7 +1,7 @@
-import { type Body, HANDS, type View } from "../../peer/api.ts";
-import { distance } from "../../peer/pose.ts";
-import { carriersOf } from "../../peer/world/entity-views.ts";
-import { reach } from "../../peer/world/reach.ts";
+import { type Body, HANDS, type View } from "../../assembly/api.ts";
+import { carriersOf } from "../../assembly/world/entity-views.ts";
+import { reach } from "../../assembly/world/reach.ts";
+import { distance } from "../../peer/math.ts";
 import type { TrialResult } from "../trial-result.ts";
 
 /** Times the three ways of sharing, from one participant's views. */

@@ -1,7 +1,7 @@
-import { decodeBulletin } from "../../peer/forces/bulletin.ts";
-import { decodeDatagram } from "../../peer/streams/datagram.ts";
-import { PACKET_OVERHEAD_BYTES } from "../../peer/streams/traffic.ts";
+import { decodeBulletin } from "../../modules/simulation/input-packet.ts";
+import { PACKET_OVERHEAD_BYTES } from "../../peer/pose/traffic.ts";
 import type { Transport } from "../../peer/transport/port.ts";
+import { decodeDatagram } from "../../peer/wire/datagram.ts";
 import type { TrialResult } from "../trial-result.ts";
 import { TRAFFIC_KINDS, type TrafficKind } from "./traffic-kinds.ts";
 

@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import { extent } from "simple-statistics";
-import { toWorld, type Vec3 } from "../../peer/pose.ts";
-import type { Scene, Solid } from "../../peer/world/scene.ts";
+import type { Scene, Solid } from "../../assembly/world/scene.ts";
+import { toWorld, type Vec3 } from "../../peer/math.ts";
 import { axisBelow, figureOf, sayTick, styleOf, WIDTH } from "./figure.ts";
 import type { Figure } from "./report.ts";
 import type { Participant, Waypoint } from "./survey.ts";

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { decodeText } from "../../peer/text-file.ts";
+import { decodeText } from "../../modules/assets/text-file.ts";
 import {
   RESULTS_FORMAT,
   type StudyResult,

@@ -1,4 +1,4 @@
-import type { Recording } from "../../peer/recording/recording.ts";
+import type { Recording } from "../../assembly/recording/recording.ts";
 import { counted, withUnit } from "../wording.ts";
 import { planViews } from "./plan-view.ts";
 import { recordedLinks } from "./recorded-links.ts";

@@ -1,6 +1,6 @@
-import type { View } from "../../peer/api.ts";
-import { distance, flat, type Vec3 } from "../../peer/pose.ts";
-import type { Recording } from "../../peer/recording/recording.ts";
+import type { View } from "../../assembly/api.ts";
+import type { Recording } from "../../assembly/recording/recording.ts";
+import { distance, flat, type Vec3 } from "../../peer/math.ts";
 import { SharingMeter } from "../measures/sharing.ts";
 
 const LOOK_MS = 50;

@@ -1,6 +1,6 @@
+import type { Timeline } from "../../modules/emulation/timeline.ts";
+import type { Bottleneck } from "../../modules/emulation/wire.ts";
 import type { Host } from "../../peer/host.ts";
-import type { Timeline } from "../../peer/network/timeline.ts";
-import type { Bottleneck } from "../../peer/network/wire.ts";
 
 export interface Traffic {
   count: number;

@@ -1,5 +1,5 @@
-import type { Timeline } from "../../peer/network/timeline.ts";
-import { isDown, type Wire } from "../../peer/network/wire.ts";
+import type { Timeline } from "../../modules/emulation/timeline.ts";
+import { isDown, type Wire } from "../../modules/emulation/wire.ts";
 import type { ConnectionName, DirectLink, DirectLinkOptions, Signal } from "../../peer/transport/sockets.ts";
 import type { Device } from "./device.ts";
 import type { Paths } from "./paths.ts";

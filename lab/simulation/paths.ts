@@ -1,6 +1,6 @@
-import type { Network } from "../../peer/network/networks.ts";
-import type { Timeline } from "../../peer/network/timeline.ts";
-import { type Conditions, isDown, Wire } from "../../peer/network/wire.ts";
+import type { Network } from "../../modules/emulation/networks.ts";
+import type { Timeline } from "../../modules/emulation/timeline.ts";
+import { type Conditions, isDown, Wire } from "../../modules/emulation/wire.ts";
 import type { Device } from "./device.ts";
 
 /** One direction between two devices. Its conditions apply on every route. */

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Timeline } from "../../modules/emulation/timeline.ts";
+import { type Conditions, isDown, Wire } from "../../modules/emulation/wire.ts";
 import { limits } from "../../peer/limits.ts";
-import type { Timeline } from "../../peer/network/timeline.ts";
-import { type Conditions, isDown, Wire } from "../../peer/network/wire.ts";
 import { isDroppable } from "../../peer/transport/forwarded-frame.ts";
 import type { Socket } from "../../peer/transport/sockets.ts";
 import { Rooms } from "../../server/rooms.ts";

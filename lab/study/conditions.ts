@@ -1,14 +1,14 @@
 import * as v from "valibot";
-import { TIMING_NAMES } from "../../peer/forces/timing/names.ts";
-import { limits } from "../../peer/limits.ts";
 import {
   type Network,
   type NetworkName,
   networkFields,
   networks,
   resolveNetwork,
-} from "../../peer/network/networks.ts";
-import { type DeliveryName, deliveries } from "../../peer/streams/deliveries.ts";
+} from "../../modules/emulation/networks.ts";
+import { TIMING_NAMES } from "../../modules/simulation/timing/names.ts";
+import { limits } from "../../peer/limits.ts";
+import { type DeliveryName, deliveries } from "../deliveries.ts";
 
 export function wholeFrom(least: number, most: number) {
   const message = `give a whole number from ${least} to ${most}`;

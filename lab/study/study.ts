@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import * as v from "valibot";
+import { decodeText, parseLooseJson, TextFileError } from "../../modules/assets/text-file.ts";
 import { limits } from "../../peer/limits.ts";
-import { decodeText, parseLooseJson, TextFileError } from "../../peer/text-file.ts";
 import { builtInScenes } from "../../scenes/index.ts";
 import paper from "../../studies/paper.json" with { type: "json" };
 import regions from "../../studies/regions.json" with { type: "json" };

@@ -2,7 +2,7 @@ import * as decoding from "lib0/decoding";
 import * as encoding from "lib0/encoding";
 import { messageYjsSyncStep1, messageYjsSyncStep2, messageYjsUpdate } from "y-protocols/sync";
 import * as Y from "yjs";
-import { isSoundUpdate } from "../sound-update.ts";
+import { isSoundUpdate } from "../yjs-update.ts";
 import type { TransportEvents } from "./port.ts";
 
 // The first byte of a message on the reliable channel.

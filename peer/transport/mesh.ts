@@ -1,7 +1,7 @@
 import type { Doc } from "yjs";
+import type { Detours } from "../../modules/emulation/link-conditioner.ts";
 import type { Host } from "../host.ts";
 import { limits } from "../limits.ts";
-import type { Detours } from "./detour.ts";
 import { DocumentSync } from "./document-sync.ts";
 import { FORGET_MS, Neighbour } from "./neighbour.ts";
 import { hasServer } from "./obstacles.ts";

@@ -1,4 +1,4 @@
-import type { Detours } from "./detour.ts";
+import type { Detours } from "../../modules/emulation/link-conditioner.ts";
 import { Dialler } from "./dialler.ts";
 import type { DocumentSync } from "./document-sync.ts";
 import { ForwardedLink } from "./forwarded-link.ts";

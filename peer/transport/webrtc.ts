@@ -1,11 +1,11 @@
-import { type Budget, Inbox } from "../network/inbox.ts";
+import { type Budget, Inbox } from "../../modules/emulation/inbox.ts";
+import { Detour, type Impairment } from "../../modules/emulation/link-conditioner.ts";
+import { RealTimeline } from "../../modules/emulation/real-timeline.ts";
 import type { Wrtc } from "./connection.ts";
-import { Detour, type Impairment } from "./detour.ts";
 import { requireRoomCode } from "./link.ts";
 import { Mesh, type MeshOptions } from "./mesh.ts";
 import { PeerLink } from "./peer-link.ts";
 import { realHost } from "./real-host.ts";
-import { RealTimeline } from "./real-timeline.ts";
 import { deriveRoomKeys } from "./room-keys.ts";
 import type { DirectLinkOptions, Socket } from "./sockets.ts";
 import type { VoiceListener } from "./voice-line.ts";

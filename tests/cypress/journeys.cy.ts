@@ -1,4 +1,4 @@
-import { toWorld } from "../../peer/pose.ts";
+import { toWorld } from "../../peer/math.ts";
 import { gripOf, inHand, must, placeIn } from "../support/browser-driver.ts";
 import { clickOn, friendSees, pageSees, type Seen, seenBy, setMicrophone, stayIn } from "./person.ts";
 

@@ -1,5 +1,5 @@
 // The person at the page. These may read the page, but act only by mouse and keyboard.
-import { clamp, toLocal, type Vec3 } from "../../peer/pose.ts";
+import { clamp, toLocal, type Vec3 } from "../../peer/math.ts";
 import type { Sight } from "../support/browser.ts";
 import { must } from "../support/browser-driver.ts";
 

@@ -7,11 +7,11 @@ import { createServer as createHttpServer } from "node:http";
 import { join, resolve } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocketServer } from "ws";
+import { readRecording } from "../../assembly/recording/recording.ts";
 import { init } from "../../cli/init.ts";
 import { jsonSchema } from "../../lab/check/json-schema.ts";
 import { connect } from "../../lab/connect.ts";
-import { readRecording } from "../../peer/recording/recording.ts";
-import { parseLooseJson } from "../../peer/text-file.ts";
+import { parseLooseJson } from "../../modules/assets/text-file.ts";
 import { expectRefusal, joinery, script, temporaryFolder } from "../support/programs.ts";
 import { enter, realRoom, together } from "../support/real-room.ts";
 

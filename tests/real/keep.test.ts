@@ -3,12 +3,12 @@
 import { existsSync, readdirSync, readFileSync, watch, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import type { Peer } from "../../assembly/api.ts";
 import { keptFilePath } from "../../cli/keep-file.ts";
 import { startServer } from "../../cli/server.ts";
 import { simulate } from "../../lab/simulate.ts";
-import type { Peer } from "../../peer/api.ts";
-import { UNTURNED } from "../../peer/pose.ts";
-import { readRoomFile } from "../../peer/room-file.ts";
+import { readRoomFile } from "../../peer/log/room-file.ts";
+import { UNTURNED } from "../../peer/math.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import { must } from "../support/browser-driver.ts";
 import { joinery, succeed, temporaryFolder } from "../support/programs.ts";

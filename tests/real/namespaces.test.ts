@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, type TestContext, test } from "vitest";
-import { add, type Vec3 } from "../../peer/pose.ts";
+import { add, type Vec3 } from "../../peer/math.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import { testNetwork } from "../support/namespaces.ts";
 import { JOINERY, start, temporaryFolder } from "../support/programs.ts";

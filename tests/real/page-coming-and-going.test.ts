@@ -1,9 +1,9 @@
 /** @module-tag long */
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import type { Peer } from "../../assembly/api.ts";
 import { startServer } from "../../cli/server.ts";
 import { type ConnectOptions, connect } from "../../lab/connect.ts";
-import type { Peer } from "../../peer/api.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import { launchBrowser, Tab } from "../support/browser.ts";
 import { HeadsetDriver } from "../support/browser-headset.ts";

@@ -1,7 +1,7 @@
 /** @module-tag long */
 import { expect, test } from "vitest";
 import { headingOf } from "../../app/input/stance.ts";
-import { distance } from "../../peer/pose.ts";
+import { distance } from "../../peer/math.ts";
 import type { Sight, Tab } from "../support/browser.ts";
 import { DesktopDriver } from "../support/browser-desktop.ts";
 import { gripOf, inHand, must } from "../support/browser-driver.ts";

@@ -1,7 +1,7 @@
 // Firefox and Chromium on hosts of their own, on one ordinary network. This runs what `npm run build` made.
 /** @module-tag long */
 import { expect, test } from "vitest";
-import { distance, ORIGIN, type Vec3 } from "../../peer/pose.ts";
+import { distance, ORIGIN, type Vec3 } from "../../peer/math.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import { DesktopDriver } from "../support/browser-desktop.ts";
 import { gripOf, inHand, must } from "../support/browser-driver.ts";

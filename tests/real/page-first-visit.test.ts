@@ -1,7 +1,7 @@
 /** @module-tag long */
 import { expect, test } from "vitest";
-import { toWorld } from "../../peer/pose.ts";
-import { readScene } from "../../peer/world/scene.ts";
+import { readScene } from "../../assembly/world/scene.ts";
+import { toWorld } from "../../peer/math.ts";
 import { builtInScenes } from "../../scenes/index.ts";
 import type { Sight } from "../support/browser.ts";
 import { DesktopDriver } from "../support/browser-desktop.ts";

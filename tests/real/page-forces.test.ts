@@ -1,6 +1,6 @@
 /** @module-tag long */
 import { expect, test } from "vitest";
-import { add, type Vec3 } from "../../peer/pose.ts";
+import { add, type Vec3 } from "../../peer/math.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import { builtInScenes } from "../../scenes/index.ts";
 import { wayAlongPath } from "../support/bearing.ts";

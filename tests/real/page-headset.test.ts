@@ -1,9 +1,9 @@
 /** @module-tag long */
 import { expect, onTestFinished, test } from "vitest";
 import { headingOf } from "../../app/input/stance.ts";
+import type { Peer } from "../../assembly/api.ts";
 import { connect } from "../../lab/connect.ts";
-import type { Peer } from "../../peer/api.ts";
-import { addScaled, distance, flat, normalise, stepToward, subtract, toWorld, type Vec3 } from "../../peer/pose.ts";
+import { addScaled, distance, flat, normalise, stepToward, subtract, toWorld, type Vec3 } from "../../peer/math.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import type { Sight, Tab } from "../support/browser.ts";
 import { fasten, gripOf, inHand, must, placeIn } from "../support/browser-driver.ts";

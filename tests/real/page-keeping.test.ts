@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
-import { roomFileOf } from "../../peer/room-file.ts";
+import { roomFileOf } from "../../peer/log/room-file.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import stored from "../fixtures/storage-format-1.json" with { type: "json" };
 import { launchProfile, type Tab } from "../support/browser.ts";

@@ -2,9 +2,9 @@
 import { readFile } from "node:fs/promises";
 import type { Page } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
+import { readRecording } from "../../assembly/recording/recording.ts";
 import { connect } from "../../lab/connect.ts";
-import { toWorld } from "../../peer/pose.ts";
-import { readRecording } from "../../peer/recording/recording.ts";
+import { toWorld } from "../../peer/math.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import { violationsIn } from "../support/axe.ts";
 import { must } from "../support/browser-driver.ts";

@@ -2,7 +2,7 @@
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { connect } from "../../lab/connect.ts";
-import { add, distance, rotate, subtract, type Vec3, yaw } from "../../peer/pose.ts";
+import { add, distance, rotate, subtract, type Vec3, yaw } from "../../peer/math.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import type { Sight, Tab } from "../support/browser.ts";
 import { DesktopDriver } from "../support/browser-desktop.ts";

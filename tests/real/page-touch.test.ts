@@ -1,10 +1,10 @@
 /** @module-tag long */
 import { expect, onTestFinished, test } from "vitest";
+import type { Peer } from "../../assembly/api.ts";
+import { readScene } from "../../assembly/world/scene.ts";
 import { connect } from "../../lab/connect.ts";
-import type { Peer } from "../../peer/api.ts";
-import { addScaled, distance, normalise, stepToward, subtract, toWorld, UNTURNED, type Vec3 } from "../../peer/pose.ts";
+import { addScaled, distance, normalise, stepToward, subtract, toWorld, UNTURNED, type Vec3 } from "../../peer/math.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
-import { readScene } from "../../peer/world/scene.ts";
 import { builtInScenes } from "../../scenes/index.ts";
 import { violationsIn } from "../support/axe.ts";
 import type { Sight } from "../support/browser.ts";

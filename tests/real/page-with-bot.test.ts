@@ -1,11 +1,11 @@
 /** @module-tag long */
 import { expect, onTestFinished, test } from "vitest";
+import type { EntityView } from "../../assembly/api.ts";
+import { startBot } from "../../assembly/bots/bot.ts";
+import { readScene } from "../../assembly/world/scene.ts";
 import { connect } from "../../lab/connect.ts";
-import type { EntityView } from "../../peer/api.ts";
-import { startBot } from "../../peer/bots/bot.ts";
-import { distance, toWorld, type Vec3 } from "../../peer/pose.ts";
+import { distance, toWorld, type Vec3 } from "../../peer/math.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
-import { readScene } from "../../peer/world/scene.ts";
 import { builtInScenes } from "../../scenes/index.ts";
 import type { Sight } from "../support/browser.ts";
 import { DesktopDriver } from "../support/browser-desktop.ts";

@@ -1,7 +1,7 @@
 /** @module-tag long */
 import { expect, test } from "vitest";
-import type { EntityView } from "../../peer/api.ts";
-import { add, distance, dot, relativeTo, rotate, toWorld, type Vec3 } from "../../peer/pose.ts";
+import type { EntityView } from "../../assembly/api.ts";
+import { add, distance, dot, relativeTo, rotate, toWorld, type Vec3 } from "../../peer/math.ts";
 import type { Sight, Tab } from "../support/browser.ts";
 import { DesktopDriver } from "../support/browser-desktop.ts";
 import { type Driver, fit, gripOf, inHand, must } from "../support/browser-driver.ts";

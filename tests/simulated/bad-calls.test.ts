@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { limits } from "../../peer/limits.ts";
-import { UNTURNED } from "../../peer/pose.ts";
-import { JOINTS } from "../../peer/streams/finger-coding.ts";
+import { UNTURNED } from "../../peer/math.ts";
+import { JOINTS } from "../../peer/pose/finger-coding.ts";
 import { avatarOf, expectAgreement, put, roomOf } from "../support/moves.ts";
 
 const NOT_NUMBERS = [Number.NaN, Number.POSITIVE_INFINITY, 1e200, "1", null, undefined, 1n, [1], true];

@@ -3,17 +3,17 @@ import { sha256 } from "@noble/hashes/sha2.js";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import * as Y from "yjs";
+import { createPeer } from "../../assembly/peer.ts";
+import { packPose } from "../../assembly/world/records.ts";
+import { readScene, SceneError } from "../../assembly/world/scene.ts";
 import { chanceFrom } from "../../lab/faults/chance.ts";
 import { faultsAtRest } from "../../lab/faults/end-state.ts";
 import { withNonsense } from "../../lab/faults/nonsense.ts";
 import { openSimulation } from "../../lab/simulate.ts";
 import { limits } from "../../peer/limits.ts";
-import { createPeer } from "../../peer/peer.ts";
-import { add, distance, UNTURNED } from "../../peer/pose.ts";
-import { RoomFileError, readRoomFile, roomFileOf } from "../../peer/room-file.ts";
-import { DatagramError, decodeDatagram, encodeDatagram } from "../../peer/streams/datagram.ts";
-import { packPose } from "../../peer/world/records.ts";
-import { readScene, SceneError } from "../../peer/world/scene.ts";
+import { RoomFileError, readRoomFile, roomFileOf } from "../../peer/log/room-file.ts";
+import { add, distance, UNTURNED } from "../../peer/math.ts";
+import { DatagramError, decodeDatagram, encodeDatagram } from "../../peer/wire/datagram.ts";
 import { onFace } from "../support/forces.ts";
 import {
   build,

@@ -9,7 +9,7 @@ import { parsePostures, readMotion } from "../../lab/bench/motion-file.ts";
 import { meterOn } from "../../lab/bench/playback.ts";
 import { showMotion } from "../../lab/bench/two-peers.ts";
 import { openSimulation } from "../../lab/simulate.ts";
-import { UNTURNED, yaw } from "../../peer/pose.ts";
+import { UNTURNED, yaw } from "../../peer/math.ts";
 import { temporaryFolder } from "../support/programs.ts";
 
 /** A posture every 10 ms, with every part at x = `xAt(seconds)`. */

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { startBot, startBotAs } from "../../peer/bots/bot.ts";
-import { distance, flat, stepToward, toWorld } from "../../peer/pose.ts";
+import { startBot, startBotAs } from "../../assembly/bots/bot.ts";
+import { distance, flat, stepToward, toWorld } from "../../peer/math.ts";
 import { importBundled } from "../support/bundled.ts";
 import {
   build,

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { aboutAxis, add, angleBetween, distance, rotate, scale, unit } from "../../peer/pose.ts";
-import { decodeFingers, encodeFingers, FINGER_BYTES } from "../../peer/streams/finger-coding.ts";
-import { decodeFrame, encodeFrame } from "../../peer/streams/frame-coding.ts";
-import { orientationOf, positionOf, quantise, STILL } from "../../peer/streams/sample.ts";
+import { aboutAxis, add, angleBetween, distance, rotate, scale, unit } from "../../peer/math.ts";
+import { decodeFingers, encodeFingers, FINGER_BYTES } from "../../peer/pose/finger-coding.ts";
+import { decodeFrame, encodeFrame } from "../../peer/pose/frame-coding.ts";
+import { orientationOf, positionOf, quantise, STILL } from "../../peer/pose/sample.ts";
 import { roomOf } from "../support/moves.ts";
 
 const SEEDED = { seed: 1, numRuns: 500 };

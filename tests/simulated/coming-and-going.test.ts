@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { startBot } from "../../assembly/bots/bot.ts";
 import { openSimulation } from "../../lab/simulate.ts";
-import { startBot } from "../../peer/bots/bot.ts";
-import { distance } from "../../peer/pose.ts";
+import { distance } from "../../peer/math.ts";
 import {
   avatarOf,
   expectAgreement,

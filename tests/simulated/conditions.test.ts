@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { networkBetween } from "../../lab/study/conditions.ts";
 import { loadStudy, readStudy } from "../../lab/study/study.ts";
-import { Inbox } from "../../peer/network/inbox.ts";
-import { networks, resolveNetwork } from "../../peer/network/networks.ts";
-import { Timeline } from "../../peer/network/timeline.ts";
-import { Wire } from "../../peer/network/wire.ts";
-import { seededRandom } from "../../peer/random.ts";
+import { Inbox } from "../../modules/emulation/inbox.ts";
+import { networks, resolveNetwork } from "../../modules/emulation/networks.ts";
+import { seededRandom } from "../../modules/emulation/random.ts";
+import { Timeline } from "../../modules/emulation/timeline.ts";
+import { Wire } from "../../modules/emulation/wire.ts";
 import { importBundled } from "../support/bundled.ts";
 import { temporaryFolder } from "../support/programs.ts";
 

@@ -31,10 +31,10 @@ test.each(pages)("every link in %s leads to a file, and to a heading in it", (pa
 });
 
 test.each(pages)("every source file that %s names exists", (page) => {
-  const sources = ["app", "cli", "lab", "peer", "server"].flatMap(filesIn);
+  const sources = ["app", "assembly", "cli", "lab", "modules", "peer", "server"].flatMap(filesIn);
   const paths = found(
     read(page),
-    /[` ]((?:app|bench|cli|examples|lab|peer|scenes|server|studies|tests)\/[\w./-]*)[` \n]/g,
+    /[` ]((?:app|assembly|bench|bindings|cli|examples|lab|modules|peer|scenes|server|studies|tests)\/[\w./-]*)[` \n]/g,
   );
   const names = found(read(page), /`([\w-]+\.ts)`/g);
   expect(paths.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { fieldOfView } from "../../app/flat/lens.ts";
 import { FRAME_MS } from "../../peer/host.ts";
-import { distance, dot, FORWARD, normalise, rotate, subtract } from "../../peer/pose.ts";
+import { distance, dot, FORWARD, normalise, rotate, subtract } from "../../peer/math.ts";
 import { build, entityOf, placeOf, put, roomOf, take } from "../support/moves.ts";
 import { sitAtAScreen } from "../support/screen.ts";
 

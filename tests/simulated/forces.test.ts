@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { startBot } from "../../assembly/bots/bot.ts";
+import { createPeer } from "../../assembly/peer.ts";
+import { readScene } from "../../assembly/world/scene.ts";
 import { openSimulation } from "../../lab/simulate.ts";
-import { startBot } from "../../peer/bots/bot.ts";
-import { decodeBulletin, encodeBulletin } from "../../peer/forces/bulletin.ts";
+import { decodeBulletin, encodeBulletin } from "../../modules/simulation/input-packet.ts";
 import { limits } from "../../peer/limits.ts";
-import { createPeer } from "../../peer/peer.ts";
-import { add, distance } from "../../peer/pose.ts";
-import { readScene } from "../../peer/world/scene.ts";
+import { add, distance } from "../../peer/math.ts";
 import { builtInScenes } from "../../scenes/index.ts";
 import { importBundled } from "../support/bundled.ts";
 import { apart, atTheCube, CUBE_HEIGHT, lift, onFace, pressTo } from "../support/forces.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { nextStep } from "../../app/guide/next-step.ts";
 import { situationOf } from "../../app/guide/situation.ts";
-import { add, distance, dot, rotate, subtract, toLocal, toWorld, UP } from "../../peer/pose.ts";
+import { add, distance, dot, rotate, subtract, toLocal, toWorld, UP } from "../../peer/math.ts";
 import { entityOf, positionOf, roomOf, take } from "../support/moves.ts";
 import { sitAtAScreen } from "../support/screen.ts";
 import { restOf, Wearer } from "../support/wearer.ts";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { headingOf } from "../../app/input/stance.ts";
-import { PALM } from "../../peer/actions/palm.ts";
-import { HANDS } from "../../peer/api.ts";
+import { PALM } from "../../assembly/actions/palm.ts";
+import { HANDS } from "../../assembly/api.ts";
 import { FRAME_MS } from "../../peer/host.ts";
 import {
   aboutAxis,
@@ -18,7 +18,7 @@ import {
   toLocal,
   toWorld,
   yaw,
-} from "../../peer/pose.ts";
+} from "../../peer/math.ts";
 import { rayFrom } from "../support/headset-panel.ts";
 import { entityOf, noticesOf, placeOf, positionOf, put, roomOf, take } from "../support/moves.ts";
 import { restOf, Wearer } from "../support/wearer.ts";

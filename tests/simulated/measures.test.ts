@@ -6,7 +6,7 @@ import { Observer } from "../../lab/measures/observer.ts";
 import { SharingMeter } from "../../lab/measures/sharing.ts";
 import { openSimulation } from "../../lab/simulate.ts";
 import { estimateOf, sayEstimate } from "../../lab/study/summary.ts";
-import { UNTURNED } from "../../peer/pose.ts";
+import { UNTURNED } from "../../peer/math.ts";
 import { put, sweep, take, watch } from "../support/moves.ts";
 
 // Each case is small enough to work out by hand.

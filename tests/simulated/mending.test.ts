@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { faultsAtRest } from "../../lab/faults/end-state.ts";
-import { distance } from "../../peer/pose.ts";
+import { distance } from "../../peer/math.ts";
 import {
   build,
   countOf,

@@ -1,16 +1,16 @@
 import { mean } from "simple-statistics";
 import { expect, test } from "vitest";
+import { createPeer } from "../../assembly/peer.ts";
+import { readRecording } from "../../assembly/recording/recording.ts";
 import { accuracyOf } from "../../lab/bench/fidelity.ts";
 import { postureOf } from "../../lab/bench/motion.ts";
 import { drawTimes, play, shownIn } from "../../lab/bench/playback.ts";
 import { openSimulation } from "../../lab/simulate.ts";
-import { PIECE_BYTES, readModelMessage, writeModelMessage } from "../../peer/models/messages.ts";
-import { RateController } from "../../peer/models/rate-controller.ts";
-import { networks } from "../../peer/network/networks.ts";
-import { Timeline } from "../../peer/network/timeline.ts";
-import { createPeer } from "../../peer/peer.ts";
-import { readRecording } from "../../peer/recording/recording.ts";
-import { roomFileOf } from "../../peer/room-file.ts";
+import { PIECE_BYTES, readModelMessage, writeModelMessage } from "../../modules/assets/messages.ts";
+import { RateController } from "../../modules/assets/rate-controller.ts";
+import { networks } from "../../modules/emulation/networks.ts";
+import { Timeline } from "../../modules/emulation/timeline.ts";
+import { roomFileOf } from "../../peer/log/room-file.ts";
 import { asGlb, pyramid, savedScene, withModel } from "../support/own-scene.ts";
 
 const modelIn = (scene) => scene?.models.get("leg.glb");

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import * as Y from "yjs";
 import { openSimulation } from "../../lab/simulate.ts";
-import { CausalGate } from "../../peer/ownership/gate.ts";
-import { add, distance } from "../../peer/pose.ts";
+import { CausalGate } from "../../peer/log/gate.ts";
+import { add, distance } from "../../peer/math.ts";
 import {
   build,
   entityOf,

@@ -1,10 +1,10 @@
 import { mean } from "simple-statistics";
 import { describe, expect, test } from "vitest";
 import { openSimulation } from "../../lab/simulate.ts";
-import { add, distance, UNTURNED } from "../../peer/pose.ts";
-import { seededRandom } from "../../peer/random.ts";
-import { Pacer } from "../../peer/streams/pacer.ts";
-import { DEFAULT_TUNING, traffic } from "../../peer/streams/traffic.ts";
+import { seededRandom } from "../../modules/emulation/random.ts";
+import { add, distance, UNTURNED } from "../../peer/math.ts";
+import { Pacer } from "../../peer/pose/pacer.ts";
+import { DEFAULT_TUNING, traffic } from "../../peer/pose/traffic.ts";
 import { atTheCube } from "../support/forces.ts";
 import {
   avatarOf,

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { NetworkPage, SAMPLE_MS } from "../../app/menu/network-page.ts";
 import { Settings } from "../../app/menu/settings.ts";
+import { createPeer } from "../../assembly/peer.ts";
 import { openSimulation } from "../../lab/simulate.ts";
-import { Neighbours } from "../../peer/network/neighbours.ts";
-import { createPeer } from "../../peer/peer.ts";
-import { seededRandom } from "../../peer/random.ts";
+import { Neighbours } from "../../modules/emulation/neighbours.ts";
+import { seededRandom } from "../../modules/emulation/random.ts";
 import { entityOf, expectAgreement, liftBeam } from "../support/moves.ts";
 
 function storeOf(text) {

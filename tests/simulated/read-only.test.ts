@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import * as vectors from "../../peer/forces/vectors.ts";
-import * as geometry from "../../peer/pose.ts";
-import { readRecording } from "../../peer/recording/recording.ts";
-import { decodeFingers, FINGER_BYTES } from "../../peer/streams/finger-coding.ts";
+import * as vectors from "../../assembly/challenges/vectors.ts";
+import { readRecording } from "../../assembly/recording/recording.ts";
+import * as geometry from "../../peer/math.ts";
+import { decodeFingers, FINGER_BYTES } from "../../peer/pose/finger-coding.ts";
 import { atTheCube, lift } from "../support/forces.ts";
 import { build, entityOf, expectAgreement, put, roomOf, take } from "../support/moves.ts";
 import { cross, nail } from "../support/yard.ts";

@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
+import { startBot } from "../../assembly/bots/bot.ts";
+import { ChunkWriter } from "../../assembly/recording/chunks.ts";
+import { readRecording } from "../../assembly/recording/recording.ts";
 import { openSimulation } from "../../lab/simulate.ts";
 import { runTrial } from "../../lab/trial.ts";
-import { startBot } from "../../peer/bots/bot.ts";
 import { limits } from "../../peer/limits.ts";
-import { UNTURNED } from "../../peer/pose.ts";
-import { ChunkWriter } from "../../peer/recording/chunks.ts";
-import { readRecording } from "../../peer/recording/recording.ts";
-import { decodeFingers, FINGER_BYTES } from "../../peer/streams/finger-coding.ts";
+import { UNTURNED } from "../../peer/math.ts";
+import { decodeFingers, FINGER_BYTES } from "../../peer/pose/finger-coding.ts";
 import { build, put, roomOf, sweep, until } from "../support/moves.ts";
 
 const FIXTURE = readFileSync(new URL("../fixtures/recording-format-1.joinrec", import.meta.url));

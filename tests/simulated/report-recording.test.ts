@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
 import { report } from "../../cli/report.ts";
 import { openSimulation } from "../../lab/simulate.ts";
-import { add } from "../../peer/pose.ts";
+import { add } from "../../peer/math.ts";
 import { build, liftBeam, watch } from "../support/moves.ts";
 import { reportOn, saved } from "../support/reports.ts";
 

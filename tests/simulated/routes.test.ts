@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { openSimulation } from "../../lab/simulate.ts";
 import { limits } from "../../peer/limits.ts";
-import { distance } from "../../peer/pose.ts";
+import { distance } from "../../peer/math.ts";
 import { largeRoomFile } from "../support/large-room.ts";
 import {
   avatarOf,

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { NodeIO } from "@gltf-transform/core";
 import { describe, expect, test } from "vitest";
+import { readScene } from "../../assembly/world/scene.ts";
 import { jsonSchema } from "../../lab/check/json-schema.ts";
 import { builtInScene, loadScene, openScene } from "../../lab/scene-file.ts";
+import { parseLooseJson } from "../../modules/assets/text-file.ts";
 import { limits } from "../../peer/limits.ts";
-import { parseLooseJson } from "../../peer/text-file.ts";
-import { readScene } from "../../peer/world/scene.ts";
 import { asGlb, pyramid, STARTER, savedScene, withModel } from "../support/own-scene.ts";
 
 const refusalOf = (text, beside = {}) =>

@@ -1,10 +1,10 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readScene } from "../../assembly/world/scene.ts";
 import { builtInScene, loadScene } from "../../lab/scene-file.ts";
 import { simulate } from "../../lab/simulate.ts";
 import { runTrial } from "../../lab/trial.ts";
-import { readScene } from "../../peer/world/scene.ts";
 import { savedScene } from "../support/own-scene.ts";
 
 const archway = () => JSON.parse(builtInScene("archway").text);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { distance } from "../../peer/pose.ts";
+import { distance } from "../../peer/math.ts";
 import {
   build,
   entityOf,

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { openSimulation } from "../../lab/simulate.ts";
-import { distance } from "../../peer/pose.ts";
-import { seededRandom } from "../../peer/random.ts";
+import { seededRandom } from "../../modules/emulation/random.ts";
+import { distance } from "../../peer/math.ts";
 import { atTheCube, lift } from "../support/forces.ts";
 import { avatarOf, expectAgreement, holdersOf, positionOf, put, roomOf, sweep, take, watch } from "../support/moves.ts";
 

@@ -6,7 +6,7 @@ import { gainOf, Hearing } from "../../app/sound/hearing.ts";
 import { peoplePage } from "../../app/sound/people-page.ts";
 import { strainsOf } from "../../app/sound/strain.ts";
 import { FRAME_MS } from "../../peer/host.ts";
-import { add, distance } from "../../peer/pose.ts";
+import { add, distance } from "../../peer/math.ts";
 import {
   build,
   entityOf,

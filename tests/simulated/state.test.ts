@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import * as Y from "yjs";
 import { builtInScene } from "../../lab/scene-file.ts";
 import { openSimulation } from "../../lab/simulate.ts";
-import { add, distance, lowestPoint } from "../../peer/pose.ts";
+import { add, distance, lowestPoint } from "../../peer/math.ts";
 import {
   build,
   countOf,

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { openSimulation } from "../../lab/simulate.ts";
-import { add, distance, mix } from "../../peer/pose.ts";
-import { decodeDatagram, PROTOCOL_VERSION } from "../../peer/streams/datagram.ts";
-import { decodeFrame } from "../../peer/streams/frame-coding.ts";
-import { RoomClock } from "../../peer/time/room-clock.ts";
+import { add, distance, mix } from "../../peer/math.ts";
+import { decodeFrame } from "../../peer/pose/frame-coding.ts";
+import { RoomClock } from "../../peer/session/room-clock.ts";
+import { decodeDatagram, PROTOCOL_VERSION } from "../../peer/wire/datagram.ts";
 import {
   entityOf,
   expectAgreement,

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { add, distance, IDENTITY, lowestPoint, toWorld } from "../../peer/pose.ts";
+import { add, distance, IDENTITY, lowestPoint, toWorld } from "../../peer/math.ts";
 import {
   build,
   countOf,

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import * as Y from "yjs";
+import { createPeer } from "../../assembly/peer.ts";
 import { openSimulation } from "../../lab/simulate.ts";
-import { splitTime, timeAsUpdate } from "../../peer/kept-time.ts";
 import { limits } from "../../peer/limits.ts";
-import { createPeer } from "../../peer/peer.ts";
-import { readRoomFile, roomFileOf } from "../../peer/room-file.ts";
+import { readRoomFile, roomFileOf } from "../../peer/log/room-file.ts";
+import { splitTime, timeAsUpdate } from "../../peer/log/saved-time.ts";
 import { atTheCube, CUBE_HEIGHT, pressTo } from "../support/forces.ts";
 import { roomOf, SETTLE_MS, take } from "../support/moves.ts";
 

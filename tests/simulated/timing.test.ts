@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { simulate } from "../../lab/simulate.ts";
-import { TIMING_NAMES } from "../../peer/forces/timing/names.ts";
+import { TIMING_NAMES } from "../../modules/simulation/timing/names.ts";
 import { apart, atTheCube, CUBE_HEIGHT, lift, onFace, pressTo, timesToMove } from "../support/forces.ts";
 import { positionOf, put, sweep, watch } from "../support/moves.ts";
 

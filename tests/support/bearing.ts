@@ -1,7 +1,7 @@
-import type { View } from "../../peer/api.ts";
-import { addScaled, flat, mix, normalise, subtract, type Vec3 } from "../../peer/pose.ts";
-import type { Carry } from "../../peer/world/challenge.ts";
-import { readScene } from "../../peer/world/scene.ts";
+import type { View } from "../../assembly/api.ts";
+import type { Carry } from "../../assembly/world/challenge.ts";
+import { readScene } from "../../assembly/world/scene.ts";
+import { addScaled, flat, mix, normalise, subtract, type Vec3 } from "../../peer/math.ts";
 import { builtInScenes } from "../../scenes/index.ts";
 import { must } from "./browser-driver.ts";
 

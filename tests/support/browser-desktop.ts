@@ -1,5 +1,5 @@
-import type { Hand, PointView } from "../../peer/api.ts";
-import { clamp, toLocal, type Vec3 } from "../../peer/pose.ts";
+import type { Hand, PointView } from "../../assembly/api.ts";
+import { clamp, toLocal, type Vec3 } from "../../peer/math.ts";
 import { type Driver, inHand } from "./browser-driver.ts";
 import { stickFor } from "./browser-headset.ts";
 import type { Sight, WatchedPage } from "./browser-page.ts";

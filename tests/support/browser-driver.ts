@@ -1,5 +1,5 @@
-import type { EntityView, Hand, PlaceView, PointView } from "../../peer/api.ts";
-import type { Vec3 } from "../../peer/pose.ts";
+import type { EntityView, Hand, PlaceView, PointView } from "../../assembly/api.ts";
+import type { Vec3 } from "../../peer/math.ts";
 import type { Sight, WatchedPage } from "./browser-page.ts";
 
 /**

@@ -1,6 +1,6 @@
 import { teleportArc } from "../../app/input/headset/teleport.ts";
-import { PALM } from "../../peer/actions/palm.ts";
-import type { Hand, PointView } from "../../peer/api.ts";
+import { PALM } from "../../assembly/actions/palm.ts";
+import type { Hand, PointView } from "../../assembly/api.ts";
 import {
   aboutAxis,
   add,
@@ -25,7 +25,7 @@ import {
   unit,
   type Vec3,
   yaw,
-} from "../../peer/pose.ts";
+} from "../../peer/math.ts";
 import type { Sight, Tab } from "./browser.ts";
 import { type Driver, inHand, must } from "./browser-driver.ts";
 import { emulateHeadset, enterVr } from "./browser-headset.ts";

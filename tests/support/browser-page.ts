@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type {} from "../../app/room/handle.ts";
-import type { Body, View } from "../../peer/api.ts";
-import type { Pose } from "../../peer/pose.ts";
+import type { Body, View } from "../../assembly/api.ts";
+import type { Pose } from "../../peer/math.ts";
 
 export const PATIENCE_MS = 60_000;
 /** A look costs both processes a whole view, so a long wait looks less often than every frame. */

@@ -1,6 +1,6 @@
 import type { CDPSession, Locator } from "playwright-core";
-import type { Hand, PointView } from "../../peer/api.ts";
-import { clamp, type Vec3 } from "../../peer/pose.ts";
+import type { Hand, PointView } from "../../assembly/api.ts";
+import { clamp, type Vec3 } from "../../peer/math.ts";
 import type { Sight, Tab } from "./browser.ts";
 import { bearingOf } from "./browser-desktop.ts";
 import { type Driver, inHand, must } from "./browser-driver.ts";

@@ -1,7 +1,7 @@
-import type { Hand, View } from "../../peer/api.ts";
-import { add, type Vec3, yaw } from "../../peer/pose.ts";
-import { JOINTS } from "../../peer/streams/finger-coding.ts";
-import type { Scene } from "../../peer/world/scene.ts";
+import type { Hand, View } from "../../assembly/api.ts";
+import type { Scene } from "../../assembly/world/scene.ts";
+import { add, type Vec3, yaw } from "../../peer/math.ts";
+import { JOINTS } from "../../peer/pose/finger-coding.ts";
 import { build, roomOf } from "./moves.ts";
 
 export const CROWD = 8;

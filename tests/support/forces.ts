@@ -1,6 +1,6 @@
+import { PALM_RADIUS } from "../../assembly/challenges/cube.ts";
 import { openSimulation } from "../../lab/simulate.ts";
-import { PALM_RADIUS } from "../../peer/forces/cube.ts";
-import { distance } from "../../peer/pose.ts";
+import { distance } from "../../peer/math.ts";
 import { positionOf, put, sweep } from "./moves.ts";
 
 /** The middle of the cube as it starts. */

@@ -1,5 +1,5 @@
 import type { Panel } from "../../app/headset/panel.ts";
-import { FORWARD, normalise, type Pose, subtract, toWorld, turnBetween, type Vec3 } from "../../peer/pose.ts";
+import { FORWARD, normalise, type Pose, subtract, toWorld, turnBetween, type Vec3 } from "../../peer/math.ts";
 
 export const rayFrom = (position: Vec3, to: Vec3): Pose => ({
   position,

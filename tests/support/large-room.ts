@@ -1,5 +1,5 @@
 import { simulate } from "../../lab/simulate.ts";
-import { readRoomFile, roomFileOf } from "../../peer/room-file.ts";
+import { readRoomFile, roomFileOf } from "../../peer/log/room-file.ts";
 import { put, take } from "./moves.ts";
 
 const PARTS_IN_A_ROW = 60;

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { openSimulation } from "../../lab/simulate.ts";
 import { FRAME_MS } from "../../peer/host.ts";
-import { add, mix, subtract, toWorld, UNTURNED } from "../../peer/pose.ts";
+import { add, mix, subtract, toWorld, UNTURNED } from "../../peer/math.ts";
 
 // A person's moves in a simulated room, made only of the calls that input devices make.
 

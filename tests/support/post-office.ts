@@ -1,10 +1,10 @@
 import * as Y from "yjs";
+import { createPeer } from "../../assembly/peer.ts";
+import { loadPhysics } from "../../assembly/world/rapier.ts";
 import { builtInScene } from "../../lab/scene-file.ts";
+import { seededRandom } from "../../modules/emulation/random.ts";
 import { FRAME_MS } from "../../peer/host.ts";
-import { createPeer } from "../../peer/peer.ts";
-import { seededRandom } from "../../peer/random.ts";
-import { decodeDatagram, encodeDatagram } from "../../peer/streams/datagram.ts";
-import { loadPhysics } from "../../peer/world/rapier.ts";
+import { decodeDatagram, encodeDatagram } from "../../peer/wire/datagram.ts";
 
 /** Real peers between which nothing moves until the test delivers it, in whatever order the test likes. */
 export async function postOffice(count) {

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
+import type { Peer } from "../../assembly/api.ts";
 import { type ServerOptions, startServer } from "../../cli/server.ts";
 import { type ConnectOptions, connect } from "../../lab/connect.ts";
-import type { Peer } from "../../peer/api.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import { type Scope, until } from "./waiting.ts";
 

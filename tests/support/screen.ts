@@ -6,7 +6,7 @@ import { ScreenInput } from "../../app/input/screen/screen-input.ts";
 import { Stance } from "../../app/input/stance.ts";
 import { Settings } from "../../app/menu/settings.ts";
 import { FRAME_MS } from "../../peer/host.ts";
-import { flat, toLocal } from "../../peer/pose.ts";
+import { flat, toLocal } from "../../peer/math.ts";
 import { watch } from "./moves.ts";
 
 /** One person at a square window with a right-angled view, in a simulated room. */

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { add, FORWARD, rotate, subtract, turnBetween, UNTURNED, yaw } from "../../peer/pose.ts";
+import { add, FORWARD, rotate, subtract, turnBetween, UNTURNED, yaw } from "../../peer/math.ts";
 import { entityOf, holdersOf, take } from "./moves.ts";
 
 // Moves for free building, made only of the calls that input devices make.

@@ -1,4 +1,5 @@
-import type { Hand } from "../../../peer/api.ts";
+import type { Hand } from "../../../assembly/api.ts";
+import { reach } from "../../../assembly/world/reach.ts";
 import {
   compose,
   distance,
@@ -11,8 +12,7 @@ import {
   subtract,
   toWorld,
   type Vec3,
-} from "../../../peer/pose.ts";
-import { reach } from "../../../peer/world/reach.ts";
+} from "../../../peer/math.ts";
 import { sideOf } from "../stance.ts";
 import { Clicker } from "./clicker.ts";
 import type { Grip } from "./grip.ts";

@@ -1,4 +1,4 @@
-import { compose, type Pose, toWorld } from "../../../peer/pose.ts";
+import { compose, type Pose, toWorld } from "../../../peer/math.ts";
 import type { Cell, Hit } from "../../headset/panel.ts";
 import type { Turn } from "./turn.ts";
 

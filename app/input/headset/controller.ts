@@ -1,5 +1,5 @@
-import type { Hand } from "../../../peer/api.ts";
-import { compose, flat, rotate, type Vec3, yaw } from "../../../peer/pose.ts";
+import type { Hand } from "../../../assembly/api.ts";
+import { compose, flat, rotate, type Vec3, yaw } from "../../../peer/math.ts";
 import { headingOf } from "../stance.ts";
 import { Clicker } from "./clicker.ts";
 import type { Grip } from "./grip.ts";

@@ -1,4 +1,4 @@
-import { HANDS, type Hand } from "../../../peer/api.ts";
+import { HANDS, type Hand } from "../../../assembly/api.ts";
 import {
   add,
   capLength,
@@ -11,7 +11,7 @@ import {
   scale,
   subtract,
   type Vec3,
-} from "../../../peer/pose.ts";
+} from "../../../peer/math.ts";
 import type { Holding } from "../../guide/situation.ts";
 import { Arm, isAnchored } from "../screen/arm.ts";
 import { BareWood } from "../screen/bare-wood.ts";

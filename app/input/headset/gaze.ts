@@ -1,4 +1,4 @@
-import { compose, type Pose } from "../../../peer/pose.ts";
+import { compose, type Pose } from "../../../peer/math.ts";
 import { Clicker } from "./clicker.ts";
 import type { Errands } from "./errands.ts";
 import { mark, spotAlong, type Turn } from "./turn.ts";

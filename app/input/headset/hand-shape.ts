@@ -1,4 +1,4 @@
-import { distance, length, ORIGIN, type Vec3 } from "../../../peer/pose.ts";
+import { distance, length, ORIGIN, type Vec3 } from "../../../peer/math.ts";
 
 const THUMB_TIP = 4;
 const INDEX_TIP = 9;

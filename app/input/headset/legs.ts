@@ -11,7 +11,7 @@ import {
   scale,
   subtract,
   type Vec3,
-} from "../../../peer/pose.ts";
+} from "../../../peer/math.ts";
 import type { Settings } from "../../menu/settings.ts";
 import { headingOf, LIFT_SPEED, type Stance } from "../stance.ts";
 

@@ -1,5 +1,5 @@
-import { PALM } from "../../../peer/actions/palm.ts";
-import type { Body, Hand } from "../../../peer/api.ts";
+import { PALM } from "../../../assembly/actions/palm.ts";
+import type { Body, Hand } from "../../../assembly/api.ts";
 import {
   add,
   angleBetween,
@@ -17,7 +17,7 @@ import {
   subtract,
   UNTURNED,
   type Vec3,
-} from "../../../peer/pose.ts";
+} from "../../../peer/math.ts";
 import type { Holding } from "../../guide/situation.ts";
 import { Cushion } from "../cushion.ts";
 

@@ -10,7 +10,7 @@ import {
   stepToward,
   UP,
   type Vec3,
-} from "../../../peer/pose.ts";
+} from "../../../peer/math.ts";
 
 const THROW_SPEED = 7;
 const GRAVITY = 9.8;

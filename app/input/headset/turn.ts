@@ -1,7 +1,7 @@
-import type { Hand, Peer } from "../../../peer/api.ts";
-import { distance, FORWARD, type Pose, rotate, toWorld, type Vec3 } from "../../../peer/pose.ts";
-import { reach } from "../../../peer/world/reach.ts";
-import { spotNear, tipOf } from "../../../peer/world/wood.ts";
+import type { Hand, Peer } from "../../../assembly/api.ts";
+import { reach } from "../../../assembly/world/reach.ts";
+import { spotNear, tipOf } from "../../../assembly/world/wood.ts";
+import { distance, FORWARD, type Pose, rotate, toWorld, type Vec3 } from "../../../peer/math.ts";
 import { freeSpots, woodenParts } from "../../guide/free-spots.ts";
 import type { Messages } from "../../guide/messages.ts";
 import { type Holding, pendingPoints, type Situation } from "../../guide/situation.ts";

@@ -1,4 +1,5 @@
-import type { Hand } from "../../../peer/api.ts";
+import type { Hand } from "../../../assembly/api.ts";
+import { reach } from "../../../assembly/world/reach.ts";
 import {
   aboutAxis,
   add,
@@ -22,8 +23,7 @@ import {
   toWorld,
   type Vec3,
   yaw,
-} from "../../../peer/pose.ts";
-import { reach } from "../../../peer/world/reach.ts";
+} from "../../../peer/math.ts";
 import { carriersOf, type Holding, type Situation } from "../../guide/situation.ts";
 import { type Stance, sideOf } from "../stance.ts";
 import { Bearing } from "./bearing.ts";

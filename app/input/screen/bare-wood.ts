@@ -1,3 +1,5 @@
+import { frameOf } from "../../../assembly/world/joins.ts";
+import { spotNear, type Wood, woodenProps } from "../../../assembly/world/wood.ts";
 import {
   aboutAxis,
   addScaled,
@@ -17,9 +19,7 @@ import {
   subtract,
   toLocal,
   type Vec3,
-} from "../../../peer/pose.ts";
-import { frameOf } from "../../../peer/world/joins.ts";
-import { spotNear, type Wood, woodenProps } from "../../../peer/world/wood.ts";
+} from "../../../peer/math.ts";
 import { woodenParts } from "../../guide/free-spots.ts";
 import { carriersOf, type Holding, type Situation } from "../../guide/situation.ts";
 import { rangeTo, spotUnder } from "./sight-line.ts";

@@ -1,5 +1,5 @@
-import type { EntityView } from "../../../peer/api.ts";
-import { add, addScaled, capLength, clamp, flat, normalise, ORIGIN, subtract, type Vec3 } from "../../../peer/pose.ts";
+import type { EntityView } from "../../../assembly/api.ts";
+import { add, addScaled, capLength, clamp, flat, normalise, ORIGIN, subtract, type Vec3 } from "../../../peer/math.ts";
 import { carriersOf, type Holding } from "../../guide/situation.ts";
 import { Cushion } from "../cushion.ts";
 

@@ -1,5 +1,5 @@
-import { PALM_RADIUS } from "../../../peer/forces/cube.ts";
-import { addScaled, clamp, dot, flat, length, normalise, subtract, type Vec3 } from "../../../peer/pose.ts";
+import { PALM_RADIUS } from "../../../assembly/challenges/cube.ts";
+import { addScaled, clamp, dot, flat, length, normalise, subtract, type Vec3 } from "../../../peer/math.ts";
 import { type Attempt, attemptIn, pressesIn } from "../../guide/challenge.ts";
 import type { Situation } from "../../guide/situation.ts";
 

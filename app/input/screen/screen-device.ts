@@ -1,4 +1,4 @@
-import { type Body, HANDS, type Hand, type Peer } from "../../../peer/api.ts";
+import { type Body, HANDS, type Hand, type Peer } from "../../../assembly/api.ts";
 import {
   add,
   capLength,
@@ -10,7 +10,7 @@ import {
   subtract,
   toWorld,
   type Vec3,
-} from "../../../peer/pose.ts";
+} from "../../../peer/math.ts";
 import type { Messages } from "../../guide/messages.ts";
 import { type Holding, heldBy, type Situation } from "../../guide/situation.ts";
 import type { Settings } from "../../menu/settings.ts";

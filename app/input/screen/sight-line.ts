@@ -1,4 +1,5 @@
 import { Box3, Ray, Vector3 } from "three";
+import type { Solid } from "../../../assembly/world/scene.ts";
 import {
   addScaled,
   FORWARD,
@@ -10,8 +11,7 @@ import {
   toLocal,
   turnBetween,
   type Vec3,
-} from "../../../peer/pose.ts";
-import type { Solid } from "../../../peer/world/scene.ts";
+} from "../../../peer/math.ts";
 import { isCarriedBy, type Situation } from "../../guide/situation.ts";
 import type { Pointer } from "./screen-input.ts";
 

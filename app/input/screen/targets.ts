@@ -1,4 +1,6 @@
-import type { Hand } from "../../../peer/api.ts";
+import type { Hand } from "../../../assembly/api.ts";
+import { needsTwo } from "../../../assembly/world/entity-views.ts";
+import type { Solid } from "../../../assembly/world/scene.ts";
 import {
   addScaled,
   distance,
@@ -10,9 +12,7 @@ import {
   scale,
   subtract,
   type Vec3,
-} from "../../../peer/pose.ts";
-import { needsTwo } from "../../../peer/world/entity-views.ts";
-import type { Solid } from "../../../peer/world/scene.ts";
+} from "../../../peer/math.ts";
 import { attemptIn, faceToward, pressesIn } from "../../guide/challenge.ts";
 import { freeSpots } from "../../guide/free-spots.ts";
 import { freeGrips, type Holding, pendingPoints, type Situation, seatsFor } from "../../guide/situation.ts";

@@ -14,7 +14,7 @@ import {
   subtract,
   type Vec3,
   yaw,
-} from "../../../peer/pose.ts";
+} from "../../../peer/math.ts";
 import { LIFT_MOST, LIFT_SPEED, type Stance } from "../stance.ts";
 import type { Intent } from "./screen-input.ts";
 import type { Target } from "./targets.ts";

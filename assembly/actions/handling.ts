@@ -1,0 +1,126 @@
+import { turnAfter } from "../../peer/log/epoch.ts";
+import { distance, ORIGIN, toWorld } from "../../peer/math.ts";
+import type { Attendance } from "../../peer/session/peer-table.ts";
+import { HANDS, type Hand } from "../api.ts";
+import { seatedPose } from "../world/assembly.ts";
+import { bearers, gripOf, poseInHand } from "../world/carry.ts";
+import { reach } from "../world/reach.ts";
+import type { Place } from "../world/scene.ts";
+import { claimedSeat, loadOf, type Thing } from "../world/world.ts";
+import { insertIfNear } from "./fastening.ts";
+import { dropIntoHole } from "./free-building.ts";
+import type { Hands, Held } from "./hands.ts";
+import type { Site } from "./site.ts";
+
+/** Longer than a slow link's delay, so that two carriers who move at once do not seem to pull apart. */
+const STRAIN_MS = 400;
+
+/** S3: the decisions that only a holder makes, each frame: seating a part, pulling it out, and slipping. */
+export class Handling {
+  private readonly strainedMs = new Map<Hand, number>();
+  private readonly lastRefusal = new Map<Hand, string | undefined>();
+
+  constructor(
+    private readonly site: Site,
+    private readonly hands: Hands,
+    private readonly attendance: Attendance,
+  ) {}
+
+  frame(elapsedMs: number): void {
+    for (const hand of HANDS) {
+      const held = this.hands.held(hand);
+      const strainedMs = held && this.isStrained(held) ? (this.strainedMs.get(hand) ?? 0) + elapsedMs : 0;
+      this.strainedMs.set(hand, strainedMs > STRAIN_MS ? 0 : strainedMs);
+      if (held && strainedMs > STRAIN_MS) this.giveWay(held);
+      else this.tell(hand, held && this.offerUp(held));
+    }
+    this.hands.reconcile();
+  }
+
+  /** A refusal is said once as the hand comes to it, not on every frame. */
+  private tell(hand: Hand, refusal: string | undefined): void {
+    if (refusal && refusal !== this.lastRefusal.get(hand)) this.site.notify({ hand, type: "refused", text: refusal });
+    this.lastRefusal.set(hand, refusal);
+  }
+
+  private isStrained({ take, thing }: Held): boolean {
+    const { kind, holds } = loadOf(thing);
+    if (thing.status.type === "held" && !kind.heavy && holds.length === 1) return false;
+    // A partner whose datagrams have stopped only seems to stand still, and may be back by another route in a moment.
+    if (thing.status.type === "held" && holds.some(({ author }) => this.attendance.silenceOf(author) > STRAIN_MS))
+      return false;
+    const grip = gripOf(thing.kind, take.grip);
+    const wanted = toWorld(poseInHand(take, this.site.motion.body[take.hand]), grip);
+    return distance(wanted, toWorld(this.site.animator.solve(thing), grip)) > reach.slip;
+  }
+
+  private giveWay({ take, thing }: Held): void {
+    if (thing.status.type === "seated" && thing.holds.every((other) => other.author === take.author)) {
+      this.writeSeat(thing, undefined, false);
+      return;
+    }
+    this.hands.release(take.hand, ORIGIN);
+    this.site.notify({ hand: take.hand, type: "slipped", text: `the ${thing.kind.name} slipped from your hand` });
+  }
+
+  /** Seats or inserts what is near its place. Returns why it could not, if it was near enough to matter. */
+  private offerUp(held: Held): string | undefined {
+    const { take, thing } = held;
+    if (thing.status.type !== "held" || thing.kind.tool) return undefined;
+    if (thing.kind.fastener) {
+      const outcome = insertIfNear(this.site, held) ?? dropIntoHole(this.site, thing);
+      return outcome?.ok === false ? outcome.reason : undefined;
+    }
+    if (claimedSeat(thing)) {
+      // Its seating lost the place, and must not spring back when the winner leaves.
+      this.writeSeat(thing, undefined, false);
+      return "another part got there first";
+    }
+    const fit = this.nearestFit(thing);
+    if (!fit) return undefined;
+    const { place, flipped, missing } = fit;
+    if (thing.joint) return `take the ${thing.kind.name} off what it is fastened to first`;
+    if (missing) return `fix the ${missing} first`;
+    if (thing.kind.heavy && bearers(thing).length < 2) return "needs a second person";
+    if (place.points.length === 0) {
+      this.site.room.write({ type: "fasten", part: thing.id, place: place.id, flipped, by: null });
+    } else {
+      this.writeSeat(thing, place, flipped);
+      this.site.notify({ hand: take.hand, type: "seated", text: `hold the ${thing.kind.name} until it is fastened` });
+    }
+    return undefined;
+  }
+
+  /** The empty place that the held grips are closest to, an open one before any that waits for another. */
+  private nearestFit(thing: Thing): { place: Place; flipped: boolean; missing?: string } | undefined {
+    const { room, animator } = this.site;
+    const pose = animator.solve(thing);
+    let best: { place: Place; flipped: boolean; isOpen: boolean; score: number } | undefined;
+    for (const { id, kind, state, pose: there } of room.places) {
+      if (kind !== thing.kind.name || (state !== "open" && state !== "waiting")) continue;
+      const place = distance(there.position, pose.position) < 2 * reach.seat && room.world?.scene.places.get(id);
+      if (!place) continue;
+      for (const flipped of thing.kind.reversible ? [false, true] : [false]) {
+        const seated = seatedPose(place, flipped);
+        const grips = thing.holds.map((take) => gripOf(thing.kind, take.grip));
+        const gap = Math.max(...grips.map((grip) => distance(toWorld(pose, grip), toWorld(seated, grip))));
+        const score = gap + (state === "open" ? 0 : reach.seat);
+        if (gap <= reach.seat && (!best || score < best.score))
+          best = { place, flipped, isOpen: state === "open", score };
+      }
+    }
+    if (!best || best.isOpen) return best;
+    const { needs } = best.place;
+    return { ...best, missing: room.places.find(({ id, state }) => needs.includes(id) && state !== "done")?.kind };
+  }
+
+  private writeSeat({ id, account }: Thing, place: Place | undefined, flipped: boolean): void {
+    this.site.room.write({
+      type: "seat",
+      entity: id,
+      turn: turnAfter(account.seat?.turn, ...account.takes.map((take) => take?.endsSeating)),
+      place: place?.id ?? null,
+      flipped,
+    });
+  }
+}

@@ -1,0 +1,68 @@
+import { compose, distance, ORIGIN, UNTURNED } from "../../peer/math.ts";
+import type { Outcome } from "../api.ts";
+import type { Lodging } from "../world/assembly.ts";
+import { restAt, restFor } from "../world/falls.ts";
+import { homeOf } from "../world/scene.ts";
+import { isFixed } from "../world/world.ts";
+import { refuse, type Site } from "./site.ts";
+
+const PULLED_CLEAR = 0.06;
+
+/** Undoes a screw or nail, which drops out. Without its last one, so does the part. */
+export function takeOut(site: Site, lodging: Lodging): Outcome {
+  const { room } = site;
+  const { fastener, part, driven } = lodging;
+  const { world } = room;
+  const status = world?.things.get(part)?.status;
+  const isLast = driven && world?.assembly.lodgedIn.get(part)?.filter((each) => each.driven).length === 1;
+  if (isLast && status?.type === "fixed") {
+    const bears = ({ id, state }: { id: string; state: string }): boolean =>
+      state !== "open" &&
+      state !== "waiting" &&
+      Boolean(world.scene.places.get(id)?.needs.includes(status.seating.place.id));
+    const load = room.places.find(bears);
+    if (load) return refuse(`take off the ${load.kind} first`);
+  }
+  const falls = fallsWithout(site, lodging);
+  room.together(() => {
+    room.write({ type: "undo", of: room.recordsLodging(fastener) });
+    for (const fall of falls) fall();
+  });
+  return { ok: true, entity: fastener };
+}
+
+/**
+ * What a join held falls from where it is shown now, the lower first, and then the fastener. Their own records may be
+ * from before they were carried here as one.
+ */
+function fallsWithout({ room, animator, physics }: Site, { fastener, part, pose, join }: Lodging): (() => void)[] {
+  const parted = join && room.world?.assembly.bearing.has(join) ? [part, join.onto] : [];
+  const starts = parted
+    .filter((id) => room.world?.things.has(id))
+    .map((id) => ({ id, from: animator.poseOf(id) }))
+    .sort((a, b) => a.from.position[1] - b.from.position[1]);
+  const clear = compose(compose(animator.poseOf(part), pose), {
+    position: [0, 0, PULLED_CLEAR],
+    orientation: UNTURNED,
+  });
+  return [...starts, { id: fastener, from: clear }].map(({ id, from }) => () => {
+    const [thing, loaded] = [room.world?.things.get(id), physics()];
+    const lies = thing?.status.type === "loose" || thing?.status.type === "resting";
+    if (room.world && loaded && thing && lies) room.write(restFor(loaded, room.world, thing, from, ORIGIN));
+  });
+}
+
+/** Sends a part that lies about back to its stack, or a tool to where it began. */
+export function putBack({ room }: Site, id: string): Outcome {
+  const thing = room.world?.things.get(id);
+  if (!room.world || !thing) return refuse("there is no such part");
+  const { kind, status, lastPose } = thing;
+  if (thing.joint) return refuse(`that ${kind.name} is fastened to another part`);
+  if (isFixed(thing) || status.type === "lodged") return refuse(`that ${kind.name} is built in`);
+  if (thing.holds.length > 0) return refuse(`someone is holding that ${kind.name}`);
+  const home = homeOf(room.world.scene, id, kind.name);
+  if (!home) return refuse(`no stack takes a ${kind.name}`);
+  if (distance(home.position, lastPose.position) > 0.001 || status.type === "loose")
+    room.write(restAt(thing, { from: home, velocity: ORIGIN, to: home, on: [], durationMs: 0 }));
+  return { ok: true, entity: id };
+}

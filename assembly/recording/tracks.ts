@@ -1,0 +1,120 @@
+import * as v from "valibot";
+import { type Pose, unit, type Vec3 } from "../../peer/math.ts";
+import { encodeFingers, FINGER_BYTES } from "../../peer/pose/finger-coding.ts";
+import { POINTINGS } from "../../peer/wire/datagram.ts";
+import { type AvatarView, HANDS, type LinkView, type View } from "../api.ts";
+
+// Whatever a peer shows that its document does not say is a set of tracks: whole numbers under a key.
+
+const text = v.string();
+const hand = v.picklist(HANDS);
+const keySchema = v.union([
+  v.strictTuple([v.picklist(["clock", "score"])]),
+  v.strictTuple([v.picklist(["thing", "mark", "ghost", "dropped"]), text]),
+  v.strictTuple([v.literal("person"), text, text]),
+  v.strictTuple([v.literal("body"), text, v.picklist(["head", ...HANDS])]),
+  v.strictTuple([v.picklist(["fingers", "force"]), text, hand]),
+  v.strictTuple([v.literal("reach"), text, hand, text]),
+  v.strictTuple([v.literal("recorder"), text, text]),
+  v.strictTuple([
+    v.literal("link"),
+    text,
+    v.nullable(text),
+    v.picklist(["direct", "relayed", "forwarded", "silent"]),
+    v.picklist(["partner", "near", "middle", "far"]),
+  ]),
+]);
+
+export type Key = v.InferOutput<typeof keySchema>;
+export interface Track {
+  key: Key;
+  numbers: number[];
+}
+
+const WIDTHS: Record<Key[0], number> = {
+  clock: 1,
+  score: 2,
+  thing: 7,
+  mark: 4,
+  ghost: 3,
+  dropped: 0,
+  person: 2,
+  body: 7,
+  fingers: FINGER_BYTES,
+  force: 1,
+  reach: 1,
+  recorder: 0,
+  link: 7,
+};
+
+export const widthOf = ([type]: Key): number => WIDTHS[type];
+export const readKey = (json: string): Key => v.parse(keySchema, JSON.parse(json));
+
+/** Steps to the metre, the newton or the millisecond, and to a whole. */
+export const FINE = 1_000;
+const TURN = 4_096;
+
+const track = (key: Key, numbers: number[]): Track => ({ key, numbers: numbers.map((each) => Math.round(each) || 0) });
+const fine = (numbers: number[]): number[] => numbers.map((each) => each * FINE);
+const poseTrack = (key: Key, { position, orientation }: Pose): Track =>
+  track(key, [...fine(position), ...orientation.map((each) => each * TURN)]);
+
+export const positionIn = ([x = 0, y = 0, z = 0]: number[]): Vec3 => [x / FINE, y / FINE, z / FINE];
+
+export function poseIn(numbers: number[]): Pose {
+  const [i = 0, j = 0, k = 0, w = 1] = numbers.slice(3);
+  return { position: positionIn(numbers), orientation: unit([i, j, k, w]) };
+}
+
+function avatarTracks(avatar: AvatarView): Track[] {
+  const { id, name, away, pointing, head, fingers } = avatar;
+  const tracks = [
+    track(["person", id, name], [Number(away), POINTINGS.indexOf(pointing)]),
+    poseTrack(["body", id, "head"], head),
+  ];
+  for (const hand of HANDS) {
+    const [pose, joints] = [avatar[hand], fingers?.[hand]];
+    if (pose) tracks.push(poseTrack(["body", id, hand], pose));
+    if (joints) tracks.push(track(["fingers", id, hand], [...encodeFingers(joints, hand)]));
+  }
+  return tracks;
+}
+
+export function viewTracks({ avatars, entities, reaches, marks, challenge, elapsedMs }: View): Track[] {
+  return [
+    track(["clock"], [elapsedMs]),
+    ...avatars.flatMap(avatarTracks),
+    ...entities.filter(({ makes }) => !makes).map(({ id, pose }) => poseTrack(["thing", id], pose)),
+    ...reaches.map(({ peer, hand, entity, grip }) => track(["reach", peer, hand, entity], [grip])),
+    ...marks.map(({ peer, position, ageMs }) => track(["mark", peer], [...fine(position), ageMs])),
+    ...(challenge
+      ? [
+          track(["score"], [challenge.aloftMs, challenge.offPathMetres * FINE]),
+          ...challenge.dropped.map((id) => track(["dropped", id], [])),
+          ...challenge.forces.map(({ peer, hand, newtons }) => track(["force", peer, hand], fine([newtons]))),
+          ...challenge.ghosts.map(({ peer, position }) => track(["ghost", peer], fine(position))),
+        ]
+      : []),
+  ];
+}
+
+export function linkTrack(link: LinkView): Track {
+  const { peer, name = null, route, poses, roundTripMs, jitterMs, loss, invisible, isShedding } = link;
+  const rates = [link.sentBytesPerSecond, link.receivedBytesPerSecond];
+  return track(
+    ["link", peer, name, route, poses],
+    [...fine([roundTripMs, jitterMs, loss]), ...rates, Number(invisible), Number(isShedding)],
+  );
+}
+
+export function linksIn(tracks: Iterable<Track>): LinkView[] {
+  return [...tracks].flatMap(({ key, numbers }): LinkView[] => {
+    if (key[0] !== "link") return [];
+    const [, peer, name, route, poses] = key;
+    const [roundTripMs, jitterMs, loss] = positionIn(numbers);
+    const [sentBytesPerSecond = 0, receivedBytesPerSecond = 0, invisible, isShedding] = numbers.slice(3);
+    const measures = { roundTripMs, jitterMs, loss, sentBytesPerSecond, receivedBytesPerSecond };
+    const flags = { invisible: Boolean(invisible), isShedding: Boolean(isShedding) };
+    return [{ peer, name: name ?? undefined, route, poses, ...measures, ...flags }];
+  });
+}

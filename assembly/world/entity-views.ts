@@ -1,0 +1,59 @@
+import { type Pose, toWorld, type Vec3 } from "../../peer/math.ts";
+import type { EntityView, FastenerView } from "../api.ts";
+import { isDriven, type Lodging } from "./assembly.ts";
+import { canBeHeld } from "./challenge.ts";
+import type { Kind, Scene, Stack } from "./scene.ts";
+import { isHeavy } from "./weight.ts";
+import { isFixed, type Thing, type World } from "./world.ts";
+
+export function viewOf(thing: Thing, pose: Pose, grips: Vec3[]): EntityView {
+  const { id, kind, status, holds, attachment, joint } = thing;
+  const view: EntityView = {
+    id,
+    kind: kind.name,
+    pose,
+    grips,
+    holders: holds.map(({ author, hand, grip }) => ({ peer: author, hand, grip })),
+    fixed: isFixed(thing) || (status.type === "lodged" && status.lodging.driven !== undefined),
+  };
+  if (attachment) view.attachment = attachment;
+  if ("seating" in status) view.place = status.seating.place.id;
+  if (status.type === "lodged") view.stuckIn = status.lodging.part;
+  if (joint) {
+    const carriers = [...new Set(joint.load.holds.map(({ author }) => author))];
+    view.whole = { id: joint.whole.members[0].id, massKg: joint.whole.massKg, carriers };
+  }
+  return view;
+}
+
+export function gripsAt({ id, kind, status }: Thing, pose: Pose, scene: Scene | undefined): Vec3[] {
+  const hasGrips = status.type !== "simulated" || canBeHeld(scene?.challenge, id);
+  return hasGrips ? kind.grips.map((grip) => toWorld(pose, grip)) : [];
+}
+
+/** How many people have hold of a part, or of any that is joined to it. */
+export const carriersOf = ({ whole, holders }: EntityView): number =>
+  whole?.carriers.length ?? new Set(holders.map(({ peer }) => peer)).size;
+
+/** Whether a part, with all that is joined to it, is too much for one person. */
+export const needsTwo = ({ whole }: EntityView, kind: Kind | undefined): boolean =>
+  whole ? isHeavy(whole.massKg) : Boolean(kind?.heavy);
+
+export const stackView = ({ id, makes, pose, offered }: Stack): EntityView => ({
+  id,
+  kind: `${makes.name}-stack`,
+  pose,
+  grips: makes.grips.map((grip) => toWorld(offered, grip)),
+  holders: [],
+  fixed: true,
+  makes: makes.name,
+});
+
+export function fastenerView(lodging: Lodging, { assembly }: World): FastenerView {
+  const { fastener, part, driven, isFree, join } = lodging;
+  const onto = join?.onto ?? assembly.fixed.get(driven?.onto ?? "")?.part;
+  const view: FastenerView = { id: fastener, part, driven: isDriven(lodging), onto };
+  if (isFree) view.isFree = true;
+  if (join) view.bears = assembly.bearing.has(join);
+  return view;
+}

@@ -1,0 +1,120 @@
+import { compareTurns } from "../../peer/log/epoch.ts";
+import {
+  byAuthor,
+  type RecordOf,
+  type Release,
+  type Rest,
+  type Take,
+  type WorldRecord,
+  winnerFirst,
+} from "./records.ts";
+
+/** The records about one entity that no other has superseded. */
+export interface Account {
+  /** The winning take of each grip, released or not. */
+  takes: (Take | undefined)[];
+  /** What ended the take of the same index. */
+  releases: (Release | undefined)[];
+  rest?: Rest;
+  seat?: RecordOf<"seat">;
+  attach?: RecordOf<"attach">;
+}
+
+const BLANK: Account = { takes: [], releases: [] };
+
+/** A holder's own word beats a lapse, so that the holder never takes back what it meant to drop. */
+const finalFirst = (a: Release, b: Release): number => Number(a.lapse) - Number(b.lapse) || byAuthor(a, b);
+export const currentFirst = (a: Rest, b: Rest): number => compareTurns(b.round, a.round) || byAuthor(a, b);
+
+const better = <T>(held: T | undefined, offered: T, order: (a: T, b: T) => number): T =>
+  held && order(held, offered) <= 0 ? held : offered;
+
+export const takeIds = (account: Account): string[] => account.takes.flatMap((take) => (take ? [take.id] : []));
+
+/**
+ * Keeps the enacted records that can still affect the world. Once superseded, a record is superseded whatever
+ * comes later, so forgetting it here and trimming it from a log change nothing (W2, W6).
+ */
+export class Ledger {
+  readonly parts = new Map<string, RecordOf<"make">>();
+  readonly holes = new Map<string, RecordOf<"hole">>();
+  readonly insertions = new Map<string, RecordOf<"insert">>();
+  readonly fastenings = new Map<string, RecordOf<"fasten">>();
+  readonly joins = new Map<string, RecordOf<"join">>();
+  /** Goes up with each record that is not about one entity's account. */
+  structure = 0;
+  /** When the first part was made, on the room clock. */
+  beganAt = Number.POSITIVE_INFINITY;
+  state: RecordOf<"state"> | undefined;
+  /** Only the scene can say which of these counts. */
+  readonly endings = new Map<string, RecordOf<"ending">>();
+  private readonly accounts = new Map<string, Account>();
+
+  account(entity: string): Account {
+    return this.accounts.get(entity) ?? BLANK;
+  }
+
+  /** A batch may be in any order, but holds or follows all that its records depend on. */
+  enact(batch: WorldRecord[]): void {
+    const namesOthers = (record: WorldRecord): boolean => ["release", "rest", "undo"].includes(record.type);
+    for (const record of batch) if (!namesOthers(record)) this.enter(record);
+    for (const record of batch) if (namesOthers(record)) this.enter(record);
+  }
+
+  matters(record: WorldRecord): boolean {
+    if (record.type === "insert") return this.insertions.has(record.id);
+    if (record.type === "fasten") return this.fastenings.has(record.id);
+    if (record.type === "join") return this.joins.has(record.id);
+    if (record.type === "state") return this.state?.id === record.id;
+    if (!("entity" in record)) return true;
+    const { takes, releases, rest, seat, attach } = this.account(record.entity);
+    return [...takes, ...releases, rest, seat, attach].some((kept) => kept?.id === record.id);
+  }
+
+  private enter(record: WorldRecord): void {
+    if (!("entity" in record)) this.structure++;
+    if (record.type === "make") this.beganAt = Math.min(this.beganAt, record.at);
+    if (record.type === "make") this.parts.set(record.id, record);
+    else if (record.type === "hole") this.holes.set(record.id, record);
+    else if (record.type === "insert") this.insertions.set(record.id, record);
+    else if (record.type === "fasten") this.fastenings.set(record.id, record);
+    else if (record.type === "join") this.joins.set(record.id, record);
+    else if (record.type === "state") this.state = better(this.state, record, winnerFirst);
+    else if (record.type === "ending") this.endings.set(record.id, record);
+    else if (record.type === "undo") {
+      for (const id of record.of) {
+        this.insertions.delete(id);
+        this.fastenings.delete(id);
+        this.joins.delete(id);
+      }
+    } else this.accounts.set(record.entity, withRecord(this.account(record.entity), record));
+  }
+}
+
+function withRecord(account: Account, record: Extract<WorldRecord, { entity: string }>): Account {
+  switch (record.type) {
+    case "take": {
+      if (better(account.takes[record.grip], record, winnerFirst) !== record) return account;
+      const takes = withItem(account.takes, record.grip, record);
+      return { ...account, takes, releases: withItem(account.releases, record.grip, undefined), rest: undefined };
+    }
+    case "release": {
+      const grip = account.takes.findIndex((take) => take?.id === record.take);
+      if (grip < 0) return account;
+      return {
+        ...account,
+        releases: withItem(account.releases, grip, better(account.releases[grip], record, finalFirst)),
+      };
+    }
+    case "rest":
+      if (record.ends.join() !== takeIds(account).join()) return account;
+      return { ...account, rest: better(account.rest, record, currentFirst) };
+    case "seat":
+      return { ...account, seat: better(account.seat, record, winnerFirst) };
+    case "attach":
+      return { ...account, attach: better(account.attach, record, winnerFirst) };
+  }
+}
+
+const withItem = <T>(list: (T | undefined)[], at: number, item: T | undefined): (T | undefined)[] =>
+  Array.from({ length: Math.max(list.length, at + 1) }, (_, index) => (index === at ? item : list[index]));

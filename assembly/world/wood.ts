@@ -1,0 +1,82 @@
+import {
+  addScaled,
+  clamp,
+  distance,
+  dot,
+  FORWARD,
+  invert,
+  ORIGIN,
+  type Pose,
+  rotate,
+  toLocal,
+  toWorld,
+  turnBetween,
+  type Vec3,
+} from "../../peer/math.ts";
+import type { Kind, Scene, Solid } from "./scene.ts";
+
+/** A wooden part or prop, where it is now. */
+export interface Wood extends Solid {
+  id: string;
+}
+
+/** On the surface of some wood, in its frame, with -Z pointing into it. */
+export interface WoodSpot {
+  wood: Wood;
+  pose: Pose;
+}
+
+const AXES = [0, 1, 2] as const;
+/** Of two faces that are as near, this many metres go to the one that is squarely aimed at. */
+const AIM_FAVOUR = 0.02;
+/** A fastener goes through this much wood at most, and then across this much air. */
+const DEEPEST = 0.2;
+const WIDEST_GAP = 0.05;
+
+/** Scenery that parts can be fastened to. */
+export const woodenProps = ({ props }: Scene): Wood[] =>
+  props.flatMap(({ pose, size, shapes }, index) =>
+    shapes.some(({ material }) => material === "wood") ? [{ id: `prop-${index + 1}`, pose, size }] : [],
+  );
+
+/** The working end of a tool or a fastener, in its own frame. */
+export const tipOf = ({ tool, size }: Kind): Vec3 => tool?.tip ?? [0, 0, -size[2] / 2];
+
+function contains({ pose, size }: Solid, point: Vec3): boolean {
+  const local = toLocal(pose, point);
+  return AXES.every((axis) => Math.abs(local[axis]) < size[axis] / 2);
+}
+
+/** The spot nearest to `tip` on a face that is not turned away from `direction`, nor covered by other wood. */
+export function spotNear(woods: Wood[], tip: Vec3, direction: Vec3, within: number): WoodSpot | undefined {
+  let best: (WoodSpot & { score: number }) | undefined;
+  for (const wood of woods) {
+    const local = toLocal(wood.pose, tip);
+    const aim = rotate(direction, invert(wood.pose.orientation));
+    const inside = AXES.map((axis) => clamp(local[axis], -wood.size[axis] / 2, wood.size[axis] / 2)) as Vec3;
+    if (distance(inside, local) > within) continue;
+    for (const [axis, side] of AXES.flatMap((each) => [[each, 1] as const, [each, -1] as const])) {
+      const position = inside.with(axis, (side * wood.size[axis]) / 2) as Vec3;
+      const inward = ORIGIN.with(axis, -side) as Vec3;
+      const [away, squareness] = [distance(position, local), dot(inward, aim)];
+      const score = away - AIM_FAVOUR * squareness;
+      if (away > within || squareness < -0.5 || (best && score >= best.score)) continue;
+      const above = toWorld(wood.pose, addScaled(position, inward, -0.01));
+      if (woods.some((other) => contains(other, above))) continue;
+      best = { wood, pose: { position, orientation: turnBetween(FORWARD, inward) }, score };
+    }
+  }
+  return best;
+}
+
+/** The first other wood that a fastener would go into, if it were driven through `part` at `spot`, in the garden. */
+export function woodBehind(woods: Wood[], part: Wood, spot: Pose): Wood | undefined {
+  const step = 0.005;
+  for (let depth = step, gap = 0; depth <= DEEPEST + gap && gap <= WIDEST_GAP; depth += step) {
+    const point = toWorld(spot, [0, 0, -depth]);
+    const other = woods.find((wood) => wood.id !== part.id && contains(wood, point));
+    if (other) return other;
+    if (!contains(part, point)) gap += step;
+  }
+  return undefined;
+}

@@ -1,0 +1,60 @@
+import { sha256 } from "@noble/hashes/sha2.js";
+import { concatBytes, utf8ToBytes } from "@noble/hashes/utils.js";
+import * as Y from "yjs";
+import { ROOM_FORMAT } from "../../assembly/world/room.ts";
+import { startsWith } from "../bytes.ts";
+import { limits } from "../limits.ts";
+import { isSoundUpdate } from "../yjs-update.ts";
+import { type KeptTime, laterTime, NO_TIME, splitTime, timeAsUpdate } from "./saved-time.ts";
+
+// A room file is the signature, one byte of format, the SHA-256 of the rest, and the document as one Yjs update.
+
+const SIGNATURE = utf8ToBytes("JOINERY");
+const CHECKSUM_AT = SIGNATURE.length + 1;
+const UPDATE_AT = CHECKSUM_AT + 32;
+
+export class RoomFileError extends Error {}
+
+/** One file of all that the updates say, without what has since been trimmed. */
+export function roomFileOf(updates: Uint8Array[]): Uint8Array {
+  const doc = new Y.Doc();
+  let latest = NO_TIME;
+  try {
+    doc.transact(() => {
+      for (const { time, rest } of updates.map(splitTime)) {
+        latest = laterTime(latest, time);
+        Y.applyUpdate(doc, rest);
+      }
+    });
+  } catch (cause) {
+    throw new RoomFileError("the stored room is damaged: its document cannot be read", { cause });
+  }
+  return writeRoomFile(doc, latest);
+}
+
+export function writeRoomFile(doc: Y.Doc, time: KeptTime, models: Uint8Array[] = []): Uint8Array {
+  const update = Y.mergeUpdates(
+    [Y.encodeStateAsUpdate(doc), ...models, timeAsUpdate(time)].filter((each) => each !== undefined),
+  );
+  return concatBytes(SIGNATURE, Uint8Array.of(ROOM_FORMAT), sha256(update), update);
+}
+
+/** Returns the file's document as an update, or throws a `RoomFileError` before anything is opened. */
+export function readRoomFile(file: Uint8Array): Uint8Array {
+  if (!ArrayBuffer.isView(file)) throw new RoomFileError("a room file is given as its bytes, in a Uint8Array");
+  if (file.length === 0) throw new RoomFileError("the room file is empty");
+  if (file.length > limits.roomBytes + UPDATE_AT) {
+    throw new RoomFileError(`the room file is too large: the limit is ${limits.roomBytes / 2 ** 20} MB`);
+  }
+  if (!startsWith(file, SIGNATURE)) throw new RoomFileError("this is not a Joinery room file, or its start is damaged");
+  const format = file[SIGNATURE.length] ?? 0;
+  if (format > ROOM_FORMAT) {
+    throw new RoomFileError(`the room file has format ${format}, which is newer than this Joinery: update to open it`);
+  }
+  const update = new Uint8Array(file.subarray(UPDATE_AT));
+  if (format < 1 || !startsWith(file.subarray(CHECKSUM_AT), sha256(update))) {
+    throw new RoomFileError("the room file is damaged or cut short: its checksum does not match");
+  }
+  if (!isSoundUpdate(update)) throw new RoomFileError("the room file is damaged: its document cannot be read");
+  return update;
+}

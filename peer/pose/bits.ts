@@ -1,0 +1,101 @@
+import type { Vec3 } from "../math.ts";
+
+/** A vector's three numbers share a width, given in four bits. The top value stands for this wider one. */
+const WIDEST = 27;
+const LONGEST_NUMBER = 47;
+
+const zigzag = (value: number): number => (value < 0 ? -2 * value - 1 : 2 * value);
+const unzigzag = (value: number): number => (value % 2 === 1 ? -(value + 1) / 2 : value / 2);
+const widthOf = (value: number): number =>
+  value < 2 ** 32 ? 32 - Math.clz32(value) : 32 + widthOf(Math.floor(value / 2 ** 32));
+
+/** Writes most significant bit first. */
+export class BitWriter {
+  private readonly bytes: number[] = [];
+  private pending = 0;
+  private pendingBits = 0;
+
+  bits(value: number, count: number): void {
+    if (count > 16) {
+      this.bits(Math.floor(value / 0x10000), count - 16);
+      this.bits(value % 0x10000, 16);
+      return;
+    }
+    this.pending = (this.pending << count) | value;
+    for (this.pendingBits += count; this.pendingBits >= 8; this.pendingBits -= 8) {
+      this.bytes.push((this.pending >>> (this.pendingBits - 8)) & 0xff);
+    }
+    this.pending &= 0xff;
+  }
+
+  flag(value: boolean): boolean {
+    this.bits(Number(value), 1);
+    return value;
+  }
+
+  /** Exponential-Golomb: a number below 2 ** `order` takes `order` + 1 bits, and each doubling two more. */
+  whole(value: number, order: number): void {
+    const shifted = value + 2 ** order;
+    this.bits(shifted, 2 * widthOf(shifted) - 1 - order);
+  }
+
+  difference(value: Vec3, base: Vec3): void {
+    const [x, y, z] = [zigzag(value[0] - base[0]), zigzag(value[1] - base[1]), zigzag(value[2] - base[2])];
+    const needed = widthOf(x | y | z);
+    const width = needed < 15 ? needed : WIDEST;
+    this.bits(Math.min(needed, 15), 4);
+    this.bits(x, width);
+    this.bits(y, width);
+    this.bits(z, width);
+  }
+
+  finish(): Uint8Array {
+    this.bits(0, (8 - this.pendingBits) % 8);
+    return new Uint8Array(this.bytes);
+  }
+}
+
+/** Throws a `RangeError` past the end. */
+export class BitReader {
+  private at = 0;
+
+  constructor(private readonly bytes: Uint8Array) {}
+
+  get isSpent(): boolean {
+    return this.bytes.length * 8 - this.at < 8;
+  }
+
+  bits(count: number): number {
+    let value = 0;
+    for (let left = count; left > 0; ) {
+      const byte = this.bytes[this.at >>> 3];
+      if (byte === undefined) throw new RangeError("the bits ran out");
+      const unread = 8 - (this.at & 7);
+      const taken = Math.min(left, unread);
+      value = value * (1 << taken) + ((byte >>> (unread - taken)) & ((1 << taken) - 1));
+      this.at += taken;
+      left -= taken;
+    }
+    return value;
+  }
+
+  flag(): boolean {
+    return this.bits(1) === 1;
+  }
+
+  whole(order: number): number {
+    let width = order;
+    while (!this.flag()) if (++width > LONGEST_NUMBER) throw new RangeError("a number is too long");
+    return 2 ** width + this.bits(width) - 2 ** order;
+  }
+
+  difference(base: Vec3): Vec3 {
+    const stated = this.bits(4);
+    const width = stated < 15 ? stated : WIDEST;
+    return [
+      base[0] + unzigzag(this.bits(width)),
+      base[1] + unzigzag(this.bits(width)),
+      base[2] + unzigzag(this.bits(width)),
+    ];
+  }
+}

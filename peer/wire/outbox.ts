@@ -1,0 +1,68 @@
+import { type Frame, SHORT_SEQS } from "../pose/frame-coding.ts";
+import { Pacer } from "../pose/pacer.ts";
+import type { StreamTuning } from "../pose/traffic.ts";
+import { RateMeter } from "./meter.ts";
+
+/** The most frames that a receiver keeps, for differences to be taken from. */
+export const FRAMES_KEPT = 128;
+/** An acknowledgement can name any of these, so they cover a round trip of several seconds. */
+const UNACKNOWLEDGED_KEPT = SHORT_SEQS / 2;
+/** After this a receiver may have started afresh, and short numbers may have come round again. */
+export const FRESH_MS = 2_000;
+
+const NEVER = Number.NEGATIVE_INFINITY;
+
+/** How far a datagram brings the receiver in each thing that is repeated until it is acknowledged. */
+export interface Receipt {
+  updates: number;
+  card: number;
+  reaches: number;
+  remarks: number;
+}
+
+/** What has been sent to one peer, and how much of it has arrived. */
+export class Outbox {
+  readonly pacer: Pacer;
+  readonly rate = new RateMeter();
+  acknowledged: Receipt = { updates: 0, card: 0, reaches: 0, remarks: 0 };
+  nextSeq = 0;
+  owesAck = false;
+  /** The frame with which motion last ended, until it or a later one is acknowledged. */
+  restSeq: number | undefined;
+  sentMs = NEVER;
+  probedMs = NEVER;
+  reportedMs = NEVER;
+  /** Not yet acknowledged, oldest first. */
+  private readonly sent: { frame: Frame; receipt: Receipt }[] = [];
+  private newestAcknowledged: Frame | undefined;
+
+  constructor(tuning: StreamTuning) {
+    this.pacer = new Pacer(tuning);
+  }
+
+  /** The frame that the next may be written as a difference from. */
+  base(nowMs: number): Frame | undefined {
+    const frame = this.newestAcknowledged;
+    return frame && nowMs - frame.sentMs < FRESH_MS && this.nextSeq - frame.seq < FRAMES_KEPT / 2 ? frame : undefined;
+  }
+
+  file(frame: Frame, receipt: Receipt): void {
+    if (this.sent.push({ frame, receipt }) > UNACKNOWLEDGED_KEPT) this.sent.shift();
+    this.nextSeq = frame.seq + 1;
+  }
+
+  acknowledge(shortSeq: number): void {
+    const index = this.sent.findLastIndex(({ frame }) => frame.seq % SHORT_SEQS === shortSeq);
+    const { frame, receipt } = this.sent.splice(0, index + 1).at(-1) ?? {};
+    if (!frame || !receipt) return;
+    this.newestAcknowledged = frame;
+    if (frame.seq >= (this.restSeq ?? 0)) this.restSeq = undefined;
+    const { updates, card, reaches, remarks } = this.acknowledged;
+    this.acknowledged = {
+      updates: Math.max(updates, receipt.updates),
+      card: Math.max(card, receipt.card),
+      reaches: Math.max(reaches, receipt.reaches),
+      remarks: Math.max(remarks, receipt.remarks),
+    };
+  }
+}
