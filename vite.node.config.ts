@@ -8,7 +8,14 @@ export default defineConfig({
     target: "node20",
     outDir: "dist/node",
     rolldownOptions: {
-      input: { index: "index.ts", joinery: "cli/main.ts", "trial-worker": "cli/trial-worker.ts" },
+      input: {
+        index: "index.ts",
+        core: "core.ts",
+        testing: "testing.ts",
+        physics: "modules/physics/index.ts",
+        joinery: "cli/main.ts",
+        "trial-worker": "cli/trial-worker.ts",
+      },
       output: { chunkFileNames: "chunks/[name].js" },
     },
   },

@@ -17,12 +17,20 @@ export function contentSecurityPolicy(signallingOrigin?: string): string {
 }
 
 const HEADERS = {
-  "Content-Security-Policy": `${contentSecurityPolicy()}; frame-ancestors 'none'`,
-  "Cross-Origin-Opener-Policy": "same-origin",
-  "Cross-Origin-Resource-Policy": "same-origin",
-  "Permissions-Policy": "camera=(), geolocation=(), microphone=(self), xr-spatial-tracking=(self)",
-  "Referrer-Policy": "no-referrer",
-  "X-Content-Type-Options": "nosniff",
+  page: {
+    "Content-Security-Policy": `${contentSecurityPolicy()}; frame-ancestors 'none'`,
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Permissions-Policy": "camera=(), geolocation=(), microphone=(self), xr-spatial-tracking=(self)",
+    "Referrer-Policy": "no-referrer",
+  },
+  // An ordinary A-Frame page has inline scripts and handlers, and takes libraries, fonts and models from other hosts.
+  ownPages: {
+    "Content-Security-Policy": "object-src 'none'; frame-ancestors 'self'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+  },
+  // A page from anywhere may load it.
+  script: { "Access-Control-Allow-Origin": "*", "Cross-Origin-Resource-Policy": "cross-origin" },
 };
 
 const HALF_A_YEAR_S = 180 * 24 * 60 * 60;
@@ -30,9 +38,11 @@ const HALF_A_YEAR_S = 180 * 24 * 60 * 60;
 export function setSecurityHeaders(
   request: IncomingMessage,
   response: ServerResponse,
+  content: keyof typeof HEADERS,
   hasRealCertificate: boolean,
 ): void {
-  for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value);
+  for (const [name, value] of Object.entries(HEADERS[content])) response.setHeader(name, value);
+  response.setHeader("X-Content-Type-Options", "nosniff");
   // It binds every port of a host, so on localhost it would break the user's other servers.
   if (hasRealCertificate && !/^localhost(:|$)/.test(request.headers.host ?? "")) {
     response.setHeader("Strict-Transport-Security", `max-age=${HALF_A_YEAR_S}`);

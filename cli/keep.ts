@@ -1,8 +1,8 @@
 import { setTimeout as pause } from "node:timers/promises";
 import type { Peer } from "../assembly/api.ts";
 import { type ConnectOptions, connect } from "../lab/connect.ts";
-import { UnreachableError } from "../lab/signalling-socket.ts";
 import { RoomFileError } from "../peer/log/room-file.ts";
+import { UnreachableError } from "../peer/node/signalling-socket.ts";
 import { parseLink, requireRoomCode } from "../peer/transport/link.ts";
 import { interrupted } from "./interrupted.ts";
 import { keptFilePath, readKeptFile, unreadable } from "./keep-file.ts";

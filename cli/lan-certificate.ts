@@ -1,7 +1,7 @@
 import { createPrivateKey, randomBytes, X509Certificate } from "node:crypto";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { keptCertificatePaths } from "../lab/kept-certificate.ts";
+import { keptCertificatePaths } from "../peer/node/kept-certificate.ts";
 import { type Credentials, DAY_MS } from "./certificate.ts";
 
 /** Apple's devices refuse a certificate that lasts over 825 days. */

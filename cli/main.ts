@@ -55,6 +55,7 @@ program
   .addOption(setting("--relay-only [yes|no]", "make no direct links, hiding addresses").argParser(yesOrNo))
   .addOption(setting("--redis <url>", "share rooms with the other servers on this Redis"))
   .option("--scene <files...>", "offer these scene files in the lobby, and for ?scene=")
+  .addOption(setting("--root <folder>", "serve your own pages from here, in place of Joinery's").conflicts("scene"))
   .action(async (flags) => (await import("./serve.ts")).serve(flags));
 
 program

@@ -3,6 +3,7 @@ import type { RequestListener, ServerResponse } from "node:http";
 import sirv from "sirv";
 import { SERVED_SCENES_PATH, servedScenePath } from "../peer/transport/link.ts";
 import type { Bridge } from "../server/rooms.ts";
+import { BUILT_SCRIPT } from "./built-page.ts";
 import { setSecurityHeaders } from "./headers.ts";
 import type { IceService } from "./ice.ts";
 import type { ServedScene } from "./served-scenes.ts";
@@ -10,9 +11,12 @@ import type { SignallingServer } from "./signalling-server.ts";
 
 /** Beside the page, with `--lan`. */
 export const AUTHORITY_PATH = "certificate.crt";
+export const AFRAME_SCRIPT_PATH = "joinery-aframe.js";
 
 interface Site {
   pageDirectory: string;
+  /** Takes the place of the page and its scenes. */
+  ownPages: RequestListener | undefined;
   scenes: ServedScene[];
   signalling: SignallingServer;
   ice: IceService;
@@ -26,19 +30,22 @@ interface ServedFile {
   body: Uint8Array | string;
 }
 
-/** Answers every plain HTTP request: the server's health, its own scenes and certificate, and otherwise the page. */
+/** Answers every plain HTTP request: the server's health, its scenes, certificate and script, and otherwise the page. */
 export function routes(site: Site): RequestListener {
-  const { pageDirectory, scenes, hasRealCertificate, authority } = site;
-  const page = servePage(pageDirectory);
-  const files = sceneFilesByPath(scenes);
+  const { pageDirectory, ownPages, scenes, hasRealCertificate, authority } = site;
+  const page = ownPages ?? serveBuilt(pageDirectory);
+  const script = serveBuilt(BUILT_SCRIPT);
+  const files = ownPages ? new Map<string, ServedFile>() : sceneFilesByPath(scenes);
   // This type is what makes Safari offer to install it.
   if (authority) files.set(AUTHORITY_PATH, { type: "application/x-x509-ca-cert", body: authority.raw });
   return (request, response) => {
     const [path = ""] = request.url?.split("?") ?? [];
     const file = files.get(path.slice(1));
-    setSecurityHeaders(request, response, hasRealCertificate);
+    const content = path === `/${AFRAME_SCRIPT_PATH}` ? "script" : ownPages ? "ownPages" : "page";
+    setSecurityHeaders(request, response, content, hasRealCertificate);
     if (path === "/health") reportHealth(response, site);
     else if (file) sendFile(response, file);
+    else if (content === "script") script(request, response);
     else page(request, response);
   };
 }
@@ -70,7 +77,7 @@ function reportHealth(response: ServerResponse, { signalling, ice, redis }: Site
   response.end(`${JSON.stringify(health)}\n`);
 }
 
-function servePage(directory: string): RequestListener {
+function serveBuilt(directory: string): RequestListener {
   // `dev` looks on disk for each request. Without it, a rebuild under a running server crashes sirv.
   const files = sirv(directory, { dev: true, etag: true, brotli: true, gzip: true });
   return (request, response) => {

@@ -1,6 +1,6 @@
 import type { X509Certificate } from "node:crypto";
 import { renderUnicodeCompact } from "uqr";
-import { keptCertificatePaths } from "../lab/kept-certificate.ts";
+import { keptCertificatePaths } from "../peer/node/kept-certificate.ts";
 import { requireBuiltPage } from "./built-page.ts";
 import { interrupted } from "./interrupted.ts";
 import { AUTHORITY_PATH } from "./routes.ts";
@@ -11,7 +11,7 @@ export async function serve({ scene: files, ...options }: ServerOptions & { scen
   const scenes = files ? await (await import("./served-scenes.ts")).loadServedScenes(files) : [];
   const server = await startServer({ ...options, scenes, log: console.error });
   const stopped = interrupted();
-  console.log(`Joinery is at ${server.url}`);
+  console.log(options.root ? `The pages in ${options.root} are at ${server.url}` : `Joinery is at ${server.url}`);
   for (const { name, title } of scenes) console.log(`${title} is at ${server.url}?scene=${encodeURIComponent(name)}`);
   if (options.lan) console.log(lanDirections(server));
   else if (!options.cert && !options.host) console.log("For a headset or another computer, add --lan.");

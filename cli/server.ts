@@ -11,6 +11,7 @@ import { BUILT_PAGE } from "./built-page.ts";
 import { readCredentials, watchExpiry } from "./certificate.ts";
 import { IceService, type IceSettings } from "./ice.ts";
 import { certificateFor } from "./lan-certificate.ts";
+import { serveOwnPages } from "./own-pages.ts";
 import { routes } from "./routes.ts";
 import type { ServedScene } from "./served-scenes.ts";
 import { type ServerLimits, SignallingServer } from "./signalling-server.ts";
@@ -31,6 +32,8 @@ export interface ServerOptions extends IceSettings {
   /** Passes on data for peers who have no direct link. True by default. */
   forwarding?: boolean;
   pageDirectory?: string;
+  /** A folder of the user's own pages, to serve in place of Joinery's. */
+  root?: string;
   /** Offered beside the built-in ones. */
   scenes?: ServedScene[];
   /** In place of the usual ones. */
@@ -53,6 +56,7 @@ export interface RunningServer {
 export async function startServer(options: ServerOptions = {}): Promise<RunningServer> {
   const { port = 0, lan = false, cert, key, pageDirectory = BUILT_PAGE, scenes = [], log = () => {} } = options;
   const { forwarding = true } = options;
+  const ownPages = options.root === undefined ? undefined : await serveOwnPages(options.root);
   const ice = new IceService(options);
   const addresses = lan ? lanAddresses() : [];
   const given = cert || key ? await readCredentials(cert, key) : undefined;
@@ -72,6 +76,7 @@ export async function startServer(options: ServerOptions = {}): Promise<RunningS
   });
   const respond = routes({
     pageDirectory,
+    ownPages,
     scenes,
     signalling,
     ice,

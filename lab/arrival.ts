@@ -1,18 +1,13 @@
 import type { Peer } from "../assembly/api.ts";
+import { REFUSALS } from "../peer/join/arrival.ts";
 import { limits } from "../peer/limits.ts";
-import { EMPTY_ROOM_MS, isUp, type Problem, type TransportStatus } from "../peer/transport/status.ts";
+import { EMPTY_ROOM_MS, isUp, type TransportStatus } from "../peer/transport/status.ts";
 import type { WebRtcTransport } from "../peer/transport/webrtc.ts";
 
 /** Time for three attempts at a link. */
 const SCENE_MS = 35_000;
 /** Waits are counted in ticks, so that a stall of this process, with answers waiting unread, counts as only one. */
 const TICK_MS = 250;
-
-const REFUSALS: Record<Problem, string> = {
-  "room is full": `This room is full: the limit is ${limits.peers} participants.`,
-  "server is full": "The signalling server is full. Try again later.",
-  "newer version": "Someone in this room has a newer Joinery. Update joinery-xr to join them.",
-};
 
 /** Resolves once the peer is let in, and has the scene if that is wanted. Otherwise the peer leaves, and this says why. */
 export function arrival(peer: Peer, transport: WebRtcTransport, waitForScene: boolean): Promise<void> {

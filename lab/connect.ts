@@ -4,15 +4,15 @@ import { readServedScene } from "../assembly/scene-files/served.ts";
 import { loadPhysics } from "../assembly/world/rapier.ts";
 import { type Scene, SceneError, withTiming } from "../assembly/world/scene.ts";
 import { limits } from "../peer/limits.ts";
+import { download } from "../peer/node/download.ts";
+import { reachSignalling } from "../peer/node/signalling-socket.ts";
+import { loadWrtc } from "../peer/node/wrtc.ts";
 import { parseLink, requireRoomCode, servedScenePath } from "../peer/transport/link.ts";
 import { realHost } from "../peer/transport/real-host.ts";
 import type { TransportStatus } from "../peer/transport/status.ts";
 import { createWebRtcTransport } from "../peer/transport/webrtc.ts";
 import { arrival } from "./arrival.ts";
-import { download } from "./download.ts";
-import { loadWrtc } from "./node-wrtc.ts";
 import { builtInNames, builtInScene, isBuiltIn } from "./scene-file.ts";
-import { reachSignalling } from "./signalling-socket.ts";
 
 export interface ConnectOptions {
   /** In place of the link's `name`. */

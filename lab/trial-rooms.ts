@@ -5,13 +5,14 @@ import type { PeerOptions } from "../assembly/peer.ts";
 import { loadPhysics } from "../assembly/world/rapier.ts";
 import { type Scene, withTiming } from "../assembly/world/scene.ts";
 import type { Budget } from "../modules/emulation/inbox.ts";
+import { impair } from "../modules/emulation/link-conditioner.ts";
 import { seededRandom } from "../modules/emulation/random.ts";
+import { loadWrtc } from "../peer/node/wrtc.ts";
 import { newRoomCode } from "../peer/transport/link.ts";
 import { realHost } from "../peer/transport/real-host.ts";
 import type { TransportStatus } from "../peer/transport/status.ts";
 import { createWebRtcTransport, type WebRtcTransport } from "../peer/transport/webrtc.ts";
 import { deliveries } from "./deliveries.ts";
-import { loadWrtc } from "./node-wrtc.ts";
 import { loadScene } from "./scene-file.ts";
 import { openSimulation } from "./simulate.ts";
 import { type Conditions, networkBetween } from "./study/conditions.ts";
@@ -92,8 +93,7 @@ export async function webRtcRoom(conditions: Conditions, signalling: string): Pr
           signalling: [signalling],
           wrtc,
           openSocket: (url) => new WebSocket(url),
-          impairment: impairmentAt(index),
-          budget,
+          conditionersFor: impair(impairmentAt(index), budget),
         });
         const host = { ...realHost(), random: seededRandom(`peer ${index} ${conditions.seed}`) };
         transports.push(transport);

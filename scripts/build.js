@@ -1,19 +1,20 @@
-// Builds the page into dist/page, and the library and command into dist/node.
-import { spawnSync } from "node:child_process";
-import { chmod, readdir, readFile, writeFile } from "node:fs/promises";
+// Builds into dist: the page, the library for browsers and for Node, the command, the classic script and the types.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { chmod, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { brotliCompress, constants, gzip } from "node:zlib";
 
-const PAGE = "dist/page";
 /** The highest setting saves a further tenth, and takes twenty times as long. */
 const BROTLI = { params: { [constants.BROTLI_PARAM_QUALITY]: 6 } };
 
 // Everything goes to stderr, since `npm pack` runs this and its stdout is the tarball's name.
-function run(command) {
+async function run(command) {
   const env = { ...process.env, NODE_ENV: "production" };
-  const { status } = spawnSync(command, { shell: true, stdio: ["ignore", 2, 2], env });
-  if (status !== 0) process.exit(status ?? 1);
+  const [status] = await once(spawn(command, { shell: true, stdio: ["ignore", 2, 2], env }), "close");
+  if (status !== 0) process.exitCode = status ?? 1;
+  return status === 0;
 }
 
 async function compress(path) {
@@ -22,11 +23,24 @@ async function compress(path) {
   await writeFile(`${path}.gz`, await promisify(gzip)(bytes));
 }
 
-run("vite build --logLevel warn");
-const files = await readdir(PAGE, { recursive: true });
-const compressible = files.filter((name) => /\.(html|js|css|json|svg|wasm|glb)$/.test(name));
-await Promise.all(compressible.map((name) => compress(join(PAGE, name))));
+async function compressFolder(folder) {
+  const files = await readdir(folder, { recursive: true });
+  const compressible = files.filter((name) => /\.(html|js|css|json|svg|wasm|glb)$/.test(name));
+  await Promise.all(compressible.map((name) => compress(join(folder, name))));
+}
 
-run("vite build --config vite.node.config.ts --logLevel warn");
-run("tsc --project tsconfig.build.json");
-await chmod("dist/node/joinery.js", 0o755);
+const vite = (flags = "") => run(`vite build --logLevel warn ${flags}`);
+
+async function buildServed() {
+  if (await vite()) await compressFolder("dist/page");
+  if (await vite("--config vite.browser.config.ts --mode script")) await compressFolder("dist/script");
+}
+
+async function buildLibrary() {
+  if (await vite("--config vite.node.config.ts")) await chmod("dist/node/joinery.js", 0o755);
+  await vite("--config vite.browser.config.ts");
+  await rm("dist/types", { recursive: true, force: true });
+  await run("tsc --project tsconfig.build.json");
+}
+
+await Promise.all([buildServed(), buildLibrary()]);

@@ -1,6 +1,6 @@
 import { minutesAndSeconds } from "../../assembly/duration.ts";
+import { whyNotStored } from "../../peer/storage/database.ts";
 import { byId, element } from "../dom.ts";
-import { whyNotStored } from "../storage/database.ts";
 import { download, readChosenRecording } from "../storage/files.ts";
 import { listRecordings, type RecordingSummary, readStoredRecording, removeRecording } from "../storage/recordings.ts";
 import { storedItem, WHEN } from "./stored-item.ts";

@@ -1,14 +1,14 @@
+import { type ListedRoom, listRooms, removeRoom, whyNotStored } from "../../peer/storage/database.ts";
+import { forgetUnconfirmed, unconfirmedKeys } from "../../peer/storage/unconfirmed.ts";
 import { byId, make } from "../dom.ts";
-import { listRooms, type RoomSummary, removeRoom, whyNotStored } from "../storage/database.ts";
 import { isStoragePersistent } from "../storage/persistence.ts";
-import { forgetUnconfirmed, unconfirmedKeys } from "../storage/unconfirmed.ts";
 import { storedItem, WHEN } from "./stored-item.ts";
 
 const NONE_YET = "Each room that you visit is kept in this browser, and listed here.";
 const MAY_BE_CLEARED = "This browser may clear rooms and recordings by itself. Save those that matter to a file.";
 
 /** Lists the rooms that this browser has, or says why it cannot. Resolves to them, the latest first. */
-export async function showStoredRooms(open: (code: string) => void): Promise<RoomSummary[]> {
+export async function showStoredRooms(open: (code: string) => void): Promise<ListedRoom[]> {
   const note = byId("stored-note");
   const list = byId("stored-rooms");
   const complain = (error: unknown, consequence: string): void => {
@@ -38,7 +38,7 @@ export async function showStoredRooms(open: (code: string) => void): Promise<Roo
   }
 }
 
-function itemOf(room: RoomSummary, open: (code: string) => void, remove: (code: string) => void): HTMLElement {
+function itemOf(room: ListedRoom, open: (code: string) => void, remove: (code: string) => void): HTMLElement {
   const { code, title, done, total, storedAtMs } = room;
   return storedItem({
     title,

@@ -1,11 +1,11 @@
 import type { Peer, Recorder } from "../../assembly/api.ts";
 import { minutesAndSeconds } from "../../assembly/duration.ts";
 import { limits } from "../../peer/limits.ts";
+import { whyNotStored } from "../../peer/storage/database.ts";
 import type { Warning } from "../guide/company.ts";
 import type { Messages } from "../guide/messages.ts";
 import { recordedRoom, rememberRecordedRoom } from "../lobby/visit.ts";
 import type { Section } from "../menu/menu.ts";
-import { whyNotStored } from "../storage/database.ts";
 import { appendPiece } from "../storage/recordings.ts";
 
 const RESUMED = "The page was reloaded, so recording goes on in a new part. The earlier part is in the lobby.";

@@ -2,10 +2,12 @@ import type { Peer } from "../../assembly/api.ts";
 import { createPeer } from "../../assembly/peer.ts";
 import { readServedScene } from "../../assembly/scene-files/served.ts";
 import { readScene, type Scene, withTiming } from "../../assembly/world/scene.ts";
+import { impair } from "../../modules/emulation/link-conditioner.ts";
 import { Neighbours } from "../../modules/emulation/neighbours.ts";
 import { type Network, resolveNetwork } from "../../modules/emulation/networks.ts";
 import { RealTimeline } from "../../modules/emulation/real-timeline.ts";
 import { RoomFileError } from "../../peer/log/room-file.ts";
+import { RoomStore } from "../../peer/storage/room-store.ts";
 import { servedScenePath } from "../../peer/transport/link.ts";
 import { realHost } from "../../peer/transport/real-host.ts";
 import { createWebRtcTransport, type WebRtcTransport } from "../../peer/transport/webrtc.ts";
@@ -13,7 +15,6 @@ import { builtInScenes } from "../../scenes/index.ts";
 import { adviseReload } from "../load-failure.ts";
 import { personId, type Visit } from "../lobby/visit.ts";
 import { retry } from "../retry.ts";
-import { RoomStore } from "../storage/room-store.ts";
 import { Helpers } from "./helpers.ts";
 import { downloadPhysics } from "./physics-download.ts";
 
@@ -50,7 +51,11 @@ export async function join(visit: Visit, signalling: string, signal: AbortSignal
   const scene = visit.describedScene ?? (visit.scene && !isStored ? await sceneNamed(visit.scene) : undefined);
   if (signal.aborted) return undefined;
   let added: Required<Network> | undefined;
-  const transport = createWebRtcTransport({ code: visit.code, signalling: [signalling], impairment: () => added });
+  const transport = createWebRtcTransport({
+    code: visit.code,
+    signalling: [signalling],
+    conditionersFor: impair(() => added),
+  });
   const timeline = new RealTimeline();
   const neighbours = new Neighbours(timeline, Math.random);
   // Rapier is the largest download, so the garden is drawn before it starts.
@@ -76,7 +81,12 @@ export async function join(visit: Visit, signalling: string, signal: AbortSignal
     store.leaveAlone(error);
     peer = createPeer(options);
   }
-  store.follow(peer);
+  store.follow({
+    id: peer.id,
+    save: () => peer.save(),
+    describe: () => peer.scene && { title: peer.scene.title, ...peer.view().progress },
+    assetBytes: () => [...(peer.scene?.models.values() ?? [])].reduce((sum, { byteLength }) => sum + byteLength, 0),
+  });
   peer.on("frame", () => timeline.catchUp());
   signal.addEventListener("abort", () => {
     // Leaving lets go of what the hands hold, which is stored too.

@@ -1,7 +1,7 @@
+import type { RoomStore } from "../../peer/storage/room-store.ts";
 import { Lookout, type Warning } from "../guide/company.ts";
 import { willReloadForget } from "../lobby/visit.ts";
 import type { NetworkPage } from "../menu/network-page.ts";
-import type { RoomStore } from "../storage/room-store.ts";
 import { physicsWarnings } from "./physics-download.ts";
 import type { Stay } from "./stay.ts";
 

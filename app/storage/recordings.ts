@@ -1,6 +1,6 @@
 // The lobby loads this file, so it knows recordings only as bytes.
 import type { DBSchema } from "idb";
-import { connectionTo } from "./connection.ts";
+import { connectionTo } from "../../peer/storage/connection.ts";
 
 /** The layout's version. docs/protocol.md describes it. */
 const RECORDINGS_FORMAT = 1;

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { isIP } from "node:net";
 import { connect } from "node:tls";
-import { keptCertificatePaths } from "../../lab/kept-certificate.ts";
-import { isSelfSigned, trusting } from "../../lab/signalling-socket.ts";
+import { keptCertificatePaths } from "../../peer/node/kept-certificate.ts";
+import { isSelfSigned, trusting } from "../../peer/node/signalling-socket.ts";
 import { unbracketed } from "../../server/addresses.ts";
 import { expiryWarning } from "../certificate.ts";
 import { causeOf, type Finding, findingsAbout, type Report } from "./finding.ts";

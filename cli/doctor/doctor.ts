@@ -1,4 +1,4 @@
-import { trusting } from "../../lab/signalling-socket.ts";
+import { trusting } from "../../peer/node/signalling-socket.ts";
 import { CertificateCheck } from "./certificate.ts";
 import type { Finding, Report } from "./finding.ts";
 import { checkIce } from "./ice.ts";

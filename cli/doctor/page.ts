@@ -1,7 +1,8 @@
-import { fetchResource, type Resource } from "../../lab/download.ts";
-import { signallingNamedIn } from "../../lab/static-page.ts";
+import { fetchResource, type Resource } from "../../peer/node/download.ts";
+import { signallingNamedIn } from "../../peer/node/static-page.ts";
 import { parseLink } from "../../peer/transport/link.ts";
 import { isLoopback } from "../../server/addresses.ts";
+import { AFRAME_SCRIPT_PATH } from "../routes.ts";
 import type { CertificateCheck } from "./certificate.ts";
 import { causeOf, type Finding, findingsAbout, type Report } from "./finding.ts";
 
@@ -21,6 +22,13 @@ export async function checkPage(site: URL, certificates: CertificateCheck, repor
 
   const html = page.body.toString();
   if (page.status !== 200 || !html.includes("<title>Joinery")) {
+    // With --root the pages are the host's own, and the server is known by the script that it offers.
+    if (await isScript(new URL(AFRAME_SCRIPT_PATH, page.url), certificates.ca)) {
+      const beside = new URL(parseLink(page.url.href).signalling);
+      const missing = note(`${page.url} answers with status ${page.status}. With --root, it needs an index.html.`);
+      report(page.status === 200 ? judgeAddresses(page.url, beside) : missing);
+      return beside;
+    }
     const what = page.status === 200 ? "a page that is not Joinery's" : `status ${page.status}`;
     report(fault(`${page.url} answers with ${what}. Check the path, and that any proxy leads to a running server.`));
     return undefined;
@@ -39,10 +47,14 @@ function remedyFor(cause: string, { protocol, host }: URL): string {
 async function scriptFault({ url, body }: Resource, ca: string[] | undefined): Promise<Finding | undefined> {
   const source = /<script[^>]* src="([^"]+)"/.exec(body.toString())?.[1];
   const canFetch = source !== undefined && URL.canParse(source, url.href);
-  const script = canFetch ? await fetchResource(new URL(source, url), ca, 1).catch(() => undefined) : undefined;
-  // Some hosts answer for a missing file with the page.
-  if (script?.status === 200 && !script.body.toString().startsWith("<")) return undefined;
+  if (canFetch && (await isScript(new URL(source, url), ca))) return undefined;
   return fault(`${url} lacks its script. End the address with a slash, and serve the page's whole folder.`);
+}
+
+async function isScript(url: URL, ca: string[] | undefined): Promise<boolean> {
+  const script = await fetchResource(url, ca, 1).catch(() => undefined);
+  // Some hosts answer for a missing file with the page.
+  return script?.status === 200 && script.body.length > 0 && !script.body.toString().startsWith("<");
 }
 
 function judgeAddresses(page: URL, signalling: URL): Finding {

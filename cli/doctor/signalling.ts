@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import * as v from "valibot";
 import type { WebSocket } from "ws";
-import { openSignallingSocket } from "../../lab/signalling-socket.ts";
+import { openSignallingSocket } from "../../peer/node/signalling-socket.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import { deriveRoomKeys } from "../../peer/transport/room-keys.ts";
 import { type IceFrame, readFrame } from "../../peer/transport/signalling-frames.ts";

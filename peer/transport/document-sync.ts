@@ -2,7 +2,7 @@ import * as decoding from "lib0/decoding";
 import * as encoding from "lib0/encoding";
 import { messageYjsSyncStep1, messageYjsSyncStep2, messageYjsUpdate } from "y-protocols/sync";
 import * as Y from "yjs";
-import { isSoundUpdate } from "../yjs-update.ts";
+import { isSafeAlone, isValidYjsUpdate } from "../yjs-update.ts";
 import type { TransportEvents } from "./port.ts";
 
 // The first byte of a message on the reliable channel.
@@ -16,6 +16,8 @@ type Send = (message: Uint8Array) => void;
 
 /** Keeps the document in step with each peer that has a reliable channel, whichever route that takes. */
 export class DocumentSync {
+  /** Whether any peer has yet sent all that it had. */
+  hasSynced = false;
   readonly #channels = new Map<string, Send>();
 
   constructor(
@@ -59,10 +61,14 @@ export class DocumentSync {
     if (!message) this.events.dropped("malformed document message");
     else if (message.step === messageYjsSyncStep1) {
       this.#send(peer, syncMessage(messageYjsSyncStep2, Y.encodeStateAsUpdate(doc, message.payload)));
+    } else if (message.step === messageYjsUpdate && !isSafeAlone(doc, message.payload)) {
+      // The answer brings the same deletions, with whatever superseded what they delete.
+      this.#ask(peer);
     } else {
       // An update that fills a gap frees others, which its sender may lack. Then it goes back to the sender too.
       const hasGap = doc.store.pendingStructs !== null || doc.store.pendingDs !== null;
       Y.applyUpdate(doc, message.payload, hasGap ? null : peer);
+      this.hasSynced ||= message.step === messageYjsSyncStep2;
     }
   }
 
@@ -104,7 +110,7 @@ function readSyncMessage(message: Uint8Array): SyncMessage | undefined {
     const step = decoding.readVarUint(input);
     const payload = decoding.readVarUint8Array(input);
     const isUpdate = step === messageYjsSyncStep2 || step === messageYjsUpdate;
-    const isValid = isUpdate ? isSoundUpdate(payload) : step === messageYjsSyncStep1 && Y.decodeStateVector(payload);
+    const isValid = isUpdate ? isValidYjsUpdate(payload) : step === messageYjsSyncStep1 && Y.decodeStateVector(payload);
     return isValid ? { step, payload } : undefined;
   } catch {
     return undefined;

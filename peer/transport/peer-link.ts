@@ -4,7 +4,7 @@ import { openDatagramConnection } from "./datagram-connection.ts";
 import { openDocumentConnection } from "./document-connection.ts";
 import { checkForTurn } from "./selected-path.ts";
 import type { ConnectionName, DirectLink, DirectLinkOptions, Path, Signal } from "./sockets.ts";
-import { addVoiceLine, type VoiceListener } from "./voice-line.ts";
+import type { VoiceListener } from "./voice-line.ts";
 
 /** ICE may move a connection to a better path after it has opened. */
 const PATH_CHECK_MS = 5_000;
@@ -140,4 +140,25 @@ export class PeerLink implements DirectLink {
     });
     return watched;
   }
+}
+
+/** Call before the connection has made or read an offer. An offer with no audio gives no line. */
+function addVoiceLine(connection: SimplePeer.Instance, peer: string, offers: boolean, onLine: VoiceListener) {
+  // simple-peer hides transceivers, and reports no track that comes without a stream.
+  const { _pc: native } = connection as SimplePeer.Instance & { _pc: RTCPeerConnection | null };
+  if (!native) return;
+  const closing = new AbortController();
+  connection.once("close", () => closing.abort());
+  if (offers) native.addTransceiver("audio");
+
+  const onTrack = ({ track, transceiver }: RTCTrackEvent): void => {
+    if (track.kind !== "audio") return;
+    native.removeEventListener("track", onTrack);
+    // This event comes before the answer is written, which would otherwise only listen.
+    transceiver.direction = "sendrecv";
+    // It rejects only on a connection that has closed, and `closed` tells of that.
+    const send = (own: MediaStreamTrack | null) => void transceiver.sender.replaceTrack(own).catch(() => {});
+    onLine({ peer, heard: track, send, closed: closing.signal });
+  };
+  native.addEventListener("track", onTrack, { signal: closing.signal });
 }

@@ -3,9 +3,9 @@ import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } fro
 import { dirname, join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { certificateFor } from "../../cli/lan-certificate.ts";
-import { download } from "../../lab/download.ts";
-import { keptCertificatePaths } from "../../lab/kept-certificate.ts";
-import { reachSignalling } from "../../lab/signalling-socket.ts";
+import { download } from "../../peer/node/download.ts";
+import { keptCertificatePaths } from "../../peer/node/kept-certificate.ts";
+import { reachSignalling } from "../../peer/node/signalling-socket.ts";
 import { certificateFiles } from "../support/coturn.ts";
 import { temporaryFolder } from "../support/programs.ts";
 import { realRoom } from "../support/real-room.ts";

@@ -2,7 +2,7 @@ import { expect } from "vitest";
 import { WebSocket } from "ws";
 import * as Y from "yjs";
 import { type ServerOptions, startServer } from "../../cli/server.ts";
-import { loadWrtc } from "../../lab/node-wrtc.ts";
+import { loadWrtc } from "../../peer/node/wrtc.ts";
 import { newRoomCode, parseLink } from "../../peer/transport/link.ts";
 import { createWebRtcTransport, type WebRtcOptions } from "../../peer/transport/webrtc.ts";
 import { THIS_TEST, until } from "./waiting.ts";

@@ -1,6 +1,5 @@
-import type { Peer } from "../../assembly/api.ts";
-import { RoomFileError, readRoomFile, roomFileOf } from "../../peer/log/room-file.ts";
-import { appendUpdates, mergeUpdates, type RoomSummary, readUpdates, whyNotStored } from "./database.ts";
+import { RoomFileError, readRoomFile, roomFileOf } from "../log/room-file.ts";
+import { appendUpdates, type Listing, mergeUpdates, type RoomSummary, readUpdates, whyNotStored } from "./database.ts";
 import {
   canLeaveUnconfirmed,
   forgetUnconfirmed,
@@ -11,9 +10,18 @@ import {
 
 const RETRY_MS = 3_000;
 
-/** A tab merges the stored updates into one each time that it has added this many. A merge rewrites the models too. */
-const updatesBetweenMerges = ({ scene }: Peer): number =>
-  [...(scene?.models.values() ?? [])].reduce((sum, { byteLength }) => sum + byteLength / 1_000, 100);
+/** A tab merges the stored updates into one each time that it has added this many, and one more for each kilobyte of assets. */
+const UPDATES_BETWEEN_MERGES = 100;
+
+/** The live copy of a room. */
+export interface RoomSource {
+  id: string;
+  save(): Uint8Array;
+  /** Undefined while there is nothing worth storing. */
+  describe(): Partial<Listing> | undefined;
+  /** A merge rewrites these too, so a room with many is merged less often. */
+  assetBytes?(): number;
+}
 
 /** One visit's writing of its room to this browser. It only ever adds to what is there, so tabs can share a room. */
 export class RoomStore {
@@ -22,7 +30,7 @@ export class RoomStore {
   readonly isSafeAtClosing = canLeaveUnconfirmed();
   /** An update is of use only after all those before it, so `new` and `failing` call for the whole room. */
   #state: "new" | "appending" | "failing" | "off" = "new";
-  #peer: Peer | undefined;
+  #source: RoomSource | undefined;
   #waiting: Uint8Array[] = [];
   readonly #unconfirmed = new Map<Promise<void>, Uint8Array[]>();
   #inherited: string[] = [];
@@ -33,6 +41,7 @@ export class RoomStore {
   constructor(
     private readonly code: string,
     private readonly name: string,
+    private readonly onProblem?: (problem: string) => void,
   ) {}
 
   /** The stored room as a file, if there is one and it can be read. */
@@ -55,11 +64,13 @@ export class RoomStore {
   leaveAlone({ message }: RoomFileError): void {
     if (!this.#hasRows) return;
     this.#state = "off";
-    this.problem = `This browser's copy was not opened: ${message}. Nothing is stored until you remove it in the lobby.`;
+    this.#setProblem(
+      `This browser's copy was not opened: ${message}. Nothing is stored until you remove it in the lobby.`,
+    );
   }
 
-  follow(peer: Peer): void {
-    this.#peer = peer;
+  follow(source: RoomSource): void {
+    this.#source = source;
     this.#flush();
   }
 
@@ -71,70 +82,78 @@ export class RoomStore {
   /** Does all that it can before it returns, as the page may be closing. */
   close(): void {
     this.#flush();
-    const peer = this.#peer;
-    if (peer && this.#state === "failing") void this.#merge(peer);
+    const source = this.#source;
+    if (source && this.#state === "failing") void this.#merge(source);
     this.#state = "off";
     clearTimeout(this.#retry);
     const updates = [...this.#unconfirmed.values()].flat();
-    const key = peer && updates.length > 0 && leaveUnconfirmed(this.code, peer.id, updates);
+    const key = source && updates.length > 0 && leaveUnconfirmed(this.code, source.id, updates);
     if (!key) return;
     void Promise.all(this.#unconfirmed.keys()).then(() => this.problem || forgetUnconfirmed([key]));
   }
 
   #flush(): void {
-    const peer = this.#peer;
+    const source = this.#source;
     const waiting = this.#waiting.splice(0);
     const isFirst = this.#state === "new";
-    if (!peer?.scene || !(isFirst || (this.#state === "appending" && waiting.length > 0))) return;
+    if (!(isFirst || (this.#state === "appending" && waiting.length > 0)) || !source?.describe()) return;
     this.#state = "appending";
     try {
-      this.#append(peer, isFirst ? [readRoomFile(peer.save())] : waiting, isFirst);
+      this.#append(source, isFirst ? [readRoomFile(source.save())] : waiting, isFirst);
     } catch (error) {
-      this.#fail(peer, error);
+      this.#fail(source, error);
     }
   }
 
-  #append(peer: Peer, batch: Uint8Array[], isFirst: boolean): void {
-    const writing: Promise<void> = appendUpdates(this.#summaryOf(peer), batch)
+  #append(source: RoomSource, batch: Uint8Array[], isFirst: boolean): void {
+    const writing: Promise<void> = appendUpdates(this.#summaryOf(source), batch)
       .then((wasThere) => {
         this.#sinceMerge += batch.length;
+        const mergeAt = UPDATES_BETWEEN_MERGES + (source.assetBytes?.() ?? 0) / 1_000;
         // A room that was not there has been removed in another tab, with all that these updates build on.
-        if (isFirst || !wasThere || this.#sinceMerge >= updatesBetweenMerges(peer)) return this.#merge(peer);
+        if (isFirst || !wasThere || this.#sinceMerge >= mergeAt) return this.#merge(source);
       })
-      .catch((error: unknown) => this.#fail(peer, error))
+      .catch((error: unknown) => this.#fail(source, error))
       .finally(() => this.#unconfirmed.delete(writing));
     this.#unconfirmed.set(writing, batch);
   }
 
-  async #merge(peer: Peer): Promise<void> {
+  async #merge(source: RoomSource): Promise<void> {
     this.#sinceMerge = 0;
     try {
-      await mergeUpdates(this.#summaryOf(peer), (stored) => {
+      await mergeUpdates(this.#summaryOf(source), (stored) => {
         // From this moment on, what the peer does is no longer part of this merge.
         if (this.#state === "failing") this.#state = "appending";
-        return readRoomFile(roomFileOf([...stored, readRoomFile(peer.save())]));
+        return readRoomFile(roomFileOf([...stored, readRoomFile(source.save())]));
       });
       forgetUnconfirmed(this.#inherited.splice(0));
       if (this.#state !== "failing") this.problem = undefined;
     } catch (error) {
-      this.#fail(peer, error);
+      this.#fail(source, error);
     }
   }
 
-  #fail(peer: Peer, error: unknown): void {
+  #fail(source: RoomSource, error: unknown): void {
     this.#report(error);
     if (this.#state === "off") return;
     this.#state = "failing";
     clearTimeout(this.#retry);
-    this.#retry = setTimeout(() => this.#merge(peer), RETRY_MS);
+    this.#retry = setTimeout(() => this.#merge(source), RETRY_MS);
   }
 
   #report(error: unknown): void {
-    this.problem = `${whyNotStored(error)}, so this room is not being kept here. Save it to a file before you leave.`;
+    this.#setProblem(
+      `${whyNotStored(error)}, so this room is not being kept here. Save it to a file before you leave.`,
+    );
   }
 
-  #summaryOf(peer: Peer): RoomSummary {
+  #setProblem(problem: string): void {
+    if (problem !== this.problem) this.onProblem?.(problem);
+    this.problem = problem;
+  }
+
+  #summaryOf(source: RoomSource): RoomSummary {
     const { code, name } = this;
-    return { code, name, title: peer.scene?.title ?? "", ...peer.view().progress, storedAtMs: Date.now() };
+    return { code, name, ...source.describe(), storedAtMs: Date.now() };
   }
 }

@@ -1,4 +1,4 @@
-import type { Wrtc } from "../peer/transport/connection.ts";
+import type { Wrtc } from "../transport/connection.ts";
 
 /** A connection that is slow to gather does not hold up the next for longer than this. */
 const LONGEST_WAIT_MS = 250;

@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { rootCertificates } from "node:tls";
 import { WebSocket } from "ws";
-import { limits } from "../peer/limits.ts";
-import { parseLink } from "../peer/transport/link.ts";
+import { limits } from "../limits.ts";
+import { parseLink } from "../transport/link.ts";
 import { keptCertificatePaths } from "./kept-certificate.ts";
 import { signallingNamedByPage } from "./static-page.ts";
 
@@ -49,7 +49,7 @@ export async function reachSignalling(link: string, certificateFile?: string): P
   const { host } = new URL(url);
   const message = isSelfSigned(failure)
     ? `${host} has a self-signed certificate that is not trusted here. Copy the certificate.pem that \`joinery serve ` +
-      "--lan` names to this machine, and give its path as --certificate, or as the certificate option of connect()."
+      "--lan` names to this machine, and give its path as --certificate, or as the certificate option of connect() or joinRoom()."
     : `Cannot reach a Joinery server at ${host} (${failure.message || failure.code}). Is \`joinery serve\` running there?`;
   throw new (isSelfSigned(failure) ? Error : UnreachableError)(message, { cause: failure });
 }

@@ -5,17 +5,22 @@ import { connectionTo } from "./connection.ts";
 /** The layout's version. docs/protocol.md describes it, and tests/fixtures holds a sample. */
 const STORAGE_FORMAT = 1;
 
-export interface RoomSummary {
-  code: string;
-  /** The scene's. */
+/** What Joinery's lobby shows of a room. One that `joinRoom` keeps has none of it, and is not listed. */
+export interface Listing {
   title: string;
   done: number;
   total: number;
+}
+
+export interface RoomSummary extends Partial<Listing> {
+  code: string;
   /** What this person was called there. */
   name: string;
   /** Milliseconds since 1970. */
   storedAtMs: number;
 }
+
+export type ListedRoom = RoomSummary & Listing;
 
 interface Layout extends DBSchema {
   rooms: { key: string; value: RoomSummary };
@@ -36,9 +41,11 @@ async function beginWriting() {
 }
 
 /** The latest first. */
-export async function listRooms(): Promise<RoomSummary[]> {
+export async function listRooms(): Promise<ListedRoom[]> {
   const rooms = await (await database()).getAll("rooms");
-  return rooms.sort((a, b) => b.storedAtMs - a.storedAtMs);
+  return rooms
+    .filter((room): room is ListedRoom => room.title !== undefined)
+    .sort((a, b) => b.storedAtMs - a.storedAtMs);
 }
 
 export async function readUpdates(code: string): Promise<Uint8Array[]> {

@@ -1,4 +1,4 @@
-import { SIGNALLING_META } from "../peer/transport/link.ts";
+import { SIGNALLING_META } from "../transport/link.ts";
 import { download } from "./download.ts";
 
 /** The element is at the top of the page. */

@@ -1,0 +1,13 @@
+import { RoomStore } from "../storage/room-store.ts";
+import { parseLink } from "../transport/link.ts";
+import type { Platform } from "./platform.ts";
+
+export const platform: Platform = {
+  origin: () => (/^https?:$/.test(location.protocol) ? location.origin : undefined),
+  sockets: async (server) => ({ signalling: [parseLink(server).signalling] }),
+  openStore: (code, name) => new RoomStore(code, name, (problem) => console.warn(`Joinery: ${problem}`)),
+  onExit(listener) {
+    addEventListener("pagehide", listener);
+    return () => removeEventListener("pagehide", listener);
+  },
+};

@@ -1,0 +1,92 @@
+import { platform } from "#platform";
+import { RoomFileError, readRoomFile, roomFileOf } from "../log/room-file.ts";
+import type { RoomModule } from "../module.ts";
+import { createRoom } from "../room.ts";
+import { normaliseRoomCode } from "../transport/link.ts";
+import { realHost } from "../transport/real-host.ts";
+import type { VoiceListener } from "../transport/voice-line.ts";
+import { createWebRtcTransport } from "../transport/webrtc.ts";
+import type { Room } from "../types.ts";
+import { arrival } from "./arrival.ts";
+
+export interface JoinOptions {
+  /** Names the room, and is its key: whoever knows it can enter. `newRoomCode()` makes one that cannot be guessed. */
+  code: string;
+  /** Where `joinery serve` runs, such as `http://localhost:8080`. In a browser it defaults to the page's origin. */
+  server?: string;
+  /** What the others see this participant called. The default is "Guest". */
+  name?: string;
+  /** A file from `save()`, which is merged into the room. */
+  saved?: Uint8Array;
+  /** Optional behaviour, such as falling. Everyone in a room should give the same ones. */
+  modules?: RoomModule[];
+  /** A browser keeps the room in IndexedDB, unless this is `false`. Node keeps nothing. */
+  storage?: boolean;
+  /** Called with an audio line for each direct link to someone who has given this too. */
+  voice?: VoiceListener;
+  /** In Node: the path of a self-signed certificate to trust, for `joinery serve --lan` on another machine. */
+  certificate?: string;
+}
+
+/**
+ * Enters a room, from a browser or from Node. Resolves once the room can be used, alone or not. Rejects, with the cause,
+ * if the code, the server or the file is bad, or the room is full. A page leaves its room when it is closed or left.
+ */
+export async function joinRoom(options: JoinOptions): Promise<Room> {
+  const code = typeof options?.code === "string" ? normaliseRoomCode(options.code) : "";
+  if (!code) throw new Error("joinRoom needs the room's code, as text: joinRoom({ code: newRoomCode() }).");
+  const { name = "Guest", saved, modules, storage = true, voice, certificate } = options;
+  const server = serverAddress(options.server);
+  const brought = saved === undefined ? undefined : readRoomFile(saved);
+  const sockets = await platform.sockets(server, certificate);
+  const store = storage ? platform.openStore?.(code, name) : undefined;
+  const stored = await store?.load();
+
+  function open(file: Uint8Array | undefined) {
+    const transport = createWebRtcTransport({ code, ...sockets });
+    if (voice) transport.carryVoice(voice);
+    const onUpdate = store && ((update: Uint8Array) => store.add(update));
+    return { transport, room: createRoom({ host: realHost(), transport, name, saved: file, modules, onUpdate }) };
+  }
+
+  function openWithStored() {
+    if (!stored) return open(saved);
+    try {
+      return open(brought ? roomFileOf([readRoomFile(stored), brought]) : stored);
+    } catch (error) {
+      if (!(error instanceof RoomFileError)) throw error;
+      store?.leaveAlone(error);
+      return open(saved);
+    }
+  }
+
+  const { room, transport } = openWithStored();
+  const stopListening = platform.onExit?.(() => room.leave());
+  room.on("close", () => {
+    stopListening?.();
+    // After the other listeners, whose last changes are stored too.
+    queueMicrotask(() => store?.close());
+  });
+  await arrival(room, transport, server).catch((error: unknown) => {
+    room.leave();
+    throw error;
+  });
+  store?.follow({ id: room.id, save: () => room.save(), describe: () => ({}) });
+  return room;
+}
+
+/** As an HTTP address that ends in a slash. A path alone is on the page's own server. */
+function serverAddress(given: string | undefined): string {
+  const origin = platform.origin();
+  if (given === undefined && !origin) {
+    throw new Error('joinRoom needs the address of a Joinery server here, such as server: "http://localhost:8080".');
+  }
+  try {
+    const text = given ?? "/";
+    const url = new URL(text.replace(/^ws/i, "http"), text.startsWith("/") ? origin : undefined);
+    if (/^https?:$/.test(url.protocol)) return url.origin + url.pathname.replace(/\/?$/, "/");
+  } catch {
+    // Refused below, as an address with the wrong scheme is.
+  }
+  throw new Error(`"${given}" is not a server's address. One looks like http://localhost:8080`);
+}

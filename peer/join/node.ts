@@ -1,0 +1,11 @@
+import { reachSignalling } from "../node/signalling-socket.ts";
+import { loadWrtc } from "../node/wrtc.ts";
+import type { Platform } from "./platform.ts";
+
+export const platform: Platform = {
+  origin: () => undefined,
+  async sockets(server, certificate) {
+    const { url, openSocket } = await reachSignalling(server, certificate);
+    return { signalling: [url], openSocket, wrtc: await loadWrtc() };
+  },
+};
