@@ -1,4 +1,5 @@
 import { createNanoEvents } from "nanoevents";
+import { reportAway } from "../../bindings/three/away.ts";
 import { RoomFileError } from "../../peer/log/room-file.ts";
 import { flat } from "../../peer/math.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
@@ -20,7 +21,6 @@ import { Settings } from "../menu/settings.ts";
 import { RecordingDesk } from "../replay/recording-desk.ts";
 import { startSound } from "../sound/sound.ts";
 import { Voices } from "../sound/voices.ts";
-import { reportAway } from "./away.ts";
 import { join, type Membership } from "./join.ts";
 import { keepStorageOnceUsed } from "./keep-storage.ts";
 import { modelProgress } from "./model-progress.ts";

@@ -1,12 +1,12 @@
 import type { WebXRManager } from "three";
-import type { Peer } from "../../assembly/api.ts";
+import type { Room } from "../../core.ts";
 
-/** Tells the peer when the tab is hidden or the headset is lifted, and when the person is back. */
-export function reportAway(peer: Peer, xr: WebXRManager, signal: AbortSignal): void {
+/** Tells the room when the tab is hidden or the headset is lifted, and when the person is back. */
+export function reportAway(room: Pick<Room, "setAway">, xr: WebXRManager, signal: AbortSignal): void {
   // A page may count as hidden while it presents, so then only the session is asked.
   const report = (): void => {
     const session = xr.isPresenting ? xr.getSession() : null;
-    peer.setAway(session ? session.visibilityState !== "visible" : document.hidden);
+    room.setAway(session ? session.visibilityState !== "visible" : document.hidden);
   };
   const watchSession = (): void => {
     xr.getSession()?.addEventListener("visibilitychange", report, { signal });
