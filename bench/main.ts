@@ -17,10 +17,12 @@ import { recovery } from "./real/recovery.ts";
 import { webrtc } from "./real/webrtc.ts";
 import { rest } from "./rest.ts";
 import { rival } from "./rival/rival.ts";
+import { trackedControllers } from "./rival/tracked-controllers.ts";
 import type { Inputs, Section } from "./section.ts";
 
 const SIMULATED: Record<string, Section> = {
   rival,
+  "tracked-controllers": trackedControllers,
   rest,
   events,
   carriers,

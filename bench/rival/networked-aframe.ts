@@ -1,7 +1,3 @@
-import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { sum } from "simple-statistics";
 import type { Showing } from "../../lab/bench/fidelity.ts";
@@ -15,12 +11,9 @@ import { Wire } from "../../modules/emulation/wire.ts";
 import { PACKET_OVERHEAD_BYTES } from "../../peer/pose/traffic.ts";
 import { findChromium } from "../../scripts/chromium.js";
 import { clientId, easyrtcMessages } from "./easyrtc.ts";
+import { AFRAME, installRival, LIBRARY } from "./examples.ts";
 import { type Message, openScene, type Reception, receive, type Settings, send } from "./page.ts";
 
-const CHECKOUT = dirname(createRequire(import.meta.url).resolve("joinery-xr/package.json"));
-const FOLDER = join(CHECKOUT, "bench/rival");
-const AFRAME = join(CHECKOUT, "node_modules/aframe/dist/aframe-master.min.js");
-const LIBRARY = join(FOLDER, "node_modules/networked-aframe/dist/networked-aframe.min.js");
 const FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--host-resolver-rules=MAP * ~NOTFOUND"];
 const PARTS_INTRODUCED = 3;
 
@@ -40,10 +33,7 @@ export class NetworkedAframe {
   ) {}
 
   static async open(): Promise<NetworkedAframe> {
-    install();
-    const executablePath = findChromium();
-    if (!executablePath) throw new Error("networked-aframe needs Chromium. Install it, or set CHROMIUM to its path.");
-    const browser = await chromium.launch({ executablePath, args: FLAGS });
+    const browser = await launchOffline();
     return new NetworkedAframe(browser, await openPage(browser, "sender"), await openPage(browser, "watcher"));
   }
 
@@ -77,11 +67,12 @@ export class NetworkedAframe {
   }
 }
 
-function install(): void {
-  if (existsSync(LIBRARY)) return;
-  const command = "npm ci --ignore-scripts --no-audit --no-fund";
-  const { status } = spawnSync(command, { shell: true, cwd: FOLDER, stdio: ["ignore", 2, 2] });
-  if (status !== 0) throw new Error(`could not install networked-aframe in ${FOLDER}`);
+/** Installs networked-aframe too, if it is missing. */
+export function launchOffline(): Promise<Browser> {
+  installRival();
+  const executablePath = findChromium();
+  if (!executablePath) throw new Error("networked-aframe needs Chromium. Install it, or set CHROMIUM to its path.");
+  return chromium.launch({ executablePath, args: FLAGS });
 }
 
 async function openPage(browser: Browser, name: string): Promise<Page> {
