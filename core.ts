@@ -1,6 +1,7 @@
 export { type JoinOptions, joinRoom } from "./peer/join/join-room.ts";
+export type { LogRecord, RecordTypes } from "./peer/log/record.ts";
 export type { Pose, Quat, Vec3 } from "./peer/math.ts";
-export type { ModuleContext, RoomModule } from "./peer/module.ts";
+export type { Attachments, ModuleContext, ModuleEvents, RoomModule } from "./peer/module.ts";
 export { newRoomCode } from "./peer/transport/link.ts";
 export type { VoiceLine, VoiceListener } from "./peer/transport/voice-line.ts";
 export type {
@@ -14,8 +15,10 @@ export type {
   LinkView,
   Message,
   Participant,
+  PoseDriver,
   Room,
   RoomEvents,
   RoomStatus,
   Verdict,
 } from "./peer/types.ts";
+export type { BareChannel, Channel, Link, Outgoing } from "./peer/wire/channel.ts";

@@ -9,6 +9,7 @@ import stored from "../fixtures/storage-format-1.json" with { type: "json" };
 import { launchProfile, type Tab } from "../support/browser.ts";
 import { gripOf } from "../support/browser-driver.ts";
 import { HeadsetDriver } from "../support/browser-headset.ts";
+import { OLD_ROOMS, OLD_STORAGE } from "../support/old-rooms.ts";
 import { temporaryFolder } from "../support/programs.ts";
 import { sharedSite } from "../support/site.ts";
 
@@ -164,6 +165,28 @@ test("a room stored in format 1 is listed, opened, saved to a file, removed, and
   await choose(readFileSync(await download.path()));
   await tab.inRoom();
   expect((await tab.look()).digest).toBe(digest);
+});
+
+test("the rooms that Joinery 0.1 kept in a browser are listed, and each opens whole", async () => {
+  const tab = await site.open();
+  const { page } = tab;
+  await openLobbyWith(page, OLD_STORAGE);
+  await page.evaluate((left) => void Object.assign(localStorage, left), OLD_STORAGE.localStorage);
+  await expect.poll(() => storedRooms(page).count()).toBe(OLD_ROOMS.length);
+  for (const { expected } of OLD_ROOMS) {
+    const { code, room } = expected;
+    await storedRooms(page).filter({ hasText: code }).getByRole("button", { name: "Open", exact: true }).click();
+    await tab.inRoom();
+    const { view } = await tab.look();
+    expect(view.progress).toEqual(room.progress);
+    expect(view.entities.map(({ id }) => id).sort()).toEqual(room.entities.map((line) => line.split(", ")[0]).sort());
+    expect([view.holes.length, view.fasteners.length]).toEqual([room.holes, room.fasteners.length]);
+    const models = await page.evaluate(
+      () => [...(window.joinery?.peer.scene?.models.values() ?? [])].filter(({ bytes }) => bytes).length,
+    );
+    expect(models).toBe(room.models.length);
+    await page.getByRole("link", { name: "Leave" }).click();
+  }
 });
 
 test("a damaged stored room and a newer database are reported, and left as they are", async () => {
