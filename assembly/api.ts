@@ -1,22 +1,12 @@
+import type { ChatLine, MarkView } from "../modules/chat.ts";
+import type { RunStatus } from "../modules/simulation/shared-run.ts";
 import type { Pose, Vec3 } from "../peer/math.ts";
+import type { Body, Hand, RoomStatus, Verdict } from "../peer/types.ts";
 import type { Scene } from "./world/scene.ts";
 
 // Metres, milliseconds and WebXR axes (+Y up, -Z forward). The ground is y = 0.
 
-export type Hand = "left" | "right";
-export const HANDS: readonly Hand[] = ["left", "right"];
-
-export interface Body {
-  head: Pose;
-  left?: Pose;
-  right?: Pose;
-  /** For a tracked hand: the positions of its 25 WebXR joints, in the frame of the wrist, which is then its pose. */
-  fingers?: Partial<Record<Hand, Vec3[]>>;
-}
-
 export type Outcome = { ok: true; entity: string } | { ok: false; reason: string };
-
-export type Verdict = { ok: true } | { ok: false; reason: string };
 
 export interface EntityView {
   id: string;
@@ -97,13 +87,6 @@ export interface AvatarView extends Body {
   pointing?: Hand;
 }
 
-/** A spot that someone has marked as "here". Each participant has one at most, for twenty seconds. */
-export interface MarkView {
-  peer: string;
-  position: Vec3;
-  ageMs: number;
-}
-
 /** How a challenge ended. It is in the document, so every peer gives the same. */
 export interface Ending {
   /** False when the time ran out. */
@@ -157,49 +140,11 @@ export interface Notice {
   text: string;
 }
 
-export interface LinkView {
-  peer: string;
-  /** Once it has been heard. */
-  name?: string;
-  /**
-   * `relayed` goes through a third participant, and `forwarded` through the server. `silent` is known to be in the
-   * room, but is not being heard.
-   */
-  route: "direct" | "relayed" | "forwarded" | "silent";
-  /** A keeper, which has no avatar. */
-  invisible: boolean;
-  roundTripMs: number;
-  /** Of the datagrams that arrive: the mean change in delay from one to the next, and the share that are lost. */
-  jitterMs: number;
-  loss: number;
-  /** On the wire. */
-  sentBytesPerSecond: number;
-  receivedBytesPerSecond: number;
-  /** The rate at which it is sent this participant's poses. */
-  poses: "partner" | "near" | "middle" | "far";
-  /** Poses are being held back, because the link has shown a growing queue. */
-  isShedding: boolean;
-}
-
-/** What the shared simulation has cost this peer so far. */
-export interface RunStatus {
-  /** With those that were replayed. */
-  steps: number;
-  rollbacks: number;
-  /** Times that it took the referee's state in place of its own. */
-  corrections: number;
-  /** The mean time from an input of this participant's until the first step that has it is shown. */
-  responseMs: number;
-}
-
-export interface PeerStatus {
+export interface PeerStatus extends RoomStatus {
   /** In a scene with a challenge. */
   run?: RunStatus;
-  links: LinkView[];
   /** Everyone who is recording the room, this participant too. */
   recorders: { peer: string; name: string }[];
-  /** How much has been thrown away, by cause. "newer version" means that this Joinery needs updating. */
-  dropped: Record<string, number>;
 }
 
 export interface PeerEvents {
@@ -215,7 +160,7 @@ export interface PeerEvents {
   /** This participant has let go of everything, and is about to leave. */
   leave: () => void;
   /** A line of chat, this participant's own included. */
-  chat: (line: { peer: string; name: string; text: string }) => void;
+  chat: (line: ChatLine) => void;
 }
 
 export interface Recorder {

@@ -1,285 +1,223 @@
-import { createNanoEvents } from "nanoevents";
-import * as Y from "yjs";
 import { ModelExchange } from "../modules/assets/exchange.ts";
 import { ModelShelf } from "../modules/assets/shelf.ts";
-import type { Remarks } from "../modules/chat.ts";
-import { RoomFileError, readRoomFile } from "../peer/log/room-file.ts";
-import { type KeptTime, NO_TIME, splitTime, timeAsUpdate } from "../peer/log/saved-time.ts";
+import type { Physics } from "../modules/physics/engine.ts";
+import { INPUT_INTERVALS, type InputIntervals } from "../modules/simulation/input-exchange.ts";
+import { SIMULATION_CHANNEL } from "../modules/simulation/input-packet.ts";
+import { RoomFileError } from "../peer/log/room-file.ts";
+import { NO_TIME, type SavedTime, splitTime, timeAsUpdate } from "../peer/log/saved-time.ts";
 import { add, ORIGIN, type Vec3 } from "../peer/math.ts";
-import { peerIdOf } from "../peer/peer-id.ts";
-import { OwnMotion } from "../peer/pose/sampler.ts";
-import { latenciesOf } from "../peer/session/link-status.ts";
-import type { Attendance } from "../peer/session/peer-table.ts";
-import { RoomClock } from "../peer/session/room-clock.ts";
-import type { Sender } from "../peer/session/sender.ts";
-import { wireStreams } from "../peer/session/session.ts";
-import type { Transport } from "../peer/transport/port.ts";
-import { Forcing } from "./actions/forcing.ts";
+import type { ModuleContext } from "../peer/module.ts";
+import type { HeldHand, RemotePeer } from "../peer/session/remote-peer.ts";
+import { HANDS } from "../peer/types.ts";
+import { SimulationController } from "./actions/forcing.ts";
 import { Handling } from "./actions/handling.ts";
 import { Hands } from "./actions/hands.ts";
 import { Intentions } from "./actions/intentions.ts";
 import type { Site } from "./actions/site.ts";
 import { Upkeep } from "./actions/upkeep.ts";
-import { type Body, HANDS, type PeerEvents } from "./api.ts";
-import { type PeerOptions, requireIdentity } from "./peer-options.ts";
-import { frozenScene } from "./read-only.ts";
+import type { Notice } from "./api.ts";
 import { standingAt } from "./standing.ts";
-import { Animator, type SupportedHand } from "./world/animator.ts";
-import type { Physics } from "./world/physics.ts";
+import { Animator } from "./world/animator.ts";
 import type { Take, WorldRecord } from "./world/records.ts";
 import { Room } from "./world/room.ts";
 import type { Scene } from "./world/scene.ts";
 
-const AWAY_LETS_GO_MS = 10_000;
 /** The most of the team's time that a crash loses. */
-const KEEP_TIME_MS = 3_000;
+const SAVE_TIME_MS = 3_000;
 
-/** One peer's parts, wired to each other and to the network, and run once a frame. `peer.ts` has the calls on them. */
-export class PeerCore {
-  readonly id: string;
-  readonly doc = new Y.Doc();
-  readonly models = new ModelShelf();
-  readonly events = createNanoEvents<PeerEvents>();
-  readonly dropped: Record<string, number> = {};
-  readonly localNow: () => number;
+export interface AssemblyOptions {
+  /** Until a promise resolves, what this peer drops is left for it or another peer to let fall. */
+  physics: Physics | Promise<Physics>;
+  /** Starts the room. Left out for an invitation. */
+  scene?: Scene;
+  /** A saved room with no scene is refused. */
+  isReopened: boolean;
+  inputIntervals?: InputIntervals;
+  onApplied?(batch: WorldRecord[]): void;
+  onNotice(notice: Notice): void;
+  onScene(scene: Scene): void;
+}
+
+/** The building task, as a module of the core: its records, its channels, and its work in each frame. */
+export class AssemblyModule {
   readonly site: Site;
-  readonly attendance: Attendance;
-  readonly sender: Sender;
-  readonly remarks: Remarks;
   readonly hands: Hands;
   readonly intentions: Intentions;
   /** In a scene with a challenge. */
-  forcing: Forcing | undefined;
-  awaySinceMs: number | undefined;
+  simulation: SimulationController | undefined;
   filtersPerception = false;
-  hasTracked = false;
   hasLeft = false;
-  private readonly clock: RoomClock;
   private readonly handling: Handling;
   private readonly upkeep: Upkeep;
-  private readonly modelExchange: ModelExchange;
-  private readonly transport: Transport;
-  private readonly stopLoop: () => void;
   private readonly offsetFromStart: Vec3;
   private shownScene: Scene | undefined;
   private physics: Physics | undefined;
-  private lastFrameMs = 0;
-  private readonly onUpdate: PeerOptions["onUpdate"];
   /** As it was opened, and then as storage was last told. */
-  private keptTime: KeptTime;
-  private keptTimeAtMs = 0;
+  private savedTime: SavedTime;
+  private savedTimeAtMs = 0;
 
-  constructor(options: PeerOptions) {
-    const { host, transport, physics, scene, saved, onUpdate, probe } = options;
-    requireIdentity(options);
-    const opened = saved && splitTime(readRoomFile(saved));
-    if (opened) Y.applyUpdate(this.doc, this.models.takeFrom(opened.rest));
-    this.keptTime = opened?.time ?? NO_TIME;
-    this.onUpdate = onUpdate;
-    do this.doc.clientID = Math.floor(host.random() * 2 ** 32);
-    while (this.doc.store.clients.has(this.doc.clientID));
-    this.id = peerIdOf(this.doc.clientID);
-    this.transport = transport;
-    this.offsetFromStart = [3 * host.random() - 1.5, 0, host.random()];
+  constructor(
+    private readonly context: ModuleContext,
+    private readonly options: AssemblyOptions,
+  ) {
+    const { session, attachments, clock, localNow, random, dropped } = context;
+    const models = new ModelShelf();
+    const attached = attachments.take();
+    if (attached) models.takeFrom(attached);
+    this.savedTime = attached ? splitTime(attached).time : NO_TIME;
+    clock.raiseTo(this.savedTime.roomMs);
+    this.offsetFromStart = [3 * random() - 1.5, 0, random()];
+    session.own.track(standingAt(this.offsetFromStart), localNow());
     const adopt = (loaded: Physics): void => {
       this.physics = loaded;
     };
-    if (physics instanceof Promise) void physics.then(adopt);
-    else adopt(physics);
+    if (options.physics instanceof Promise) void options.physics.then(adopt);
+    else adopt(options.physics);
 
-    const startMs = host.now();
-    const localNow = (): number => host.now() - startMs;
-    const dropped = (cause: string): void => this.drop(cause);
-    this.localNow = localNow;
-    this.clock = new RoomClock(localNow);
-    this.clock.raiseTo(this.keptTime.roomMs);
-    const room = new Room(
-      this.doc,
-      this.id,
-      this.clock,
-      {
-        changed: (batch) => {
-          probe?.enacted(batch);
-          this.show(batch);
-        },
-        dropped,
-      },
-      this.models,
-    );
-    this.modelExchange = new ModelExchange(transport, this.models, localNow, dropped);
-    const motion = new OwnMotion(standingAt(this.offsetFromStart));
+    const physics = (): Physics | undefined => this.physics;
+    const room = new Room(context, context.room.id, { changed: (batch) => this.show(batch), dropped }, models);
     const animator = new Animator({
-      self: this.id,
-      localNow,
-      roomNow: () => this.clock.now(),
+      ...{ self: room.self, localNow, physics },
+      roomNow: () => clock.now(),
       handOf: (take) => this.handOf(take),
-      physics: () => this.physics,
-      simulated: (id, agoMs) => this.forcing?.poseOf(id, agoMs),
-      viewpoints: () =>
-        this.filtersPerception
-          ? [
-              { position: this.body.head.position, latencyMs: 0 },
-              ...latenciesOf(this.attendance).filter(({ isVisible }) => isVisible),
-            ]
-          : [],
+      simulated: (id, agoMs) => this.simulation?.poseOf(id, agoMs),
+      viewpoints: () => (this.filtersPerception ? this.viewpoints() : []),
     });
-    this.site = {
-      room,
-      animator,
-      motion,
-      localNow,
-      physics: () => this.physics,
-      notify: (notice) => this.events.emit("notice", notice),
-    };
-    const streams = wireStreams(
-      { ...options, transport: this.modelExchange.transport },
-      {
-        self: this.id,
-        doc: this.doc,
-        localNow,
-        clock: this.clock,
-        journal: room.journal,
-        motion,
-        dropped,
-        sharedRun: () => this.forcing?.run,
-        onChat: (line) => this.events.emit("chat", line),
-        onUngated: (update) => {
-          this.events.emit("ungated", update.slice());
-          this.hands.reconcile();
-        },
-      },
-    );
-    ({ attendance: this.attendance, sender: this.sender, remarks: this.remarks } = streams);
-    this.hands = new Hands(this.site);
-    this.intentions = new Intentions(this.site, this.hands, this.attendance, this.sender);
-    this.handling = new Handling(this.site, this.hands, this.attendance);
-    this.upkeep = new Upkeep(this.site, this.attendance);
+    this.site = { room, animator, motion: session.own, localNow, physics, notify: options.onNotice };
+    this.hands = new Hands(this.site, (hand) => session.isHolding(hand));
+    this.intentions = new Intentions(this.site, this.hands, context);
+    this.handling = new Handling(this.site, this.hands, session.peers);
+    this.upkeep = new Upkeep(this.site, session.peers);
+    session.addHoldCheck((hand) => this.hands.held(hand) !== undefined);
+    new ModelExchange(context, models, () => this.scene?.models.values() ?? []);
+    attachments.onSave(() => [...models.asUpdates(), timeAsUpdate(this.time)]);
+    this.addSimulationChannel();
 
-    room.read();
-    if (saved && !room.world) throw new RoomFileError("the room file holds no scene that this Joinery can read");
-    const keep = (update: Uint8Array): void => {
-      // Copies, since the peer goes on sending these very bytes.
-      onUpdate?.(update.slice());
-      this.events.emit("change", update.slice());
-    };
-    this.models.onNew = keep;
-    this.doc.on("update", (update: Uint8Array, _origin: unknown, _doc: Y.Doc, transaction: Y.Transaction) => {
-      streams.repeater.note(update, transaction.local, localNow());
-      if (transaction.local) this.sender.send("anything");
-      else {
-        room.read(transaction);
-        this.hands.reconcile();
-      }
-      keep(update);
+    context.on("open", () => {
+      room.readScenes();
+      if (options.isReopened && !room.world)
+        throw new RoomFileError("the room file holds no scene that this Joinery can read");
+      models.onNew = (update) => attachments.add(update);
+      if (options.scene) room.start(options.scene);
     });
-    if (scene) room.start(scene);
-    streams.open();
-    this.stopLoop = host.loop(() => this.frame());
+    context.on("sync", () => {
+      room.readScenes();
+      this.hands.reconcile();
+    });
+    context.on("track", () => {
+      this.feel();
+      if (this.simulation) session.sender.send("anything");
+    });
+    context.on("tick", (elapsedMs) => this.tick(elapsedMs));
+    context.on("leave", () => this.leave());
   }
 
   get scene(): Scene | undefined {
     return this.site.room.world?.scene;
   }
 
-  get body(): Body {
-    return this.site.motion.body;
+  /** Runs one of this participant's actions on the world as it is shown now. */
+  act<Result>(action: () => Result): Result {
+    this.site.animator.commit();
+    const result = action();
+    this.hands.reconcile();
+    this.feel();
+    return result;
   }
 
   /** While the team's time runs. Before and after, the records say all there is to say of it. */
-  get time(): KeptTime {
+  private get time(): SavedTime {
     const { world, ledger, places } = this.site.room;
-    if (this.forcing) return world?.ending ? NO_TIME : { roomMs: 0, challengeMs: this.forcing.run.state.elapsedMs };
+    if (this.simulation) return world?.ending ? NO_TIME : { roomMs: 0, taskMs: this.simulation.run.state.elapsedMs };
     const isRunning = ledger.parts.size > 0 && places.some(({ state }) => state !== "done");
-    return isRunning ? { roomMs: this.clock.now(), challengeMs: 0 } : NO_TIME;
+    return isRunning ? { roomMs: this.context.clock.now(), taskMs: 0 } : NO_TIME;
   }
 
   /** Hands act on a simulation only once they have been tracked, and while their owner is there. */
-  feel(): void {
-    this.forcing?.feel(this.hasLeft || !this.hasTracked || this.awaySinceMs !== undefined);
+  private feel(): void {
+    const { hasTracked, isAway } = this.context.session;
+    this.simulation?.feel(this.hasLeft || !hasTracked || isAway);
   }
 
-  close(): void {
-    this.hasLeft = true;
-    this.feel();
-    this.keepTime();
-    this.events.emit("leave");
-    this.sender.send("goodbye");
-    this.stopLoop();
-    this.transport.close();
+  /** The channel stays, while the simulation behind it comes and goes with the scene. */
+  private addSimulationChannel(): void {
+    const { inputIntervals = INPUT_INTERVALS } = this.options;
+    this.context.addChannel(SIMULATION_CHANNEL, {
+      intervalMs: ({ id }) => this.simulation?.run.intervalFor(id, inputIntervals) ?? Number.POSITIVE_INFINITY,
+      write: ({ id }, mostBytes) => {
+        const bytes = this.simulation?.run.write(id, mostBytes);
+        return bytes && { bytes };
+      },
+      read: ({ id }, bytes) => this.simulation?.run.read(id, bytes) ?? true,
+    });
   }
 
-  private keepTime(): void {
-    this.keptTimeAtMs = this.localNow();
-    if (!this.onUpdate) return;
-    const { time, keptTime } = this;
-    const update = (time.roomMs > keptTime.roomMs || time.challengeMs > keptTime.challengeMs) && timeAsUpdate(time);
+  private presentPeers(): RemotePeer[] {
+    const { peers } = this.context.session;
+    return [...peers.known.values()].filter((peer) => peers.isPresent(peer));
+  }
+
+  private viewpoints(): { position: Vec3; latencyMs: number }[] {
+    const visible = this.presentPeers().filter(({ presence }) => presence?.state !== "invisible");
+    return [{ position: this.site.motion.body.head.position, latencyMs: 0 }, ...visible];
+  }
+
+  private saveTime(): void {
+    this.savedTimeAtMs = this.context.localNow();
+    const { time, savedTime } = this;
+    const update = (time.roomMs > savedTime.roomMs || time.taskMs > savedTime.taskMs) && timeAsUpdate(time);
     if (!update) return;
-    this.keptTime = time;
-    this.onUpdate(update);
+    this.savedTime = time;
+    this.context.attachments.add(update, { quiet: true });
   }
 
-  private drop(cause: string): void {
-    this.dropped[cause] = (this.dropped[cause] ?? 0) + 1;
-  }
-
-  private handOf(take: Take): SupportedHand {
-    if (take.author === this.id) return { pose: this.body[take.hand], phase: "live" };
-    return (
-      this.attendance.contacts.get(take.author)?.handFor(take, this.localNow()) ?? { pose: undefined, phase: "unseen" }
-    );
+  private handOf(take: Take): HeldHand {
+    const { session, localNow } = this.context;
+    if (take.author === this.site.room.self) return { pose: session.own.body[take.hand], phase: "live" };
+    return session.peers.known.get(take.author)?.handFor(take, localNow()) ?? { pose: undefined, phase: "unseen" };
   }
 
   private show(batch: WorldRecord[]): void {
-    const { room, animator, motion } = this.site;
+    const { room, animator, motion, localNow } = this.site;
+    this.options.onApplied?.(batch);
     this.hands.noteTakes(batch);
     if (!room.world) return;
     const { scene } = room.world;
     const isNew = scene !== this.shownScene;
-    if (isNew)
-      this.forcing =
-        scene.challenge &&
-        new Forcing(
-          this.site,
-          this.hands,
-          scene.challenge,
-          scene,
-          {
-            self: this.id,
-            localNow: this.localNow,
-            roomNow: () => this.clock.now(),
-            present: () => latenciesOf(this.attendance),
-            dropped: (cause) => this.drop(cause),
-          },
-          this.shownScene ? 0 : this.keptTime.challengeMs,
-        );
+    if (isNew) this.simulation = this.simulationOf(scene);
     animator.show(room.world);
     if (!isNew) return;
     this.shownScene = scene;
-    if (!this.hasTracked) motion.track(standingAt(add(scene.start, this.offsetFromStart)), this.localNow());
-    this.events.emit("scene", frozenScene(scene));
+    if (!this.context.session.hasTracked) motion.track(standingAt(add(scene.start, this.offsetFromStart)), localNow());
+    this.options.onScene(scene);
   }
 
-  private letGoWhileAway(): void {
-    for (const hand of HANDS) {
+  private simulationOf(scene: Scene): SimulationController | undefined {
+    const { clock, localNow } = this.context;
+    const present = () => this.presentPeers().map(({ id, latencyMs }) => ({ peer: id, latencyMs }));
+    const around = { self: this.site.room.self, localNow, roomNow: () => clock.now(), present };
+    const savedMs = this.shownScene ? 0 : this.savedTime.taskMs;
+    return scene.challenge && new SimulationController(this.site, this.hands, scene.challenge, scene, around, savedMs);
+  }
+
+  private tick(elapsedMs: number): void {
+    const { session, localNow } = this.context;
+    this.site.animator.commit();
+    for (const hand of session.isLongAway ? HANDS : []) {
       if (this.hands.release(hand, ORIGIN).ok) this.site.notify({ hand, type: "away", text: "you let go while away" });
     }
-  }
-
-  private frame(): void {
-    const elapsedMs = this.localNow() - this.lastFrameMs;
-    this.lastFrameMs += elapsedMs;
-    this.attendance.listen(elapsedMs);
-    this.events.emit("frame", elapsedMs);
-    if (this.hasLeft) return;
-    this.site.animator.commit();
-    if (this.localNow() - (this.awaySinceMs ?? Number.POSITIVE_INFINITY) >= AWAY_LETS_GO_MS) this.letGoWhileAway();
     this.handling.frame(elapsedMs);
-    this.upkeep.frame(elapsedMs);
+    this.upkeep.frame();
     this.intentions.frame();
     this.feel();
-    this.forcing?.frame((peer) => this.attendance.contacts.has(peer));
-    if (this.localNow() - this.keptTimeAtMs >= KEEP_TIME_MS) this.keepTime();
-    this.sender.send("anything");
-    this.modelExchange.frame(this.scene?.models.values() ?? []);
+    this.simulation?.frame((peer) => session.peers.known.has(peer));
+    if (localNow() - this.savedTimeAtMs >= SAVE_TIME_MS) this.saveTime();
+  }
+
+  private leave(): void {
+    for (const hand of HANDS) this.act(() => this.hands.release(hand, ORIGIN));
+    this.hasLeft = true;
+    this.feel();
+    this.saveTime();
   }
 }

@@ -1,223 +1,237 @@
-import { limits } from "../peer/limits.ts";
-import { writeRoomFile } from "../peer/log/room-file.ts";
-import { ORIGIN, type Vec3 } from "../peer/math.ts";
-import { checkedBody, checkedPosition, requireHand } from "../peer/pose/validation.ts";
-import { avatarsOf, linksOf, recordersOf } from "../peer/session/link-status.ts";
+import { createNanoEvents } from "nanoevents";
+import { Chat } from "../modules/chat.ts";
+import type { Vec3 } from "../peer/math.ts";
+import type { ModuleContext } from "../peer/module.ts";
+import { requireHand } from "../peer/pose/validation.ts";
+import { frozenOnce } from "../peer/read-only.ts";
+import { createRoom, HAS_LEFT, type RoomOptions } from "../peer/room.ts";
+import { type Body, type Hand, type Room, refuse, type Verdict } from "../peer/types.ts";
 import { changeAttachment, use, useInReverse } from "./actions/fastening.ts";
 import type { Held } from "./actions/hands.ts";
 import { putBack } from "./actions/mending.ts";
 import { entityOf, nearestGrip } from "./actions/nearest-grip.ts";
-import { refuse, type Site } from "./actions/site.ts";
-import {
-  type Body,
-  HANDS,
-  type Hand,
-  type Outcome,
-  type Peer,
-  type PeerEvents,
-  type PeerStatus,
-  type Recorder,
-  type Verdict,
-  type View,
-} from "./api.ts";
-import { PeerCore } from "./assembly-module.ts";
-import type { PeerOptions } from "./peer-options.ts";
-import { copyOfAvatar, frozenOnce, frozenScene } from "./read-only.ts";
-import { RoomRecorder } from "./recording/recorder.ts";
+import type { Site } from "./actions/site.ts";
+import type { AvatarView, Outcome, Peer, PeerEvents, PeerStatus, Recorder, View } from "./api.ts";
+import { AssemblyModule, type AssemblyOptions } from "./assembly-module.ts";
+import { copyOfAvatar, frozenScene } from "./read-only.ts";
+import { RecordingModule } from "./recording/recorder.ts";
 import { progressOf } from "./world/progress.ts";
+import type { WorldRecord } from "./world/records.ts";
 import type { Scene } from "./world/scene.ts";
 import { worldDigest } from "./world/world-digest.ts";
 
-export type { PeerOptions };
-
-const HAS_LEFT = "this peer has left the room";
+export interface PeerOptions
+  extends Omit<RoomOptions, "takeUpdate" | "onSample">,
+    Pick<AssemblyOptions, "physics" | "scene" | "inputIntervals"> {
+  /** For measuring: each batch of records as it is applied, and the time of each new sample on its sender's clock. */
+  probe?: { applied(batch: WorldRecord[]): void; sampled(peer: string, atMs: number): void };
+}
 
 /** Throws, before it touches the network, if the name is too long or the file is damaged. */
 export function createPeer(options: PeerOptions): Peer {
-  return new Participant(new PeerCore(options));
+  return new AssemblyPeer(options);
 }
 
-/** The calls of `Peer`, which `api.ts` describes. */
-class Participant implements Peer {
+/** The calls of `Peer`, which `api.ts` describes: a room of the core, with the modules that building needs. */
+class AssemblyPeer implements Peer {
   readonly id: string;
   isReversed = false;
-  private focus = 0;
+  readonly #events = createNanoEvents<PeerEvents>();
+  readonly #room: Room;
+  #context!: ModuleContext;
+  #assembly!: AssemblyModule;
+  #chat!: Chat;
+  #recording!: RecordingModule;
 
-  constructor(private readonly core: PeerCore) {
-    this.id = core.id;
+  constructor(options: PeerOptions) {
+    const { probe, tuning, modules = [] } = options;
+    // Records that are sent only once may be missing for good, so they go past the document and the gate.
+    const isUngated = tuning?.traffic?.records.reliability === "newest";
+    this.#room = createRoom({
+      ...options,
+      modules: [(context) => this.#install(context, options), ...modules],
+      takeUpdate: isUngated ? (update) => this.#takeUngated(update) : undefined,
+      onSample: probe?.sampled,
+    });
+    this.id = this.#room.id;
+    this.#room.on("frame", (elapsedMs) => this.#events.emit("frame", elapsedMs));
+    this.#room.on("close", () => this.#events.emit("leave"));
   }
 
   get scene(): Scene | undefined {
-    return this.core.scene && frozenScene(this.core.scene);
+    return this.#assembly.scene && frozenScene(this.#assembly.scene);
   }
 
   get body(): Body {
-    return frozenOnce(this.core.body);
+    return frozenOnce(this.#context.session.own.body);
   }
 
   get filtersPerception(): boolean {
-    return this.core.filtersPerception;
+    return this.#assembly.filtersPerception;
   }
 
   set filtersPerception(isOn: boolean) {
-    this.core.filtersPerception = isOn;
+    this.#assembly.filtersPerception = isOn;
   }
 
   get pointing(): Hand | undefined {
-    return this.core.attendance.card.pointing;
+    return this.#chat.pointing.own;
   }
 
   track(body: Body): void {
-    const { core } = this;
-    const copy = checkedBody(body);
-    // A hand that loses tracking stays where it was, with what it holds.
-    for (const hand of HANDS) if (!copy[hand] && core.hands.held(hand)) copy[hand] = core.body[hand];
-    core.site.motion.track(copy, core.localNow());
-    if (!core.hasTracked) core.attendance.changeCard({ focus: this.focus });
-    core.hasTracked = true;
-    core.feel();
-    // Now, and not at the next frame, which would make every sample half a frame older.
-    if (!core.hasLeft) core.sender.send(core.forcing ? "anything" : "poses");
+    this.#room.track(body);
   }
 
   grab(hand: Hand): Outcome {
-    return this.act(hand, () => this.core.hands.grab(hand));
+    return this.#act(hand, () => this.#assembly.hands.grab(hand));
   }
 
   release(hand: Hand): Outcome {
-    return this.act(hand, () => this.core.hands.release(hand));
+    return this.#act(hand, () => this.#assembly.hands.release(hand));
   }
 
   use(hand: Hand): Outcome {
-    const outcome = this.actOnHeld(hand, this.isReversed ? useInReverse : use);
+    const outcome = this.#actOnHeld(hand, this.isReversed ? useInReverse : use);
     if (outcome.ok) this.isReversed = false;
     return outcome;
   }
 
   changeAttachment(hand: Hand): Outcome {
-    return this.actOnHeld(hand, changeAttachment);
+    return this.#actOnHeld(hand, changeAttachment);
   }
 
   putBack(entity: string): Outcome {
-    return this.change(() => putBack(this.core.site, entity));
+    return this.#change(() => putBack(this.#assembly.site, entity));
   }
 
   recallTool(hand: Hand): Outcome {
-    return this.act(hand, () => this.core.hands.recallTool(hand));
+    return this.#act(hand, () => this.#assembly.hands.recallTool(hand));
   }
 
   say(text: string): Verdict {
-    if (this.core.hasLeft) return refuse(HAS_LEFT);
-    return typeof text === "string" ? this.core.remarks.say(text) : refuse("a line of chat is a string");
+    return this.#assembly.hasLeft ? refuse(HAS_LEFT) : this.#chat.say(text);
   }
 
   mark(position: Vec3): Verdict {
-    if (this.core.hasLeft) return refuse(HAS_LEFT);
-    const spot = checkedPosition(position);
-    if (!spot) return refuse(`a mark is three numbers, within ${limits.coordinateMetres} m of the origin`);
-    return this.core.remarks.mark(spot);
+    return this.#assembly.hasLeft ? refuse(HAS_LEFT) : this.#chat.mark(position);
   }
 
   point(hand: Hand | undefined): void {
-    if (hand !== undefined) requireHand(hand);
-    if (hand !== this.core.attendance.card.pointing) this.core.attendance.changeCard({ pointing: hand });
+    this.#chat.point(hand);
   }
 
   withinReach(hand: Hand): { entity: string; grip: number } | undefined {
     requireHand(hand);
-    const pose = this.core.body[hand];
-    const target = pose && nearestGrip(this.core.site, pose.position);
+    const pose = this.#context.session.own.body[hand];
+    const target = pose && nearestGrip(this.#assembly.site, pose.position);
     return target && { entity: entityOf(target), grip: target.grip };
   }
 
   setAway(isAway: boolean): void {
-    if (Boolean(isAway) === (this.core.awaySinceMs !== undefined)) return;
-    this.core.awaySinceMs = isAway ? this.core.localNow() : undefined;
-    this.core.attendance.setPresence(isAway ? "away" : "here");
+    this.#room.setAway(isAway);
   }
 
-  setAura({ focus = this.focus, nimbus = this.core.sender.nimbus }: { focus?: number; nimbus?: number }): void {
-    if (![focus, nimbus].every((metres) => typeof metres === "number" && metres >= 0))
-      throw new RangeError("focus and nimbus are distances, from 0 up");
-    this.focus = Math.min(focus, limits.coordinateMetres);
-    if (this.core.hasTracked) this.core.attendance.changeCard({ focus: this.focus });
-    this.core.sender.nimbus = nimbus;
+  setAura(aura: { focus?: number; nimbus?: number }): void {
+    this.#context.session.setAura(aura);
   }
 
   status(): PeerStatus {
-    const { attendance, sender, localNow, dropped, forcing } = this.core;
-    return {
-      links: linksOf(attendance, sender, localNow()),
-      recorders: recordersOf(attendance, this.id),
-      dropped: { ...dropped },
-      run: forcing?.run.status,
-    };
+    const { links, dropped } = this.#room.status();
+    return { links, recorders: this.#recording.recorders(), dropped, run: this.#assembly.simulation?.run.status };
   }
 
   view(): View {
-    const { site, forcing, attendance, intentions, remarks, localNow } = this.core;
+    const { site, simulation, intentions } = this.#assembly;
     const { room, animator } = site;
-    const challenge = forcing?.view();
+    const challenge = simulation?.view();
     const progress = progressOf(room.places, challenge);
     const isDone = progress.done === progress.total;
     const { entities, holes, fasteners } = animator.view();
     return {
-      avatars: avatarsOf(attendance, localNow()).map(copyOfAvatar),
+      avatars: this.#avatars(),
       entities,
       places: frozenOnce(room.places),
       holes,
       fasteners,
       reaches: intentions.view(),
       progress,
-      marks: remarks.view().map((mark) => ({ ...mark, position: frozenOnce(mark.position) })),
+      marks: this.#chat.viewMarks().map((mark) => ({ ...mark, position: frozenOnce(mark.position) })),
       challenge,
-      elapsedMs: challenge?.ending?.durationMs ?? forcing?.run.state.elapsedMs ?? room.elapsedMs(isDone),
+      elapsedMs: challenge?.ending?.durationMs ?? simulation?.run.state.elapsedMs ?? room.elapsedMs(isDone),
     };
   }
 
   digest(): string {
-    return worldDigest(this.core.site.room.world, this.core.site.room.ledger);
+    const { world, ledger } = this.#assembly.site.room;
+    return worldDigest(world, ledger);
   }
 
   save(): Uint8Array {
-    return writeRoomFile(this.core.doc, this.core.time, this.core.models.asUpdates());
+    return this.#room.save();
   }
 
   record(write: (bytes: Uint8Array) => void): Recorder {
-    if (this.core.hasLeft) throw new Error(HAS_LEFT);
+    if (this.#assembly.hasLeft) throw new Error(HAS_LEFT);
     if (typeof write !== "function") throw new TypeError("record: `write` must be a function");
-    return new RoomRecorder(this, this.core.attendance, this.core.localNow, write);
+    return this.#recording.start(this, write);
   }
 
   on<Name extends keyof PeerEvents>(name: Name, listener: PeerEvents[Name]): () => void {
     if (typeof listener !== "function") throw new TypeError("on: the listener must be a function");
-    return this.core.events.on(name, listener);
+    return this.#events.on(name, listener);
   }
 
   leave(): void {
-    if (this.core.hasLeft) return;
-    for (const hand of HANDS) this.act(hand, () => this.core.hands.release(hand, ORIGIN));
-    this.core.close();
+    this.#room.leave();
   }
 
-  private act(hand: Hand, action: () => Outcome): Outcome {
+  #install(context: ModuleContext, { physics, scene, saved, inputIntervals, probe }: PeerOptions): void {
+    this.#context = context;
+    this.#chat = new Chat(context, (line) => this.#events.emit("chat", line));
+    this.#recording = new RecordingModule(context);
+    this.#assembly = new AssemblyModule(context, {
+      ...{ physics, scene, inputIntervals },
+      isReopened: saved !== undefined,
+      onApplied: probe?.applied,
+      onNotice: (notice) => this.#events.emit("notice", notice),
+      onScene: (shown) => this.#events.emit("scene", frozenScene(shown)),
+    });
+    context.on("update", (update) => this.#events.emit("change", update));
+  }
+
+  #takeUngated(update: Uint8Array): boolean {
+    if (!this.#context.log.readUngated(update)) return false;
+    this.#events.emit("ungated", update.slice());
+    this.#assembly.hands.reconcile();
+    return true;
+  }
+
+  #avatars(): AvatarView[] {
+    const { session, localNow } = this.#context;
+    const [avatars, nowMs]: [AvatarView[], number] = [[], localNow()];
+    for (const peer of session.peers.known.values()) {
+      const { id, presence } = peer;
+      const body = session.peers.isShown(peer) && peer.bodyAt(nowMs);
+      if (!body || !presence) continue;
+      const pointing = this.#chat.pointing.of(peer);
+      avatars.push(copyOfAvatar({ id, name: presence.name, away: presence.state === "away", pointing, ...body }));
+    }
+    return avatars;
+  }
+
+  #act(hand: Hand, action: () => Outcome): Outcome {
     requireHand(hand);
-    return this.change(action);
+    return this.#change(action);
   }
 
-  private change(action: () => Outcome): Outcome {
-    if (this.core.hasLeft) return refuse(HAS_LEFT);
-    this.core.site.animator.commit();
-    const outcome = action();
-    this.core.hands.reconcile();
-    this.core.feel();
-    return outcome;
+  #change(action: () => Outcome): Outcome {
+    return this.#assembly.hasLeft ? refuse(HAS_LEFT) : this.#assembly.act(action);
   }
 
-  private actOnHeld(hand: Hand, action: (site: Site, held: Held) => Outcome): Outcome {
-    return this.act(hand, () => {
-      const held = this.core.hands.held(hand);
-      return held ? action(this.core.site, held) : refuse("that hand is empty");
+  #actOnHeld(hand: Hand, action: (site: Site, held: Held) => Outcome): Outcome {
+    return this.#act(hand, () => {
+      const held = this.#assembly.hands.held(hand);
+      return held ? action(this.#assembly.site, held) : refuse("that hand is empty");
     });
   }
 }

@@ -1,5 +1,5 @@
 import { add, EYE_HEIGHT, HAND_HEIGHT, UNTURNED, type Vec3 } from "../peer/math.ts";
-import type { Body } from "./api.ts";
+import type { Body } from "../peer/types.ts";
 
 /** A body that has not been tracked yet. */
 export function standingAt(feet: Vec3): Body {

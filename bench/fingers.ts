@@ -1,10 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { max } from "simple-statistics";
 import * as v from "valibot";
-import { HANDS } from "../assembly/api.ts";
 import { spreadOf } from "../lab/bench/fidelity.ts";
 import { distance, type Pose, toLocal, unit } from "../peer/math.ts";
 import { decodeFingers, encodeFingers, JOINTS } from "../peer/pose/finger-coding.ts";
+import { HANDS } from "../peer/types.ts";
 import { nth, printTable, type Section } from "./section.ts";
 
 const TIPS = [4, 9, 14, 19, 24];

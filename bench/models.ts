@@ -1,5 +1,4 @@
 import { max, mean } from "simple-statistics";
-import { HANDS } from "../assembly/api.ts";
 import { accuracyOf, type Drawn } from "../lab/bench/fidelity.ts";
 import { type Motion, type Posture, postureAt } from "../lab/bench/motion.ts";
 import { play, shownIn, WARM_UP_MS } from "../lab/bench/playback.ts";
@@ -7,6 +6,7 @@ import { drawTimesFor } from "../lab/bench/two-peers.ts";
 import { openSimulation } from "../lab/simulate.ts";
 import { type Network, networks } from "../modules/emulation/networks.ts";
 import { limits } from "../peer/limits.ts";
+import { HANDS } from "../peer/types.ts";
 import { MODEL_BYTES, modelShareOf, writeModelScene } from "./model-scene.ts";
 import { scoped } from "./real/cast.ts";
 import { printTable, type Section, type Target } from "./section.ts";

@@ -1,10 +1,10 @@
 import { max, mean, sum } from "simple-statistics";
-import { HANDS } from "../assembly/api.ts";
 import { accuracyOf, type Drawn } from "../lab/bench/fidelity.ts";
 import { type Motion, postureAt } from "../lab/bench/motion.ts";
 import { drawTimes, meterOn, play, shownIn, WARM_UP_MS } from "../lab/bench/playback.ts";
 import { openSimulation } from "../lab/simulate.ts";
 import { distance } from "../peer/math.ts";
+import { HANDS } from "../peer/types.ts";
 import { PLAZA_RADIUS, recordedCrowd, wanderingCrowd } from "./crowd.ts";
 import { plotRoomSizes, type RoomCost } from "./plots.ts";
 import { nth, printTable, type Section, type Target } from "./section.ts";

@@ -1,8 +1,8 @@
 import type { Peer } from "../assembly/api.ts";
 import { createPeer } from "../assembly/peer.ts";
 import { readServedScene } from "../assembly/scene-files/served.ts";
-import { loadPhysics } from "../assembly/world/rapier.ts";
 import { type Scene, SceneError, withTiming } from "../assembly/world/scene.ts";
+import { loadPhysics } from "../modules/physics/rapier.ts";
 import { limits } from "../peer/limits.ts";
 import { download } from "../peer/node/download.ts";
 import { reachSignalling } from "../peer/node/signalling-socket.ts";

@@ -4,6 +4,18 @@ export const limits = {
   peers: 64,
   /** Parts taken from stacks in one room. The gazebo needs about a hundred. */
   parts: 20_000,
+  /** Entities in one room's scene graph. */
+  entities: 20_000,
+  /** Properties on one entity. */
+  properties: 256,
+  /** Characters in a property's key, or in a message's type. */
+  keyLength: 200,
+  /** A property's value or a message's data, as JSON. */
+  jsonBytes: 64 * 1024,
+  /** Messages and transient entities on their way to one participant. */
+  messageBacklogBytes: 4 * 1024 * 1024,
+  /** How old a tracked pose may be, or how far ahead. */
+  poseAgeMs: 1_000,
   /** Characters in a participant's name. */
   nameLength: 40,
   /** Characters in a line of chat. In any script it fits one datagram. */
@@ -46,7 +58,7 @@ export const limits = {
   topicLength: 256,
   /** The latest time that a record or a file can set the room clock to: ten years. */
   roomMs: 315_360_000_000,
-  /** The highest turn or round in a record. Each grab adds one. */
+  /** The highest epoch that a record gives as a number. Each grab adds one. */
   turns: 1_000_000_000_000,
   /** How far from the origin anything may be. */
   coordinateMetres: 10_000,
@@ -66,7 +78,7 @@ export const limits = {
   piecesPerFrame: 12,
   /** In one model. */
   modelTriangles: 200_000,
-  /** Grips on one kind of part. */
+  /** Grips on one entity, or one kind of part. */
   grips: 4,
   /** Loose things on a stretcher. Their state and its own fit one datagram. */
   load: 5,
@@ -74,6 +86,6 @@ export const limits = {
   nesting: 32,
   /** Trials in one study. Their results are all held in memory. */
   trials: 5_000,
-  /** Characters in the name of a kind or a place. */
+  /** Characters in the name of a kind, a place or a declared entity. */
   idLength: 64,
 } as const;

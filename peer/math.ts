@@ -1,6 +1,6 @@
 import { quat, vec3 } from "gl-matrix";
 
-// Value-style geometry over gl-matrix: no function here changes its arguments.
+// Geometry over gl-matrix. No function here changes its arguments, but for one that is called `out`.
 
 export type Vec3 = [x: number, y: number, z: number];
 export type Quat = [x: number, y: number, z: number, w: number];
@@ -19,8 +19,16 @@ export const IDENTITY: Pose = { position: ORIGIN, orientation: UNTURNED };
 export const EYE_HEIGHT = 1.6;
 export const HAND_HEIGHT = 1.05;
 
-const newVec = (): Vec3 => [0.5, 0.5, 0.5];
-const newQuat = (): Quat => [0.5, 0.5, 0.5, 0.5];
+export const newVec = (): Vec3 => [0.5, 0.5, 0.5];
+export const newQuat = (): Quat => [0.5, 0.5, 0.5, 0.5];
+
+export const newPose = (): Pose => ({ position: newVec(), orientation: newQuat() });
+
+export function copyPose({ position, orientation }: Pose, out = newPose()): Pose {
+  vec3.copy(out.position, position);
+  quat.copy(out.orientation, orientation);
+  return out;
+}
 
 // These run thousands of times a frame. Written out, they are inlined; through gl-matrix, they are not.
 export const add = (a: Vec3, b: Vec3): Vec3 => [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
@@ -83,10 +91,12 @@ export const toWorld = (frame: Pose, local: Vec3): Vec3 => add(frame.position, r
 export const toLocal = (frame: Pose, world: Vec3): Vec3 =>
   rotate(subtract(world, frame.position), invert(frame.orientation));
 
-export const compose = (frame: Pose, local: Pose): Pose => ({
-  position: toWorld(frame, local.position),
-  orientation: multiply(frame.orientation, local.orientation),
-});
+/** `out` may be `local`. */
+export function compose(frame: Pose, local: Pose, out = newPose()): Pose {
+  vec3.add(out.position, frame.position, vec3.transformQuat(out.position, local.position, frame.orientation));
+  quat.multiply(out.orientation, frame.orientation, local.orientation);
+  return out;
+}
 
 /** `world` as seen from `frame`: the inverse of `compose`. */
 export const relativeTo = (frame: Pose, world: Pose): Pose => ({

@@ -184,3 +184,10 @@ export interface Room {
   save(): Uint8Array;
   leave(): void;
 }
+
+/**
+ * Lets a module say where an entity is shown while nobody holds it, as while it falls. It writes a pose in the world
+ * into `out` and returns true, or returns false to leave the entity alone. `placement` is the id that
+ * `ModuleContext.place` returned, for as long as that placement is in force.
+ */
+export type PoseDriver = (entity: Entity, placement: string | undefined, out: Pose) => boolean;

@@ -1,4 +1,4 @@
-import { type AvatarView, type Body, HANDS, type Hand } from "../../assembly/api.ts";
+import type { AvatarView } from "../../assembly/api.ts";
 import {
   add,
   addScaled,
@@ -16,6 +16,7 @@ import {
   type Vec3,
   yaw,
 } from "../../peer/math.ts";
+import { type Body, HANDS, type Hand } from "../../peer/types.ts";
 import { headingOf, sideOf } from "../input/stance.ts";
 import { at, type Brush, type Piece } from "./brush.ts";
 import type { Form } from "./forms.ts";

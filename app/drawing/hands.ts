@@ -1,4 +1,4 @@
-import { type Body, HANDS, type Hand, type View } from "../../assembly/api.ts";
+import type { View } from "../../assembly/api.ts";
 import {
   addScaled,
   compose,
@@ -11,6 +11,7 @@ import {
   toWorld,
   type Vec3,
 } from "../../peer/math.ts";
+import { type Body, HANDS, type Hand } from "../../peer/types.ts";
 import { sideOf } from "../input/stance.ts";
 import { at, type Brush } from "./brush.ts";
 

@@ -1,4 +1,4 @@
-import { HANDS } from "../../assembly/api.ts";
+import { HANDS } from "../../peer/types.ts";
 import { byId, element, setText } from "../dom.ts";
 import type { Status } from "../guide/status.ts";
 import { LET_GO_KEYS } from "../input/screen/controls.ts";

@@ -1,4 +1,4 @@
-import { HANDS } from "../../assembly/api.ts";
+import { HANDS } from "../../peer/types.ts";
 import { byId, setText } from "../dom.ts";
 import type { ScreenInput } from "../input/screen/screen-input.ts";
 import type { Stay } from "../room/stay.ts";

@@ -1,7 +1,8 @@
-import type { ChallengeView, EntityView, Hand } from "../../assembly/api.ts";
+import type { ChallengeView, EntityView } from "../../assembly/api.ts";
 import { FACES } from "../../assembly/challenges/cube.ts";
 import type { Challenge } from "../../assembly/world/challenge.ts";
 import { dot, subtract, type Vec3 } from "../../peer/math.ts";
+import type { Hand } from "../../peer/types.ts";
 import type { Situation } from "./situation.ts";
 
 /** One frame of a task that is shared by force. */

@@ -1,4 +1,4 @@
-import type { LinkView, Peer, PeerStatus } from "../../assembly/api.ts";
+import type { Peer, PeerStatus } from "../../assembly/api.ts";
 import { limits } from "../../peer/limits.ts";
 import {
   EMPTY_ROOM_MS,
@@ -8,6 +8,7 @@ import {
   type Problem,
   type TransportStatus,
 } from "../../peer/transport/status.ts";
+import type { LinkView } from "../../peer/types.ts";
 import { adviceOn } from "./network-advice.ts";
 
 export type Reach =

@@ -1,4 +1,5 @@
-import type { Notice, Verdict } from "../../assembly/api.ts";
+import type { Notice } from "../../assembly/api.ts";
+import type { Verdict } from "../../peer/types.ts";
 
 export interface Message {
   text: string;

@@ -1,7 +1,8 @@
-import type { Body, EntityView, Hand, Peer, PlaceView, PointView, View } from "../../assembly/api.ts";
+import type { EntityView, Peer, PlaceView, PointView, View } from "../../assembly/api.ts";
 import { carriersOf, needsTwo } from "../../assembly/world/entity-views.ts";
 import type { Kind, Scene } from "../../assembly/world/scene.ts";
 import { toWorld, type Vec3 } from "../../peer/math.ts";
+import type { Body, Hand } from "../../peer/types.ts";
 
 /** One frame of the room, as this participant sees it. The functions here only read it. */
 export interface Situation {

@@ -1,5 +1,5 @@
-import type { Hand } from "../../assembly/api.ts";
 import { minutesAndSeconds } from "../../assembly/duration.ts";
+import type { Hand } from "../../peer/types.ts";
 import { attemptIn, pressesIn } from "./challenge.ts";
 import { challengeStatus } from "./challenge-words.ts";
 import type { Message } from "./messages.ts";

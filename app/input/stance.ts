@@ -1,4 +1,3 @@
-import type { Hand } from "../../assembly/api.ts";
 import {
   add,
   capLength,
@@ -13,6 +12,7 @@ import {
   type Vec3,
   yaw,
 } from "../../peer/math.ts";
+import type { Hand } from "../../peer/types.ts";
 import type { Holding } from "../guide/situation.ts";
 
 export const LIFT_MOST = 2.5;

@@ -1,5 +1,6 @@
-import type { LinkView, Peer } from "../../assembly/api.ts";
+import type { Peer } from "../../assembly/api.ts";
 import { type Network, type NetworkName, networks } from "../../modules/emulation/networks.ts";
+import type { LinkView } from "../../peer/types.ts";
 import type { Item, Section } from "./menu.ts";
 
 export const SAMPLE_MS = 500;

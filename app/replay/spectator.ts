@@ -1,4 +1,5 @@
-import type { Body, Outcome } from "../../assembly/api.ts";
+import type { Outcome } from "../../assembly/api.ts";
+import type { Body } from "../../peer/types.ts";
 import type { Means } from "../input/headset/turn.ts";
 
 type Actor = Means["peer"];

@@ -1,5 +1,5 @@
-import type { Body } from "../../assembly/api.ts";
 import type { Recording } from "../../assembly/recording/recording.ts";
+import type { Body } from "../../peer/types.ts";
 import type { Messages } from "../guide/messages.ts";
 import type { Cues } from "../input/device.ts";
 import type { Stance } from "../input/stance.ts";

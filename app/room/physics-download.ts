@@ -1,6 +1,6 @@
 import rapierUrl from "@dimforge/rapier3d-compat?url";
-import type { Physics } from "../../assembly/world/physics.ts";
-import { type RapierModule, startPhysics } from "../../assembly/world/rapier.ts";
+import type { Physics } from "../../modules/physics/engine.ts";
+import { type RapierModule, startPhysics } from "../../modules/physics/rapier.ts";
 import type { Warning } from "../guide/company.ts";
 import { retry } from "../retry.ts";
 

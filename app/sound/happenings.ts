@@ -1,6 +1,7 @@
-import type { EntityView, Hand } from "../../assembly/api.ts";
+import type { EntityView } from "../../assembly/api.ts";
 import { reach } from "../../assembly/world/reach.ts";
 import { distance, toWorld, type Vec3 } from "../../peer/math.ts";
+import type { Hand } from "../../peer/types.ts";
 import { heldBy, isFinished, type Situation } from "../guide/situation.ts";
 
 /** More changes than this in one frame are a merge of two histories, not something being done now. */

@@ -1,6 +1,6 @@
-import type { Hand } from "../../assembly/api.ts";
 import { reach } from "../../assembly/world/reach.ts";
 import { clamp, distance, toLocal, type Vec3 } from "../../peer/math.ts";
+import type { Hand } from "../../peer/types.ts";
 import { carriersOf, heldBy, type Situation } from "../guide/situation.ts";
 
 /** Two who walk in step still drift by this much. */

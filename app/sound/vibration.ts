@@ -1,4 +1,4 @@
-import type { Hand } from "../../assembly/api.ts";
+import type { Hand } from "../../peer/types.ts";
 import type { Stay } from "../room/stay.ts";
 
 /** Outlasts a frame, so that a pulse on each frame feels unbroken. */

@@ -1,16 +1,17 @@
-import { turnAfter } from "../../peer/log/epoch.ts";
+import { epochAfter } from "../../peer/log/epoch.ts";
+import { packPose } from "../../peer/log/record.ts";
 import { distance, toWorld, type Vec3 } from "../../peer/math.ts";
+import { refuse } from "../../peer/types.ts";
 import type { Outcome, PointView } from "../api.ts";
 import { pointOnPart, type Seating } from "../world/assembly.ts";
 import { lodgingAt, seatingAt } from "../world/plan.ts";
 import { reach } from "../world/reach.ts";
-import { packPose } from "../world/records.ts";
 import type { Point } from "../world/scene.ts";
 import { isHeldBy } from "../world/world.ts";
 import { freeFastenerNear, insertFreely, workFreely } from "./free-building.ts";
 import type { Held } from "./hands.ts";
 import { takeOut } from "./mending.ts";
-import { refuse, type Site } from "./site.ts";
+import type { Site } from "./site.ts";
 
 interface Spot {
   seating: Seating;
@@ -111,6 +112,6 @@ export function changeAttachment({ room }: Site, { thing: { id, kind, account, a
   const attachments = kind.tool?.attachments ?? [];
   const next = attachment && attachments[(attachments.indexOf(attachment) + 1) % attachments.length];
   if (!next) return refuse(`a ${kind.name} has no attachments`);
-  room.write({ type: "attach", entity: id, turn: turnAfter(account.attach?.turn), attachment: next });
+  room.write({ type: "attach", entity: id, turn: epochAfter(account.attach?.turn), attachment: next });
   return { ok: true, entity: id };
 }

@@ -3,12 +3,14 @@ import type { Placing } from "../../modules/simulation/own-inputs.ts";
 import { SAME_WORK_MS } from "../../modules/simulation/referee.ts";
 import { SharedRun, type Surroundings } from "../../modules/simulation/shared-run.ts";
 import { timings } from "../../modules/simulation/timing/timings.ts";
-import { turnAfter } from "../../peer/log/epoch.ts";
+import { epochAfter } from "../../peer/log/epoch.ts";
 import { distance, length, type Pose, toWorld } from "../../peer/math.ts";
-import { type ChallengeView, type Ending, HANDS } from "../api.ts";
+import { poseInHand } from "../../peer/ownership/held-pose.ts";
+import { HANDS } from "../../peer/types.ts";
+import type { ChallengeView, Ending } from "../api.ts";
 import { cubeDynamics } from "../challenges/cube.ts";
 import { stretcherDynamics } from "../challenges/stretcher.ts";
-import { gripOf, poseInHand } from "../world/carry.ts";
+import { gripOf } from "../world/carry.ts";
 import type { Challenge } from "../world/challenge.ts";
 import { endingIn } from "../world/progress.ts";
 import type { Scene } from "../world/scene.ts";
@@ -20,7 +22,7 @@ const STORE_MS = 5_000;
 const WORTH_STORING = 0.0001;
 
 /** This participant's part in a scene that is shared by force: its hands go in, and the outcome goes to the document. */
-export class Forcing {
+export class SimulationController {
   readonly run: SharedRun;
   private readonly dynamics: Dynamics;
   private storedMs = 0;
@@ -87,7 +89,7 @@ export class Forcing {
     if (!isOver && !(isDue && this.dynamics.isPossible(state))) return;
     this.storedMs = localNow();
     room.together(() => {
-      room.write({ type: "state", turn: turnAfter(room.ledger.state?.turn), numbers: flatten(state) });
+      room.write({ type: "state", turn: epochAfter(room.ledger.state?.turn), numbers: flatten(state) });
       if (isOver) room.write({ type: "ending", ...this.endingOf(state) });
     });
   }

@@ -1,3 +1,4 @@
+import { packPose } from "../../peer/log/record.ts";
 import {
   compose,
   distance,
@@ -10,13 +11,13 @@ import {
   UNTURNED,
   type Vec3,
 } from "../../peer/math.ts";
+import { refuse } from "../../peer/types.ts";
 import type { Outcome } from "../api.ts";
 import { type Hole, type Lodging, sameSpot } from "../world/assembly.ts";
 import { reach } from "../world/reach.ts";
-import { packPose } from "../world/records.ts";
 import { spotNear, tipOf, type Wood, woodBehind, woodenProps } from "../world/wood.ts";
 import { isHeldBy, type Thing } from "../world/world.ts";
-import { letFall, refuse, type Site } from "./site.ts";
+import { letFall, type Site } from "./site.ts";
 
 // Drilling and fastening away from the plan. Each action gives undefined if there is nothing near to act on.
 

@@ -1,9 +1,10 @@
-import { turnAfter } from "../../peer/log/epoch.ts";
+import { epochAfter } from "../../peer/log/epoch.ts";
 import { distance, ORIGIN, toWorld } from "../../peer/math.ts";
-import type { Attendance } from "../../peer/session/peer-table.ts";
-import { HANDS, type Hand } from "../api.ts";
+import { poseInHand } from "../../peer/ownership/held-pose.ts";
+import type { PeerTable } from "../../peer/session/peer-table.ts";
+import { HANDS, type Hand } from "../../peer/types.ts";
 import { seatedPose } from "../world/assembly.ts";
-import { bearers, gripOf, poseInHand } from "../world/carry.ts";
+import { bearers, gripOf } from "../world/carry.ts";
 import { reach } from "../world/reach.ts";
 import type { Place } from "../world/scene.ts";
 import { claimedSeat, loadOf, type Thing } from "../world/world.ts";
@@ -23,7 +24,7 @@ export class Handling {
   constructor(
     private readonly site: Site,
     private readonly hands: Hands,
-    private readonly attendance: Attendance,
+    private readonly peers: Pick<PeerTable, "silenceOf">,
   ) {}
 
   frame(elapsedMs: number): void {
@@ -47,7 +48,7 @@ export class Handling {
     const { kind, holds } = loadOf(thing);
     if (thing.status.type === "held" && !kind.heavy && holds.length === 1) return false;
     // A partner whose datagrams have stopped only seems to stand still, and may be back by another route in a moment.
-    if (thing.status.type === "held" && holds.some(({ author }) => this.attendance.silenceOf(author) > STRAIN_MS))
+    if (thing.status.type === "held" && holds.some(({ author }) => this.peers.silenceOf(author) > STRAIN_MS))
       return false;
     const grip = gripOf(thing.kind, take.grip);
     const wanted = toWorld(poseInHand(take, this.site.motion.body[take.hand]), grip);
@@ -118,7 +119,7 @@ export class Handling {
     this.site.room.write({
       type: "seat",
       entity: id,
-      turn: turnAfter(account.seat?.turn, ...account.takes.map((take) => take?.endsSeating)),
+      turn: epochAfter(account.seat?.turn, ...account.takes.map((take) => take?.endsSeating)),
       place: place?.id ?? null,
       flipped,
     });

@@ -1,17 +1,17 @@
 import { limits } from "../../peer/limits.ts";
-import { type Turn, turnAfter, turnBefore } from "../../peer/log/epoch.ts";
+import { type Epoch, epochAfter, epochBefore } from "../../peer/log/epoch.ts";
+import { packPose } from "../../peer/log/record.ts";
 import { compose, IDENTITY, ORIGIN, type Pose, relativeTo, scale, UNTURNED, type Vec3 } from "../../peer/math.ts";
-import { HANDS, type Hand, type Outcome } from "../api.ts";
+import { RACE_MS } from "../../peer/ownership/arbitration.ts";
+import { HANDS, type Hand, refuse } from "../../peer/types.ts";
+import type { Outcome } from "../api.ts";
 import { gripOf } from "../world/carry.ts";
 import { predatesJoin } from "../world/joined-things.ts";
-import { packPose, type Take, type WorldRecord } from "../world/records.ts";
+import type { Take, WorldRecord } from "../world/records.ts";
 import { isFixed, isHeldBy, loadOf, type Thing } from "../world/world.ts";
 import { isMovable, nearestGrip } from "./nearest-grip.ts";
 import { PALM, PINCH } from "./palm.ts";
-import { letFall, refuse, type Site } from "./site.ts";
-
-/** O2: a take seen less than this long ago was a race, and it is lost. */
-const RACE_MS = 250;
+import { letFall, type Site } from "./site.ts";
 
 export interface Held {
   take: Take;
@@ -23,7 +23,11 @@ export class Hands {
   private readonly gripping = new Map<Hand, Take>();
   private readonly seenAtMs = new WeakMap<Take, number>();
 
-  constructor(private readonly site: Site) {}
+  constructor(
+    private readonly site: Site,
+    /** With anything, another module's too. */
+    private readonly isFull: (hand: Hand) => boolean,
+  ) {}
 
   held(hand: Hand): Held | undefined {
     const take = this.gripping.get(hand);
@@ -40,7 +44,7 @@ export class Hands {
     const handPose = motion.body[hand];
     if (!room.world) return refuse("the room's scene has not arrived yet");
     if (!handPose) return refuse("that hand is not tracked");
-    if (this.held(hand)) return refuse("that hand is full");
+    if (this.isFull(hand)) return refuse("that hand is full");
     const target = nearestGrip(this.site, handPose.position);
     if (!target) return refuse("nothing within reach");
     const { grip, pose } = target;
@@ -72,7 +76,7 @@ export class Hands {
     const { room, motion, animator } = this.site;
     const handPose = motion.body[hand];
     if (!handPose) return refuse("that hand is not tracked");
-    if (this.held(hand)) return refuse("that hand is full");
+    if (this.isFull(hand)) return refuse("that hand is full");
     const tools = room.world?.scene.tools.flatMap(({ id }) => room.world?.things.get(id) ?? []) ?? [];
     const free = tools.find(({ holds }) => holds.length === 0);
     if (free) return this.take(hand, free.id, 0, animator.poseOf(free.id), handPose);
@@ -124,12 +128,12 @@ export class Hands {
       ? compose(rest, { position: scale(gripOf(kind, grip), -1), orientation: UNTURNED })
       : relativeTo(handPose, pose);
     const seatTurn = account.seat?.turn ?? 0;
-    this.writeTake(hand, thing, grip, offset, status.type === "seated" ? turnBefore(seatTurn) : seatTurn);
+    this.writeTake(hand, thing, grip, offset, status.type === "seated" ? epochBefore(seatTurn) : seatTurn);
     return { ok: true, entity: id };
   }
 
-  private writeTake(hand: Hand, { id, account, joint }: Thing, grip: number, offset: Pose, endsSeating: Turn): void {
-    const turn = turnAfter(account.takes[grip]?.turn);
+  private writeTake(hand: Hand, { id, account, joint }: Thing, grip: number, offset: Pose, endsSeating: Epoch): void {
+    const turn = epochAfter(account.takes[grip]?.turn);
     const pose = packPose(this.site.animator.poseOf(id));
     const take = this.site.room.write({
       type: "take",

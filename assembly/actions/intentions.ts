@@ -1,8 +1,12 @@
+import type * as decoding from "lib0/decoding";
+import * as encoding from "lib0/encoding";
+import { limits } from "../../peer/limits.ts";
 import { distance, toWorld } from "../../peer/math.ts";
-import type { Attendance } from "../../peer/session/peer-table.ts";
-import type { Sender } from "../../peer/session/sender.ts";
-import type { Reaching } from "../../peer/wire/datagram.ts";
-import { HANDS, type Hand, type ReachView } from "../api.ts";
+import type { ModuleContext } from "../../peer/module.ts";
+import { HANDS, type Hand } from "../../peer/types.ts";
+import { insist, readInteger, readList, readText, writeList } from "../../peer/wire/fields.ts";
+import { StateChannel } from "../../peer/wire/state-channel.ts";
+import type { ReachView } from "../api.ts";
 import { gripOf } from "../world/carry.ts";
 import { reach } from "../world/reach.ts";
 import { loadOf } from "../world/world.ts";
@@ -16,7 +20,20 @@ const CLOSING_SPEED = 0.00015;
 /** A hand that has stopped beside a grip is still going for it, for this long. */
 const LINGER_MS = 1_500;
 
-interface Approach extends Reaching {
+/** A grip that an empty hand is closing in on. */
+type GrabIntent = Omit<ReachView, "peer">;
+
+function writeIntent(out: encoding.Encoder, { hand, entity, grip }: GrabIntent): void {
+  encoding.writeUint8(out, 2 * grip + HANDS.indexOf(hand));
+  encoding.writeVarString(out, entity);
+}
+
+function readIntent(input: decoding.Decoder): GrabIntent {
+  const both = readInteger(input, 2 * limits.grips - 1);
+  return { hand: insist(HANDS[both % 2]), grip: both >> 1, entity: readText(input, 2 * limits.idLength) };
+}
+
+interface Approach extends GrabIntent {
   away: number;
   closedAtMs: number;
 }
@@ -27,15 +44,26 @@ interface Approach extends Reaching {
  */
 export class Intentions {
   private readonly approaches = new Map<Hand, Approach | undefined>();
-  private mine: Reaching[] = [];
+  private readonly channel = new StateChannel<GrabIntent[]>({
+    initial: [],
+    intervalMs: 40,
+    isLocal: true,
+    write: (out, intents) => writeList(out, intents, writeIntent),
+    read: (input) => readList(input, HANDS.length, readIntent),
+  });
+  private readonly peers: ModuleContext["session"]["peers"];
+  private partners = new Set<string>();
   private lookedMs = 0;
 
   constructor(
     private readonly site: Site,
     private readonly hands: Hands,
-    private readonly attendance: Attendance,
-    private readonly sender: Sender,
-  ) {}
+    { session, addChannel }: Pick<ModuleContext, "session" | "addChannel">,
+  ) {
+    this.peers = session.peers;
+    addChannel("grab intents", this.channel);
+    session.sender.addPartnerCheck((peer) => this.partners.has(peer));
+  }
 
   frame(): void {
     const nowMs = this.site.localNow();
@@ -43,25 +71,24 @@ export class Intentions {
     if (elapsedMs < LOOK_MS) return;
     this.lookedMs = nowMs;
     const mine = HANDS.flatMap((hand) => this.reachOf(hand, nowMs, elapsedMs) ?? []);
-    if (JSON.stringify(mine) !== JSON.stringify(this.mine)) this.sender.announce(mine);
-    this.mine = mine;
-    this.sender.partners = this.findPartners();
+    if (JSON.stringify(mine) !== JSON.stringify(this.channel.own)) this.channel.set(mine);
+    this.partners = this.findPartners();
   }
 
   /** The others' reaches, less any that has already become a hold. */
   view(): ReachView[] {
     const views: ReachView[] = [];
-    for (const contact of this.attendance.contacts.values()) {
-      for (const each of contact.reaches) {
+    for (const peer of this.peers.known.values()) {
+      for (const each of this.channel.of(peer)) {
         const holds = this.site.room.world?.things.get(each.entity)?.holds;
-        const isTaken = holds?.some(({ author, hand }) => author === contact.id && hand === each.hand);
-        if (!isTaken && this.attendance.isPresent(contact)) views.push({ peer: contact.id, ...each });
+        const isTaken = holds?.some(({ author, hand }) => author === peer.id && hand === each.hand);
+        if (!isTaken && this.peers.isPresent(peer)) views.push({ peer: peer.id, ...each });
       }
     }
     return views;
   }
 
-  private reachOf(hand: Hand, nowMs: number, elapsedMs: number): Reaching | undefined {
+  private reachOf(hand: Hand, nowMs: number, elapsedMs: number): GrabIntent | undefined {
     const position = this.site.motion.body[hand]?.position;
     const before = this.approaches.get(hand);
     this.approaches.delete(hand);
@@ -84,11 +111,11 @@ export class Intentions {
   private findPartners(): Set<string> {
     const partners = new Set<string>();
     const held = HANDS.flatMap((hand) => this.hands.held(hand)?.thing.id ?? []);
-    for (const entity of [...held, ...this.mine.map((each) => each.entity)]) {
+    for (const entity of [...held, ...this.channel.own.map((each) => each.entity)]) {
       const thing = this.site.room.world?.things.get(entity);
       for (const { author } of thing ? loadOf(thing).holds : []) partners.add(author);
-      for (const { id, reaches } of this.attendance.contacts.values()) {
-        if (reaches.some((each) => each.entity === entity)) partners.add(id);
+      for (const peer of this.peers.known.values()) {
+        if (this.channel.of(peer).some((each) => each.entity === entity)) partners.add(peer.id);
       }
     }
     return partners;

@@ -1,5 +1,5 @@
 import { aboutAxis, type Pose } from "../../peer/math.ts";
-import type { Hand } from "../api.ts";
+import type { Hand } from "../../peer/types.ts";
 
 // A tracked hand's pose is its wrist's. These say where things sit in it, in that frame.
 

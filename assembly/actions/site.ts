@@ -1,23 +1,21 @@
+import type { Physics } from "../../modules/physics/engine.ts";
 import type { Pose, Vec3 } from "../../peer/math.ts";
-import type { OwnMotion } from "../../peer/pose/sampler.ts";
-import type { Notice, Outcome } from "../api.ts";
+import type { BodySampler } from "../../peer/pose/sampler.ts";
+import type { Notice } from "../api.ts";
 import type { Animator } from "../world/animator.ts";
 import { restFor } from "../world/falls.ts";
-import type { Physics } from "../world/physics.ts";
 import type { Room } from "../world/room.ts";
 
 /** What a participant's actions work with. */
 export interface Site {
   room: Room;
   animator: Animator;
-  motion: OwnMotion;
+  motion: BodySampler;
   localNow(): number;
   /** Undefined while it loads. */
   physics(): Physics | undefined;
   notify(notice: Notice): void;
 }
-
-export const refuse = (reason: string): Outcome => ({ ok: false, reason });
 
 /** Writes a rest for the thing, if nothing holds it up. Without physics it stays loose, for someone to see to. */
 export function letFall({ room, physics }: Site, id: string, from: Pose, velocity: Vec3): void {

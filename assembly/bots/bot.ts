@@ -1,4 +1,5 @@
-import { HANDS, type Peer } from "../api.ts";
+import { HANDS } from "../../peer/types.ts";
+import type { Peer } from "../api.ts";
 import type { Scene } from "../world/scene.ts";
 import { Bearer } from "./bearer.ts";
 import { Builder } from "./builder.ts";

@@ -1,5 +1,6 @@
 import { add, addScaled, flat, HAND_HEIGHT, normalise, subtract, type Vec3 } from "../../peer/math.ts";
-import { HANDS, type Peer } from "../api.ts";
+import { HANDS } from "../../peer/types.ts";
+import type { Peer } from "../api.ts";
 import { carriersOf } from "../world/entity-views.ts";
 import type { Scene } from "../world/scene.ts";
 import { Holding } from "./holding.ts";

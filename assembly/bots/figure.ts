@@ -23,7 +23,8 @@ import {
   type Vec3,
   yaw,
 } from "../../peer/math.ts";
-import { HANDS, type Hand, type Peer } from "../api.ts";
+import { HANDS, type Hand } from "../../peer/types.ts";
+import type { Peer } from "../api.ts";
 
 /** Speeds are in metres or radians a second. */
 const WALKING_SPEED = 1.35;

@@ -1,5 +1,6 @@
 import { distance, dot, flat, length, normalise, ORIGIN, scale, subtract, type Vec3 } from "../../peer/math.ts";
-import type { EntityView, Hand, PlaceView, PointView, View } from "../api.ts";
+import type { Hand } from "../../peer/types.ts";
+import type { EntityView, PlaceView, PointView, View } from "../api.ts";
 import { carriersOf, needsTwo } from "../world/entity-views.ts";
 import type { Kind, Scene } from "../world/scene.ts";
 

@@ -1,3 +1,4 @@
+import type { Solid } from "../../modules/physics/body-shape.ts";
 import {
   type ActingHand,
   atRest,
@@ -11,7 +12,6 @@ import {
 } from "../../modules/simulation/dynamics.ts";
 import { clamp, ORIGIN, UP, type Vec3 } from "../../peer/math.ts";
 import type { Lift } from "../world/challenge.ts";
-import type { Solid } from "../world/scene.ts";
 import { add, addScaled, capLength, dot, length, scale, subtract } from "./vectors.ts";
 
 const STEP_MS = 1;

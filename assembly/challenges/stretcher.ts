@@ -1,3 +1,4 @@
+import type { Solid } from "../../modules/physics/body-shape.ts";
 import {
   type ActingHand,
   agreed,
@@ -11,7 +12,6 @@ import {
 import { lowestPoint, type Vec3 } from "../../peer/math.ts";
 import { gripOf } from "../world/carry.ts";
 import { type Carry, FURTHEST_OFF_PATH_METRES } from "../world/challenge.ts";
-import type { Solid } from "../world/scene.ts";
 import { boxOf, contactsOf, GROUND, Mover, type Obstacle, resolve } from "./rigid.ts";
 import { addScaled, capLength, dot, length, rotate, scale, subtract, toLocal, toWorld } from "./vectors.ts";
 

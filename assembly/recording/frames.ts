@@ -1,6 +1,6 @@
 import * as decoding from "lib0/decoding";
 import * as encoding from "lib0/encoding";
-import { insist, readList, readWhole, writeList } from "../../peer/wire/fields.ts";
+import { insist, readInteger, readList, writeList } from "../../peer/wire/fields.ts";
 import { type Key, readKey, type Track, widthOf } from "./tracks.ts";
 
 // A frame is the time since the last, the document's updates, and the tracks that have gone, come or changed.
@@ -77,12 +77,12 @@ export function frameAfter(last: RecordedFrame, chunks: Uint8Array[]): RecordedF
   const tracks = new Map(last.tracks);
   let { begun } = last;
 
-  const atMs = last.atMs + readWhole(input);
-  const updates = list(() => ({ isUngated: readWhole(input, 1) > 0, bytes: decoding.readVarUint8Array(input) }));
-  list(() => insist(tracks.delete(readWhole(input))));
+  const atMs = last.atMs + readInteger(input);
+  const updates = list(() => ({ isUngated: readInteger(input, 1) > 0, bytes: decoding.readVarUint8Array(input) }));
+  list(() => insist(tracks.delete(readInteger(input))));
   list(() => tracks.set(begun++, newTrack(readKey(decoding.readVarString(input)))));
   list(() => {
-    const index = readWhole(input);
+    const index = readInteger(input);
     const { key, numbers } = insist(tracks.get(index));
     tracks.set(index, { key, numbers: numbers.map((number) => number + decoding.readVarInt(input)) });
   });

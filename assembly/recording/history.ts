@@ -1,9 +1,8 @@
 import * as Y from "yjs";
 import { ModelShelf } from "../../modules/assets/shelf.ts";
-import { RoomClock } from "../../peer/session/room-clock.ts";
 import { insist } from "../../peer/wire/fields.ts";
-import { isSoundUpdate } from "../../peer/yjs-update.ts";
-import { Room } from "../world/room.ts";
+import { isValidYjsUpdate } from "../../peer/yjs-update.ts";
+import { type Room, readOnlyRoom } from "../world/room.ts";
 import type { Update } from "./frames.ts";
 
 /** A recorded document's updates, and the room that they make at any time. */
@@ -15,7 +14,7 @@ export class History {
 
   /** Throws if the update is damaged. */
   add(atMs: number, update: Update): void {
-    insist(isSoundUpdate(update.bytes));
+    insist(isValidYjsUpdate(update.bytes));
     const bytes = this.models.takeFrom(update.bytes);
     this.steps.push({ ...update, bytes, atMs, deletes: Y.decodeUpdate(bytes).ds.clients.size > 0 });
   }
@@ -23,26 +22,21 @@ export class History {
   /** A document cannot be wound back, so an earlier time starts from the beginning. */
   roomAt(ms: number): Room {
     if ((this.steps[this.played.count - 1]?.atMs ?? ms) > ms) this.played = this.begin();
-    const { doc, room, count } = this.played;
+    const { doc, log, room, read, count } = this.played;
     for (let step = this.steps[count]; step && step.atMs <= ms; step = this.steps[++this.played.count]) {
-      // The recorder had read what a trim deletes, and so must a seek that passes over it.
-      if (step.deletes || step.isUngated) room.read();
-      if (step.isUngated) room.journal.readUngated(step.bytes);
+      // The recorder had read what a snapshot deletes, and so must a seek that passes over it.
+      if (step.deletes || step.isUngated) read();
+      if (step.isUngated) log.readUngated(step.bytes);
       else Y.applyUpdate(doc, step.bytes);
     }
-    if (this.played.count > count) room.read();
+    if (this.played.count > count) read();
     return room;
   }
 
-  private begin(): { doc: Y.Doc; room: Room; count: number } {
-    const doc = new Y.Doc();
+  private begin(): ReturnType<typeof readOnlyRoom> & { count: number } {
     const dropped = (cause: string): void => {
       this.hasNewerScene ||= cause === "newer version";
     };
-    return {
-      doc,
-      room: new Room(doc, "", new RoomClock(() => 0), { changed: () => {}, dropped }, this.models),
-      count: 0,
-    };
+    return { ...readOnlyRoom(dropped, this.models), count: 0 };
   }
 }

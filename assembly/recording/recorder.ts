@@ -1,8 +1,10 @@
 import * as encoding from "lib0/encoding";
 import { limits } from "../../peer/limits.ts";
 import { readRoomFile } from "../../peer/log/room-file.ts";
-import type { Attendance } from "../../peer/session/peer-table.ts";
-import type { Peer, Recorder, View } from "../api.ts";
+import type { ModuleContext } from "../../peer/module.ts";
+import { readInteger } from "../../peer/wire/fields.ts";
+import { StateChannel } from "../../peer/wire/state-channel.ts";
+import type { Peer, PeerStatus, Recorder, View } from "../api.ts";
 import { ChunkWriter, HEADING_BYTES } from "./chunks.ts";
 import { FrameWriter, type Update } from "./frames.ts";
 import { linkTrack, type Track, viewTracks } from "./tracks.ts";
@@ -12,8 +14,35 @@ const SAMPLE_MS = 28;
 /** The most that a crash loses. Links are measured once for each chunk. */
 const CHUNK_MS = 1_000;
 
+/** Makes recordings, and tells everyone who is making one. */
+export class RecordingModule {
+  private readonly isRecording = new StateChannel({
+    initial: false,
+    intervalMs: 100,
+    write: (out, isOn) => encoding.writeUint8(out, Number(isOn)),
+    read: (input) => readInteger(input, 1) === 1,
+  });
+
+  constructor(private readonly context: Pick<ModuleContext, "session" | "localNow" | "addChannel">) {
+    context.addChannel("recording", this.isRecording);
+  }
+
+  start(peer: Peer, write: (bytes: Uint8Array) => void): Recorder {
+    const { session, localNow } = this.context;
+    if (this.isRecording.own) throw new Error("this peer is already recording");
+    return new RoomRecorder(peer, session.peers, localNow, write, (isOn) => this.isRecording.set(isOn));
+  }
+
+  recorders(): PeerStatus["recorders"] {
+    const { peers } = this.context.session;
+    const others = [...peers.known.values()].filter((peer) => this.isRecording.of(peer) && peers.isInRoom(peer));
+    const all = this.isRecording.own ? [{ id: peers.self, name: peers.presence.name }, ...others] : others;
+    return all.map(({ id, name = "Someone" }) => ({ peer: id, name }));
+  }
+}
+
 /** Writes down what one peer shows. Time 0 is the first moment at which it has a scene. */
-export class RoomRecorder implements Recorder {
+class RoomRecorder implements Recorder {
   state: Recorder["state"] = "recording";
   bytes = 0;
   durationMs = 0;
@@ -28,11 +57,11 @@ export class RoomRecorder implements Recorder {
 
   constructor(
     private readonly peer: Peer,
-    private readonly attendance: Attendance,
+    private readonly peers: Pick<ModuleContext["session"]["peers"], "presence">,
     private readonly localNow: () => number,
     private readonly write: (bytes: Uint8Array) => void,
+    private readonly announce: (isRecording: boolean) => void,
   ) {
-    if (attendance.card.isRecording) throw new Error("this peer is already recording");
     this.updates = [{ bytes: readRoomFile(peer.save()), isUngated: false }];
     this.stopListening = [
       // Other listeners are given the same bytes.
@@ -41,7 +70,7 @@ export class RoomRecorder implements Recorder {
       peer.on("frame", () => localNow() - this.sampledMs >= SAMPLE_MS && this.sample()),
       peer.on("leave", () => this.stop()),
     ];
-    attendance.changeCard({ isRecording: true });
+    announce(true);
     this.sample();
   }
 
@@ -57,7 +86,7 @@ export class RoomRecorder implements Recorder {
     const atMs = Math.round(this.sampledMs - this.startMs);
     const endsChunk = isLast || this.bytes === 0 || atMs - this.durationMs >= CHUNK_MS;
     if (endsChunk) this.links = this.peer.status().links.map(linkTrack);
-    const recorder: Track = { key: ["recorder", this.peer.id, this.attendance.card.name], numbers: [] };
+    const recorder: Track = { key: ["recorder", this.peer.id, this.peers.presence.name], numbers: [] };
     this.frames.write(this.out, atMs, this.updates, [recorder, ...viewTracks(this.view()), ...this.links]);
     this.updates = [];
     if (endsChunk) this.flush(atMs);
@@ -65,11 +94,11 @@ export class RoomRecorder implements Recorder {
 
   /** The peer's, with its own avatar. */
   private view(): View {
-    const { id, body } = this.peer;
-    const { name, presence, pointing } = this.attendance.card;
+    const { id, body, pointing } = this.peer;
+    const { name, state } = this.peers.presence;
     const view = this.peer.view();
-    if (presence === "invisible") return view;
-    return { ...view, avatars: [{ id, name, away: presence === "away", pointing, ...body }, ...view.avatars] };
+    if (state === "invisible") return view;
+    return { ...view, avatars: [{ id, name, away: state === "away", pointing, ...body }, ...view.avatars] };
   }
 
   private flush(atMs: number): void {
@@ -93,7 +122,7 @@ export class RoomRecorder implements Recorder {
     if (this.state !== "recording") return;
     this.state = state;
     for (const stop of this.stopListening) stop();
-    this.attendance.changeCard({ isRecording: false });
+    this.announce(false);
     this.append(new Uint8Array());
   }
 }

@@ -1,5 +1,6 @@
 import { clamp } from "../../peer/math.ts";
-import type { LinkView, View } from "../api.ts";
+import type { LinkView } from "../../peer/types.ts";
+import type { View } from "../api.ts";
 import { frozenScene } from "../read-only.ts";
 import type { Room } from "../world/room.ts";
 import type { Scene } from "../world/scene.ts";

@@ -1,8 +1,8 @@
+import { POINTINGS } from "../../modules/chat.ts";
 import { compose, distance, mixPoses, type Pose } from "../../peer/math.ts";
 import { decodeFingers } from "../../peer/pose/finger-coding.ts";
-import { POINTINGS } from "../../peer/wire/datagram.ts";
+import { frozenCopy, frozenOnce } from "../../peer/read-only.ts";
 import type { AvatarView, ChallengeView, EntityView, View } from "../api.ts";
-import { frozenCopy, frozenOnce } from "../read-only.ts";
 import { fastenerView, gripsAt, stackView, viewOf } from "../world/entity-views.ts";
 import { endingIn, progressOf } from "../world/progress.ts";
 import type { Room } from "../world/room.ts";

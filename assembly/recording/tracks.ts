@@ -1,8 +1,9 @@
 import * as v from "valibot";
+import { POINTINGS } from "../../modules/chat.ts";
 import { type Pose, unit, type Vec3 } from "../../peer/math.ts";
 import { encodeFingers, FINGER_BYTES } from "../../peer/pose/finger-coding.ts";
-import { POINTINGS } from "../../peer/wire/datagram.ts";
-import { type AvatarView, HANDS, type LinkView, type View } from "../api.ts";
+import { HANDS, type LinkView } from "../../peer/types.ts";
+import type { AvatarView, View } from "../api.ts";
 
 // Whatever a peer shows that its document does not say is a set of tracks: whole numbers under a key.
 

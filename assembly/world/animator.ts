@@ -1,3 +1,5 @@
+import { clearOfGround } from "../../modules/physics/body-shape.ts";
+import type { Physics } from "../../modules/physics/engine.ts";
 import {
   addScaled,
   angleBetween,
@@ -13,13 +15,14 @@ import {
   UNTURNED,
   type Vec3,
 } from "../../peer/math.ts";
+import { poseInHand } from "../../peer/ownership/held-pose.ts";
+import type { HeldHand } from "../../peer/session/remote-peer.ts";
 import { isDriven, seatedPose } from "./assembly.ts";
-import { type Bulk, clearOfGround } from "./bulk.ts";
-import { poseInHand, solveHeld } from "./carry.ts";
+import { solveHeld } from "./carry.ts";
 import { playFall } from "./falls.ts";
 import { perceived, type Viewpoint } from "./perception.ts";
-import type { Physics } from "./physics.ts";
 import type { Rest, Take } from "./records.ts";
+import type { Bulk } from "./scene.ts";
 import { type ThingViews, ViewCache } from "./view-cache.ts";
 import { isHeldBy, loadOf, type Thing, type World } from "./world.ts";
 
@@ -29,19 +32,11 @@ const LONGEST_GLIDE_MS = 600;
 /** A fall that is stamped further ahead of the room clock is not played, or the thing would hang until then. */
 const LONGEST_WAIT_MS = 250;
 
-/** A hand as an object may follow it (S2). `phase` changes when the pose may have jumped. */
-export interface SupportedHand {
-  pose: Pose | undefined;
-  phase: string;
-  /** Counts the hand's teleports. */
-  cuts?: number;
-}
-
 export interface AnimatorSources {
   self: string;
   localNow(): number;
   roomNow(): number;
-  handOf(take: Take): SupportedHand;
+  handOf(take: Take): HeldHand;
   physics(): Physics | undefined;
   /** Where a challenge's body was, some time ago. */
   simulated(id: string, agoMs: number): Pose | undefined;
@@ -55,7 +50,7 @@ interface Actor {
   motive: string;
   /** These two are as of the last `commit`. */
   pose: Pose;
-  cuts: number;
+  teleportCount: number;
   /** Set while it glides out of this participant's hand, which it does even if its new holder teleports (O3). */
   isBeingLost: boolean;
   /** One that takes over from another starts at full speed, or a string of interruptions would leave the thing hanging. */
@@ -109,7 +104,7 @@ export class Animator {
       this.startFall(actor);
       if (this.needsGlide(actor)) this.startGlide(actor);
       actor.motive = this.motiveOf(actor.thing);
-      actor.cuts = this.cutsOf(actor.thing);
+      actor.teleportCount = this.teleportCountOf(actor.thing);
       const { glide } = actor;
       if (glide && this.sources.localNow() >= glide.startMs + glide.durationMs) actor.glide = undefined;
       actor.isBeingLost &&= actor.glide !== undefined;
@@ -171,7 +166,7 @@ export class Animator {
 
   private newActor(thing: Thing): Actor {
     const pose = this.aimOf(thing);
-    return { thing, motive: this.motiveOf(thing), pose, cuts: 0, isBeingLost: false };
+    return { thing, motive: this.motiveOf(thing), pose, teleportCount: 0, isBeingLost: false };
   }
 
   private motiveOf(thing: Thing): string {
@@ -186,12 +181,12 @@ export class Animator {
     return hands.join() + (joint?.whole.id ?? "");
   }
 
-  private cutsOf(thing: Thing): number {
-    return loadOf(thing).holds.reduce((sum, take) => sum + (this.sources.handOf(take).cuts ?? 0), 0);
+  private teleportCountOf(thing: Thing): number {
+    return loadOf(thing).holds.reduce((sum, take) => sum + (this.sources.handOf(take).teleportCount ?? 0), 0);
   }
 
-  private needsGlide({ thing, motive, cuts, isBeingLost }: Actor): boolean {
-    return motive !== this.motiveOf(thing) || (isBeingLost && cuts !== this.cutsOf(thing));
+  private needsGlide({ thing, motive, teleportCount, isBeingLost }: Actor): boolean {
+    return motive !== this.motiveOf(thing) || (isBeingLost && teleportCount !== this.teleportCountOf(thing));
   }
 
   private fallTimeOf({ status }: Thing): { rest: Rest; elapsedMs: number } | undefined {

@@ -1,7 +1,8 @@
+import { earliestFirst } from "../../peer/log/record.ts";
 import { compose, distance, IDENTITY, length, ORIGIN, type Pose, yaw } from "../../peer/math.ts";
 import { type FreeStructure, weighJoins } from "./joins.ts";
 import type { Ledger } from "./ledger.ts";
-import { earliestFirst, type Join, type RecordOf } from "./records.ts";
+import type { Join, RecordOf } from "./records.ts";
 import type { Kind, Place, Point, Scene } from "./scene.ts";
 import { woodenProps } from "./wood.ts";
 

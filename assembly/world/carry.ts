@@ -1,15 +1,11 @@
+import { lowestOf } from "../../modules/physics/body-shape.ts";
 import {
   addScaled,
   clamp,
-  compose,
-  cross,
   distance,
   flat,
-  fromAxes,
   invert,
   length,
-  mix,
-  multiply,
   normalise,
   ORIGIN,
   type Pose,
@@ -20,10 +16,9 @@ import {
   UP,
   type Vec3,
 } from "../../peer/math.ts";
-import { type Bulk, lowestOf } from "./bulk.ts";
+import { poseBetween } from "../../peer/ownership/held-pose.ts";
 import type { Take } from "./records.ts";
-
-// S3: a held thing's pose is never sent. Each peer solves it here, from the hands that it shows and the records.
+import type { Bulk } from "./scene.ts";
 
 /** A thing, or several that are joined. */
 export interface Load {
@@ -35,14 +30,10 @@ export interface Load {
 /** Where one hand alone would put the thing. */
 export type PoseBy = (take: Take) => Pose;
 
-/** Near upright, "level" no longer says which way a part rolls, and its last recorded roll takes over. */
-const UPRIGHT_ROLL = 0.15;
 /** A dragged end trails toward a spot this many lengths behind where it lay. */
 const TRAIL_LENGTHS = 2;
 
 export const gripOf = (kind: Bulk, grip: number): Vec3 => kind.grips[grip] ?? ORIGIN;
-
-export const poseInHand = (take: Take, hand: Pose | undefined): Pose => (hand ? compose(hand, take.offset) : take.pose);
 
 /** The two holds that bear the thing, or the one. One person's two hands do not lift what is heavy. */
 export function bearers({ kind, holds }: Load): Take[] {
@@ -60,19 +51,10 @@ export function solveHeld(thing: Load, poseBy: PoseBy): Pose {
   return thing.kind.heavy ? dragged(thing, first.grip, wanted(first)) : poseBy(first);
 }
 
-/** Lays two grips along the line from `a` to `b`, with their mean at its middle. */
 function alongLine({ kind, lastPose }: Load, gripA: number, a: Vec3, gripB: number, b: Vec3): Pose {
-  const [localA, localB] = [gripOf(kind, gripA), gripOf(kind, gripB)];
-  const localAxis = normalise(subtract(localB, localA));
   // Joined parts have no top of their own, so they stay the way up that they were.
   const top = kind.boxes ? rotate(UP, invert(lastPose.orientation)) : UP;
-  const localFrame = fromAxes(localAxis, cross(localAxis, top));
-  const lastFrame = multiply(lastPose.orientation, localFrame);
-  const axis = distance(a, b) > 0.01 ? normalise(subtract(b, a)) : rotate([1, 0, 0], lastFrame);
-  const lastSide = rotate([0, 0, 1], lastFrame);
-  const side = addScaled(cross(axis, UP), lastSide, UPRIGHT_ROLL * axis[1] ** 2);
-  const orientation = multiply(fromAxes(axis, side), invert(localFrame));
-  return { position: subtract(mix(a, b, 0.5), rotate(mix(localA, localB, 0.5), orientation)), orientation };
+  return poseBetween([gripOf(kind, gripA), gripOf(kind, gripB)], [a, b], lastPose.orientation, top);
 }
 
 /** One end follows the hand and the other stays on the ground. It keeps no state, so all peers agree on it. */

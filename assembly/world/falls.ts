@@ -1,4 +1,7 @@
-import { turnAfter } from "../../peer/log/epoch.ts";
+import type { Solid } from "../../modules/physics/body-shape.ts";
+import { FALL_STEP_MS, type Fall, type Physics } from "../../modules/physics/engine.ts";
+import { epochAfter } from "../../peer/log/epoch.ts";
+import { isOnClock, packPose, packVector } from "../../peer/log/record.ts";
 import {
   add,
   addScaled,
@@ -25,10 +28,8 @@ import {
 } from "../../peer/math.ts";
 import { seatedPose } from "./assembly.ts";
 import { takeIds } from "./ledger.ts";
-import { FALL_STEP_MS, type Fall, type Physics } from "./physics.ts";
 import { reach } from "./reach.ts";
-import { type Fact, isOnClock, packPose, packVector, type Rest } from "./records.ts";
-import type { Solid } from "./scene.ts";
+import type { Fact, Rest } from "./records.ts";
 import { TOUCHING } from "./support.ts";
 import { footingOf, type Thing, type World } from "./world.ts";
 
@@ -123,7 +124,7 @@ export function restAt(
     type: "rest",
     entity: id,
     ends: takeIds(account),
-    round: turnAfter(joint?.round ?? account.rest?.round),
+    round: epochAfter(joint?.round ?? account.rest?.round),
     ...(joint && { whole: joint.restKey, afterJoin: joint.whole.lastJoinAt }),
     on,
     from: packPose(from),

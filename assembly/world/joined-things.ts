@@ -1,10 +1,11 @@
 import { digestOf } from "../../peer/digest.ts";
-import { highestTurn, type Turn } from "../../peer/log/epoch.ts";
+import { type Epoch, highestEpoch } from "../../peer/log/epoch.ts";
+import { earliestFirst, packPose } from "../../peer/log/record.ts";
 import { compose, IDENTITY, type Pose } from "../../peer/math.ts";
 import type { Load } from "./carry.ts";
 import { type FreeStructure, frameOf, type Member, type Whole } from "./joins.ts";
 import { currentFirst, takeIds } from "./ledger.ts";
-import { earliestFirst, packPose, type Rest, stalestFirst, type Take, type WorldRecord } from "./records.ts";
+import { type Rest, stalestFirst, type Take, type WorldRecord } from "./records.ts";
 import type { Thing, ThingStatus } from "./world.ts";
 
 /** How a part belongs to a whole. Its status is that of the whole, with any rest in the frame of the whole. */
@@ -15,7 +16,7 @@ export interface Joint {
   load: Load;
   /** What a rest of the whole must name, and the round that it must pass. */
   restKey: string;
-  round: Turn;
+  round: Epoch;
 }
 
 interface Part {
@@ -71,7 +72,7 @@ function thingsOf(whole: Whole, parts: Part[]): Thing[] {
     }) => (rest ? [{ ...rest, from: frameOf(rest.from, offset), to: frameOf(rest.to, offset) }] : []),
   );
   const restKey = digestOf([whole.id, ...parts.flatMap(({ alone }) => takeIds(alone.account))].join()).slice(0, 12);
-  const round = highestTurn(rests.map((rest) => rest.round));
+  const round = highestEpoch(rests.map((rest) => rest.round));
   const [rest] = rests.filter((each) => each.whole === restKey).sort(currentFirst);
 
   const status: ThingStatus =

@@ -1,8 +1,8 @@
 import { digestOf } from "../../peer/digest.ts";
+import { compareText } from "../../peer/log/record.ts";
 import { compose, IDENTITY, length, ORIGIN, type Pose, relativeTo, toWorld, type Vec3 } from "../../peer/math.ts";
-import type { Bulk } from "./bulk.ts";
-import { compareText, type Join } from "./records.ts";
-import type { Kind } from "./scene.ts";
+import type { Join } from "./records.ts";
+import type { Bulk, Kind } from "./scene.ts";
 import { isHeavy } from "./weight.ts";
 
 export interface Member {

@@ -1,13 +1,6 @@
-import { compareTurns } from "../../peer/log/epoch.ts";
-import {
-  byAuthor,
-  type RecordOf,
-  type Release,
-  type Rest,
-  type Take,
-  type WorldRecord,
-  winnerFirst,
-} from "./records.ts";
+import { compareEpochs } from "../../peer/log/epoch.ts";
+import { better, byAuthor } from "../../peer/log/record.ts";
+import { type RecordOf, type Release, type Rest, type Take, type WorldRecord, winnerFirst } from "./records.ts";
 
 /** The records about one entity that no other has superseded. */
 export interface Account {
@@ -24,10 +17,7 @@ const BLANK: Account = { takes: [], releases: [] };
 
 /** A holder's own word beats a lapse, so that the holder never takes back what it meant to drop. */
 const finalFirst = (a: Release, b: Release): number => Number(a.lapse) - Number(b.lapse) || byAuthor(a, b);
-export const currentFirst = (a: Rest, b: Rest): number => compareTurns(b.round, a.round) || byAuthor(a, b);
-
-const better = <T>(held: T | undefined, offered: T, order: (a: T, b: T) => number): T =>
-  held && order(held, offered) <= 0 ? held : offered;
+export const currentFirst = (a: Rest, b: Rest): number => compareEpochs(b.round, a.round) || byAuthor(a, b);
 
 export const takeIds = (account: Account): string[] => account.takes.flatMap((take) => (take ? [take.id] : []));
 
@@ -55,7 +45,7 @@ export class Ledger {
   }
 
   /** A batch may be in any order, but holds or follows all that its records depend on. */
-  enact(batch: WorldRecord[]): void {
+  apply(batch: WorldRecord[]): void {
     const namesOthers = (record: WorldRecord): boolean => ["release", "rest", "undo"].includes(record.type);
     for (const record of batch) if (!namesOthers(record)) this.enter(record);
     for (const record of batch) if (namesOthers(record)) this.enter(record);

@@ -1,7 +1,9 @@
+import { GRIP_REACH } from "../../peer/ownership/arbitration.ts";
+
 /** The distances, in metres, at which things happen. Input devices and bots aim by the same figures. */
 export const reach = {
   /** From a hand to a grip that it can take. */
-  grip: 0.3,
+  grip: GRIP_REACH,
   /** From a hand to a grip that it is closing in on, for the others to be told. */
   announce: 0.7,
   /** From each held grip to where it would be in an open place, for the part to snap in. */

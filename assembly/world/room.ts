@@ -1,22 +1,24 @@
 import * as v from "valibot";
-import type * as Y from "yjs";
+import * as Y from "yjs";
 import { ModelShelf } from "../../modules/assets/shelf.ts";
 import { limits } from "../../peer/limits.ts";
-import { Journal } from "../../peer/log/record-log.ts";
-import type { RoomClock } from "../../peer/session/room-clock.ts";
+import { compareText, isOnClock } from "../../peer/log/record.ts";
+import { RecordLog } from "../../peer/log/record-log.ts";
+import type { ModuleContext } from "../../peer/module.ts";
+import { RoomClock } from "../../peer/session/room-clock.ts";
 import type { PlaceView } from "../api.ts";
 import { readStoredText } from "../scene-files/stored.ts";
 import { Ledger } from "./ledger.ts";
 import { surveyPlan } from "./plan.ts";
-import { compareText, type Fact, isOnClock, type WorldRecord } from "./records.ts";
+import { ASSEMBLY_TYPES, assemblySchema, type Fact, type WorldRecord } from "./records.ts";
 import { readScene, type Scene } from "./scene.ts";
 import { deriveWorld, type World } from "./world.ts";
 
-/** The version of the document's layout and records, stored with each scene and in each room file. */
-export const ROOM_FORMAT = 1;
+/** The version of the assembly task's records, stored with each scene. */
+const SCENE_FORMAT = 1;
 
-const storedSceneSchema = v.object({ format: v.literal(ROOM_FORMAT), text: v.string() });
-const newerSceneSchema = v.object({ format: v.pipe(v.number(), v.gtValue(ROOM_FORMAT)) });
+const storedSceneSchema = v.object({ format: v.literal(SCENE_FORMAT), text: v.string() });
+const newerSceneSchema = v.object({ format: v.pipe(v.number(), v.gtValue(SCENE_FORMAT)) });
 
 export interface RoomEvents {
   /** `batch` is empty when only a scene arrived. */
@@ -26,37 +28,41 @@ export interface RoomEvents {
 
 /** Everything that a room's document says: its scenes (W4), its records, and the world that they make. */
 export class Room {
-  readonly journal: Journal;
   /** Undefined until the room has a scene. */
   world: World | undefined;
   places: PlaceView[] = [];
-  private isOpening = false;
   private readonly storedScenes: Y.Map<unknown>;
   private readonly scenes = new Map<string, Scene | "unreadable">();
   private readonly worlds = new Map<string, World>();
-  private mayHaveSuperseded = false;
   private readonly ledgers = new Map<string, Ledger>();
 
+  private readonly log: ModuleContext["log"];
+  private readonly clock: ModuleContext["clock"];
+
   constructor(
-    private readonly doc: Y.Doc,
+    { doc, log, clock }: Pick<ModuleContext, "doc" | "log" | "clock">,
     readonly self: string,
-    private readonly clock: RoomClock,
     private readonly events: RoomEvents,
     readonly models = new ModelShelf(),
   ) {
+    this.log = log;
+    this.clock = clock;
     this.storedScenes = doc.getMap("scenes");
-    this.journal = new Journal(doc, self, { enacted: (batch) => this.enact(batch), dropped: events.dropped });
+    log.define({
+      names: ASSEMBLY_TYPES,
+      schema: assemblySchema,
+      apply: (batch) => {
+        // With its records, so that a joiner sees things where they are, not gliding there from where they began.
+        this.readStoredScenes();
+        this.apply(batch);
+      },
+      isLive: (record) => this.ledgerOf(record.scene).matters(record),
+    });
   }
 
-  /** Takes in what a transaction from elsewhere changed, or with none, the whole document. */
-  read(transaction?: Y.Transaction): void {
-    const changed: ReadonlyMap<object, unknown> | undefined = transaction?.changed;
-    // Records first, so that a joiner sees things where they are, not gliding there from where they began.
-    const hasNewScene = this.readScenes();
-    this.isOpening = !transaction;
-    this.journal.read((log) => changed?.has(log) ?? true);
-    this.isOpening = false;
-    if (hasNewScene) this.enact([]);
+  /** Takes in any scene that has come without records. */
+  readScenes(): void {
+    if (this.readStoredScenes()) this.apply([]);
   }
 
   /** Two who start a room with one scene write the same value under one key, so neither write is missed. */
@@ -64,18 +70,20 @@ export class Room {
     this.models.adopt(scene.models.values());
     if (this.scenes.has(scene.hash)) return;
     this.scenes.set(scene.hash, scene);
-    this.storedScenes.set(scene.hash, { format: ROOM_FORMAT, text: scene.text });
-    this.enact([]);
+    this.storedScenes.set(scene.hash, { format: SCENE_FORMAT, text: scene.text });
+    this.apply([]);
   }
 
   write(fact: Fact): WorldRecord {
     if (!this.world) throw new Error("A record was written before the room had a scene");
-    return this.journal.write(fact, this.clock.stamp(), this.world.scene.hash);
+    const handEvent = fact.type === "take" || fact.type === "release";
+    const fields = { scene: this.world.scene.hash, ...fact };
+    return this.log.write(fields, { handEvent }) as WorldRecord;
   }
 
   /** Sends all that `writes` writes as one update, so that nobody sees a state in between. */
   together<Result>(writes: () => Result): Result {
-    return this.doc.transact(writes);
+    return this.log.transact(writes);
   }
 
   /** The ids of the records that keep a screw or nail in its part. */
@@ -98,12 +106,6 @@ export class Room {
     return Math.max(0, endMs - beganAt);
   }
 
-  trim(): void {
-    if (!this.mayHaveSuperseded) return;
-    this.mayHaveSuperseded = false;
-    this.journal.trimIfWorthwhile((record) => this.ledgerOf(record.scene).matters(record));
-  }
-
   get ledger(): Ledger {
     return this.ledgerOf(this.world?.scene.hash ?? "");
   }
@@ -114,7 +116,7 @@ export class Room {
     return ledger;
   }
 
-  private readScenes(): boolean {
+  private readStoredScenes(): boolean {
     const unread = [...this.storedScenes].filter(([hash]) => !this.scenes.has(hash));
     for (const [hash, stored] of unread) this.scenes.set(hash, this.readStoredScene(hash, stored) ?? "unreadable");
     return unread.length > 0;
@@ -139,15 +141,13 @@ export class Room {
     return undefined;
   }
 
-  private enact(batch: WorldRecord[]): void {
+  private apply(batch: WorldRecord[]): void {
     for (const hash of new Set(batch.map((record) => record.scene))) {
-      this.ledgerOf(hash).enact(batch.filter((record) => record.scene === hash));
+      this.ledgerOf(hash).apply(batch.filter((record) => record.scene === hash));
     }
-    for (const record of batch.filter(isOnClock)) {
-      // A room opens with everything at rest, not replaying the last fall before it was saved.
-      if (this.isOpening) this.clock.raiseTo(record.at + (record.type === "rest" ? record.durationMs : 0));
-      else this.clock.observe(record.at);
-    }
+    // A room opens with everything at rest, not replaying the last fall before it was saved.
+    for (const record of this.log.isOpening ? batch.filter(isOnClock) : [])
+      if (record.type === "rest") this.clock.raiseTo(record.at + record.durationMs);
     for (const [hash, scene] of this.scenes) {
       if (scene !== "unreadable") this.worlds.set(hash, deriveWorld(scene, this.ledgerOf(hash), this.worlds.get(hash)));
     }
@@ -156,7 +156,6 @@ export class Room {
     this.world = world;
     const isSamePlan = world?.assembly === before?.assembly && !world?.seated.size && !before?.seated.size;
     if (world && !isSamePlan) this.places = surveyPlan(world);
-    this.mayHaveSuperseded ||= batch.length > 0;
     this.events.changed(batch);
   }
 }
@@ -165,3 +164,15 @@ const mostBuiltFirst = (a: World, b: World): number =>
   b.assembly.fixed.size - a.assembly.fixed.size ||
   b.things.size - b.scene.tools.length - (a.things.size - a.scene.tools.length) ||
   compareText(a.scene.hash, b.scene.hash);
+
+/** A room that is only read, from whatever is put into `doc`. `read` takes that in. */
+export function readOnlyRoom(dropped: (cause: string) => void, models?: ModelShelf) {
+  const [doc, clock] = [new Y.Doc(), new RoomClock(() => 0)];
+  const log = new RecordLog(doc, "", clock, dropped);
+  const room = new Room({ doc, log, clock }, "", { changed: () => {}, dropped }, models);
+  const read = (): void => {
+    log.read();
+    room.readScenes();
+  };
+  return { doc, clock, log, room, read };
+}

@@ -1,4 +1,5 @@
 import type { Model } from "../../modules/assets/model.ts";
+import type { BodyShape, Solid } from "../../modules/physics/body-shape.ts";
 import { TIMING_NAMES } from "../../modules/simulation/timing/names.ts";
 import { digestOf } from "../../peer/digest.ts";
 import {
@@ -38,10 +39,8 @@ export interface Shape {
 }
 
 /** A box centred on `pose`. */
-export interface Solid {
-  pose: Pose;
-  size: Vec3;
-}
+/** What carrying and falling need to know of a kind of part, or of several parts that are joined. */
+export type Bulk = BodyShape & Pick<Kind, "grips" | "heavy">;
 
 export interface Kind {
   name: string;

@@ -1,6 +1,7 @@
+import type { Solid } from "../../modules/physics/body-shape.ts";
 import { distance, length, lowestPoint } from "../../peer/math.ts";
 import { seatedPose } from "./assembly.ts";
-import { homeOf, type Solid } from "./scene.ts";
+import { homeOf } from "./scene.ts";
 import type { Thing, World } from "./world.ts";
 
 /** A gap of this many metres is no gap. A stack offers its parts from a little above its top. */

@@ -1,6 +1,6 @@
 import { compose, type Pose } from "../../peer/math.ts";
+import { frozenCopy } from "../../peer/read-only.ts";
 import type { EntityView, HoleView, View } from "../api.ts";
-import { frozenCopy } from "../read-only.ts";
 import { fastenerView, gripsAt, stackView, viewOf } from "./entity-views.ts";
 import type { Thing, World } from "./world.ts";
 

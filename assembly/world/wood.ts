@@ -1,3 +1,4 @@
+import type { Solid } from "../../modules/physics/body-shape.ts";
 import {
   addScaled,
   clamp,
@@ -13,7 +14,7 @@ import {
   turnBetween,
   type Vec3,
 } from "../../peer/math.ts";
-import type { Kind, Scene, Solid } from "./scene.ts";
+import type { Kind, Scene } from "./scene.ts";
 
 /** A wooden part or prop, where it is now. */
 export interface Wood extends Solid {

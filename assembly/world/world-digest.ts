@@ -1,6 +1,6 @@
 import { digestOf } from "../../peer/digest.ts";
+import { packPose } from "../../peer/log/record.ts";
 import type { Ledger } from "./ledger.ts";
-import { packPose } from "./records.ts";
 import type { Thing, World } from "./world.ts";
 
 function whereabouts({ status, lastPose }: Thing): unknown {

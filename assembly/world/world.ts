@@ -1,11 +1,12 @@
-import { compareTurns } from "../../peer/log/epoch.ts";
+import { compareEpochs } from "../../peer/log/epoch.ts";
+import { compareText, earliestFirst } from "../../peer/log/record.ts";
 import type { Pose } from "../../peer/math.ts";
 import { type Assembly, assemble, type Lodging, partKind, type Seating } from "./assembly.ts";
 import type { Load } from "./carry.ts";
 import { isPossibleEnding } from "./challenge.ts";
 import { type Joint, joinThings } from "./joined-things.ts";
 import type { Account, Ledger } from "./ledger.ts";
-import { compareText, earliestFirst, type RecordOf, type Rest, stalestFirst, type Take } from "./records.ts";
+import { type RecordOf, type Rest, stalestFirst, type Take } from "./records.ts";
 import type { Attachment, Kind, Scene } from "./scene.ts";
 
 /** What decides where a thing is. */
@@ -180,7 +181,7 @@ function voidUnsupportedRests(things: Map<string, Thing>): void {
 /** The seating that a held part's records claim, whether or not it wins the place. */
 export function claimedSeat({ account: { seat, takes }, status, joint }: Thing): Account["seat"] {
   if (!seat?.place || joint || (status.type !== "held" && status.type !== "seated")) return undefined;
-  return takes.every((take) => !take || compareTurns(take.endsSeating, seat.turn) < 0) ? seat : undefined;
+  return takes.every((take) => !take || compareEpochs(take.endsSeating, seat.turn) < 0) ? seat : undefined;
 }
 
 function seatHeldParts(scene: Scene, things: Map<string, Thing>, { fixed }: Assembly): Map<string, Seating> {

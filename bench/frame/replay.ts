@@ -3,7 +3,7 @@ import { PerformanceObserver } from "node:perf_hooks";
 import { setTimeout } from "node:timers/promises";
 import * as Y from "yjs";
 import { createPeer } from "../../assembly/peer.ts";
-import { loadPhysics } from "../../assembly/world/rapier.ts";
+import { loadPhysics } from "../../modules/physics/rapier.ts";
 import type { TransportEvents } from "../../peer/transport/port.ts";
 import type { Tape } from "./tape.ts";
 

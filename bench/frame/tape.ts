@@ -1,6 +1,7 @@
-import type { Body, Peer } from "../../assembly/api.ts";
+import type { Peer } from "../../assembly/api.ts";
 import { createPeer, type PeerOptions } from "../../assembly/peer.ts";
-import { Repeater } from "../../peer/log/redundant-sender.ts";
+import { RedundantSender } from "../../peer/log/redundant-sender.ts";
+import type { Body } from "../../peer/types.ts";
 
 export type Input =
   | { type: "frame" }
@@ -53,7 +54,7 @@ export class TapeRecorder {
       transport: {
         open: (id, doc, events) => {
           doc.on("update", (bytes: Uint8Array, origin: unknown, _doc, { local }) => {
-            if (!local && !(origin instanceof Repeater)) this.note({ type: "update", bytes });
+            if (!local && !(origin instanceof RedundantSender)) this.note({ type: "update", bytes });
           });
           transport.open(id, doc, {
             ...events,

@@ -1,12 +1,12 @@
 import { availableParallelism } from "node:os";
 import { setTimeout } from "node:timers/promises";
 import { median, sum } from "simple-statistics";
-import { HANDS } from "../../assembly/api.ts";
 import { accuracyOf } from "../../lab/bench/fidelity.ts";
 import { excerpt, type Motion, postureAt } from "../../lab/bench/motion.ts";
 import { WARM_UP_MS } from "../../lab/bench/playback.ts";
 import { add, flat, subtract } from "../../peer/math.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
+import { HANDS } from "../../peer/types.ts";
 import { PLAZA_RADIUS, recordedCrowd } from "../crowd.ts";
 import { nth, printTable, type Section } from "../section.ts";
 import { type Actor, type Defer, scoped, startActor } from "./cast.ts";

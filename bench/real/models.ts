@@ -1,9 +1,9 @@
 import { setTimeout } from "node:timers/promises";
-import { HANDS } from "../../assembly/api.ts";
 import { accuracyOf } from "../../lab/bench/fidelity.ts";
 import { durationOf, type Motion } from "../../lab/bench/motion.ts";
 import { networks } from "../../modules/emulation/networks.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
+import { HANDS } from "../../peer/types.ts";
 import { writeModelScene } from "../model-scene.ts";
 import { nth, printTable, type Section } from "../section.ts";
 import { type Defer, scoped, startActor } from "./cast.ts";

@@ -1,6 +1,6 @@
 import { mean, quantile } from "simple-statistics";
-import { HANDS } from "../../assembly/api.ts";
 import { angleBetween, distance, length, scale, subtract, type Vec3 } from "../../peer/math.ts";
+import { HANDS } from "../../peer/types.ts";
 import { type BodyPart, type Motion, type Posture, postureAt } from "./motion.ts";
 
 /** A hand is frozen in a frame if the real one moves at least this fast, and the shown one at a hundredth of this. */

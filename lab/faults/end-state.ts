@@ -1,5 +1,5 @@
 import type { EntityView, FastenerView, Peer } from "../../assembly/api.ts";
-import type { Solid } from "../../assembly/world/scene.ts";
+import type { Solid } from "../../modules/physics/body-shape.ts";
 import { distance, length, lowestPoint } from "../../peer/math.ts";
 
 const TOUCHING = 0.03;

@@ -1,5 +1,6 @@
-import { HANDS, type Hand, type Peer } from "../../assembly/api.ts";
+import type { Peer } from "../../assembly/api.ts";
 import { distance, stepToward, UNTURNED, type Vec3 } from "../../peer/math.ts";
+import { HANDS, type Hand } from "../../peer/types.ts";
 import type { Chance } from "./chance.ts";
 
 const HAND_SPEED = 4;

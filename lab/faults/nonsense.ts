@@ -2,16 +2,16 @@ import * as Y from "yjs";
 import { cubeDynamics } from "../../assembly/challenges/cube.ts";
 import { stretcherDynamics } from "../../assembly/challenges/stretcher.ts";
 import { takeIds } from "../../assembly/world/ledger.ts";
-import type { Fact, PackedPose, PackedVector } from "../../assembly/world/records.ts";
-import { Room } from "../../assembly/world/room.ts";
+import type { Fact } from "../../assembly/world/records.ts";
+import { type Room, readOnlyRoom } from "../../assembly/world/room.ts";
 import type { Scene } from "../../assembly/world/scene.ts";
 import type { World } from "../../assembly/world/world.ts";
 import { flatten } from "../../modules/simulation/dynamics.ts";
 import { limits } from "../../peer/limits.ts";
-import type { Turn } from "../../peer/log/epoch.ts";
+import type { Epoch } from "../../peer/log/epoch.ts";
+import type { PackedPose, PackedVector } from "../../peer/log/record.ts";
 import { readRoomFile, roomFileOf } from "../../peer/log/room-file.ts";
 import { PEER_ID, peerIdOf } from "../../peer/peer-id.ts";
-import { RoomClock } from "../../peer/session/room-clock.ts";
 import type { Chance } from "./chance.ts";
 
 const MALFORMED = [-1, 0.5, 2 ** 48 + 1, 2 ** 53, 1e300, Number.POSITIVE_INFINITY, Number.NaN];
@@ -30,15 +30,13 @@ const METRE = 10_000;
  */
 export function withNonsense(saved: Uint8Array, chance: Chance, { count = 40, latestMs = 0 } = {}): Uint8Array {
   const update = readRoomFile(saved);
-  const doc = new Y.Doc();
-  const clock = new RoomClock(() => 0);
-  const room = new Room(doc, "", clock, { changed: () => {}, dropped: () => {} });
+  const { doc, clock, log: records, room, read } = readOnlyRoom(() => {});
   Y.applyUpdate(doc, room.models.takeFrom(update));
-  room.read();
+  read();
   if (!room.world) throw new RangeError("nonsense needs a saved room that has a scene");
   const authors = [...doc.store.clients.keys()].map(peerIdOf).filter((author) => PEER_ID.test(author));
   // Truthful, so that all peers enact it after the records that it names, and can be expected to agree.
-  const saw = Object.fromEntries(authors.map((author) => [author, room.journal.enactedOf(author)]));
+  const saw = Object.fromEntries(authors.map((author) => [author, records.appliedOf(author)]));
 
   const stranger = new Y.Doc();
   do stranger.clientID = Math.floor(chance.between(0, 2 ** 32));
@@ -56,7 +54,7 @@ export function withNonsense(saved: Uint8Array, chance: Chance, { count = 40, la
     entries.push({ ...stamps, ...fact, seq, at });
     // The room takes each in, so that the next can be about what it has done.
     log.push(entries.slice(-1));
-    room.journal.read((changed) => changed === log);
+    read();
   }
   const tails = [
     [{ seq: draw.oneOf(HUGE), saw, kept: entries }],
@@ -97,7 +95,7 @@ class Draw {
     return this.flag() ? this.upTo(Math.floor(ordinary)) : this.oneOf(extremes);
   }
 
-  turn(): Turn {
+  turn(): Epoch {
     return this.flag() ? this.whole(9, [2 ** 32]) : this.oneOf(TURNS);
   }
 

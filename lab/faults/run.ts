@@ -1,7 +1,8 @@
-import { HANDS, type Peer } from "../../assembly/api.ts";
+import type { Peer } from "../../assembly/api.ts";
 import { startBot } from "../../assembly/bots/bot.ts";
 import type { Network } from "../../modules/emulation/networks.ts";
 import { FRAME_MS } from "../../peer/host.ts";
+import { HANDS } from "../../peer/types.ts";
 import { InvariantWatch } from "../invariants.ts";
 import { openSimulation, type Simulation } from "../simulate.ts";
 import { type Chance, chanceFrom } from "./chance.ts";

@@ -1,4 +1,4 @@
-import type { EntityView, Hand, Peer } from "../../assembly/api.ts";
+import type { EntityView, Peer } from "../../assembly/api.ts";
 import {
   add,
   FORWARD,
@@ -11,6 +11,7 @@ import {
   UNTURNED,
   type Vec3,
 } from "../../peer/math.ts";
+import type { Hand } from "../../peer/types.ts";
 import type { Chance } from "./chance.ts";
 
 const DOWN = turnBetween(FORWARD, [0, -1, 0]);

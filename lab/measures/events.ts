@@ -33,7 +33,7 @@ export class EventMeter {
   }
 
   /** A batch is enacted all at once. */
-  enacted(peer: string, batch: Event[], nowMs: number): void {
+  applied(peer: string, batch: Event[], nowMs: number): void {
     const witness = this.witnesses.get(peer);
     if (!witness) return;
     const fresh = batch.filter(({ id }) => !witness.has.has(id));

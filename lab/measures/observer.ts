@@ -1,7 +1,8 @@
 import { mean, median } from "simple-statistics";
-import { type Body, HANDS, type Peer, type View } from "../../assembly/api.ts";
+import type { Peer, View } from "../../assembly/api.ts";
 import { createPeer, type PeerOptions } from "../../assembly/peer.ts";
 import { distance } from "../../peer/math.ts";
+import { type Body, HANDS } from "../../peer/types.ts";
 import type { TrialResult } from "../trial-result.ts";
 import { DriftMeter } from "./drift.ts";
 import { EventMeter } from "./events.ts";
@@ -64,7 +65,7 @@ export class Observer {
       ...options,
       transport: this.traffic.tap(options.transport, () => subject?.isMoving ?? false),
       probe: {
-        enacted: (batch) => subject && this.events.enacted(subject.peer.id, batch, this.now()),
+        applied: (batch) => subject && this.events.applied(subject.peer.id, batch, this.now()),
         sampled: (sender, atMs) => samples.set(sender, atMs),
       },
     });

@@ -1,7 +1,8 @@
-import { type Body, HANDS, type View } from "../../assembly/api.ts";
+import type { View } from "../../assembly/api.ts";
 import { carriersOf } from "../../assembly/world/entity-views.ts";
 import { reach } from "../../assembly/world/reach.ts";
 import { distance } from "../../peer/math.ts";
+import { type Body, HANDS } from "../../peer/types.ts";
 import type { TrialResult } from "../trial-result.ts";
 
 /** Times the three ways of sharing, from one participant's views. */

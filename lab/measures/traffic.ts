@@ -1,11 +1,14 @@
-import { decodeBulletin } from "../../modules/simulation/input-packet.ts";
+import { decodeInputPacket, SIMULATION_CHANNEL } from "../../modules/simulation/input-packet.ts";
 import { PACKET_OVERHEAD_BYTES } from "../../peer/pose/traffic.ts";
 import type { Transport } from "../../peer/transport/port.ts";
-import { decodeDatagram } from "../../peer/wire/datagram.ts";
+import { channelNumber } from "../../peer/wire/channel.ts";
+import { decodeBare, decodeDatagram } from "../../peer/wire/datagram.ts";
 import type { TrialResult } from "../trial-result.ts";
 import { TRAFFIC_KINDS, type TrafficKind } from "./traffic-kinds.ts";
 
 type Tally = TrialResult["traffic"];
+
+const SIMULATION = channelNumber(SIMULATION_CHANNEL);
 
 const blank = (): Tally => Object.fromEntries(TRAFFIC_KINDS.map((kind) => [kind, { messages: 0, bytes: 0 }])) as Tally;
 
@@ -65,8 +68,10 @@ export class TrafficMeter {
 }
 
 function kindOf(bytes: Uint8Array, isMoving: boolean): TrafficKind {
-  const { updates, bulletin } = decodeDatagram(bytes);
+  if (decodeBare(bytes)) return "document";
+  const { updates, sections } = decodeDatagram(bytes);
   if (updates.length > 0) return "events";
-  if (bulletin && decodeBulletin(bulletin)?.inputs.length) return "inputs";
+  const packet = sections.find(({ channel }) => channel === SIMULATION);
+  if (packet && decodeInputPacket(packet.bytes)?.inputs.length) return "inputs";
   return isMoving ? "poses" : "upkeep";
 }

@@ -1,6 +1,6 @@
 import { mean } from "simple-statistics";
-import type { LinkView } from "../../assembly/api.ts";
 import type { Recording } from "../../assembly/recording/recording.ts";
+import type { LinkView } from "../../peer/types.ts";
 import { withUnit } from "../wording.ts";
 import { MOST_SERIES } from "./figure.ts";
 import { type DataTable, inChunks, type Section, sayNumber } from "./report.ts";

@@ -1,11 +1,7 @@
 import type { Timeline } from "../../modules/emulation/timeline.ts";
 import type { Bottleneck } from "../../modules/emulation/wire.ts";
 import type { Host } from "../../peer/host.ts";
-
-export interface Traffic {
-  count: number;
-  bytes: number;
-}
+import type { Traffic } from "./controls.ts";
 
 export interface DeviceOptions {
   clockOffsetMs: number;

@@ -1,4 +1,4 @@
-import { isDeepStrictEqual } from "node:util";
+import { equalFlat } from "lib0/object";
 import type { Timeline } from "../../modules/emulation/timeline.ts";
 import { type Conditions, isDown, Wire } from "../../modules/emulation/wire.ts";
 import { limits } from "../../peer/limits.ts";
@@ -165,7 +165,7 @@ class SimulatedSocket implements Socket {
       return;
     }
     // The socket alone already has those conditions, and they are not to count twice.
-    const wire = path && !isDeepStrictEqual(path.conditions, this.down.conditions) ? path.throughServer : undefined;
+    const wire = path && !isSame(path.conditions, this.down.conditions) ? path.throughServer : undefined;
     let crossings = wire ? 2 : 1;
     const arrive = (): void => {
       if (--crossings === 0) this.#emit("message", typeof data === "string" ? data : data.buffer);
@@ -178,3 +178,5 @@ class SimulatedSocket implements Socket {
     if (!this.#isClosedHere) for (const listener of this.#listeners[type] ?? []) listener({ data });
   }
 }
+
+const isSame = (a: Conditions, b: Conditions): boolean => (a === "down" || b === "down" ? a === b : equalFlat(a, b));

@@ -1,6 +1,6 @@
-import type { Transport } from "../../peer/transport/port.ts";
+import type { ModuleContext } from "../../peer/module.ts";
 import { Download } from "./download.ts";
-import { type ModelMessage, REQUEST_NUMBERS, readModelMessage, writeModelMessage } from "./messages.ts";
+import { MODELS_CHANNEL, type ModelMessage, REQUEST_NUMBERS, readModelMessage, writeModelMessage } from "./messages.ts";
 import { hashOfModel, type Model } from "./model.ts";
 import { RateController } from "./rate-controller.ts";
 import type { ModelShelf } from "./shelf.ts";
@@ -25,48 +25,37 @@ export class ModelExchange {
   private readonly uploads: Uploads;
   private newestLink: string | undefined;
 
+  private readonly sendBytes: (to: string, bytes: Uint8Array) => void;
+
   constructor(
-    private readonly network: Transport,
+    private readonly context: Pick<ModuleContext, "addBareChannel" | "on" | "localNow" | "dropped">,
     private readonly shelf: ModelShelf,
-    private readonly now: () => number,
-    private readonly dropped: (cause: string) => void,
+    needed: () => Iterable<Model>,
   ) {
-    this.uploads = new Uploads(shelf, now, (to, message) => this.send(to, message));
+    this.uploads = new Uploads(shelf, context.localNow, (to, message) => this.send(to, message));
+    this.sendBytes = context.addBareChannel(MODELS_CHANNEL, {
+      read: (from, bytes, isForwarded) => {
+        const message = readModelMessage(bytes);
+        if (message) this.receive(from, message, isForwarded);
+        else context.dropped("malformed datagram");
+      },
+    });
+    context.on("link", (peer) => {
+      if (!this.links.includes(peer)) this.links.push(peer);
+      this.newestLink = peer;
+    });
+    context.on("unlink", (peer) => {
+      if (peer === this.links[0]) this.askAnother();
+      this.links = this.links.filter((other) => other !== peer);
+      if (peer === this.newestLink) this.newestLink = this.links.at(-1);
+    });
+    // Poses go to the peers in the order in which they came.
+    context.on("sent", (to, bytes) => this.uploads.follow(bytes, to === this.newestLink));
+    context.on("flush", () => this.frame(needed()));
   }
 
-  /** The network for the rest of the peer, which never sees a datagram about a model. */
-  readonly transport: Transport = {
-    open: (id, doc, events) =>
-      this.network.open(id, doc, {
-        ...events,
-        linked: (peer, ...rest) => {
-          if (!this.links.includes(peer)) this.links.push(peer);
-          this.newestLink = peer;
-          events.linked(peer, ...rest);
-        },
-        unlinked: (peer, ...rest) => {
-          if (peer === this.links[0]) this.askAnother();
-          this.links = this.links.filter((other) => other !== peer);
-          if (peer === this.newestLink) this.newestLink = this.links.at(-1);
-          events.unlinked(peer, ...rest);
-        },
-        datagram: (from, bytes, isForwarded, ...rest) => {
-          const message = readModelMessage(bytes);
-          if (message) this.receive(from, message, isForwarded);
-          else events.datagram(from, bytes, isForwarded, ...rest);
-        },
-      }),
-    send: (to, bytes, ...rest) => {
-      this.network.send(to, bytes, ...rest);
-      // Poses go to the peers in the order in which they came.
-      this.uploads.follow(bytes, to === this.newestLink);
-    },
-    sendInOrder: (...all) => this.network.sendInOrder(...all),
-    close: () => this.network.close(),
-  };
-
-  frame(needed: Iterable<Model>): void {
-    const nowMs = this.now();
+  private frame(needed: Iterable<Model>): void {
+    const nowMs = this.context.localNow();
     this.uploads.frame();
     const model = [...needed].find(({ bytes }) => !bytes);
     if (model !== this.download?.model) {
@@ -97,10 +86,10 @@ export class ModelExchange {
     this.send(peer, { type: "request", hash: download.model.hash, number: this.requestNumber, pieces });
   }
 
-  private receive(from: string, message: ModelMessage, isForwarded = false): void {
+  private receive(from: string, message: ModelMessage, isForwarded: boolean): void {
     const { download, source } = this;
     const { hash, number } = message;
-    const nowMs = this.now();
+    const nowMs = this.context.localNow();
     if (message.type === "request") this.uploads.add(from, message);
     else if (from !== this.links[0] || from !== source?.peer || hash !== download?.model.hash) return;
     else if (message.type === "lack") {
@@ -122,18 +111,18 @@ export class ModelExchange {
     this.download = undefined;
     if (hashOfModel(bytes) === model.hash) this.shelf.put(model.hash, bytes);
     else {
-      this.dropped("damaged model");
+      this.context.dropped("damaged model");
       this.askAnother();
     }
   }
 
   private askAnother(): void {
     this.links.push(...this.links.splice(0, 1));
-    this.heardAtMs = this.now();
-    this.pausedUntilMs = this.now() + PAUSE_MS;
+    this.heardAtMs = this.context.localNow();
+    this.pausedUntilMs = this.context.localNow() + PAUSE_MS;
   }
 
   private send(to: string, message: ModelMessage): void {
-    this.network.send(to, writeModelMessage(message));
+    this.sendBytes(to, writeModelMessage(message));
   }
 }

@@ -1,16 +1,15 @@
 import { bytesToHex, concatBytes, createView, hexToBytes } from "@noble/hashes/utils.js";
 
-// A datagram about a model is the mark, its type, the model's hash, a number, and what that type carries.
+// A datagram about a model is its type, the model's hash, a number, and what that type carries.
 
 export const PIECE_BYTES = 1_024;
 /** A request's number wraps round here. */
 export const REQUEST_NUMBERS = 2 ** 16;
-/** Every other datagram starts with the protocol's version, which is never 0. */
-const MARK = [0, 0x4d];
+export const MODELS_CHANNEL = "models";
 const TYPES = ["request", "piece", "lack", "receipt"] as const;
-const HASH_AT = 3;
-const NUMBER_AT = 19;
-const BODY_AT = 21;
+const HASH_AT = 1;
+const NUMBER_AT = 17;
+const BODY_AT = 19;
 
 interface Heading {
   hash: string;
@@ -43,15 +42,12 @@ function bodyOf(message: ModelMessage): Uint8Array {
 
 export function writeModelMessage(message: ModelMessage): Uint8Array {
   const { type, hash, number } = message;
-  return concatBytes(
-    Uint8Array.of(...MARK, TYPES.indexOf(type), ...hexToBytes(hash), ...bytesOf(number)),
-    bodyOf(message),
-  );
+  return concatBytes(Uint8Array.of(TYPES.indexOf(type), ...hexToBytes(hash), ...bytesOf(number)), bodyOf(message));
 }
 
-/** Undefined for any other datagram. */
+/** Undefined if it is malformed. */
 export function readModelMessage(bytes: Uint8Array): ModelMessage | undefined {
-  const type = bytes.length >= BODY_AT && MARK.every((byte, at) => bytes[at] === byte) && TYPES[bytes[2] ?? -1];
+  const type = bytes.length >= BODY_AT && TYPES[bytes[0] ?? -1];
   if (!type) return undefined;
   const view = createView(bytes);
   const [hash, number] = [bytesToHex(bytes.subarray(HASH_AT, NUMBER_AT)), view.getUint16(NUMBER_AT)];

@@ -1,15 +1,13 @@
 import * as Y from "yjs";
+import { FIRST_ATTACHMENT_AUTHOR } from "../../peer/log/room-file.ts";
 import { hashOfModel, type Model } from "./model.ts";
 
 // Models stay out of the shared document, where records would wait behind them. For keeping, each is written as a Yjs
 // update by an author of its own, and so goes wherever a room's updates go: files, storage and recordings.
 
-/** Peers have the numbers below this. */
-const FIRST_AUTHOR = 2 ** 32;
-
 function asUpdate(hash: string, bytes: Uint8Array): Uint8Array {
   const doc = new Y.Doc();
-  doc.clientID = FIRST_AUTHOR + Number.parseInt(hash.slice(0, 12), 16);
+  doc.clientID = FIRST_ATTACHMENT_AUTHOR + Number.parseInt(hash.slice(0, 12), 16);
   doc.getMap("models").set(hash, bytes);
   return Y.encodeStateAsUpdate(doc);
 }
@@ -47,7 +45,7 @@ export class ModelShelf {
 
   /** Takes the models out of a sound update that was kept, and returns the rest of it. */
   takeFrom(update: Uint8Array): Uint8Array {
-    const authors = new Map([...Y.parseUpdateMeta(update).to].filter(([author]) => author >= FIRST_AUTHOR));
+    const authors = new Map([...Y.parseUpdateMeta(update).to].filter(([author]) => author >= FIRST_ATTACHMENT_AUTHOR));
     if (authors.size === 0) return update;
     for (const struct of Y.decodeUpdate(update).structs) {
       const [bytes] = struct instanceof Y.Item && authors.has(struct.id.client) ? struct.content.getContent() : [];

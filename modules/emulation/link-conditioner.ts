@@ -1,4 +1,5 @@
-import type { Inbox } from "./inbox.ts";
+import type { LinkConditioner, LinkConditioners } from "../../peer/transport/port.ts";
+import { type Budget, Inbox } from "./inbox.ts";
 import { type Network, resolveNetwork } from "./networks.ts";
 import { RealTimeline } from "./real-timeline.ts";
 import { Wire } from "./wire.ts";
@@ -9,7 +10,7 @@ export type Impairment = (peer: string, direction: "out" | "in") => Required<Net
 const CLEAR = resolveNetwork({ delayMs: 0 });
 
 /** Sends one direction of a real link round a software wire, while it is to be impaired. */
-export class Detour {
+class WireConditioner implements LinkConditioner {
   readonly #wire: Wire;
   #reliableUnderWay = 0;
 
@@ -43,4 +44,11 @@ export class Detour {
   }
 }
 
-export type Detours = Partial<Record<"out" | "in", Pick<Detour, "datagram" | "reliable">>>;
+/** For a transport's `conditionersFor`. Voice is not affected. `budget` slows the taking in of what is delivered. */
+export function impair(impairment: Impairment, budget?: Budget): (peer: string) => LinkConditioners {
+  const inbox = budget && new Inbox(new RealTimeline(), budget);
+  return (peer) => ({
+    out: new WireConditioner(() => impairment(peer, "out")),
+    in: new WireConditioner(() => impairment(peer, "in"), inbox),
+  });
+}

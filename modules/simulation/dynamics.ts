@@ -1,6 +1,6 @@
-import type { Ending, Hand } from "../../assembly/api.ts";
 import { limits } from "../../peer/limits.ts";
 import { length, ORIGIN, type Pose, subtract, type Vec3 } from "../../peer/math.ts";
+import type { Hand } from "../../peer/types.ts";
 
 // Dynamics use only arithmetic and square roots, which every JavaScript engine rounds alike. Given the same hands,
 // every peer then reaches the very same state.
@@ -43,7 +43,7 @@ export interface Dynamics<Its extends State = State> {
   minds(state: Its, position: Vec3): boolean;
   /** The force on each hand that acts. */
   forces(state: Its, hands: ActingHand[]): { peer: string; hand: Hand; newtons: number }[];
-  score(state: Its): Pick<Ending, "aloftMs" | "offPathMetres" | "dropped">;
+  score(state: Its): { aloftMs: number; offPathMetres: number; dropped: string[] };
   /** Whether hands could have brought it to this state, and could go on from there. */
   isPossible(state: Its): boolean;
 }

@@ -1,10 +1,13 @@
 import { scale, type Vec3 } from "../../peer/math.ts";
-import type { TrafficTable } from "../../peer/pose/traffic.ts";
 import { flatten } from "./dynamics.ts";
-import { type Bulletin, encodeBulletin } from "./input-packet.ts";
+import { encodeInputPacket, type InputPacket } from "./input-packet.ts";
 import { INPUT_STEPS, type Input } from "./inputs.ts";
 import { CHECKPOINT_MS } from "./referee.ts";
 import type { Snapshot } from "./run.ts";
+
+/** Between datagrams: when there is a new input, and while any is unacknowledged or a hand is acting. */
+export const INPUT_INTERVALS = { newMs: 4, againMs: 30 };
+export type InputIntervals = typeof INPUT_INTERVALS;
 
 /** What has passed between this peer and one other. Inputs are repeated until acknowledged, so none is ever lost. */
 export class InputExchange {
@@ -16,11 +19,11 @@ export class InputExchange {
   private checkpointMs = Number.NEGATIVE_INFINITY;
 
   /** The least time between two datagrams sent for the simulation's sake. */
-  intervalMs(inputs: Input[], closedThrough: number, isAwaited: boolean, traffic: TrafficTable): number {
+  intervalMs(inputs: Input[], closedThrough: number, isAwaited: boolean, intervals: InputIntervals): number {
     const latest = inputs.findLast(({ step }) => step <= closedThrough);
-    if (latest && latest.step > this.sentThrough) return traffic.inputs.intervalMs;
+    if (latest && latest.step > this.sentThrough) return intervals.newMs;
     const isWanted = isAwaited || (latest && (latest.strokes.length > 0 || latest.step > this.acknowledged));
-    return isWanted ? traffic.inputsAgain.intervalMs : Number.POSITIVE_INFINITY;
+    return isWanted ? intervals.againMs : Number.POSITIVE_INFINITY;
   }
 
   /** As much as fits in `room` bytes, the oldest inputs first. */
@@ -33,7 +36,7 @@ export class InputExchange {
     room: number,
   ): Uint8Array | undefined {
     const owed = all.filter(({ step }) => step > this.acknowledged && step <= through);
-    const whole: Bulletin = {
+    const whole: InputPacket = {
       through,
       inputs: owed,
       acknowledged: this.received,
@@ -49,7 +52,7 @@ export class InputExchange {
   }
 
   /** Returns the inputs that are new. */
-  read({ through, inputs, acknowledged, shown }: Bulletin): Input[] {
+  read({ through, inputs, acknowledged, shown }: InputPacket): Input[] {
     this.acknowledged = Math.max(this.acknowledged, acknowledged);
     if (through < this.received) return [];
     const fresh = inputs.filter(({ step }) => step > this.received);
@@ -58,14 +61,14 @@ export class InputExchange {
     return fresh;
   }
 
-  private fit(bulletin: Bulletin, room: number): Uint8Array | undefined {
-    const bytes = encodeBulletin(bulletin);
+  private fit(packet: InputPacket, room: number): Uint8Array | undefined {
+    const bytes = encodeInputPacket(packet);
     if (bytes.length <= room) {
-      this.sentThrough = Math.max(this.sentThrough, bulletin.inputs.at(-1)?.step ?? -1);
+      this.sentThrough = Math.max(this.sentThrough, packet.inputs.at(-1)?.step ?? -1);
       return bytes;
     }
-    const inputs = bulletin.inputs.slice(0, Math.floor(bulletin.inputs.length * 0.75));
-    const firstLeftOut = bulletin.inputs[inputs.length];
-    return firstLeftOut && this.fit({ ...bulletin, inputs, through: firstLeftOut.step - 1 }, room);
+    const inputs = packet.inputs.slice(0, Math.floor(packet.inputs.length * 0.75));
+    const firstLeftOut = packet.inputs[inputs.length];
+    return firstLeftOut && this.fit({ ...packet, inputs, through: firstLeftOut.step - 1 }, room);
   }
 }

@@ -1,13 +1,13 @@
 import * as decoding from "lib0/decoding";
 import * as encoding from "lib0/encoding";
-import { HANDS } from "../../assembly/api.ts";
 import { limits } from "../../peer/limits.ts";
 import { add, ORIGIN, subtract, type Vec3 } from "../../peer/math.ts";
-import { insist, readList, readWhole, writeList } from "../../peer/wire/fields.ts";
+import { HANDS } from "../../peer/types.ts";
+import { insist, readInteger, readList, writeList } from "../../peer/wire/fields.ts";
 import { INPUT_STEPS, type Input } from "./inputs.ts";
 
 /** What one peer tells another of the simulation, in a datagram. */
-export interface Bulletin {
+export interface InputPacket {
   /** With those already acknowledged, `inputs` are all of the sender's up to this step. */
   through: number;
   inputs: Input[];
@@ -31,7 +31,7 @@ function readVector(input: decoding.Decoder, base: Vec3): Vec3 {
 }
 
 /** Each position is a difference from the last of that hand, so a hand in motion costs seven bytes an input. */
-export function encodeBulletin({ through, inputs, acknowledged, shown, checkpoint }: Bulletin): Uint8Array {
+export function encodeInputPacket({ through, inputs, acknowledged, shown, checkpoint }: InputPacket): Uint8Array {
   const out = encoding.createEncoder();
   encoding.writeVarUint(out, through + 1);
   encoding.writeVarUint(out, acknowledged + 1);
@@ -53,7 +53,7 @@ export function encodeBulletin({ through, inputs, acknowledged, shown, checkpoin
 }
 
 /** Undefined if it is malformed. */
-export function decodeBulletin(bytes: Uint8Array): Bulletin | undefined {
+export function decodeInputPacket(bytes: Uint8Array): InputPacket | undefined {
   try {
     return readBulletin(decoding.createDecoder(bytes.slice()));
   } catch {
@@ -61,16 +61,16 @@ export function decodeBulletin(bytes: Uint8Array): Bulletin | undefined {
   }
 }
 
-function readBulletin(input: decoding.Decoder): Bulletin {
-  const through = readWhole(input) - 1;
-  const acknowledged = readWhole(input) - 1;
+function readBulletin(input: decoding.Decoder): InputPacket {
+  const through = readInteger(input) - 1;
+  const acknowledged = readInteger(input) - 1;
   const shown = readVector(input, ORIGIN);
   const last = { step: 0, left: shown, right: shown };
   const inputs = readList(input, limits.datagramBytes, (): Input => {
-    last.step += readWhole(input, through - last.step);
-    const rampSteps = insist(readWhole(input, 1_000) || false);
+    last.step += readInteger(input, through - last.step);
+    const rampSteps = insist(readInteger(input, 1_000) || false);
     const strokes = readList(input, HANDS.length, () => {
-      const both = readWhole(input, 2 * limits.grips + 1);
+      const both = readInteger(input, 2 * limits.grips + 1);
       const hand = insist(HANDS[both % 2]);
       const from = readVector(input, last[hand]);
       last[hand] = readVector(input, from);
@@ -82,3 +82,5 @@ function readBulletin(input: decoding.Decoder): Bulletin {
   insist(step === undefined || Number.isSafeInteger(step));
   return { through, inputs, acknowledged, shown, checkpoint: step === undefined ? undefined : { step, numbers } };
 }
+
+export const SIMULATION_CHANNEL = "simulation";

@@ -1,5 +1,5 @@
-import type { Hand } from "../../assembly/api.ts";
 import { mix, ORIGIN, scale, subtract, type Vec3 } from "../../peer/math.ts";
+import type { Hand } from "../../peer/types.ts";
 import type { ActingHand } from "./dynamics.ts";
 
 /** Positions in an input are whole numbers of this many to the metre, so that every peer reads the same. */

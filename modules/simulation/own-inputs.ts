@@ -1,6 +1,6 @@
-import type { Hand } from "../../assembly/api.ts";
 import { clamp, distance, mix, type Vec3 } from "../../peer/math.ts";
 import { sameVector } from "../../peer/pose/sample.ts";
+import type { Hand } from "../../peer/types.ts";
 import { INPUT_STEPS, type Input, type InputLog, shareAt } from "./inputs.ts";
 import type { Policy } from "./timing/policy.ts";
 

@@ -1,9 +1,7 @@
-import type { RunStatus } from "../../assembly/api.ts";
 import { mixPoses, ORIGIN, type Pose, type Vec3 } from "../../peer/math.ts";
-import type { TrafficTable } from "../../peer/pose/traffic.ts";
 import { type Dynamics, inflate, type State } from "./dynamics.ts";
-import { InputExchange } from "./input-exchange.ts";
-import { decodeBulletin } from "./input-packet.ts";
+import { InputExchange, type InputIntervals } from "./input-exchange.ts";
+import { decodeInputPacket } from "./input-packet.ts";
 import { InputLog } from "./inputs.ts";
 import { OwnInputs, type Placing } from "./own-inputs.ts";
 import { Refereeing } from "./referee.ts";
@@ -13,13 +11,23 @@ import type { Policy, Timing } from "./timing/policy.ts";
 /** A checkpoint waits this long at most for someone's inputs. */
 const LONGEST_UNSETTLED_MS = 1_500;
 
+/** What the shared simulation has cost this peer so far. */
+export interface RunStatus {
+  /** With those that were replayed. */
+  steps: number;
+  rollbacks: number;
+  /** Times that it took the referee's state in place of its own. */
+  corrections: number;
+  /** The mean time from an input of this participant's until the first step that has it is shown. */
+  responseMs: number;
+}
+
 export interface Surroundings {
   self: string;
   localNow(): number;
   roomNow(): number;
   /** The others who are being heard, each with its one-way latency and a margin for jitter. */
   present(): { peer: string; latencyMs: number }[];
-  dropped(cause: string): void;
 }
 
 /** One peer's part in a simulation that all run, at a fixed step on the room clock, from each other's inputs. */
@@ -111,12 +119,12 @@ export class SharedRun {
     for (const run of [this.run, this.trusted]) run.adopt({ step: run.step, state });
   }
 
-  intervalFor(peer: string, traffic: TrafficTable): number {
+  intervalFor(peer: string, intervals: InputIntervals): number {
     return this.exchangeWith(peer).intervalMs(
       this.own.all,
       this.own.closedThrough(this.now),
       Boolean(this.policy.waitsForAll),
-      traffic,
+      intervals,
     );
   }
 
@@ -126,20 +134,19 @@ export class SharedRun {
     return this.exchangeWith(peer).write(this.own.all, through, shown, this.settled, this.around.localNow(), room);
   }
 
-  read(peer: string, bytes: Uint8Array): void {
-    const bulletin = decodeBulletin(bytes);
-    const state = bulletin?.checkpoint && inflate(this.dynamics.start, bulletin.checkpoint.numbers);
-    if (!bulletin || (bulletin.checkpoint && !state)) {
-      this.around.dropped("malformed datagram");
-      return;
-    }
+  /** Returns false if it is malformed. */
+  read(peer: string, bytes: Uint8Array): boolean {
+    const packet = decodeInputPacket(bytes);
+    const state = packet?.checkpoint && inflate(this.dynamics.start, packet.checkpoint.numbers);
+    if (!packet || (packet.checkpoint && !state)) return false;
     // What a policy does with an input depends on when it arrived, and must not depend on when the last frame was.
     this.advance();
-    for (const input of this.exchangeWith(peer).read(bulletin)) {
+    for (const input of this.exchangeWith(peer).read(packet)) {
       this.log.add(peer, { ...input, step: this.policy.place?.(input.step, this.now) ?? input.step });
     }
-    this.log.complete(peer, bulletin.through);
-    if (bulletin.checkpoint && state) this.refereeing.hear(peer, { step: bulletin.checkpoint.step, state });
+    this.log.complete(peer, packet.through);
+    if (packet.checkpoint && state) this.refereeing.hear(peer, { step: packet.checkpoint.step, state });
+    return true;
   }
 
   forget(isKnown: (peer: string) => boolean): void {

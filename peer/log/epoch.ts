@@ -1,12 +1,12 @@
 import * as v from "valibot";
 import { limits } from "../limits.ts";
 
-// Turns and rounds order the records about one thing, and a new record must be able to follow any that is accepted. No
-// highest number can be allowed, then, so past `limits.turns` the count goes on as a string of digits.
+// An epoch orders the records about one thing: each is one more than the highest that its author had seen. A new record
+// must be able to follow any that is accepted, so past `limits.turns` the count goes on as a string of digits.
 
-export type Turn = number | string;
+export type Epoch = number | string;
 
-export const turnSchema = v.union([
+export const epochSchema = v.union([
   v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(limits.turns)),
   v.pipe(
     v.string(),
@@ -14,17 +14,17 @@ export const turnSchema = v.union([
   ),
 ]);
 
-export function compareTurns(a: Turn, b: Turn): number {
+export function compareEpochs(a: Epoch, b: Epoch): number {
   if (typeof a === "number" && typeof b === "number") return a - b;
   return Math.sign(Number(BigInt(a) - BigInt(b)));
 }
 
-const turnOf = (count: bigint): Turn => (count > limits.turns ? String(count) : Number(count));
+const epochOf = (count: bigint): Epoch => (count > limits.turns ? String(count) : Number(count));
 
-export const highestTurn = (turns: (Turn | undefined)[]): Turn =>
-  turns.reduce<Turn>((highest, turn = 0) => (compareTurns(turn, highest) > 0 ? turn : highest), 0);
+export const highestEpoch = (epochs: (Epoch | undefined)[]): Epoch =>
+  epochs.reduce<Epoch>((highest, epoch = 0) => (compareEpochs(epoch, highest) > 0 ? epoch : highest), 0);
 
 /** One more than the highest of these. */
-export const turnAfter = (...turns: (Turn | undefined)[]): Turn => turnOf(BigInt(highestTurn(turns)) + 1n);
+export const epochAfter = (...epochs: (Epoch | undefined)[]): Epoch => epochOf(BigInt(highestEpoch(epochs)) + 1n);
 
-export const turnBefore = (turn: Turn): Turn => turnOf(BigInt(turn) - 1n);
+export const epochBefore = (epoch: Epoch): Epoch => epochOf(BigInt(epoch) - 1n);

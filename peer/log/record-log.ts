@@ -1,149 +1,248 @@
 import * as v from "valibot";
 import * as Y from "yjs";
-import { type Fact, readRecord, type WorldRecord, whole } from "../../assembly/world/records.ts";
 import { PEER_ID, peerIdOf } from "../peer-id.ts";
-import { isSoundUpdate } from "../yjs-update.ts";
-import { CausalGate, type Entry, type Stamp } from "./gate.ts";
+import { isValidYjsUpdate } from "../yjs-update.ts";
+import { AuthorLog, type StoredEntry } from "./author-log.ts";
+import { CausalGate, type VectorClock } from "./gate.ts";
+import { integerSchema, isOnClock, type LogRecord, type RecordTypes } from "./record.ts";
 
 const LOG_PREFIX = "log-";
-/** A trim rewrites what it keeps, so it waits until it can drop at least this many, and half as many as it keeps. */
-const LEAST_TRIMMED = 8;
+/** A snapshot rewrites what it keeps, so it waits until it can drop at least this many, and half as many as it keeps. */
+const LEAST_DROPPED = 8;
 
+/** In the document an entry's dependencies are `saw`, and a snapshot's records are `kept`. */
 const envelopeSchema = v.object({
-  seq: whole,
-  saw: v.optional(v.record(v.pipe(v.string(), v.regex(PEER_ID)), whole), {}),
+  seq: integerSchema,
+  saw: v.optional(v.record(v.pipe(v.string(), v.regex(PEER_ID)), integerSchema), {}),
   kept: v.optional(v.array(v.unknown())),
 });
+const headerSchema = v.object({ type: v.string(), seq: integerSchema, at: integerSchema });
 
-export interface JournalEvents {
-  enacted(batch: WorldRecord[]): void;
-  dropped(cause: string): void;
+export interface LogClock {
+  stamp(): number;
+  observe(roomMs: number): void;
+  raiseTo(roomMs: number): void;
 }
 
 /** The records in the Yjs document: one log for each author (W1), read through the causal gate (O1). */
-export class Journal {
-  /** The number of this peer's latest take or release (S1). */
+export class RecordLog {
+  /** The number of this peer's latest grab or release (S1). */
   latestEvent = 0;
+  /** While a saved room is being read, and not what is happening now. */
+  isOpening = false;
   private readonly gate = new CausalGate();
-  private readonly lastRead = new Map<string, { index: number; stored: unknown }>();
-  private own: { stored: unknown; record: WorldRecord }[] = [];
-  private lastStamp: Stamp = {};
+  private readonly types = new Map<string, RecordTypes>();
+  private readonly logs = new Map<string, AuthorLog>();
+  /** What others' entries depend on, and so what this peer's need not name. */
+  private readonly implied = new Map<string, number>();
+  /** What this peer's earlier entries depend on. */
+  private readonly named = new Map<string, number>();
+  private mayHaveSuperseded = false;
 
   constructor(
     private readonly doc: Y.Doc,
     private readonly self: string,
-    private readonly events: JournalEvents,
+    private readonly clock: LogClock,
+    private readonly dropped: (cause: string) => void,
   ) {}
 
-  enactedOf(author: string): number {
-    return this.gate.enactedOf(author);
-  }
-
-  /** Reads what is new in the logs that `changed` picks. */
-  read(changed: (log: object) => boolean): void {
-    for (const [name, log] of [...this.doc.share]) {
-      const author = name.slice(LOG_PREFIX.length);
-      if (name.startsWith(LOG_PREFIX) && PEER_ID.test(author) && changed(log)) this.readLog(author);
+  /** Before anything is read. */
+  define<Fields extends { type: string }>(types: RecordTypes<Fields>): void {
+    for (const name of types.names) {
+      if (this.types.has(name)) throw new Error(`two modules define the record type "${name}"`);
+      this.types.set(name, types);
     }
-    this.admit();
   }
 
-  /** Enacts the records in an update as they are, past the document and the gate. Returns false if it is malformed. */
+  appliedOf(author: string): number {
+    return this.gate.appliedOf(author);
+  }
+
+  /** Takes in what a transaction from elsewhere changed, or with none, the whole document. */
+  read(transaction?: Y.Transaction): void {
+    const changed: ReadonlyMap<object, unknown> | undefined = transaction?.changed;
+    const forgotten: LogRecord[] = [];
+    for (const [name, array] of [...this.doc.share]) {
+      const author = name.slice(LOG_PREFIX.length);
+      if (!name.startsWith(LOG_PREFIX) || !PEER_ID.test(author) || changed?.has(array) === false) continue;
+      const log = this.logOf(author);
+      const { entries, isReplaced, removed } = log.read();
+      // Past a gap, Yjs deletes at once and holds back the snapshot that replaces what it deleted.
+      const isPending = this.doc.store.pendingStructs?.missing.has(Number.parseInt(author, 16));
+      if (isReplaced) this.gate.forgetWaiting(author);
+      for (const entry of entries) if (!isPending || entry.kind !== "deleted") this.gate.offer(author, entry);
+      if (!isPending) forgotten.push(...goneFrom(log, removed));
+    }
+    this.isOpening = !transaction;
+    this.admit();
+    this.isOpening = false;
+    this.forget(forgotten);
+  }
+
+  /** Applies the records in an update as they are, past the document and the gate. Returns false if it is malformed. */
   readUngated(update: Uint8Array): boolean {
-    if (!isSoundUpdate(update)) return false;
+    if (!isValidYjsUpdate(update)) return false;
     const entries = Y.decodeUpdate(update).structs.flatMap((struct) =>
       struct instanceof Y.Item
-        ? struct.content.getContent().map((stored) => this.readEntry(peerIdOf(struct.id.client), stored))
+        ? struct.content.getContent().map((value) => this.readEntry(peerIdOf(struct.id.client), value))
         : [],
     );
-    const batch = entries.flatMap((entry) => (entry && !entry.isTrim ? entry.records : []));
-    if (batch.length > 0) this.events.enacted(batch);
+    this.apply(entries.flatMap((entry) => (entry?.kind === "record" ? entry.records : [])));
     return true;
   }
 
-  /** Appends a record and enacts it at once (O3). */
-  write(fact: Fact, at: number, scene: string): WorldRecord {
-    const stored = { seq: this.enactedOf(this.self) + 1, at: Math.ceil(at), scene, ...fact };
-    const record = readRecord(this.self, stored);
-    if (!record) throw new Error(`This peer made a malformed record: ${JSON.stringify(stored)}`);
-    const stamp = this.stampOfOthers();
-    const news = Object.entries(stamp).filter(([author, seq]) => seq !== this.lastStamp[author]);
-    this.lastStamp = stamp;
-    if (fact.type === "take" || fact.type === "release") this.latestEvent = record.seq;
-    this.own.push({ stored, record });
-    this.append(news.length > 0 ? { ...stored, saw: Object.fromEntries(news) } : stored, record.seq, [record]);
+  /** Appends a record and applies it at once (O3). Poses that are sent after a `handEvent` wait for it (S2). */
+  write(fields: { type: string }, { handEvent = false } = {}): LogRecord {
+    const stored = { seq: this.appliedOf(this.self) + 1, at: Math.ceil(this.clock.stamp()), ...fields };
+    const record = this.readRecord(this.self, stored);
+    if (!record) throw new TypeError(`This peer made a malformed record: ${JSON.stringify(stored)}`);
+    const news = this.heads().filter(
+      ([author, seq]) => seq > Math.max(this.implied.get(author) ?? 0, this.named.get(author) ?? 0),
+    );
+    if (handEvent) this.latestEvent = record.seq;
+    const deps = Object.fromEntries(news);
+    this.append(news.length > 0 ? { ...stored, saw: deps } : stored, {
+      seq: record.seq,
+      deps,
+      kind: "record",
+      records: [record],
+      stored: [stored],
+      isUnderstood: true,
+    });
     return record;
   }
 
-  /** W6: replaces this peer's whole log with one entry that holds the records which still matter. */
-  trimIfWorthwhile(matters: (record: WorldRecord) => boolean): void {
-    const kept = this.own.filter(({ record }) => matters(record));
-    if (this.own.length - kept.length < Math.max(LEAST_TRIMMED, kept.length / 2)) return;
-    this.own = kept;
-    this.lastStamp = this.stampOfOthers();
-    const seq = this.enactedOf(this.self) + 1;
-    this.doc.transact(() => {
+  /** Sends all that `writes` writes as one update, so that nobody sees a state in between. */
+  transact<Result>(writes: () => Result): Result {
+    return this.doc.transact(writes);
+  }
+
+  /** W6: replaces this peer's whole log with a snapshot, since scattered deletions would leave tombstones for ever. */
+  compactOwn(): void {
+    if (!this.mayHaveSuperseded) return;
+    this.mayHaveSuperseded = false;
+    const entries = this.logs.get(this.self)?.entries ?? [];
+    const all = entries.flatMap(({ records, stored }) => records.map((record, at) => ({ record, stored: stored[at] })));
+    const live = all.filter(({ record }) => this.isLive(record));
+    if (all.length - live.length < Math.max(LEAST_DROPPED, live.length / 2)) return;
+    const [seq, kept] = [this.appliedOf(this.self) + 1, live.map(({ stored }) => stored)];
+    // In full, for the entries that implied some of these may be replaced at the same moment.
+    const deps = Object.fromEntries(this.heads());
+    const records = live.map(({ record }) => record);
+    this.transact(() => {
       const log = this.logOf(this.self);
-      log.delete(0, log.length);
-      this.append({ seq, saw: this.lastStamp, kept: kept.map(({ stored }) => stored) }, seq, []);
+      const removed = log.clear();
+      this.append({ seq, saw: deps, kept }, { seq, deps, kind: "snapshot", records, stored: kept, isUnderstood: true });
+      this.forget(goneFrom(log, removed));
     });
   }
 
-  private logOf(author: string): Y.Array<unknown> {
-    return this.doc.getArray(LOG_PREFIX + author);
+  /** G6: gone cannot be told from cut off, so an absent author's entries are only deleted, and never rewritten. */
+  compactAbsent(isAbsent: (author: string) => boolean): void {
+    this.transact(() => {
+      for (const [author, log] of this.logs) {
+        if (author === this.self || !isAbsent(author)) continue;
+        const removed = log.deleteWhere(
+          ({ seq, records }) => seq <= this.appliedOf(author) && !records.some((record) => this.isLive(record)),
+        );
+        this.forget(removed.flatMap(({ records }) => records));
+      }
+    });
   }
 
-  private stampOfOthers(): Stamp {
-    const { [this.self]: _own, ...others } = this.gate.stamp();
-    return others;
+  private logOf(author: string): AuthorLog {
+    const log =
+      this.logs.get(author) ??
+      new AuthorLog(this.doc.getArray(LOG_PREFIX + author), (value) => this.readEntry(author, value));
+    this.logs.set(author, log);
+    return log;
   }
 
-  private append(stored: object, seq: number, records: WorldRecord[]): void {
-    this.doc.transact(() => {
-      const log = this.logOf(this.self);
-      log.push([stored]);
-      this.lastRead.set(this.self, { index: log.length - 1, stored });
-      this.gate.offer(this.self, { seq, saw: {}, isTrim: false, records });
+  /** Each other author's last applied entry. Nothing need depend on one that has been deleted. */
+  private heads(): [author: string, seq: number][] {
+    return Array.from(this.logs, ([author, log]): [string, number] => [
+      author,
+      author === this.self ? 0 : log.lastSeq(this.appliedOf(author)),
+    ]).filter(([, seq]) => seq > 0);
+  }
+
+  private append(value: object, entry: StoredEntry): void {
+    this.transact(() => {
+      this.logOf(this.self).append(value, entry);
+      this.gate.offer(this.self, entry);
       this.admit();
     });
   }
 
   private admit(): void {
-    const batch = this.gate.admit();
-    if (batch.length > 0) this.events.enacted(batch);
+    const entries = this.gate.admit();
+    for (const { author, deps } of entries) raise(author === this.self ? this.named : this.implied, deps);
+    this.apply(entries.flatMap(({ records }) => records));
   }
 
-  private readLog(author: string): void {
-    const log = this.logOf(author);
-    const last = this.lastRead.get(author);
-    // After a trim the log starts again, and the gate passes over what it has had before.
-    let index = last && log.get(last.index) === last.stored ? last.index + 1 : 0;
-    if (index === 0) this.gate.forgetWaiting(author);
-    for (const stored of log.slice(index)) {
-      const entry = this.readEntry(author, stored);
-      if (entry) this.gate.offer(author, entry);
-      this.lastRead.set(author, { index: index++, stored });
-    }
+  private apply(batch: LogRecord[]): void {
+    this.mayHaveSuperseded ||= batch.length > 0;
+    for (const { at } of batch.filter(isOnClock)) this.clock[this.isOpening ? "raiseTo" : "observe"](at);
+    for (const [types, records] of this.byTypes(batch)) types.apply(records);
   }
 
-  /** A malformed record with a readable number still counts as a step, so that it holds up nothing behind it. */
-  private readEntry(author: string, stored: unknown): Entry | undefined {
-    const envelope = v.safeParse(envelopeSchema, stored);
+  private forget(gone: LogRecord[]): void {
+    this.mayHaveSuperseded ||= gone.length > 0;
+    for (const [types, records] of this.byTypes(gone)) types.forget?.(records);
+  }
+
+  private isLive(record: LogRecord): boolean {
+    return this.types.get(record.type)?.isLive(record) ?? true;
+  }
+
+  /** In the order in which the types were defined. */
+  private byTypes(batch: LogRecord[]): [RecordTypes, LogRecord[]][] {
+    if (batch.length === 0) return [];
+    return Array.from(new Set(this.types.values()), (types): [RecordTypes, LogRecord[]] => [
+      types,
+      batch.filter(({ type }) => this.types.get(type) === types),
+    ]).filter(([, records]) => records.length > 0);
+  }
+
+  /** A record that cannot be read still counts as a step if its number can be, so that it holds up nothing behind it. */
+  private readEntry(author: string, value: unknown): StoredEntry | undefined {
+    const envelope = v.safeParse(envelopeSchema, value);
     if (!envelope.success) {
-      this.events.dropped("malformed record");
+      this.dropped("malformed record");
       return undefined;
     }
     const { seq, saw, kept } = envelope.output;
-    const records = (kept ?? [stored]).flatMap((each) => {
-      const record = readRecord(author, each);
-      if (!record || record.seq > seq) {
-        this.events.dropped("malformed record");
-        return [];
+    const kind = kept ? "snapshot" : "record";
+    const entry: StoredEntry = { seq, deps: saw, kind, records: [], stored: [], isUnderstood: true };
+    for (const stored of kept ?? [value]) {
+      const record = this.readRecord(author, stored);
+      if (record && record.seq <= seq) {
+        entry.records.push(record);
+        entry.stored.push(stored);
+      } else {
+        entry.isUnderstood = false;
+        this.dropped("malformed record");
       }
-      // Two simulations with one seed draw the same ids, so a file from one can hold a peer's log in the other.
-      if (author === this.self) this.own.push({ stored: each, record });
-      return [record];
-    });
-    return { seq, saw, isTrim: kept !== undefined, records };
+    }
+    return entry;
   }
+
+  private readRecord(author: string, stored: unknown): LogRecord | undefined {
+    const header = v.safeParse(headerSchema, stored);
+    const schema = header.success && this.types.get(header.output.type)?.schema;
+    const fields = schema ? v.safeParse(schema, stored) : undefined;
+    if (!header.success || !fields?.success) return undefined;
+    return { ...fields.output, ...header.output, author, id: `${author}-${header.output.seq}` };
+  }
+}
+
+function raise(clock: Map<string, number>, to: VectorClock): void {
+  for (const [author, seq] of Object.entries(to)) clock.set(author, Math.max(seq, clock.get(author) ?? 0));
+}
+
+/** The records of the removed entries that no snapshot has kept. */
+function goneFrom(log: AuthorLog, removed: StoredEntry[]): LogRecord[] {
+  if (removed.length === 0) return [];
+  const kept = new Set(log.entries.flatMap(({ records }) => records.map(({ seq }) => seq)));
+  return removed.flatMap(({ records }) => records.filter(({ seq }) => !kept.has(seq)));
 }

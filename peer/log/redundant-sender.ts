@@ -1,7 +1,7 @@
 import * as Y from "yjs";
 import { limits } from "../limits.ts";
 import { peerIdOf } from "../peer-id.ts";
-import { isSoundUpdate } from "../yjs-update.ts";
+import { isSafeAlone, isValidYjsUpdate } from "../yjs-update.ts";
 
 /** By now the reliable channel has delivered it, or the link is down. */
 const REPEAT_FOR_MS = 1_500;
@@ -20,7 +20,7 @@ interface Recent {
  * O4: keeps the document's latest small updates, for datagrams to repeat until they are acknowledged. They travel
  * as Yjs updates so that whoever gets one can pass it on, even if its author dies straight after.
  */
-export class Repeater {
+export class RedundantSender {
   private latestOwn = { index: 0, atMs: 0 };
   private recent: Recent[] = [];
   private count = 0;
@@ -33,7 +33,8 @@ export class Repeater {
   note(update: Uint8Array, isOwn: boolean, nowMs: number): void {
     this.recent = this.recent.filter((each) => nowMs - each.atMs < REPEAT_FOR_MS);
     if (update.length > BUDGET_BYTES) return;
-    const authors = isOwn ? [this.self] : [...Y.parseUpdateMeta(update).from.keys()].map(peerIdOf);
+    const authors = [...Y.parseUpdateMeta(update).from.keys()].map(peerIdOf);
+    if (authors.length === 0) return;
     this.recent.push({
       index: ++this.count,
       update,
@@ -69,10 +70,7 @@ export class Repeater {
     return { updates: owed.filter((each) => chosen.has(each)).map((each) => each.update), through };
   }
 
-  /**
-   * Applies an update only if it follows on without a gap: past one, Yjs would act on its deletions alone.
-   * Returns false if it is malformed.
-   */
+  /** Applies an update only if it follows on without a gap. Returns false if it is malformed. */
   apply(update: Uint8Array): boolean {
     const known = (client: number): number => Y.getState(this.doc.store, client);
     try {
@@ -82,8 +80,8 @@ export class Repeater {
     } catch {
       return false;
     }
-    if (!isSoundUpdate(update)) return false;
-    Y.applyUpdate(this.doc, update, this);
+    if (!isValidYjsUpdate(update)) return false;
+    if (isSafeAlone(this.doc, update)) Y.applyUpdate(this.doc, update, this);
     return true;
   }
 }

@@ -1,14 +1,15 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { concatBytes, utf8ToBytes } from "@noble/hashes/utils.js";
 import * as Y from "yjs";
-import { ROOM_FORMAT } from "../../assembly/world/room.ts";
 import { startsWith } from "../bytes.ts";
 import { limits } from "../limits.ts";
-import { isSoundUpdate } from "../yjs-update.ts";
-import { type KeptTime, laterTime, NO_TIME, splitTime, timeAsUpdate } from "./saved-time.ts";
+import { isValidYjsUpdate } from "../yjs-update.ts";
+import { laterTime, NO_TIME, splitTime, timeAsUpdate } from "./saved-time.ts";
 
 // A room file is the signature, one byte of format, the SHA-256 of the rest, and the document as one Yjs update.
 
+/** Format 2 added the scene graph's records and the deletion of others' entries, so format 1 is read as it is. */
+const ROOM_FORMAT = 2;
 const SIGNATURE = utf8ToBytes("JOINERY");
 const CHECKSUM_AT = SIGNATURE.length + 1;
 const UPDATE_AT = CHECKSUM_AT + 32;
@@ -29,14 +30,26 @@ export function roomFileOf(updates: Uint8Array[]): Uint8Array {
   } catch (cause) {
     throw new RoomFileError("the stored room is damaged: its document cannot be read", { cause });
   }
-  return writeRoomFile(doc, latest);
+  return writeRoomFile(doc, [timeAsUpdate(latest)]);
 }
 
-export function writeRoomFile(doc: Y.Doc, time: KeptTime, models: Uint8Array[] = []): Uint8Array {
-  const update = Y.mergeUpdates(
-    [Y.encodeStateAsUpdate(doc), ...models, timeAsUpdate(time)].filter((each) => each !== undefined),
-  );
+export function writeRoomFile(doc: Y.Doc, attachments: (Uint8Array | undefined)[]): Uint8Array {
+  const update = Y.mergeUpdates([Y.encodeStateAsUpdate(doc), ...attachments].filter((each) => each !== undefined));
   return concatBytes(SIGNATURE, Uint8Array.of(ROOM_FORMAT), sha256(update), update);
+}
+
+/** Attachments are kept with the document and are never synced. They are updates by authors past every peer's id. */
+export const FIRST_ATTACHMENT_AUTHOR = 2 ** 32;
+
+export function splitAttachments(update: Uint8Array): { document: Uint8Array; attachments: Uint8Array | undefined } {
+  const authors = [...Y.parseUpdateMeta(update).to];
+  if (authors.every(([author]) => author < FIRST_ATTACHMENT_AUTHOR))
+    return { document: update, attachments: undefined };
+  const without = (isAttachment: boolean): Uint8Array => {
+    const skipped = authors.filter(([author]) => author >= FIRST_ATTACHMENT_AUTHOR === isAttachment);
+    return Y.diffUpdate(update, Y.encodeStateVector(new Map(skipped)));
+  };
+  return { document: without(true), attachments: without(false) };
 }
 
 /** Returns the file's document as an update, or throws a `RoomFileError` before anything is opened. */
@@ -55,6 +68,6 @@ export function readRoomFile(file: Uint8Array): Uint8Array {
   if (format < 1 || !startsWith(file.subarray(CHECKSUM_AT), sha256(update))) {
     throw new RoomFileError("the room file is damaged or cut short: its checksum does not match");
   }
-  if (!isSoundUpdate(update)) throw new RoomFileError("the room file is damaged: its document cannot be read");
+  if (!isValidYjsUpdate(update)) throw new RoomFileError("the room file is damaged: its document cannot be read");
   return update;
 }

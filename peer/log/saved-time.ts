@@ -5,25 +5,25 @@ import { limits } from "../limits.ts";
 // Time passes without records, so files and storage keep it beside the document. Each time is a Yjs author of its own
 // with one empty run, as long as the time in milliseconds. Merging such updates leaves the longest run and nothing else.
 
-/** What the team's time is read from, so that it goes on from where it was when a room is opened again. */
-export interface KeptTime {
+/** Times that go on from where they were when a room is opened again. */
+export interface SavedTime {
   roomMs: number;
-  /** From the first touch, in a scene that is shared by force. */
-  challengeMs: number;
+  /** A module's own timer, which does not follow the room clock. */
+  taskMs: number;
 }
 
-export const NO_TIME: KeptTime = { roomMs: 0, challengeMs: 0 };
+export const NO_TIME: SavedTime = { roomMs: 0, taskMs: 0 };
 
-/** Just past the models' authors, so that whatever takes those out of an update takes these too. */
+/** Just past the authors of all other attachments. */
 const ROOM_AUTHOR = 2 ** 32 + 2 ** 48;
-const CHALLENGE_AUTHOR = ROOM_AUTHOR + 1;
+const TASK_AUTHOR = ROOM_AUTHOR + 1;
 const EMPTY_RUN = 0;
 
 /** Undefined if there is no time to keep. */
-export function timeAsUpdate({ roomMs, challengeMs }: KeptTime): Uint8Array | undefined {
+export function timeAsUpdate({ roomMs, taskMs }: SavedTime): Uint8Array | undefined {
   // Yjs wants the highest author first.
   const runs = [
-    { author: CHALLENGE_AUTHOR, ms: challengeMs },
+    { author: TASK_AUTHOR, ms: taskMs },
     { author: ROOM_AUTHOR, ms: roomMs },
   ].filter(({ ms }) => ms > 0);
   if (runs.length === 0) return undefined;
@@ -35,16 +35,16 @@ export function timeAsUpdate({ roomMs, challengeMs }: KeptTime): Uint8Array | un
 }
 
 /** Parts a sound update into its time and all the rest. A time past the limit is left out of both. */
-export function splitTime(update: Uint8Array): { time: KeptTime; rest: Uint8Array } {
+export function splitTime(update: Uint8Array): { time: SavedTime; rest: Uint8Array } {
   const runs = new Map([...Y.parseUpdateMeta(update).to].filter(([author]) => author >= ROOM_AUTHOR));
   if (runs.size === 0) return { time: NO_TIME, rest: update };
-  const [roomMs = 0, challengeMs = 0] = [ROOM_AUTHOR, CHALLENGE_AUTHOR]
+  const [roomMs = 0, taskMs = 0] = [ROOM_AUTHOR, TASK_AUTHOR]
     .map((author) => runs.get(author) ?? 0)
     .map((ms) => (ms <= limits.roomMs ? ms : 0));
-  return { time: { roomMs, challengeMs }, rest: Y.diffUpdate(update, Y.encodeStateVector(runs)) };
+  return { time: { roomMs, taskMs }, rest: Y.diffUpdate(update, Y.encodeStateVector(runs)) };
 }
 
-export const laterTime = (a: KeptTime, b: KeptTime): KeptTime => ({
+export const laterTime = (a: SavedTime, b: SavedTime): SavedTime => ({
   roomMs: Math.max(a.roomMs, b.roomMs),
-  challengeMs: Math.max(a.challengeMs, b.challengeMs),
+  taskMs: Math.max(a.taskMs, b.taskMs),
 });

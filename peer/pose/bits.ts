@@ -15,6 +15,10 @@ export class BitWriter {
   private pending = 0;
   private pendingBits = 0;
 
+  get byteLength(): number {
+    return this.bytes.length + 1;
+  }
+
   bits(value: number, count: number): void {
     if (count > 16) {
       this.bits(Math.floor(value / 0x10000), count - 16);
@@ -34,9 +38,13 @@ export class BitWriter {
   }
 
   /** Exponential-Golomb: a number below 2 ** `order` takes `order` + 1 bits, and each doubling two more. */
-  whole(value: number, order: number): void {
+  unsigned(value: number, order: number): void {
     const shifted = value + 2 ** order;
     this.bits(shifted, 2 * widthOf(shifted) - 1 - order);
+  }
+
+  signed(value: number, order: number): void {
+    this.unsigned(zigzag(value), order);
   }
 
   difference(value: Vec3, base: Vec3): void {
@@ -83,10 +91,14 @@ export class BitReader {
     return this.bits(1) === 1;
   }
 
-  whole(order: number): number {
+  unsigned(order: number): number {
     let width = order;
     while (!this.flag()) if (++width > LONGEST_NUMBER) throw new RangeError("a number is too long");
     return 2 ** width + this.bits(width) - 2 ** order;
+  }
+
+  signed(order: number): number {
+    return unzigzag(this.unsigned(order));
   }
 
   difference(base: Vec3): Vec3 {

@@ -1,4 +1,18 @@
-import { aboutAxis, clamp, invert, length, multiply, ORIGIN, type Quat, scale, subtract, type Vec3 } from "../math.ts";
+import { quat } from "gl-matrix";
+import { limits } from "../limits.ts";
+import {
+  clamp,
+  invert,
+  length,
+  multiply,
+  newQuat,
+  newVec,
+  ORIGIN,
+  type Quat,
+  scale,
+  subtract,
+  type Vec3,
+} from "../math.ts";
 import { orientationOf, type PartSample, positionOf, type Sample, sameVector, velocityOf } from "./sample.ts";
 import type { PoseTraffic, StreamTuning } from "./traffic.ts";
 
@@ -15,9 +29,9 @@ const TRUSTED_ACCELERATION = 0.3;
 /** Samples further apart than this say nothing of a rate of change. */
 const LONGEST_SPAN_MS = 120;
 
-/** The predictor. The receiver shows what it says; the sender runs it too, to know when it would be wrong. */
-export class Course {
-  readonly cuts: number;
+/** Carries one sample on. The receiver shows what it says; the sender runs it too, to know when it would be wrong. */
+export class Extrapolator {
+  readonly teleportCount: number;
   private readonly position: Vec3;
   private readonly velocity: Vec3;
   private readonly acceleration: Vec3 = ORIGIN;
@@ -29,18 +43,18 @@ export class Course {
   constructor(
     readonly part: PartSample,
     readonly atMs: number,
-    before: Course | undefined,
+    before: Extrapolator | undefined,
     order: StreamTuning["order"],
     patience: number,
   ) {
-    this.cuts = part.cuts;
+    this.teleportCount = part.teleportCount;
     this.position = positionOf(part);
     this.orientation = orientationOf(part);
     this.velocity = order > 0 ? velocityOf(part) : ORIGIN;
     this.horizonMs = (patience * (HORIZONS_MS[part.steadiness] ?? 0)) / (1 + length(this.velocity) / FAST);
     const spanMs = atMs - (before?.atMs ?? atMs);
     const isMoving = order > 0 && !sameVector(part.velocity, ORIGIN);
-    if (!isMoving || before?.cuts !== part.cuts || spanMs < 5 || spanMs > LONGEST_SPAN_MS) return;
+    if (!isMoving || before?.teleportCount !== part.teleportCount || spanMs < 5 || spanMs > LONGEST_SPAN_MS) return;
     if (order > 1) this.acceleration = scale(subtract(this.velocity, before.velocity), TRUSTED_ACCELERATION / spanMs);
     const [x, y, z, w] = multiply(this.orientation, invert(before.orientation));
     const sine = length([x, y, z]);
@@ -49,32 +63,32 @@ export class Course {
     this.radiansPerMs = (2 * Math.asin(Math.min(1, sine))) / spanMs;
   }
 
-  positionAt(nowMs: number): Vec3 {
+  positionAt(nowMs: number, out = newVec()): Vec3 {
     const ms = damped(nowMs - this.atMs, this.horizonMs);
     const { position, velocity, acceleration } = this;
-    return [
-      position[0] + (velocity[0] + (acceleration[0] * ms) / 2) * ms,
-      position[1] + (velocity[1] + (acceleration[1] * ms) / 2) * ms,
-      position[2] + (velocity[2] + (acceleration[2] * ms) / 2) * ms,
-    ];
+    out[0] = position[0] + (velocity[0] + (acceleration[0] * ms) / 2) * ms;
+    out[1] = position[1] + (velocity[1] + (acceleration[1] * ms) / 2) * ms;
+    out[2] = position[2] + (velocity[2] + (acceleration[2] * ms) / 2) * ms;
+    return out;
   }
 
-  orientationAt(nowMs: number): Quat {
-    if (this.radiansPerMs === 0) return this.orientation;
+  orientationAt(nowMs: number, out = newQuat()): Quat {
     const radians = this.radiansPerMs * damped(nowMs - this.atMs, TURN_HORIZON_MS);
-    return multiply(aboutAxis(this.spinAxis, radians), this.orientation);
+    quat.multiply(out, quat.setAxisAngle(out, this.spinAxis, radians), this.orientation);
+    return out;
   }
 }
 
-/** Runs with the clock at first, and slows toward the horizon. */
+/** Runs with the clock at first, and slows toward the horizon. A sample that was predicted for a display may be ahead of now. */
 const damped = (elapsedMs: number, horizonMs: number): number =>
-  horizonMs * Math.tanh(clamp(elapsedMs, 0, STOP_MS) / horizonMs);
+  horizonMs * Math.tanh(clamp(elapsedMs, -limits.poseAgeMs, STOP_MS) / horizonMs);
 
-export type Courses = (Course | undefined)[];
+export type Extrapolators = (Extrapolator | undefined)[];
 
-export const coursesOf = (
+export const extrapolatorsOf = (
   { parts, atMs }: Sample,
-  before: Courses,
+  before: Extrapolators,
   kind: PoseTraffic,
   { order, traffic }: StreamTuning,
-): Courses => parts.map((part, index) => part && new Course(part, atMs, before[index], order, traffic[kind].patience));
+): Extrapolators =>
+  parts.map((part, index) => part && new Extrapolator(part, atMs, before[index], order, traffic[kind].patience));

@@ -1,5 +1,5 @@
-import type { Hand } from "../../assembly/api.ts";
 import { addScaled, clamp, distance, normalise, ORIGIN, scale, subtract, type Vec3 } from "../math.ts";
+import type { Hand } from "../types.ts";
 import { BitReader, BitWriter } from "./bits.ts";
 
 // A hand's bones keep their proportions, so all that travels is its size and the way that each finger bone points.

@@ -4,13 +4,13 @@ import { BitReader, BitWriter } from "./bits.ts";
 import { FINGER_BYTES } from "./finger-coding.ts";
 import {
   BODY_PARTS,
-  CUT_COUNTS,
   type PartSample,
   positionOf,
   type Sample,
   STILL,
   sameFingers,
   sameVector,
+  TELEPORT_COUNTS,
   TURN_STEPS,
   velocityOf,
 } from "./sample.ts";
@@ -19,7 +19,7 @@ import { POSE_TRAFFIC, type PoseTraffic } from "./traffic.ts";
 /** A frame names others by the low bits of their numbers. */
 const SHORT_SEQ_BITS = 10;
 export const SHORT_SEQS = 2 ** SHORT_SEQ_BITS;
-const CUT_BITS = Math.log2(CUT_COUNTS);
+const TELEPORT_BITS = Math.log2(TELEPORT_COUNTS);
 /** In metres a millisecond: far past any arm. */
 const FASTEST = 1;
 
@@ -35,27 +35,26 @@ export interface Frame {
   sample: Sample;
 }
 
-const NO_PART: PartSample = { position: ORIGIN, velocity: ORIGIN, steadiness: 0, turn: ORIGIN, cuts: 0 };
+const NO_PART: PartSample = { position: ORIGIN, velocity: ORIGIN, steadiness: 0, turn: ORIGIN, teleportCount: 0 };
 
 /** `base` is a frame that the receiver has acknowledged. All is written as a difference from it. */
 export function encodeFrame(frame: Frame, base: Frame | undefined): Uint8Array {
   const out = new BitWriter();
   if (out.flag(base !== undefined) && base) out.bits(base.seq % SHORT_SEQS, SHORT_SEQ_BITS);
-  out.whole(frame.seq - (base?.seq ?? 0), 4);
-  out.whole(frame.sentMs - (base?.sentMs ?? 0), 8);
-  out.whole(frame.event - (base?.event ?? 0), 0);
-  out.whole(frame.sentMs - frame.sample.atMs, 0);
+  out.unsigned(frame.seq - (base?.seq ?? 0), 4);
+  out.unsigned(frame.sentMs - (base?.sentMs ?? 0), 8);
+  out.unsigned(frame.event - (base?.event ?? 0), 0);
+  out.signed(frame.sentMs - frame.sample.atMs, 0);
   if (out.flag(frame.ack !== undefined)) out.bits((frame.ack ?? 0) % SHORT_SEQS, SHORT_SEQ_BITS);
   out.bits(POSE_TRAFFIC.indexOf(frame.traffic), 2);
   frame.sample.parts.forEach((part, index) => {
-    if ((index === 0 || out.flag(part !== undefined)) && part)
-      writePart(out, part, base?.sample.parts[index] ?? NO_PART);
+    if ((index === 0 || out.flag(part !== undefined)) && part) writePart(out, part, base?.sample.parts[index]);
   });
   return out.finish();
 }
 
-function writePart(out: BitWriter, part: PartSample, base: PartSample): void {
-  if (out.flag(part.cuts !== base.cuts)) out.bits(part.cuts, CUT_BITS);
+export function writePart(out: BitWriter, part: PartSample, base = NO_PART): void {
+  if (out.flag(part.teleportCount !== base.teleportCount)) out.bits(part.teleportCount, TELEPORT_BITS);
   const isStill =
     sameVector(part.position, base.position) && sameVector(part.turn, base.turn) && sameVector(part.velocity, ORIGIN);
   if (!out.flag(isStill)) {
@@ -77,21 +76,21 @@ export function decodeFrame(
   const hasBase = input.flag();
   const base = hasBase ? baseNumbered(input.bits(SHORT_SEQ_BITS)) : undefined;
   if (hasBase && !base) return undefined;
-  const seq = input.whole(4) + (base?.seq ?? 0);
-  const sentMs = input.whole(8) + (base?.sentMs ?? 0);
-  const event = input.whole(0) + (base?.event ?? 0);
-  const atMs = sentMs - input.whole(0);
+  const seq = input.unsigned(4) + (base?.seq ?? 0);
+  const sentMs = input.unsigned(8) + (base?.sentMs ?? 0);
+  const event = input.unsigned(0) + (base?.event ?? 0);
+  const atMs = sentMs - input.signed(0);
   const ack = input.flag() ? input.bits(SHORT_SEQ_BITS) : undefined;
   const traffic = POSE_TRAFFIC[input.bits(2)] ?? "far";
   const parts = BODY_PARTS.map((_name, index) =>
-    index === 0 || input.flag() ? readPart(input, base?.sample.parts[index] ?? NO_PART) : undefined,
+    index === 0 || input.flag() ? readPart(input, base?.sample.parts[index]) : undefined,
   );
   if (!input.isSpent) throw new RangeError("bytes are left over");
   return { seq, sentMs, ack, event, traffic, sample: { atMs, parts } };
 }
 
-function readPart(input: BitReader, base: PartSample): PartSample {
-  const part = { ...base, cuts: input.flag() ? input.bits(CUT_BITS) : base.cuts, ...STILL };
+export function readPart(input: BitReader, base = NO_PART): PartSample {
+  const part = { ...base, teleportCount: input.flag() ? input.bits(TELEPORT_BITS) : base.teleportCount, ...STILL };
   if (!input.flag()) {
     part.position = input.difference(base.position);
     part.velocity = input.difference(ORIGIN);

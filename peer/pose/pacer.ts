@@ -1,6 +1,5 @@
 import { angleBetween, clamp, distance, ORIGIN } from "../math.ts";
-import type { LinkReport } from "../wire/datagram.ts";
-import { type Courses, coursesOf } from "./extrapolator.ts";
+import { type Extrapolators, extrapolatorsOf } from "./extrapolator.ts";
 import { type Sample, sameFingers, sameVector } from "./sample.ts";
 import { POSE_TRAFFIC, type PoseTraffic, type StreamTuning } from "./traffic.ts";
 
@@ -27,11 +26,18 @@ const HEAVY_LOSS_PERCENT = 12;
 /** Poses are shed down to this share of their allowance, and no further. */
 const LEAST_SHARE = 0.25;
 
+/** What one end has measured of the datagrams that reach it. */
+export interface LinkQuality {
+  queueMs: number;
+  jitterMs: number;
+  lossPercent: number;
+}
+
 /** Dead reckoning for one receiver: decides when a sample is worth sending, within what the link can bear. */
 export class Pacer {
   /** How many priorities are being shed, from the lowest up. */
   private pressure = 0;
-  private believed: Courses = [];
+  private believed: Extrapolators = [];
   private sentParts: Sample["parts"] | undefined;
   private kind: PoseTraffic = "near";
   private saved = 0.25;
@@ -47,7 +53,7 @@ export class Pacer {
    * A queue that is growing, or is full and overflowing, is ours to drain. One that only stands may be a new route,
    * which sending less would not shorten.
    */
-  heed({ queueMs, jitterMs, lossPercent }: LinkReport): void {
+  heed({ queueMs, jitterMs, lossPercent }: LinkQuality): void {
     const isQueued = queueMs > QUEUE_MS + 2 * jitterMs;
     const hasChanged = Math.abs(queueMs - this.lastQueueMs) > 3 + jitterMs;
     const isWorsening = hasChanged ? queueMs > this.lastQueueMs : lossPercent > HEAVY_LOSS_PERCENT;
@@ -59,7 +65,7 @@ export class Pacer {
   /** Whether the receiver, `delayMs` from now, would be showing something too far from what the `fresh` sample predicts. */
   wants(
     sample: Sample,
-    fresh: (kind: PoseTraffic) => Courses,
+    fresh: (kind: PoseTraffic) => Extrapolators,
     kind: PoseTraffic,
     delayMs: number,
     nowMs: number,
@@ -71,14 +77,16 @@ export class Pacer {
     if (saved <= 0) return false;
     const tolerance = hint.tolerance * WIDEST_TOLERANCE ** (1 - saved);
     const shownMs = nowMs + delayMs;
-    return fresh(kind).some((course, index) => {
+    return fresh(kind).some((extrapolator, index) => {
       const believed = this.believed[index];
-      if (!course || !believed || course.cuts !== believed.cuts) return course !== believed;
-      if (sinceSentMs >= FINGER_INTERVAL_MS && !sameFingers(course.part.fingers, believed.part.fingers)) return true;
-      const isStill = sameVector(course.part.velocity, ORIGIN) && sameVector(believed.part.velocity, ORIGIN);
+      if (!extrapolator || !believed || extrapolator.teleportCount !== believed.teleportCount)
+        return extrapolator !== believed;
+      if (sinceSentMs >= FINGER_INTERVAL_MS && !sameFingers(extrapolator.part.fingers, believed.part.fingers))
+        return true;
+      const isStill = sameVector(extrapolator.part.velocity, ORIGIN) && sameVector(believed.part.velocity, ORIGIN);
       const most = Math.max(isStill ? STILL_TOLERANCE : 0, tolerance) * (index === 0 ? HEAD_SLACK : 1);
-      if (distance(course.positionAt(shownMs), believed.positionAt(shownMs)) > most) return true;
-      return angleBetween(course.orientationAt(nowMs), believed.orientationAt(nowMs)) * LEVER > most;
+      if (distance(extrapolator.positionAt(shownMs), believed.positionAt(shownMs)) > most) return true;
+      return angleBetween(extrapolator.orientationAt(nowMs), believed.orientationAt(nowMs)) * LEVER > most;
     });
   }
 
@@ -87,13 +95,13 @@ export class Pacer {
     return parts.some((part, index) => {
       const believed = this.believed[index]?.part;
       return part && believed
-        ? part.cuts !== believed.cuts || !sameVector(believed.velocity, ORIGIN)
+        ? part.teleportCount !== believed.teleportCount || !sameVector(believed.velocity, ORIGIN)
         : part !== believed;
     });
   }
 
   noteSent(sample: Sample, kind: PoseTraffic, wireBytes: number, nowMs: number): void {
-    this.believed = coursesOf(sample, this.believed, kind, this.tuning);
+    this.believed = extrapolatorsOf(sample, this.believed, kind, this.tuning);
     this.sentParts = sample.parts;
     this.kind = kind;
     const { bytesPerSecond, patience } = this.tuning.traffic[kind];

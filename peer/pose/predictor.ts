@@ -1,21 +1,11 @@
-import type { Body } from "../../assembly/api.ts";
-import {
-  addScaled,
-  invert,
-  length,
-  multiply,
-  type Pose,
-  type Quat,
-  slerp,
-  subtract,
-  UNTURNED,
-  type Vec3,
-} from "../math.ts";
-import { type Course, type Courses, coursesOf } from "./extrapolator.ts";
+import { quat, vec3 } from "gl-matrix";
+import { invert, length, multiply, newPose, type Pose, type Quat, subtract, UNTURNED, type Vec3 } from "../math.ts";
+import type { Body } from "../types.ts";
+import { Extrapolator } from "./extrapolator.ts";
 import { decodeFingers } from "./finger-coding.ts";
 import type { Frame } from "./frame-coding.ts";
-import { BODY_PARTS } from "./sample.ts";
-import type { StreamTuning } from "./traffic.ts";
+import { BODY_PARTS, type PartSample } from "./sample.ts";
+import type { PoseTraffic, StreamTuning } from "./traffic.ts";
 
 /** How long a miss of `TYPICAL_MISS` takes to go, and the share of it that is left at each point on the way. */
 const CONVERGENCES = {
@@ -35,83 +25,99 @@ interface Miss {
   durationMs: number;
 }
 
-/** S4: another participant's head and hands, predicted to the present. Times are on the sender's clock. */
-export class RemoteBody {
-  newest: Frame | undefined;
-  private courses: Courses = [];
-  private misses: (Miss | undefined)[] = [];
-  private fingers: Body["fingers"];
-  private shown: { atMs: number; body: Body } | undefined;
+const { orientation: twistLeft } = newPose();
+const shown = newPose();
+
+/** S4: one remote pose, predicted to the present, with corrections blended in. Times are on the sender's clock. */
+export class Predictor {
+  private extrapolator: Extrapolator | undefined;
+  private miss: Miss | undefined;
 
   constructor(private readonly tuning: StreamTuning) {}
 
-  /** S1: a sample older than the newest is dropped. */
-  accept(frame: Frame, nowMs: number): void {
-    if (frame.sample.atMs < (this.newest?.sample.atMs ?? 0)) return;
-    const courses = coursesOf(frame.sample, this.courses, frame.traffic, this.tuning);
-    this.misses = courses.map((course, index) => {
-      const before = this.courses[index];
-      if (!course || before?.cuts !== course.cuts) return undefined;
-      return this.missOf(
-        this.poseOn(before, this.misses[index], nowMs),
-        course,
-        this.tuning.traffic[frame.traffic].blend,
-        nowMs,
-      );
-    });
-    this.readFingers(courses);
-    this.courses = courses;
-    this.newest = frame;
-    this.shown = undefined;
+  get newest(): PartSample | undefined {
+    return this.extrapolator?.part;
   }
 
-  at(nowMs: number): Body | undefined {
-    if (this.shown?.atMs === nowMs) return this.shown.body;
-    const [head, left, right] = this.courses.map(
-      (course, index) => course && this.poseOn(course, this.misses[index], nowMs),
-    );
-    if (!head) return undefined;
-    const body: Body = { head };
-    if (left) body.left = left;
-    if (right) body.right = right;
-    if (this.fingers) body.fingers = this.fingers;
-    this.shown = { atMs: nowMs, body };
-    return body;
+  accept(part: PartSample | undefined, atMs: number, kind: PoseTraffic, nowMs: number): void {
+    const { order, traffic } = this.tuning;
+    const before = this.extrapolator;
+    const next = part && new Extrapolator(part, atMs, before, order, traffic[kind].patience);
+    const isContinued = next && before?.teleportCount === next.teleportCount && this.read(nowMs, shown);
+    this.miss = isContinued ? this.missOf(next, traffic[kind].blend, nowMs) : undefined;
+    this.extrapolator = next;
   }
 
-  private readFingers(courses: Courses): void {
-    if (courses.every((course, index) => course?.part.fingers === this.courses[index]?.part.fingers)) return;
-    this.fingers = undefined;
-    BODY_PARTS.forEach((name, index) => {
-      const bytes = courses[index]?.part.fingers;
-      if (bytes && name !== "head") this.fingers = { ...this.fingers, [name]: decodeFingers(bytes, name) };
-    });
+  read(nowMs: number, out: Pose): Pose | undefined {
+    const { extrapolator, miss } = this;
+    if (!extrapolator) return undefined;
+    extrapolator.positionAt(nowMs, out.position);
+    extrapolator.orientationAt(nowMs, out.orientation);
+    const elapsedMs = Math.max(0, nowMs - (miss?.startMs ?? 0));
+    if (!miss || elapsedMs >= miss.durationMs) return out;
+    const left = CONVERGENCES[this.tuning.convergence].left(1 - elapsedMs / miss.durationMs);
+    vec3.scaleAndAdd(out.position, out.position, miss.offset, left);
+    quat.multiply(out.orientation, quat.slerp(twistLeft, UNTURNED, miss.twist, left), out.orientation);
+    return out;
   }
 
   /**
    * Error costs miss × time, and roughness (miss / time)². Their sum is least when the time goes as the cube root of
    * the miss: small corrections are quick, and large ones gentle.
    */
-  private missOf(shown: Pose, course: Course, blend: number, nowMs: number): Miss {
-    const offset = subtract(shown.position, course.positionAt(nowMs));
+  private missOf(next: Extrapolator, blend: number, nowMs: number): Miss {
+    const offset = subtract(shown.position, next.positionAt(nowMs));
     const wantedMs =
       CONVERGENCES[this.tuning.convergence].durationMs * Math.cbrt((length(offset) + LEAST_MISS) / TYPICAL_MISS);
     return {
       offset,
-      twist: multiply(shown.orientation, invert(course.orientationAt(nowMs))),
+      twist: multiply(shown.orientation, invert(next.orientationAt(nowMs))),
       startMs: nowMs,
       durationMs: Math.min(wantedMs, LONGEST_CONVERGENCE_MS) * blend,
     };
   }
+}
 
-  private poseOn(course: Course, miss: Miss | undefined, nowMs: number): Pose {
-    const pose = { position: course.positionAt(nowMs), orientation: course.orientationAt(nowMs) };
-    const elapsedMs = Math.max(0, nowMs - (miss?.startMs ?? 0));
-    if (!miss || elapsedMs >= miss.durationMs) return pose;
-    const left = CONVERGENCES[this.tuning.convergence].left(1 - elapsedMs / miss.durationMs);
-    return {
-      position: addScaled(pose.position, miss.offset, left),
-      orientation: multiply(slerp(UNTURNED, miss.twist, left), pose.orientation),
-    };
+/** Another participant's head and hands. */
+export class BodyPredictor {
+  newest: Frame | undefined;
+  fingers: Body["fingers"];
+  readonly parts: Record<(typeof BODY_PARTS)[number], Predictor>;
+  private cached: { atMs: number; body: Body } | undefined;
+
+  constructor(tuning: StreamTuning) {
+    this.parts = { head: new Predictor(tuning), left: new Predictor(tuning), right: new Predictor(tuning) };
   }
+
+  /** S1: a sample older than the newest is dropped. */
+  accept(frame: Frame, nowMs: number): void {
+    const { atMs, parts } = frame.sample;
+    if (atMs < (this.newest?.sample.atMs ?? 0)) return;
+    if (parts.some((part, index) => part?.fingers !== this.newest?.sample.parts[index]?.fingers))
+      this.fingers = fingersIn(parts);
+    for (const [index, name] of BODY_PARTS.entries()) this.parts[name].accept(parts[index], atMs, frame.traffic, nowMs);
+    this.newest = frame;
+    this.cached = undefined;
+  }
+
+  at(nowMs: number): Body | undefined {
+    if (this.cached?.atMs === nowMs) return this.cached.body;
+    const [head, left, right] = BODY_PARTS.map((name) => this.parts[name].read(nowMs, newPose()));
+    if (!head) return undefined;
+    const body: Body = { head };
+    if (left) body.left = left;
+    if (right) body.right = right;
+    if (this.fingers) body.fingers = this.fingers;
+    this.cached = { atMs: nowMs, body };
+    return body;
+  }
+}
+
+function fingersIn(parts: (PartSample | undefined)[]): Body["fingers"] {
+  let fingers: Body["fingers"];
+  for (const [index, name] of BODY_PARTS.entries()) {
+    const bytes = parts[index]?.fingers;
+    if (bytes && name !== "head") fingers = { ...fingers, [name]: decodeFingers(bytes, name) };
+  }
+  return fingers;
 }

@@ -1,7 +1,7 @@
 import { type Pose, type Quat, scale, type Vec3 } from "../math.ts";
 
 export const BODY_PARTS = ["head", "left", "right"] as const;
-export const CUT_COUNTS = 8;
+export const TELEPORT_COUNTS = 8;
 
 const STEPS_PER_METRE = 1_000;
 /** A centimetre a second, which is half a millimetre over a transatlantic delay. */
@@ -18,7 +18,7 @@ export interface PartSample {
   steadiness: number;
   turn: Vec3;
   /** Goes up at each teleport, so that a lost datagram cannot turn a cut into a slide. */
-  cuts: number;
+  teleportCount: number;
   fingers?: Uint8Array;
 }
 
@@ -46,7 +46,7 @@ const rounded = (vector: Vec3, steps: number): Vec3 => [
 export function quantise(
   { position, orientation: [x, y, z, w] }: Pose,
   { velocity, steadiness }: Heading,
-  cuts: number,
+  teleportCount: number,
   fingers?: Uint8Array,
 ): PartSample {
   return {
@@ -54,7 +54,7 @@ export function quantise(
     velocity: rounded(velocity, STEPS_PER_METRE_A_MS),
     turn: rounded([x, y, z], TURN_STEPS / (w < 0 ? w - 1 : w + 1)),
     steadiness,
-    cuts,
+    teleportCount,
     fingers,
   };
 }

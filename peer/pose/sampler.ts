@@ -1,31 +1,36 @@
-import type { Body, Hand } from "../../assembly/api.ts";
-import { clamp, ORIGIN, scale, type Vec3 } from "../math.ts";
+import { clamp, ORIGIN, type Pose, scale, type Vec3 } from "../math.ts";
+import type { Body, Hand } from "../types.ts";
 import { encodeFingers } from "./finger-coding.ts";
 import { BODY_PARTS, type Heading, quantise, type Sample, STILL } from "./sample.ts";
-import { Trail } from "./velocity-estimator.ts";
+import { VelocityEstimator } from "./velocity-estimator.ts";
 
-/** With no `track` for a few of its frames, the participant is standing still, and not merely between frames. */
+/** With no pose for a few of its frames, a thing is standing still, and not merely between frames. */
 const STILL_AFTER_FRAMES = 2.5;
 const SOONEST_STILL_MS = 40;
 const LATEST_STILL_MS = 250;
 
-/** This participant's own head and hands. */
-export class OwnMotion {
-  private readonly trails = { head: new Trail(), left: new Trail(), right: new Trail() };
-  private trackedMs = Number.NEGATIVE_INFINITY;
+/** Makes samples of some poses that are given together, frame by frame. */
+export class Sampler {
+  protected readonly estimators: VelocityEstimator[];
+  private givenMs = Number.NEGATIVE_INFINITY;
+  /** When the poses were true, which may be before or after they were given. */
+  private trueMs = Number.NEGATIVE_INFINITY;
   private frameMs = 16;
   private moving: Sample | undefined;
   private still: Sample["parts"] | undefined;
 
-  constructor(public body: Body) {}
+  constructor(private poses: (Pose | undefined)[]) {
+    this.estimators = poses.map(() => new VelocityEstimator());
+  }
 
-  track(body: Body, nowMs: number): void {
+  add(poses: (Pose | undefined)[], nowMs: number, ageMs = 0): void {
     const wasStill = this.isStill(nowMs);
-    const sinceMs = nowMs - this.trackedMs;
+    const sinceMs = nowMs - this.givenMs;
     if (sinceMs > 2 && sinceMs < LATEST_STILL_MS) this.frameMs += (sinceMs - this.frameMs) / 8;
-    for (const name of BODY_PARTS) this.trails[name].extend(body[name], nowMs, wasStill);
-    this.body = body;
-    this.trackedMs = nowMs;
+    this.trueMs = Math.max(this.trueMs, nowMs - ageMs, 0);
+    for (const [index, estimator] of this.estimators.entries()) estimator.extend(poses[index], this.trueMs, wasStill);
+    this.poses = poses;
+    this.givenMs = nowMs;
     this.moving = undefined;
     this.still = undefined;
   }
@@ -34,26 +39,49 @@ export class OwnMotion {
   sample(nowMs: number): Sample {
     if (this.isStill(nowMs)) {
       this.still ??= this.parts(() => STILL);
-      return { atMs: Math.round(nowMs), parts: this.still };
+      return { atMs: Math.round(Math.max(nowMs, this.trueMs)), parts: this.still };
     }
-    this.moving ??= { atMs: Math.round(this.trackedMs), parts: this.parts((trail) => trail.heading()) };
+    this.moving ??= { atMs: Math.round(this.trueMs), parts: this.parts((estimator) => estimator.heading()) };
     return this.moving;
+  }
+
+  protected isStill(nowMs: number): boolean {
+    return nowMs - this.givenMs > clamp(STILL_AFTER_FRAMES * this.frameMs, SOONEST_STILL_MS, LATEST_STILL_MS);
+  }
+
+  protected fingersOf(_index: number): Uint8Array | undefined {
+    return undefined;
+  }
+
+  private parts(headingOf: (estimator: VelocityEstimator) => Heading): Sample["parts"] {
+    return this.estimators.map((estimator, index) => {
+      const pose = this.poses[index];
+      return pose && quantise(pose, headingOf(estimator), estimator.teleportCount, this.fingersOf(index));
+    });
+  }
+}
+
+/** This participant's own head and hands. */
+export class BodySampler extends Sampler {
+  constructor(public body: Body) {
+    super(BODY_PARTS.map((name) => body[name]));
+  }
+
+  track(body: Body, nowMs: number, ageMs = 0): void {
+    this.body = body;
+    this.add([body.head, body.left, body.right], nowMs, ageMs);
   }
 
   /** In metres a second. */
   throwVelocity(hand: Hand, nowMs: number): Vec3 {
-    return this.isStill(nowMs) ? ORIGIN : scale(this.trails[hand].throwVelocity(), 1000);
+    const estimator = this.estimators[BODY_PARTS.indexOf(hand)];
+    return estimator && !this.isStill(nowMs) ? scale(estimator.throwVelocity(), 1000) : ORIGIN;
   }
 
-  private isStill(nowMs: number): boolean {
-    return nowMs - this.trackedMs > clamp(STILL_AFTER_FRAMES * this.frameMs, SOONEST_STILL_MS, LATEST_STILL_MS);
-  }
-
-  private parts(headingOf: (trail: Trail) => Heading): Sample["parts"] {
-    return BODY_PARTS.map((name) => {
-      const [pose, trail] = [this.body[name], this.trails[name]];
-      const joints = name !== "head" && this.body.fingers?.[name];
-      return pose && quantise(pose, headingOf(trail), trail.cuts, joints ? encodeFingers(joints, name) : undefined);
-    });
+  protected override fingersOf(index: number): Uint8Array | undefined {
+    const name = BODY_PARTS[index];
+    if (name !== "left" && name !== "right") return undefined;
+    const joints = this.body.fingers?.[name];
+    return joints && encodeFingers(joints, name);
   }
 }

@@ -28,14 +28,7 @@ export interface PoseHint extends Hint {
 /** Every kind of traffic, and what it asks of a link. All that is due to one peer shares one datagram. */
 export const traffic = {
   records: { reliability: "reliable", intervalMs: 0, priority: 0 },
-  /** The grips that hands are closing in on. */
-  reaches: { reliability: "repeated", intervalMs: 40, priority: 0 },
-  card: { reliability: "repeated", intervalMs: 100, priority: 0 },
-  /** To a shared simulation: when there is a new one, and while any is unacknowledged or a hand is acting. */
-  inputs: { reliability: "repeated", intervalMs: 4, priority: 0 },
-  inputsAgain: { reliability: "repeated", intervalMs: 30, priority: 0 },
-  /** Chat, and marks. */
-  remarks: { reliability: "repeated", intervalMs: 60, priority: 0 },
+  presence: { reliability: "repeated", intervalMs: 100, priority: 0 },
   acknowledgement: { reliability: "newest", intervalMs: 30, priority: 0 },
   /** The sample with which motion ended. */
   rest: { reliability: "repeated", intervalMs: 60, priority: 0 },
@@ -85,9 +78,6 @@ export const POSE_TRAFFIC = ["partner", "near", "middle", "far"] as const;
 export type PoseTraffic = (typeof POSE_TRAFFIC)[number];
 
 export type TrafficTable = Record<keyof typeof traffic, Hint> & Record<PoseTraffic, PoseHint>;
-
-/** Records that are sent once can be missing for good, so nothing can wait for them: there is no document and no gate. */
-export const isCausal = ({ traffic: { records } }: StreamTuning): boolean => records.reliability !== "newest";
 
 /** How poses are predicted and sent. The defaults are the best that the benchmark measured; the rest are its rivals. */
 export interface StreamTuning {

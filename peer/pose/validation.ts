@@ -1,6 +1,6 @@
-import { type Body, HANDS, type Hand } from "../../assembly/api.ts";
 import { limits } from "../limits.ts";
 import { type Pose, type Quat, unit, type Vec3 } from "../math.ts";
+import { type Body, HANDS, type Hand } from "../types.ts";
 import { JOINTS } from "./finger-coding.ts";
 
 /** A quaternion of any length between these is made a unit one. Outside them, its square is lost to rounding. */
@@ -21,27 +21,26 @@ export function checkedPosition(value: unknown): Vec3 | undefined {
   return position?.every((each) => isWithin(each, limits.coordinateMetres)) ? (position as Vec3) : undefined;
 }
 
-function checkedPose(part: string, pose: Pose | undefined): Pose {
+/** A copy. Throws if it is not a pose, with a message that starts with `what`. */
+export function checkedPose(what: string, pose: Pose | undefined): Pose {
   const position = checkedPosition(pose?.position);
   if (!position) {
-    throw new RangeError(`track: ${part}.position must be three finite numbers within ${limits.coordinateMetres} m`);
+    throw new RangeError(`${what}.position must be three finite numbers within ${limits.coordinateMetres} m`);
   }
   const orientation = listOf(pose?.orientation, 4) as Quat | undefined;
   if (
     !orientation?.every((each) => isWithin(each, LONGEST_QUATERNION)) ||
     Math.hypot(...orientation) <= SHORTEST_QUATERNION
   ) {
-    throw new RangeError(
-      `track: ${part}.orientation must be a quaternion: four finite numbers, not all zero, and none huge`,
-    );
+    throw new RangeError(`${what}.orientation must be a quaternion: four finite numbers, not all zero, and none huge`);
   }
   return { position, orientation: unit(orientation) };
 }
 
 /** A copy that the caller cannot change later. Throws if a pose is not one. */
 export function checkedBody(body: Body): Body {
-  const copy: Body = { head: checkedPose("head", body?.head) };
-  for (const hand of HANDS) if (body[hand]) copy[hand] = checkedPose(hand, body[hand]);
+  const copy: Body = { head: checkedPose("track: head", body?.head) };
+  for (const hand of HANDS) if (body[hand]) copy[hand] = checkedPose(`track: ${hand}`, body[hand]);
   for (const hand of HANDS) {
     if (!body.fingers?.[hand] || !copy[hand]) continue;
     const joints = listOf(body.fingers[hand], JOINTS)?.map(checkedPosition);

@@ -1,5 +1,5 @@
 import { add, addScaled, capLength, distance, length, ORIGIN, type Pose, scale, subtract, type Vec3 } from "../math.ts";
-import { CUT_COUNTS, type Heading, STILL } from "./sample.ts";
+import { type Heading, STILL, TELEPORT_COUNTS } from "./sample.ts";
 
 // Speeds here are in metres a millisecond.
 
@@ -23,40 +23,40 @@ const SPANS = [
 const STEADY_WITHIN = [0.8, 0.35, 0.1];
 /** Below this is a tracker's noise. */
 const NOISE_SPEED = 0.00001;
-/** So is staying this close to one spot for the whole trail. */
+/** So is staying this close to one spot for the whole history. */
 const NOISE_RADIUS = 0.0012;
 const FASTEST_THROW = 0.008;
 
-interface Mark {
+interface Point {
   atMs: number;
   position: Vec3;
 }
 
-const velocityBetween = (from: Mark | undefined, to: Mark | undefined): Vec3 =>
+const velocityBetween = (from: Point | undefined, to: Point | undefined): Vec3 =>
   from && to && from !== to ? scale(subtract(to.position, from.position), 1 / (to.atMs - from.atMs)) : ORIGIN;
 
 /** Where one of this participant's own head and hands has just been. */
-export class Trail {
-  cuts = 0;
-  private marks: Mark[] = [];
+export class VelocityEstimator {
+  teleportCount = 0;
+  private points: Point[] = [];
 
-  /** `wasStill` says that tracking had paused, so that the last mark is where it has been since. */
+  /** `wasStill` says that tracking had paused, so that the last point is where it has been since. */
   extend(pose: Pose | undefined, nowMs: number, wasStill: boolean): void {
     const jumped = pose !== undefined && this.isJump(pose.position, nowMs, wasStill);
-    if (jumped) this.cuts = (this.cuts + 1) % CUT_COUNTS;
-    if (jumped || wasStill || !pose) this.marks = [];
+    if (jumped) this.teleportCount = (this.teleportCount + 1) % TELEPORT_COUNTS;
+    if (jumped || wasStill || !pose) this.points = [];
     // Calls in quick succession are one frame, and the last word on it stands.
-    if (nowMs - (this.marks.at(-1)?.atMs ?? Number.NEGATIVE_INFINITY) < 2) this.marks.pop();
-    while (this.marks.length > 2 && nowMs - (this.marks[0]?.atMs ?? nowMs) > KEPT_MS) this.marks.shift();
-    if (pose) this.marks.push({ atMs: nowMs, position: pose.position });
+    if (nowMs - (this.points.at(-1)?.atMs ?? Number.NEGATIVE_INFINITY) < 2) this.points.pop();
+    while (this.points.length > 2 && nowMs - (this.points[0]?.atMs ?? nowMs) > KEPT_MS) this.points.shift();
+    if (pose) this.points.push({ atMs: nowMs, position: pose.position });
   }
 
   heading(): Heading {
-    const last = this.marks.at(-1);
-    if (!last || this.marks.length < 3 || this.isOnlyTrembling()) return STILL;
+    const last = this.points.at(-1);
+    if (!last || this.points.length < 3 || this.isOnlyTrembling()) return STILL;
     let [later, slope, velocity] = [last, ORIGIN, ORIGIN];
     for (const { agoMs, weight } of SPANS) {
-      const earlier = this.markAt(last.atMs - agoMs) ?? later;
+      const earlier = this.pointAt(last.atMs - agoMs) ?? later;
       if (later.atMs - earlier.atMs > 2) slope = velocityBetween(earlier, later);
       // What has just stopped dead is at rest, and not about to go back the way it came.
       if (later === last && length(slope) === 0) return STILL;
@@ -74,34 +74,34 @@ export class Trail {
 
   /** The slower of its last two velocities, so that one jolt in tracking throws nothing. */
   throwVelocity(): Vec3 {
-    const last = this.marks.at(-1);
-    const marks = this.marks.filter(({ atMs }) => last && last.atMs - atMs <= THROW_MS);
-    const middle = marks[Math.floor(marks.length / 2)];
-    const [earlier, later] = [velocityBetween(marks[0], middle), velocityBetween(middle, last)];
+    const last = this.points.at(-1);
+    const points = this.points.filter(({ atMs }) => last && last.atMs - atMs <= THROW_MS);
+    const middle = points[Math.floor(points.length / 2)];
+    const [earlier, later] = [velocityBetween(points[0], middle), velocityBetween(middle, last)];
     return capLength(length(earlier) < length(later) ? earlier : later, FASTEST_THROW);
   }
 
   private isOnlyTrembling(): boolean {
-    const [first, last] = [this.marks[0], this.marks.at(-1)];
+    const [first, last] = [this.points[0], this.points.at(-1)];
     if (!first || !last || distance(first.position, last.position) > 2 * NOISE_RADIUS) return false;
     const centre = scale(
-      this.marks.reduce((sum, { position }) => add(sum, position), ORIGIN),
-      1 / this.marks.length,
+      this.points.reduce((sum, { position }) => add(sum, position), ORIGIN),
+      1 / this.points.length,
     );
-    return this.marks.every(({ position }) => distance(position, centre) < NOISE_RADIUS);
+    return this.points.every(({ position }) => distance(position, centre) < NOISE_RADIUS);
   }
 
-  /** Where it was then, or the oldest mark if that is further back than the trail goes. */
-  private markAt(atMs: number): Mark | undefined {
-    const index = this.marks.findIndex((mark) => mark.atMs >= atMs);
-    const [before, after] = [this.marks[index - 1], this.marks[index]];
+  /** Where it was then, or the oldest point if that is further back than the history goes. */
+  private pointAt(atMs: number): Point | undefined {
+    const index = this.points.findIndex((point) => point.atMs >= atMs);
+    const [before, after] = [this.points[index - 1], this.points[index]];
     return before
       ? { atMs, position: addScaled(before.position, velocityBetween(before, after), atMs - before.atMs) }
       : after;
   }
 
   private isJump(position: Vec3, nowMs: number, wasStill: boolean): boolean {
-    const [before, last] = [this.marks.at(-2), this.marks.at(-1)];
+    const [before, last] = [this.points.at(-2), this.points.at(-1)];
     if (!last) return false;
     const step = distance(position, last.position);
     if (wasStill) return step > TELEPORT_SWERVE;

@@ -1,13 +1,14 @@
-import type { Card } from "../wire/datagram.ts";
-import type { Contact } from "./remote-peer.ts";
+import type { Presence } from "../wire/datagram.ts";
+import type { RemotePeer } from "./remote-peer.ts";
 
 /** Four heartbeats: a peer not heard for this long is out of earshot. */
 export const HEARING_MS = 1_000;
 
-type Hears = (card: Card, peer: string) => boolean;
+type Hears = (presence: Presence, peer: string) => boolean;
 
-const hearsDirectly: Hears = (card, peer) => card.hears.includes(peer);
-export const hearsAtAll: Hears = (card, peer) => card.hears.includes(peer) || card.hearsForwarded.includes(peer);
+const hearsDirectly: Hears = (presence, peer) => presence.hears.includes(peer);
+export const hearsAtAll: Hears = (presence, peer) =>
+  presence.hears.includes(peer) || presence.hearsForwarded.includes(peer);
 
 /**
  * The third peer through which to reach `target`, if that is the best way. In order: a direct link, two direct links,
@@ -15,22 +16,23 @@ export const hearsAtAll: Hears = (card, peer) => card.hears.includes(peer) || ca
  */
 export function chooseRelay(
   self: string,
-  target: Contact,
-  contacts: ReadonlyMap<string, Contact>,
+  target: RemotePeer,
+  known: ReadonlyMap<string, RemotePeer>,
   listenedMs: number,
-): Contact | undefined {
-  const cardOf = (contact: Contact): Card | undefined =>
-    !contact.hasLeft && listenedMs - contact.heardMs < HEARING_MS ? contact.card : undefined;
-  const targetCard = cardOf(target);
+): RemotePeer | undefined {
+  const presenceOf = (peer: RemotePeer): Presence | undefined =>
+    !peer.hasLeft && listenedMs - peer.heardMs < HEARING_MS ? peer.presence : undefined;
+  const targetPresence = presenceOf(target);
   for (const hears of [hearsDirectly, hearsAtAll]) {
-    if (targetCard && hears(targetCard, self)) return undefined;
-    const helpers = [...contacts.values()].filter((relay) => {
-      const card = cardOf(relay);
-      if (relay === target || !card || !hears(card, self)) return false;
-      return targetCard ? hears(targetCard, relay.id) : hears(card, target.id);
+    if (targetPresence && hears(targetPresence, self)) return undefined;
+    const helpers = [...known.values()].filter((relay) => {
+      const presence = presenceOf(relay);
+      if (relay === target || !presence || !hears(presence, self)) return false;
+      return targetPresence ? hears(targetPresence, relay.id) : hears(presence, target.id);
     });
     // With no word from the target, a helper's link to it may be one-way, so each gets a turn.
-    if (helpers.length > 0) return helpers[targetCard ? 0 : Math.floor(listenedMs / (HEARING_MS / 4)) % helpers.length];
+    if (helpers.length > 0)
+      return helpers[targetPresence ? 0 : Math.floor(listenedMs / (HEARING_MS / 4)) % helpers.length];
   }
   return undefined;
 }

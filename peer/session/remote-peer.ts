@@ -1,49 +1,55 @@
-import type { Body, LinkView } from "../../assembly/api.ts";
-import type { SupportedHand } from "../../assembly/world/animator.ts";
-import type { Take } from "../../assembly/world/records.ts";
-import { ORIGIN, type Vec3 } from "../math.ts";
+import { ORIGIN, type Pose, type Vec3 } from "../math.ts";
 import { type Frame, SHORT_SEQS } from "../pose/frame-coding.ts";
-import { RemoteBody } from "../pose/predictor.ts";
+import { BodyPredictor } from "../pose/predictor.ts";
 import { Region } from "../pose/regions.ts";
 import { BODY_PARTS, positionOf } from "../pose/sample.ts";
-import { isCausal, type StreamTuning } from "../pose/traffic.ts";
-import type { Card, LinkReport, Reaching } from "../wire/datagram.ts";
+import type { StreamTuning } from "../pose/traffic.ts";
+import type { Body, Hand, LinkView } from "../types.ts";
+import type { Link } from "../wire/channel.ts";
+import type { LinkReport, Presence } from "../wire/datagram.ts";
 import { ArrivalMeter } from "../wire/meter.ts";
 import { FRAMES_KEPT, Outbox } from "../wire/outbox.ts";
 import { ClockLink } from "./clock-link.ts";
 
 export type Route = Exclude<LinkView["route"], "silent">;
 
+/** A hand as an object may follow it (S2). `phase` changes when the pose may have jumped. */
+export interface HeldHand {
+  pose: Pose | undefined;
+  phase: "live" | "frozen" | "unseen";
+  teleportCount?: number;
+}
+
 const NEVER = Number.NEGATIVE_INFINITY;
 /** A heartbeat and a little more: how far a base can move on from one datagram to the next. */
 const OVERTAKEN_MS = 300;
 
 /** All that this peer knows of one other in one epoch (R4), end to end, whichever way their datagrams travel. */
-export class Contact {
+export class RemotePeer implements Link {
   readonly clock = new ClockLink();
   meter = new ArrivalMeter();
   readonly region = new Region();
   readonly outbox: Outbox;
-  card: Card | undefined;
+  presence: Presence | undefined;
   report: LinkReport | undefined;
-  reaches: Reaching[] = [];
-  /** The number of the latest remark heard. */
-  remarks = 0;
+  /** Another peer has had the same person id. */
+  sharesPerson = false;
+  patience = 1;
   position: Vec3 = ORIGIN;
   hasLeft = false;
   /** The number that the other end gave this link, or 0 until it is heard. */
   theirEpoch = 0;
   /** Ours go through a third peer. */
   isRelayed = false;
-  /** These are in listening time: see `Attendance`. */
+  /** These are in listening time: see `PeerTable`. */
   firstHeardMs = NEVER;
   heardMs = NEVER;
   readonly heardByMs: Record<Route, number> = { direct: NEVER, relayed: NEVER, forwarded: NEVER };
   newestSeq: number | undefined;
   /** Those that could still be a base, oldest first. Keeping more would lengthen every garbage collection. */
   private readonly frames: Frame[] = [];
-  private readonly motion: RemoteBody;
-  /** The body as last shown before samples ran ahead of the enacted records. */
+  readonly body: BodyPredictor;
+  /** The body as last shown before samples ran ahead of the applied records. */
   private frozen: { body: Body; event: number } | undefined;
 
   constructor(
@@ -51,10 +57,36 @@ export class Contact {
     readonly epoch: number,
     readonly knownSinceMs: number,
     private readonly tuning: StreamTuning,
-    private readonly enacted: () => number,
+    private readonly applied: () => number,
   ) {
-    this.motion = new RemoteBody(tuning);
+    this.body = new BodyPredictor(tuning);
     this.outbox = new Outbox(tuning);
+  }
+
+  get name(): string | undefined {
+    return this.presence?.name;
+  }
+
+  get newestSampleMs(): number {
+    return this.frames.at(-1)?.sample.atMs ?? 0;
+  }
+
+  get clockOffsetMs(): number {
+    return this.clock.offsetMs;
+  }
+
+  /** Only our side's mean is known. Theirs is taken to have the same jitter, and whatever queue they report. */
+  get roundTripMs(): number {
+    const { clock, meter, report } = this;
+    const fromJitterMs = Math.min(clock.meanExcessMs, 2 * meter.jitterMs);
+    // A report may rest on one datagram, so what its jitter could explain is no queue.
+    const queueMs = report && report.queueMs > 2 * report.jitterMs + fromJitterMs ? report.queueMs : 0;
+    return clock.quickestRoundTripMs + clock.meanExcessMs + Math.max(fromJitterMs, queueMs);
+  }
+
+  /** One way, with a margin for jitter. */
+  get latencyMs(): number {
+    return this.roundTripMs / 2 + 2 * this.meter.jitterMs;
   }
 
   /** The sender will not go back to an older base, so older ones are kept only for datagrams that were overtaken. */
@@ -92,32 +124,33 @@ export class Contact {
   }
 
   show(frame: Frame, nowMs: number): void {
-    const { newest } = this.motion;
-    if (newest && newest.event <= this.enacted() && frame.event > this.enacted()) {
+    const { newest } = this.body;
+    if (newest && newest.event <= this.applied() && frame.event > this.applied()) {
       const body = this.bodyAt(nowMs);
       this.frozen = body && { body, event: newest.event };
     }
-    this.motion.accept(frame, nowMs - this.clock.offsetMs);
+    this.body.accept(frame, nowMs - this.clock.offsetMs);
     const [head] = frame.sample.parts;
     if (head) this.position = positionOf(head);
     this.region.follow(this.position);
   }
 
   bodyAt(nowMs: number): Body | undefined {
-    return this.motion.at(nowMs - this.clock.offsetMs);
+    return this.body.at(nowMs - this.clock.offsetMs);
   }
 
   /**
-   * S2: an object follows only samples taken after its take, and none that comes after an event which has not been
-   * enacted here, since that event may be its release.
+   * S2: an object follows only samples taken after its grab, and none that comes after an event which has not been
+   * applied here, since that event may be its release.
    */
-  handFor(take: Take, nowMs: number): SupportedHand {
-    const { event = 0, sample } = this.motion.newest ?? {};
-    if (!isCausal(this.tuning) || (event >= take.seq && event <= this.enacted())) {
-      const cuts = sample?.parts[BODY_PARTS.indexOf(take.hand)]?.cuts;
-      return { pose: this.bodyAt(nowMs)?.[take.hand], phase: "live", cuts };
+  handFor(grab: { seq: number; hand: Hand }, nowMs: number): HeldHand {
+    const { event = 0, sample } = this.body.newest ?? {};
+    // Records that are sent only once may be missing for good, so nothing can wait for them.
+    if (this.tuning.traffic.records.reliability === "newest" || (event >= grab.seq && event <= this.applied())) {
+      const teleportCount = sample?.parts[BODY_PARTS.indexOf(grab.hand)]?.teleportCount;
+      return { pose: this.bodyAt(nowMs)?.[grab.hand], phase: "live", teleportCount };
     }
-    if (this.frozen && this.frozen.event >= take.seq) return { pose: this.frozen.body[take.hand], phase: "frozen" };
+    if (this.frozen && this.frozen.event >= grab.seq) return { pose: this.frozen.body[grab.hand], phase: "frozen" };
     return { pose: undefined, phase: "unseen" };
   }
 }

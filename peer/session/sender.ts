@@ -1,203 +1,199 @@
-import { limits } from "../limits.ts";
+import type { RedundantSender } from "../log/redundant-sender.ts";
 import { distance } from "../math.ts";
-import { type Courses, coursesOf } from "../pose/extrapolator.ts";
+import { type Extrapolators, extrapolatorsOf } from "../pose/extrapolator.ts";
 import { encodeFrame, type Frame, SHORT_SEQS } from "../pose/frame-coding.ts";
 import { Region } from "../pose/regions.ts";
 import { isAtRest, type Sample } from "../pose/sample.ts";
-import { PACKET_OVERHEAD_BYTES, type PoseTraffic } from "../pose/traffic.ts";
-import { type Datagram, encodeDatagram, type LinkReport, type Reaching } from "../wire/datagram.ts";
+import type { BodySampler } from "../pose/sampler.ts";
+import { PACKET_OVERHEAD_BYTES, type PoseTraffic, type StreamTuning } from "../pose/traffic.ts";
+import type { Transport } from "../transport/port.ts";
+import type { Channels } from "../wire/channel.ts";
+import { type Datagram, encodeDatagram, type LinkReport } from "../wire/datagram.ts";
 import { FRESH_MS } from "../wire/outbox.ts";
-import type { Attendance, StreamParts } from "./peer-table.ts";
+import type { PeerTable } from "./peer-table.ts";
 import { chooseRelay } from "./relay.ts";
-import type { Contact } from "./remote-peer.ts";
+import type { RemotePeer } from "./remote-peer.ts";
 
 /** A new link talks quickly for this long, so that the clocks agree before anyone can race. */
 const GREETING_MS = 700;
 const GREETING_INTERVAL_MS = 45;
 
-/** A relay's two ids, and a bulletin's flag and length. */
-const ENVELOPE_BYTES = 11;
+interface SenderOptions {
+  tuning: StreamTuning;
+  transport: Pick<Transport, "send" | "sendInOrder">;
+  localNow(): number;
+  clock: { readonly offsetMs: number };
+  log: { readonly latestEvent: number };
+  redundancy: Pick<RedundantSender, "owes" | "owedTo">;
+  channels: Pick<Channels, "intervalMs" | "fill">;
+  own: BodySampler;
+}
 
 /** Decides what is due to each other peer, and sends it as one datagram. */
 export class Sender {
-  /** Those who share an object with this participant, or are about to. */
-  partners: ReadonlySet<string> = new Set();
   /** Everyone within this many metres gets the full rate. */
   nimbus = 0;
-  private reaches: Reaching[] = [];
-  private reachesVersion = 0;
+  private readonly partnerChecks: ((id: string) => boolean)[] = [];
   private readonly region = new Region();
+  private isClosed = false;
 
   constructor(
-    private readonly attendance: Attendance,
-    private readonly parts: StreamParts,
+    private readonly peers: PeerTable,
+    private readonly options: SenderOptions,
   ) {}
 
-  announce(reaches: Reaching[]): void {
-    this.reaches = reaches;
-    this.reachesVersion++;
+  /** A partner shares an object with this participant, or is about to, and gets the highest rate at any distance. */
+  addPartnerCheck(isPartner: (id: string) => boolean): void {
+    this.partnerChecks.push(isPartner);
   }
 
-  trafficTo(contact: Contact): PoseTraffic {
-    if (this.partners.has(contact.id)) return "partner";
-    if (!this.parts.tuning.byDistance) return "near";
-    if (contact.card && contact.card.presence !== "here") return "far";
-    const away = distance(contact.position, this.parts.motion.body.head.position);
-    return away < Math.max(this.nimbus, contact.card?.focus ?? 0) ? "near" : this.region.trafficTo(contact.region);
+  trafficTo({ id, presence, position, region }: RemotePeer): PoseTraffic {
+    for (const isPartner of this.partnerChecks) if (isPartner(id)) return "partner";
+    if (!this.options.tuning.byDistance) return "near";
+    if (presence && presence.state !== "here") return "far";
+    const away = distance(position, this.options.own.body.head.position);
+    return away < Math.max(this.nimbus, presence?.focus ?? 0) ? "near" : this.region.trafficTo(region);
   }
 
-  /** With "poses", nothing else is looked at. With "goodbye", everyone is told. */
+  /** With "poses", only a pose can be the reason for a datagram. With "goodbye", everyone gets a last one. */
   send(occasion: "poses" | "anything" | "goodbye"): void {
-    const { localNow, motion, repeater } = this.parts;
-    const { traffic } = this.parts.tuning;
+    if (this.isClosed) return;
+    this.isClosed = occasion === "goodbye";
+    const { localNow, own, tuning } = this.options;
+    const { traffic } = tuning;
     const nowMs = localNow();
-    const sample = motion.sample(nowMs);
-    this.region.follow(motion.body.head.position);
+    const sample = own.sample(nowMs);
+    this.region.follow(own.body.head.position);
     // What the sample predicts is the same for every receiver, so it is worked out once.
-    const predicted: Partial<Record<PoseTraffic, Courses>> = {};
-    const fresh = (kind: PoseTraffic): Courses => {
-      predicted[kind] ??= coursesOf(sample, [], kind, this.parts.tuning);
+    const predicted: Partial<Record<PoseTraffic, Extrapolators>> = {};
+    const fresh = (kind: PoseTraffic): Extrapolators => {
+      predicted[kind] ??= extrapolatorsOf(sample, [], kind, tuning);
       return predicted[kind];
     };
-    const due: { contact: Contact; kind: PoseTraffic }[] = [];
-    for (const contact of this.attendance.contacts.values()) {
-      if (contact.hasLeft || !this.attendance.isReachable(contact)) continue;
-      const { outbox, clock } = contact;
-      const kind = this.trafficTo(contact);
+    const due: { peer: RemotePeer; kind: PoseTraffic }[] = [];
+    for (const peer of this.peers.known.values()) {
+      if (peer.hasLeft || !this.peers.isReachable(peer)) continue;
+      const { outbox, clock } = peer;
+      const kind = this.trafficTo(peer);
+      peer.patience = traffic[kind].patience;
       const sinceMs = nowMs - outbox.sentMs;
-      const isPresent = this.attendance.isPresent(contact);
+      const isPresent = this.peers.isPresent(peer);
       const isDue =
         occasion === "goodbye" ||
-        (occasion === "anything" && sinceMs >= this.intervalFor(contact, kind, isPresent, nowMs)) ||
+        (occasion === "anything" && sinceMs >= this.intervalFor(peer, isPresent, nowMs)) ||
         (isPresent && outbox.pacer.wants(sample, fresh, kind, clock.quickestRoundTripMs / 2, nowMs, sinceMs));
-      if (isDue) due.push({ contact, kind });
+      if (isDue) due.push({ peer, kind });
     }
     // On a narrow uplink, the last in line waits for all the others.
-    for (const { contact, kind } of due.sort((a, b) => traffic[a.kind].priority - traffic[b.kind].priority)) {
-      const { acknowledged } = contact.outbox;
-      const { reliability } = traffic.records;
-      const owed =
-        reliability === "ordered"
-          ? { updates: [], through: 0 }
-          : repeater.owedTo(contact.id, acknowledged.updates, nowMs);
-      if (reliability === "newest") acknowledged.updates = owed.through;
-      this.post(contact, this.compose(contact, sample, kind, owed, occasion === "goodbye"), sample, kind);
-    }
+    for (const { peer, kind } of due.sort((a, b) => traffic[a.kind].priority - traffic[b.kind].priority))
+      this.post(peer, this.compose(peer, sample, kind, nowMs), sample, kind);
   }
 
   /** The shortest interval asked for by anything, other than a pose, that is waiting to go. */
-  private intervalFor(contact: Contact, kind: PoseTraffic, isPresent: boolean, nowMs: number): number {
-    const { outbox } = contact;
-    const { acknowledged } = outbox;
-    const { traffic } = this.parts.tuning;
-    const isGreeting = this.attendance.listenedMs - Math.max(contact.firstHeardMs, contact.knownSinceMs) < GREETING_MS;
-    if (!isPresent) return isGreeting ? GREETING_INTERVAL_MS : traffic.heartbeat.intervalMs;
-    if (traffic.records.reliability !== "ordered" && this.parts.repeater.owes(acknowledged.updates, nowMs))
+  private intervalFor(peer: RemotePeer, isPresent: boolean, nowMs: number): number {
+    const { outbox } = peer;
+    const { tuning, redundancy, channels } = this.options;
+    const { traffic } = tuning;
+    const isGreeting = this.peers.listenedMs - Math.max(peer.firstHeardMs, peer.knownSinceMs) < GREETING_MS;
+    const idleMs = isGreeting ? GREETING_INTERVAL_MS : traffic.heartbeat.intervalMs;
+    if (!isPresent) return idleMs;
+    if (traffic.records.reliability !== "ordered" && redundancy.owes(outbox.acknowledgedUpdates, nowMs))
       return traffic.records.intervalMs;
-    // Only those who are close enough to race for a grip, or to see a hand stop, are worth hurrying for.
-    const patience = traffic[kind].patience ** 2;
     return Math.min(
-      this.parts.sharedRun()?.intervalFor(contact.id, traffic) ?? Number.POSITIVE_INFINITY,
-      outbox.owesAck ? traffic.acknowledgement.intervalMs : Number.POSITIVE_INFINITY,
-      acknowledged.reaches < this.reachesVersion ? traffic.reaches.intervalMs * patience : Number.POSITIVE_INFINITY,
-      outbox.restSeq === undefined ? Number.POSITIVE_INFINITY : traffic.rest.intervalMs * patience,
-      acknowledged.card < this.attendance.cardVersion ? traffic.card.intervalMs : Number.POSITIVE_INFINITY,
-      this.parts.remarks.after(acknowledged.remarks) ? traffic.remarks.intervalMs : Number.POSITIVE_INFINITY,
-      isGreeting ? GREETING_INTERVAL_MS : traffic.heartbeat.intervalMs,
+      channels.intervalMs(peer),
+      outbox.owesAck ? traffic.acknowledgement.intervalMs : idleMs,
+      // Only those who are close enough to see a hand stop are worth hurrying for.
+      outbox.restSeq === undefined ? idleMs : traffic.rest.intervalMs * peer.patience ** 2,
+      outbox.acknowledgedPresence === this.peers.presence ? idleMs : traffic.presence.intervalMs,
+      idleMs,
     );
   }
 
-  private compose(
-    contact: Contact,
-    sample: Sample,
-    kind: PoseTraffic,
-    { updates, through }: { updates: Uint8Array[]; through: number },
-    goodbye: boolean,
-  ): Datagram {
-    const { attendance } = this;
-    const hint = this.parts.tuning.traffic[kind];
-    const { outbox } = contact;
-    const nowMs = this.parts.localNow();
-    // These do not fit beside a full load of records. Records go first, as they are soon acknowledged.
-    const hasCard = outbox.acknowledged.card < attendance.cardVersion && updates.length === 0;
-    const hasReaches = outbox.acknowledged.reaches < this.reachesVersion && updates.length === 0;
-    const hasRoom = updates.length === 0 && !hasCard && !hasReaches;
-    const remark = hasRoom ? this.parts.remarks.after(outbox.acknowledged.remarks) : undefined;
+  private compose(peer: RemotePeer, sample: Sample, kind: PoseTraffic, nowMs: number): Datagram {
+    const { tuning, redundancy, log, channels } = this.options;
+    const { records, [kind]: poses } = tuning.traffic;
+    const { outbox } = peer;
+    const { updates, through } =
+      records.reliability === "ordered"
+        ? { updates: [], through: 0 }
+        : redundancy.owedTo(peer.id, outbox.acknowledgedUpdates, nowMs);
+    if (records.reliability === "newest") outbox.acknowledgedUpdates = through;
+    // It does not fit beside a full load of records. Records go first, as they are soon acknowledged.
+    const isOwed = outbox.acknowledgedPresence !== this.peers.presence && updates.length === 0;
+    const presence = isOwed ? this.peers.presence : undefined;
     const frame: Frame = {
       seq: outbox.nextSeq,
       sentMs: Math.round(nowMs),
-      ack: attendance.listenedMs - contact.heardMs < FRESH_MS ? contact.newestSeq : undefined,
-      event: this.parts.journal.latestEvent,
+      ack: this.peers.listenedMs - peer.heardMs < FRESH_MS ? peer.newestSeq : undefined,
+      event: log.latestEvent,
       traffic: kind,
       sample,
     };
-    const base = outbox.base(nowMs);
-    const coded = encodeFrame(frame, base);
-    outbox.file(frame, {
-      updates: through,
-      card: hasCard ? attendance.cardVersion : 0,
-      reaches: hasReaches ? this.reachesVersion : 0,
-      remarks: remark?.number ?? 0,
-    });
     if (!isAtRest(sample)) outbox.restSeq = undefined;
     else if (outbox.pacer.isNews(sample)) outbox.restSeq = frame.seq;
-    const isAwaited =
-      updates.length > 0
-        ? this.parts.tuning.traffic.records.reliability === "reliable"
-        : hasCard || remark !== undefined || ((hasReaches || outbox.restSeq !== undefined) && hint.patience === 1);
-    // What goes in order will arrive, so it needs no word back.
-    if (hint.reliability === "ordered") outbox.acknowledge(frame.seq % SHORT_SEQS);
-    return {
-      epochs: base ? undefined : { own: contact.epoch, theirs: contact.theirEpoch },
-      report: this.reportFor(contact, nowMs),
-      card: hasCard ? attendance.card : undefined,
-      reaches: hasReaches ? this.reaches : undefined,
-      remark,
+    const base = outbox.base(nowMs);
+    const datagram: Datagram = {
+      epochs: base ? undefined : { own: peer.epoch, theirs: peer.theirEpoch },
+      report: this.reportFor(peer, nowMs),
+      presence,
       updates,
-      wantsAck: isAwaited && hint.reliability !== "ordered",
-      goodbye,
-      frame: coded,
+      sections: [],
+      wantsAck:
+        updates.length > 0
+          ? records.reliability === "reliable"
+          : isOwed || (outbox.restSeq !== undefined && poses.patience === 1),
+      goodbye: this.isClosed,
+      frame: encodeFrame(frame, base),
     };
+    const onAcks = [
+      (): void => {
+        outbox.acknowledgedUpdates = Math.max(outbox.acknowledgedUpdates, through);
+        if (presence) outbox.acknowledgedPresence = presence;
+      },
+    ];
+    channels.fill(peer, datagram, onAcks);
+    outbox.file(frame, onAcks);
+    // What goes in order will arrive, so it needs no word back.
+    if (poses.reliability === "ordered") {
+      outbox.acknowledge(frame.seq % SHORT_SEQS);
+      datagram.wantsAck = false;
+    }
+    return datagram;
   }
 
   private reportFor(
-    { clock: { leastLag }, meter, outbox, firstHeardMs }: Contact,
+    { clock: { leastLag }, meter, outbox, firstHeardMs }: RemotePeer,
     nowMs: number,
   ): LinkReport | undefined {
-    const isGreeting = this.attendance.listenedMs - firstHeardMs < GREETING_MS;
-    if (
-      leastLag === undefined ||
-      (!isGreeting && nowMs - outbox.reportedMs < this.parts.tuning.traffic.report.intervalMs)
-    )
+    const { tuning, clock } = this.options;
+    const isGreeting = this.peers.listenedMs - firstHeardMs < GREETING_MS;
+    if (leastLag === undefined || (!isGreeting && nowMs - outbox.reportedMs < tuning.traffic.report.intervalMs))
       return undefined;
     outbox.reportedMs = nowMs;
-    const roomOffsetMs = this.parts.clock.offsetMs;
     return {
       leastLag,
-      roomOffsetMs,
+      roomOffsetMs: clock.offsetMs,
       queueMs: meter.takeQueueMs(),
       jitterMs: meter.jitterMs,
       lossPercent: 100 * meter.loss,
     };
   }
 
-  private post(contact: Contact, datagram: Datagram, sample: Sample, kind: PoseTraffic): void {
-    const { self, transport, localNow } = this.parts;
-    const { traffic } = this.parts.tuning;
-    const { outbox } = contact;
+  private post(peer: RemotePeer, datagram: Datagram, sample: Sample, kind: PoseTraffic): void {
+    const { transport, localNow, tuning } = this.options;
+    const { traffic } = tuning;
+    const { self, known, listenedMs } = this.peers;
+    const { outbox } = peer;
     const nowMs = localNow();
-    datagram.bulletin = this.parts
-      .sharedRun()
-      ?.write(contact.id, limits.datagramBytes - ENVELOPE_BYTES - encodeDatagram(datagram).length);
-    const relay = chooseRelay(self, contact, this.attendance.contacts, this.attendance.listenedMs);
-    const bytes = encodeDatagram(relay ? { ...datagram, relay: { origin: self, destination: contact.id } } : datagram);
-    transport[traffic[kind].reliability === "ordered" ? "sendInOrder" : "send"](relay?.id ?? contact.id, bytes);
+    const relay = chooseRelay(self, peer, known, listenedMs);
+    const bytes = encodeDatagram(relay ? { ...datagram, relay: { origin: self, destination: peer.id } } : datagram);
+    transport[traffic[kind].reliability === "ordered" ? "sendInOrder" : "send"](relay?.id ?? peer.id, bytes);
     // Our own link is still tried now and then, or nobody would learn that it had come back.
     if (relay && nowMs - outbox.probedMs >= traffic.heartbeat.intervalMs) {
       outbox.probedMs = nowMs;
-      transport.send(contact.id, encodeDatagram(datagram));
+      transport.send(peer.id, encodeDatagram(datagram));
     }
-    contact.isRelayed = relay !== undefined;
+    peer.isRelayed = relay !== undefined;
     outbox.sentMs = nowMs;
     outbox.owesAck = false;
     outbox.rate.add(bytes.length + PACKET_OVERHEAD_BYTES, nowMs);

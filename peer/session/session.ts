@@ -1,51 +1,110 @@
-import * as Y from "yjs";
-import type { PeerEvents } from "../../assembly/api.ts";
-import type { PeerOptions } from "../../assembly/peer-options.ts";
-import { Remarks } from "../../modules/chat.ts";
 import { limits } from "../limits.ts";
-import { Repeater } from "../log/redundant-sender.ts";
-import { DEFAULT_TUNING, isCausal } from "../pose/traffic.ts";
-import { Attendance, type StreamParts } from "./peer-table.ts";
+import type { RecordLog } from "../log/record-log.ts";
+import type { RedundantSender } from "../log/redundant-sender.ts";
+import { EYE_HEIGHT, UNTURNED } from "../math.ts";
+import { BodySampler } from "../pose/sampler.ts";
+import type { StreamTuning } from "../pose/traffic.ts";
+import { checkedBody } from "../pose/validation.ts";
+import type { Transport } from "../transport/port.ts";
+import { type Body, HANDS, type Hand, type LinkView } from "../types.ts";
+import { Channels } from "../wire/channel.ts";
+import { linksOf } from "./link-status.ts";
+import { PeerTable } from "./peer-table.ts";
+import { Receiver } from "./receiver.ts";
+import type { RemotePeer } from "./remote-peer.ts";
+import type { RoomClock } from "./room-clock.ts";
 import { Sender } from "./sender.ts";
 
-type Inside = Pick<StreamParts, "self" | "localNow" | "clock" | "journal" | "motion" | "sharedRun" | "dropped"> & {
-  doc: Y.Doc;
-  onChat: PeerEvents["chat"];
-  /** Records have been enacted that the document will never have. */
-  onUngated(update: Uint8Array): void;
-};
+const AWAY_LETS_GO_MS = 10_000;
 
-/** Wires up all that a peer says and hears in datagrams. Nothing reaches the network until `open`. */
-export function wireStreams({ transport, name, person, invisible, probe, ...options }: PeerOptions, inside: Inside) {
-  const { self, doc, journal, localNow, dropped } = inside;
-  const tuning = { ...DEFAULT_TUNING, ...options.tuning };
-  const repeater = new Repeater(doc, self);
-  const remarks = new Remarks(self, localNow, (peer, text) => {
-    const { card } = attendance.contacts.get(peer) ?? attendance;
-    inside.onChat({ peer, name: card?.name ?? "Someone", text });
-  });
-  const takeUpdate = (update: Uint8Array): boolean => {
-    if (isCausal(tuning)) return repeater.apply(update);
-    const isSound = journal.readUngated(update);
-    if (isSound) inside.onUngated(update);
-    return isSound;
-  };
-  const parts = { ...inside, transport, repeater, remarks, tuning, takeUpdate, sampled: probe?.sampled };
-  const attendance: Attendance = new Attendance(parts, {
-    name,
-    person: person ?? self,
-    presence: invisible ? "invisible" : "here",
-    // Until it says where it is, nobody is far from it.
-    focus: limits.coordinateMetres,
-    hears: [],
-    hearsForwarded: [],
-  });
-  const open = (): void =>
-    transport.open(self, isCausal(tuning) ? doc : new Y.Doc(), {
-      linked: (peer) => attendance.link(peer),
-      unlinked: (peer) => attendance.unlink(peer),
-      datagram: (from, bytes, isForwarded = false) => attendance.receive(from, bytes, isForwarded),
-      dropped,
-    });
-  return { attendance, sender: new Sender(attendance, parts), remarks, repeater, open };
+export interface SessionOptions {
+  self: string;
+  name: string;
+  person: string;
+  isInvisible: boolean;
+  tuning: StreamTuning;
+  transport: Pick<Transport, "send" | "sendInOrder">;
+  localNow(): number;
+  clock: RoomClock;
+  log: Pick<RecordLog, "appliedOf" | "latestEvent">;
+  redundancy: Pick<RedundantSender, "owes" | "owedTo">;
+  /** Returns false if it is malformed. */
+  takeUpdate(update: Uint8Array): boolean;
+  /** The newest datagram so far has come from this peer. */
+  onHeard(peer: RemotePeer): void;
+  dropped(cause: string): void;
+}
+
+/** This participant and the others, as their datagrams show them. */
+export class Session {
+  readonly channels = new Channels();
+  readonly own = new BodySampler({ head: { position: [0, EYE_HEIGHT, 0], orientation: UNTURNED } });
+  readonly peers: PeerTable;
+  readonly sender: Sender;
+  readonly receiver: Receiver;
+  hasTracked = false;
+  private focus = 0;
+  private awaySinceMs: number | undefined;
+  private readonly holdChecks: ((hand: Hand) => boolean)[] = [];
+  private readonly localNow: () => number;
+
+  constructor(options: SessionOptions) {
+    const { name, person, isInvisible, localNow } = options;
+    const { channels, own } = this;
+    this.localNow = localNow;
+    this.peers = new PeerTable(
+      { ...options, channels },
+      // Until it says where it is, nobody is far from it.
+      { name, person, state: isInvisible ? "invisible" : "here", focus: limits.coordinateMetres },
+    );
+    this.sender = new Sender(this.peers, { ...options, channels, own });
+    this.receiver = new Receiver(this.peers, { ...options, channels });
+  }
+
+  get isAway(): boolean {
+    return this.awaySinceMs !== undefined;
+  }
+
+  /** Whatever the hands hold should be let go. */
+  get isLongAway(): boolean {
+    return this.localNow() - (this.awaySinceMs ?? Number.POSITIVE_INFINITY) >= AWAY_LETS_GO_MS;
+  }
+
+  /** Each module that lets hands hold things says which are full. */
+  addHoldCheck(isHolding: (hand: Hand) => boolean): void {
+    this.holdChecks.push(isHolding);
+  }
+
+  isHolding(hand: Hand): boolean {
+    return this.holdChecks.some((check) => check(hand));
+  }
+
+  track(body: Body, ageMs: number): void {
+    if (typeof ageMs !== "number" || !(Math.abs(ageMs) <= limits.poseAgeMs))
+      throw new RangeError(`track: ageMs must be a number from -${limits.poseAgeMs} to ${limits.poseAgeMs}`);
+    const copy = checkedBody(body);
+    // A hand that loses tracking stays where it was, with what it holds.
+    for (const hand of HANDS) if (!copy[hand] && this.isHolding(hand)) copy[hand] = this.own.body[hand];
+    this.own.track(copy, this.localNow(), ageMs);
+    if (!this.hasTracked) this.peers.changePresence({ focus: this.focus });
+    this.hasTracked = true;
+  }
+
+  setAway(isAway: boolean): void {
+    if (Boolean(isAway) === this.isAway) return;
+    this.awaySinceMs = isAway ? this.localNow() : undefined;
+    if (this.peers.presence.state !== "invisible") this.peers.changePresence({ state: isAway ? "away" : "here" });
+  }
+
+  setAura({ focus = this.focus, nimbus = this.sender.nimbus }: { focus?: number; nimbus?: number }): void {
+    if (![focus, nimbus].every((metres) => typeof metres === "number" && metres >= 0))
+      throw new RangeError("focus and nimbus are distances, from 0 up");
+    this.focus = Math.min(focus, limits.coordinateMetres);
+    if (this.hasTracked) this.peers.changePresence({ focus: this.focus });
+    this.sender.nimbus = nimbus;
+  }
+
+  links(): LinkView[] {
+    return linksOf(this.peers, (peer) => this.sender.trafficTo(peer), this.localNow());
+  }
 }

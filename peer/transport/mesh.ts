@@ -1,11 +1,10 @@
 import type { Doc } from "yjs";
-import type { Detours } from "../../modules/emulation/link-conditioner.ts";
 import type { Host } from "../host.ts";
 import { limits } from "../limits.ts";
 import { DocumentSync } from "./document-sync.ts";
 import { FORGET_MS, Neighbour } from "./neighbour.ts";
 import { hasServer } from "./obstacles.ts";
-import type { Transport, TransportEvents } from "./port.ts";
+import type { LinkConditioners, Transport, TransportEvents } from "./port.ts";
 import type { RoomKeys } from "./room-keys.ts";
 import { ANNOUNCE_MS, SignallingClient } from "./signalling.ts";
 import type { SignallingMessage } from "./signalling-frames.ts";
@@ -28,7 +27,7 @@ export interface MeshOptions {
   /** Whether this peer takes part in voice. */
   hasVoice?(): boolean;
   /** Impairs the link to a peer, on every route. */
-  detoursTo?(peer: string): Detours;
+  conditionersFor?(peer: string): LinkConditioners;
 }
 
 interface Opened {
@@ -104,6 +103,11 @@ export class Mesh implements Transport {
       hasOlderPeer: this.#hasHeardOf("older version"),
       links: Array.from(this.#neighbours.values(), ({ status }) => status),
     };
+  }
+
+  /** Whether any other peer's copy of the document has arrived. */
+  get hasSynced(): boolean {
+    return this.#opened?.sync.hasSynced ?? false;
   }
 
   /** Calls `listener` on each change, until the returned function is called. */
@@ -236,12 +240,12 @@ export class Mesh implements Transport {
         return undefined;
       }
     }
-    const { sockets, detoursTo } = this.#options;
+    const { sockets, conditionersFor } = this.#options;
     const neighbour = new Neighbour(
       {
         ...{ id, sockets, sync, events },
         remoteId: peer,
-        detours: detoursTo?.(peer) ?? {},
+        conditioners: conditionersFor?.(peer) ?? {},
         now: this.#now,
         nextNumber: () => ++this.#numbers,
         ice: this.#ice,

@@ -1,8 +1,7 @@
-import type { Detours } from "../../modules/emulation/link-conditioner.ts";
 import { Dialler } from "./dialler.ts";
 import type { DocumentSync } from "./document-sync.ts";
 import { ForwardedLink } from "./forwarded-link.ts";
-import type { TransportEvents } from "./port.ts";
+import type { LinkConditioners, TransportEvents } from "./port.ts";
 import { ANNOUNCE_MS, QUIET_MS, type SignallingClient } from "./signalling.ts";
 import type { IceSettings, Sockets } from "./sockets.ts";
 import type { LinkState, LinkStatus } from "./status.ts";
@@ -24,7 +23,7 @@ export interface NeighbourOptions {
   sockets: Sockets;
   sync: DocumentSync;
   events: TransportEvents;
-  detours: Detours;
+  conditioners: LinkConditioners;
   now(): number;
   /** Higher on each call, for the life of this peer. */
   nextNumber(): number;
@@ -123,9 +122,9 @@ export class Neighbour {
   }
 
   sendDatagram(bytes: Uint8Array): void {
-    const { detours } = this.#options;
+    const { conditioners } = this.#options;
     this.#sentMs = this.#options.now();
-    if (detours.out) detours.out.datagram(bytes.length, () => this.#routeDatagram(bytes));
+    if (conditioners.out) conditioners.out.datagram(bytes.length, () => this.#routeDatagram(bytes));
     else this.#routeDatagram(bytes);
   }
 
@@ -153,7 +152,7 @@ export class Neighbour {
 
   /** Calls back once all that was sent has been handed to a socket. */
   leave(done: () => void): void {
-    this.#behindDetour("out", 0, () => {
+    this.#behindConditioner("out", 0, () => {
       this.#forwarded.flush();
       this.dialler.leave();
       done();
@@ -205,27 +204,27 @@ export class Neighbour {
   }
 
   #sendMessage(message: Uint8Array): void {
-    this.#behindDetour("out", message.length, () => {
+    this.#behindConditioner("out", message.length, () => {
       if (this.#route === "server") this.#forwarded.sendMessage(message);
       else this.dialler.link?.sendMessage(message);
     });
   }
 
   #takeDatagram(bytes: Uint8Array, isForwarded: boolean): void {
-    const { remoteId, events, detours } = this.#options;
+    const { remoteId, events, conditioners } = this.#options;
     if (bytes.length === 1 && bytes[0] === KEEPALIVE[0]) return;
-    if (!detours.in) events.datagram(remoteId, bytes, isForwarded);
-    else detours.in.datagram(bytes.length, () => events.datagram(remoteId, bytes, isForwarded));
+    if (!conditioners.in) events.datagram(remoteId, bytes, isForwarded);
+    else conditioners.in.datagram(bytes.length, () => events.datagram(remoteId, bytes, isForwarded));
   }
 
   #takeMessage(message: Uint8Array, isForwarded: boolean): void {
     const { remoteId, sync } = this.#options;
-    this.#behindDetour("in", message.length, () => sync.receive(remoteId, message, isForwarded));
+    this.#behindConditioner("in", message.length, () => sync.receive(remoteId, message, isForwarded));
   }
 
-  #behindDetour(direction: keyof Detours, bytes: number, deliver: () => void): void {
-    const detour = this.#options.detours[direction];
-    if (detour) detour.reliable(bytes, deliver);
+  #behindConditioner(direction: keyof LinkConditioners, bytes: number, deliver: () => void): void {
+    const conditioner = this.#options.conditioners[direction];
+    if (conditioner) conditioner.reliable(bytes, deliver);
     else deliver();
   }
 }

@@ -12,6 +12,14 @@ export interface TransportEvents {
   documentSent?(bytes: number): void;
 }
 
+/** Stands in the way of one direction of a link, to delay or lose what passes. */
+export interface LinkConditioner {
+  datagram(bytes: number, deliver: () => void): void;
+  reliable(bytes: number, deliver: () => void): void;
+}
+
+export type LinkConditioners = Partial<Record<"out" | "in", LinkConditioner>>;
+
 /** All that a peer needs of a network: a document kept in step, and datagrams to each other peer. */
 export interface Transport {
   /** `id` is this peer's id, eight hexadecimal digits. Other peers are named by theirs. */

@@ -1,6 +1,3 @@
-import { type Budget, Inbox } from "../../modules/emulation/inbox.ts";
-import { Detour, type Impairment } from "../../modules/emulation/link-conditioner.ts";
-import { RealTimeline } from "../../modules/emulation/real-timeline.ts";
 import type { Wrtc } from "./connection.ts";
 import { requireRoomCode } from "./link.ts";
 import { Mesh, type MeshOptions } from "./mesh.ts";
@@ -10,16 +7,12 @@ import { deriveRoomKeys } from "./room-keys.ts";
 import type { DirectLinkOptions, Socket } from "./sockets.ts";
 import type { VoiceListener } from "./voice-line.ts";
 
-export interface WebRtcOptions extends Pick<MeshOptions, "signalling" | "iceServers"> {
+export interface WebRtcOptions extends Pick<MeshOptions, "signalling" | "iceServers" | "conditionersFor"> {
   code: string;
   /** Needed in Node. */
   wrtc?: Wrtc;
   /** Needed in Node 20, which has no WebSocket of its own. */
   openSocket?: (url: string) => Socket;
-  /** Applies to the document and datagrams, and not to voice. */
-  impairment?: Impairment;
-  /** Slows the taking in of what impaired links deliver. */
-  budget?: Budget;
 }
 
 export type WebRtcTransport = Mesh & {
@@ -31,8 +24,7 @@ export type WebRtcTransport = Mesh & {
 export function createWebRtcTransport(options: WebRtcOptions): WebRtcTransport {
   const code = requireRoomCode(options.code);
   checkEnvironment(options);
-  const { signalling, iceServers, impairment, budget, wrtc, openSocket = (url) => new WebSocket(url) } = options;
-  const inbox = budget && new Inbox(new RealTimeline(), budget);
+  const { signalling, iceServers, conditionersFor, wrtc, openSocket = (url) => new WebSocket(url) } = options;
   let voiceListener: VoiceListener | undefined;
 
   function openLink(link: DirectLinkOptions): PeerLink | undefined {
@@ -47,12 +39,7 @@ export function createWebRtcTransport(options: WebRtcOptions): WebRtcTransport {
     sockets: { openSocket, openLink },
     keys: deriveRoomKeys(code),
     hasVoice: () => voiceListener !== undefined,
-    detoursTo:
-      impairment &&
-      ((peer) => ({
-        out: new Detour(() => impairment(peer, "out")),
-        in: new Detour(() => impairment(peer, "in"), inbox),
-      })),
+    conditionersFor,
   });
   return Object.assign(mesh, {
     carryVoice(listener: VoiceListener): void {

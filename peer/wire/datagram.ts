@@ -1,21 +1,25 @@
 import * as decoding from "lib0/decoding";
 import * as encoding from "lib0/encoding";
-import { HANDS, type Hand } from "../../assembly/api.ts";
-import type { Remark } from "../../modules/chat.ts";
 import { limits } from "../limits.ts";
 import { peerIdOf } from "../peer-id.ts";
-import { insist, readList, readWhole, writeList } from "./fields.ts";
+import type { LinkQuality } from "../pose/pacer.ts";
+import { insist, readInteger, readList, readText, writeList } from "./fields.ts";
 
 export const PROTOCOL_VERSION = 2;
+/** In place of the version, which is never 0: the datagram is one channel's, and has nothing else in it. */
+const BARE = 0;
+const BARE_HEADER_BYTES = 3;
+/** The version, the flags, a relay's ids, the epochs, a report and the lists' lengths, all at their longest. */
+const MOST_HEADER_BYTES = 64;
+/** A section's channel and length. */
+export const SECTION_HEADER_BYTES = 4;
 
 /** Who a peer is, and whom it hears. */
-export interface Card {
+export interface Presence {
   name: string;
   /** Stays the same when a tab reloads, unlike the peer id. */
   person: string;
-  presence: "here" | "away" | "invisible";
-  pointing?: Hand;
-  isRecording?: boolean;
+  state: "here" | "away" | "invisible";
   /** Within this many metres it wants everyone at the full rate. */
   focus: number;
   /** Peers whose datagrams reach this one directly. */
@@ -30,22 +34,18 @@ export interface Epochs {
   theirs: number;
 }
 
-/** A grip that an empty hand is closing in on. */
-export interface Reaching {
-  hand: Hand;
-  entity: string;
-  grip: number;
-}
-
 /** What the sender has measured of the receiver's datagrams, and its room clock. */
-export interface LinkReport {
+export interface LinkReport extends LinkQuality {
   /** See `ClockLink`. */
   leastLag: number;
   /** The sender's room clock less its local one. */
   roomOffsetMs: number;
-  queueMs: number;
-  jitterMs: number;
-  lossPercent: number;
+}
+
+/** What one channel has put in a datagram. A peer skips those of channels that it does not have. */
+export interface Section {
+  channel: number;
+  bytes: Uint8Array;
 }
 
 export interface Datagram {
@@ -54,12 +54,9 @@ export interface Datagram {
   /** With each frame that has no base. One that has is of the same epochs as its base. */
   epochs?: Epochs;
   report?: LinkReport;
-  card?: Card;
-  reaches?: Reaching[];
-  remark?: Remark;
-  /** See `Bulletin`. */
-  bulletin?: Uint8Array;
+  presence?: Presence;
   updates: Uint8Array[];
+  sections: Section[];
   /** It holds something that will be repeated until it is acknowledged. */
   wantsAck: boolean;
   goodbye: boolean;
@@ -67,85 +64,54 @@ export interface Datagram {
   frame: Uint8Array;
 }
 
-const PRESENCES = ["here", "away", "invisible"] as const;
-const HAS = {
-  relay: 1,
-  report: 2,
-  card: 4,
-  reaches: 8,
-  updates: 16,
-  wantsAck: 32,
-  goodbye: 64,
-  remark: 128,
-  bulletin: 256,
-  epochs: 512,
-} as const;
-export const POINTINGS = [undefined, ...HANDS];
-const RECORDING = 16;
+const STATES = ["here", "away", "invisible"] as const;
+const HAS = { relay: 1, report: 2, presence: 4, sections: 8, updates: 16, wantsAck: 32, epochs: 64, goodbye: 128 };
 
 export class DatagramError extends Error {}
 
 const writePeer = (out: encoding.Encoder, peer: string): void => encoding.writeUint32(out, Number.parseInt(peer, 16));
 const readPeer = (input: decoding.Decoder): string => peerIdOf(decoding.readUint32(input));
 
-function writeReach(out: encoding.Encoder, { hand, entity, grip }: Reaching): void {
-  encoding.writeUint8(out, 2 * grip + HANDS.indexOf(hand));
-  encoding.writeVarString(out, entity);
-}
-
-function writeRemark(out: encoding.Encoder, remark: Remark): void {
-  encoding.writeVarUint(out, 2 * remark.number + Number("mark" in remark));
-  if ("text" in remark) encoding.writeVarString(out, remark.text);
-  else for (const metres of remark.mark) encoding.writeVarInt(out, Math.round(1000 * metres));
-}
-
-export function encodeDatagram({
-  relay,
-  epochs,
-  report,
-  card,
-  reaches,
-  remark,
-  bulletin,
-  updates,
-  wantsAck,
-  goodbye,
-  frame,
-}: Datagram): Uint8Array {
-  const sections =
+export function encodeDatagram(datagram: Datagram): Uint8Array {
+  const { relay, epochs, report, presence, updates, sections, wantsAck, goodbye, frame } = datagram;
+  const flags =
     (relay ? HAS.relay : 0) |
     (epochs ? HAS.epochs : 0) |
     (report ? HAS.report : 0) |
-    (card ? HAS.card : 0) |
-    (reaches ? HAS.reaches : 0) |
-    (remark ? HAS.remark : 0) |
-    (bulletin ? HAS.bulletin : 0) |
+    (presence ? HAS.presence : 0) |
+    (sections.length > 0 ? HAS.sections : 0) |
     (updates.length > 0 ? HAS.updates : 0);
   const out = encoding.createEncoder();
   encoding.writeUint8(out, PROTOCOL_VERSION);
-  encoding.writeVarUint(out, sections | (wantsAck ? HAS.wantsAck : 0) | (goodbye ? HAS.goodbye : 0));
+  encoding.writeVarUint(out, flags | (wantsAck ? HAS.wantsAck : 0) | (goodbye ? HAS.goodbye : 0));
   if (relay) for (const peer of [relay.origin, relay.destination]) writePeer(out, peer);
   if (epochs) for (const epoch of [epochs.own, epochs.theirs]) encoding.writeVarUint(out, epoch);
-  if (report) {
-    for (const value of [report.leastLag, report.roomOffsetMs]) encoding.writeVarInt(out, Math.round(value));
-    for (const value of [report.queueMs, report.jitterMs, report.lossPercent]) {
-      encoding.writeVarUint(out, Math.round(value));
-    }
-  }
-  if (card) {
-    encoding.writeVarString(out, card.name);
-    encoding.writeVarString(out, card.person);
-    const bearing = PRESENCES.indexOf(card.presence) + 4 * POINTINGS.indexOf(card.pointing);
-    encoding.writeUint8(out, bearing + (card.isRecording ? RECORDING : 0));
-    encoding.writeVarUint(out, Math.ceil(card.focus));
-    for (const peers of [card.hears, card.hearsForwarded]) writeList(out, peers, writePeer);
-  }
-  if (reaches) writeList(out, reaches, writeReach);
-  if (remark) writeRemark(out, remark);
-  if (bulletin) encoding.writeVarUint8Array(out, bulletin);
+  if (report) writeReport(out, report);
+  if (presence) writePresence(out, presence);
+  if (sections.length > 0) writeList(out, sections, writeSection);
   if (updates.length > 0) writeList(out, updates, encoding.writeVarUint8Array);
   encoding.writeUint8Array(out, frame);
   return encoding.toUint8Array(out);
+}
+
+/** How many bytes of sections can be added for certain. */
+export function roomIn({ presence, updates, frame }: Datagram): number {
+  const presenceBytes = presence ? encoding.encode((out) => writePresence(out, presence)).length : 0;
+  const updateBytes = updates.reduce((sum, { length }) => sum + length + 2, 0);
+  return limits.datagramBytes - MOST_HEADER_BYTES - presenceBytes - updateBytes - frame.length;
+}
+
+export function encodeBare({ channel, bytes }: Section): Uint8Array {
+  const out = new Uint8Array(BARE_HEADER_BYTES + bytes.length);
+  out.set([BARE, channel & 0xff, channel >> 8]);
+  out.set(bytes, BARE_HEADER_BYTES);
+  return out;
+}
+
+/** Undefined for any other datagram. */
+export function decodeBare(bytes: Uint8Array): Section | undefined {
+  if (bytes[0] !== BARE || bytes.length < BARE_HEADER_BYTES) return undefined;
+  return { channel: (bytes[1] ?? 0) | ((bytes[2] ?? 0) << 8), bytes: bytes.subarray(BARE_HEADER_BYTES) };
 }
 
 /** Throws a `DatagramError` whose message is the cause, and nothing else, whatever the bytes. */
@@ -161,27 +127,37 @@ export function decodeDatagram(bytes: Uint8Array): Datagram {
   }
 }
 
-function readText(input: decoding.Decoder, most: number): string {
-  const text = decoding.readVarString(input);
-  return insist([...text].length <= most && text);
-}
-
 function readDatagram(input: decoding.Decoder): Datagram {
   insist(decoding.readUint8(input) === PROTOCOL_VERSION);
-  const flags = readWhole(input, 2 * HAS.epochs - 1);
+  const flags = readInteger(input, 2 * HAS.goodbye - 1);
   return {
     relay: flags & HAS.relay ? { origin: readPeer(input), destination: readPeer(input) } : undefined,
-    epochs: flags & HAS.epochs ? { own: readWhole(input), theirs: readWhole(input) } : undefined,
+    epochs: flags & HAS.epochs ? { own: readInteger(input), theirs: readInteger(input) } : undefined,
     report: flags & HAS.report ? readReport(input) : undefined,
-    card: flags & HAS.card ? readCard(input) : undefined,
-    reaches: flags & HAS.reaches ? readList(input, HANDS.length, readReach) : undefined,
-    remark: flags & HAS.remark ? readRemark(input) : undefined,
-    bulletin: flags & HAS.bulletin ? decoding.readVarUint8Array(input) : undefined,
+    presence: flags & HAS.presence ? readPresence(input) : undefined,
+    sections: flags & HAS.sections ? readList(input, limits.datagramBytes, readSection) : [],
     updates: flags & HAS.updates ? readList(input, limits.datagramBytes, decoding.readVarUint8Array) : [],
     wantsAck: Boolean(flags & HAS.wantsAck),
     goodbye: Boolean(flags & HAS.goodbye),
     frame: insist(input.pos < input.arr.length && input.arr.slice(input.pos)),
   };
+}
+
+function writeSection(out: encoding.Encoder, { channel, bytes }: Section): void {
+  encoding.writeUint16(out, channel);
+  encoding.writeVarUint8Array(out, bytes);
+}
+
+/** Its bytes are a copy, so that its channel cannot read past them. */
+const readSection = (input: decoding.Decoder): Section => ({
+  channel: decoding.readUint16(input),
+  bytes: decoding.readVarUint8Array(input).slice(),
+});
+
+function writeReport(out: encoding.Encoder, report: LinkReport): void {
+  for (const value of [report.leastLag, report.roomOffsetMs]) encoding.writeVarInt(out, Math.round(value));
+  for (const value of [report.queueMs, report.jitterMs, report.lossPercent])
+    encoding.writeVarUint(out, Math.round(value));
 }
 
 /** Small enough that a clock which is set by it can still stamp a record. */
@@ -190,45 +166,27 @@ function readOffset(input: decoding.Decoder): number {
   return insist(Math.abs(ms) <= 2 * limits.roomMs && ms);
 }
 
-function readReport(input: decoding.Decoder): LinkReport {
-  return {
-    leastLag: readOffset(input),
-    roomOffsetMs: readOffset(input),
-    queueMs: readWhole(input),
-    jitterMs: readWhole(input),
-    lossPercent: readWhole(input, 100),
-  };
+const readReport = (input: decoding.Decoder): LinkReport => ({
+  leastLag: readOffset(input),
+  roomOffsetMs: readOffset(input),
+  queueMs: readInteger(input),
+  jitterMs: readInteger(input),
+  lossPercent: readInteger(input, 100),
+});
+
+function writePresence(out: encoding.Encoder, { name, person, state, focus, hears, hearsForwarded }: Presence): void {
+  encoding.writeVarString(out, name);
+  encoding.writeVarString(out, person);
+  encoding.writeUint8(out, STATES.indexOf(state));
+  encoding.writeVarUint(out, Math.ceil(focus));
+  for (const peers of [hears, hearsForwarded]) writeList(out, peers, writePeer);
 }
 
-function readBearing(input: decoding.Decoder): Pick<Card, "presence" | "pointing" | "isRecording"> {
-  const all = readWhole(input, 2 * RECORDING - 1);
-  const both = all % RECORDING;
-  insist(both < 4 * POINTINGS.length);
-  const isRecording = all >= RECORDING || undefined;
-  return { presence: insist(PRESENCES[both % 4]), pointing: POINTINGS[both >> 2], isRecording };
-}
-
-function readRemark(input: decoding.Decoder): Remark {
-  const both = readWhole(input);
-  const number = Math.floor(both / 2);
-  if (both % 2 === 0) return { number, text: readText(input, limits.chatLength) };
-  const metres = (): number => {
-    const value = decoding.readVarInt(input) / 1000;
-    return insist(Math.abs(value) <= limits.coordinateMetres && value);
-  };
-  return { number, mark: [metres(), metres(), metres()] };
-}
-
-const readCard = (input: decoding.Decoder): Card => ({
+const readPresence = (input: decoding.Decoder): Presence => ({
   name: readText(input, limits.nameLength),
   person: readText(input, limits.idLength),
-  ...readBearing(input),
-  focus: readWhole(input, limits.coordinateMetres),
+  state: insist(STATES[readInteger(input)]),
+  focus: readInteger(input, limits.coordinateMetres),
   hears: readList(input, limits.peers, readPeer),
   hearsForwarded: readList(input, limits.peers, readPeer),
 });
-
-function readReach(input: decoding.Decoder): Reaching {
-  const both = readWhole(input, 2 * limits.grips - 1);
-  return { hand: insist(HANDS[both % 2]), grip: both >> 1, entity: readText(input, 2 * limits.idLength) };
-}

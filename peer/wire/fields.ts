@@ -13,10 +13,27 @@ export function insist<T>(value: T | undefined | false): T {
   return value;
 }
 
-export function readWhole(input: decoding.Decoder, most = 2 ** 47): number {
+export function readInteger(input: decoding.Decoder, most = 2 ** 47): number {
   const value = decoding.readVarUint(input);
   return insist(value <= most && value);
 }
 
 export const readList = <T>(input: decoding.Decoder, most: number, read: (input: decoding.Decoder) => T): T[] =>
-  Array.from({ length: readWhole(input, most) }, () => read(input));
+  Array.from({ length: readInteger(input, most) }, () => read(input));
+
+/** `most` is in characters. */
+export function readText(input: decoding.Decoder, most: number): string {
+  const text = decoding.readVarString(input);
+  return insist([...text].length <= most && text);
+}
+
+/** Undefined unless `read` takes all of the bytes, and does not throw. */
+export function tryDecode<T>(bytes: Uint8Array, read: (input: decoding.Decoder) => T): T | undefined {
+  try {
+    const input = decoding.createDecoder(bytes);
+    const value = read(input);
+    return input.pos === bytes.length ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,6 +1,7 @@
 import { type Frame, SHORT_SEQS } from "../pose/frame-coding.ts";
 import { Pacer } from "../pose/pacer.ts";
 import type { StreamTuning } from "../pose/traffic.ts";
+import type { Presence } from "./datagram.ts";
 import { RateMeter } from "./meter.ts";
 
 /** The most frames that a receiver keeps, for differences to be taken from. */
@@ -12,19 +13,13 @@ export const FRESH_MS = 2_000;
 
 const NEVER = Number.NEGATIVE_INFINITY;
 
-/** How far a datagram brings the receiver in each thing that is repeated until it is acknowledged. */
-export interface Receipt {
-  updates: number;
-  card: number;
-  reaches: number;
-  remarks: number;
-}
-
 /** What has been sent to one peer, and how much of it has arrived. */
 export class Outbox {
   readonly pacer: Pacer;
   readonly rate = new RateMeter();
-  acknowledged: Receipt = { updates: 0, card: 0, reaches: 0, remarks: 0 };
+  /** How far the receiver has got in the updates that are repeated (O4). */
+  acknowledgedUpdates = 0;
+  acknowledgedPresence: Presence | undefined;
   nextSeq = 0;
   owesAck = false;
   /** The frame with which motion last ended, until it or a later one is acknowledged. */
@@ -33,7 +28,7 @@ export class Outbox {
   probedMs = NEVER;
   reportedMs = NEVER;
   /** Not yet acknowledged, oldest first. */
-  private readonly sent: { frame: Frame; receipt: Receipt }[] = [];
+  private readonly sent: { frame: Frame; onAcks: (() => void)[] }[] = [];
   private newestAcknowledged: Frame | undefined;
 
   constructor(tuning: StreamTuning) {
@@ -46,23 +41,17 @@ export class Outbox {
     return frame && nowMs - frame.sentMs < FRESH_MS && this.nextSeq - frame.seq < FRAMES_KEPT / 2 ? frame : undefined;
   }
 
-  file(frame: Frame, receipt: Receipt): void {
-    if (this.sent.push({ frame, receipt }) > UNACKNOWLEDGED_KEPT) this.sent.shift();
+  file(frame: Frame, onAcks: (() => void)[]): void {
+    if (this.sent.push({ frame, onAcks }) > UNACKNOWLEDGED_KEPT) this.sent.shift();
     this.nextSeq = frame.seq + 1;
   }
 
   acknowledge(shortSeq: number): void {
     const index = this.sent.findLastIndex(({ frame }) => frame.seq % SHORT_SEQS === shortSeq);
-    const { frame, receipt } = this.sent.splice(0, index + 1).at(-1) ?? {};
-    if (!frame || !receipt) return;
+    const { frame, onAcks } = this.sent.splice(0, index + 1).at(-1) ?? {};
+    if (!frame || !onAcks) return;
     this.newestAcknowledged = frame;
     if (frame.seq >= (this.restSeq ?? 0)) this.restSeq = undefined;
-    const { updates, card, reaches, remarks } = this.acknowledged;
-    this.acknowledged = {
-      updates: Math.max(updates, receipt.updates),
-      card: Math.max(card, receipt.card),
-      reaches: Math.max(reaches, receipt.reaches),
-      remarks: Math.max(remarks, receipt.remarks),
-    };
+    for (const onAck of onAcks) onAck();
   }
 }

@@ -3,6 +3,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
 import * as Y from "yjs";
 import { type ServerOptions, startServer } from "../../cli/server.ts";
+import { impair } from "../../modules/emulation/link-conditioner.ts";
 import { limits } from "../../peer/limits.ts";
 import { CHUNK_BYTES } from "../../peer/transport/chunks.ts";
 import { parseLink } from "../../peer/transport/link.ts";
@@ -336,7 +337,7 @@ describe("bad input", () => {
 test("a leaver's last words arrive, however long they queue, while the other end is heard", async () => {
   const room = await directRoom();
   const added = { delayMs: 0, jitterMs: 0, loss: 0, duplication: 0 };
-  const a = room.join({ impairment: (_peer, direction) => (direction === "out" ? added : undefined) });
+  const a = room.join({ conditionersFor: impair((_peer, direction) => (direction === "out" ? added : undefined)) });
   const b = room.join();
   await allLinked(a, b);
   added.delayMs = 3_000;

@@ -4,7 +4,7 @@ import { startBot } from "../../assembly/bots/bot.ts";
 import { createPeer } from "../../assembly/peer.ts";
 import { readScene } from "../../assembly/world/scene.ts";
 import { openSimulation } from "../../lab/simulate.ts";
-import { decodeBulletin, encodeBulletin } from "../../modules/simulation/input-packet.ts";
+import { decodeInputPacket, encodeInputPacket } from "../../modules/simulation/input-packet.ts";
 import { limits } from "../../peer/limits.ts";
 import { add, distance } from "../../peer/math.ts";
 import { builtInScenes } from "../../scenes/index.ts";
@@ -315,11 +315,11 @@ test("a bulletin comes back as it was sent, and any other bytes are refused or h
     shown: [4, 5, 6],
     checkpoint: { step: 8, numbers: [0.1, -1e-9] },
   };
-  const sound = encodeBulletin(bulletin);
-  expect(decodeBulletin(sound)).toEqual(bulletin);
+  const sound = encodeInputPacket(bulletin);
+  expect(decodeInputPacket(sound)).toEqual(bulletin);
   fc.assert(
     fc.property(fc.nat(sound.length - 1), fc.uint8Array({ maxLength: 8 }), (at, noise) => {
-      const read = decodeBulletin(
+      const read = decodeInputPacket(
         Uint8Array.from([...sound.slice(0, at), ...noise, ...sound.slice(at + noise.length)]),
       );
       expect(read?.inputs.every(({ step, rampSteps }) => step <= read.through && rampSteps > 0) ?? true).toBe(true);

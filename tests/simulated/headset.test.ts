@@ -1,7 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { headingOf } from "../../app/input/stance.ts";
 import { PALM } from "../../assembly/actions/palm.ts";
-import { HANDS } from "../../assembly/api.ts";
 import { FRAME_MS } from "../../peer/host.ts";
 import {
   aboutAxis,
@@ -19,6 +18,7 @@ import {
   toWorld,
   yaw,
 } from "../../peer/math.ts";
+import { HANDS } from "../../peer/types.ts";
 import { rayFrom } from "../support/headset-panel.ts";
 import { entityOf, noticesOf, placeOf, positionOf, put, roomOf, take } from "../support/moves.ts";
 import { restOf, Wearer } from "../support/wearer.ts";

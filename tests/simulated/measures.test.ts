@@ -23,12 +23,12 @@ function meterOf(...peers) {
 describe("events", () => {
   test("delay runs from the author to each other peer, and what never comes is lost", () => {
     const meter = meterOf("a", "b", "c");
-    meter.enacted("a", [event("a1")], 100);
-    meter.enacted("b", [event("a1")], 110);
-    meter.enacted("c", [event("a1")], 130);
-    meter.enacted("c", [event("a1")], 900);
-    meter.enacted("a", [event("a2")], 200);
-    meter.enacted("b", [event("a2")], 220);
+    meter.applied("a", [event("a1")], 100);
+    meter.applied("b", [event("a1")], 110);
+    meter.applied("c", [event("a1")], 130);
+    meter.applied("c", [event("a1")], 900);
+    meter.applied("a", [event("a2")], 200);
+    meter.applied("b", [event("a2")], 220);
     expect(meter.result()).toMatchObject({
       events: 4,
       lostEvents: 1,
@@ -40,20 +40,20 @@ describe("events", () => {
 
   test("an effect that is enacted before its cause is one violation, and beside it is none", () => {
     const meter = meterOf("a", "b", "c", "d");
-    meter.enacted("a", [event("a1")], 0);
-    meter.enacted("b", [event("a1"), event("b1"), event("b2")], 1);
-    meter.enacted("c", [event("b1")], 2);
-    meter.enacted("c", [event("b2")], 3);
-    meter.enacted("c", [event("a1")], 4);
-    meter.enacted("d", [event("b1"), event("a1")], 5);
+    meter.applied("a", [event("a1")], 0);
+    meter.applied("b", [event("a1"), event("b1"), event("b2")], 1);
+    meter.applied("c", [event("b1")], 2);
+    meter.applied("c", [event("b2")], 3);
+    meter.applied("c", [event("a1")], 4);
+    meter.applied("d", [event("b1"), event("a1")], 5);
     expect(meter.result().causalityViolations).toBe(1);
   });
 
   test("events that knew nothing of each other may come in any order", () => {
     const meter = meterOf("a", "b", "c");
-    meter.enacted("a", [event("a1")], 0);
-    meter.enacted("b", [event("b1")], 1);
-    for (const id of ["b1", "a1"]) meter.enacted("c", [event(id)], 2);
+    meter.applied("a", [event("a1")], 0);
+    meter.applied("b", [event("b1")], 1);
+    for (const id of ["b1", "a1"]) meter.applied("c", [event(id)], 2);
     expect(meter.result().causalityViolations).toBe(0);
   });
 });

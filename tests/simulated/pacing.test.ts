@@ -261,8 +261,7 @@ describe("predicted ownership", () => {
 describe("a peer's own traffic table", () => {
   test("sets how often its inputs to a simulation are repeated", async () => {
     const sentEvery = async (intervalMs) => {
-      const inputsAgain = { ...traffic.inputsAgain, intervalMs };
-      const { room, a } = await atTheCube({}, () => ({ tuning: { traffic: { ...traffic, inputsAgain } } }));
+      const { room, a } = await atTheCube({}, () => ({ inputIntervals: { newMs: 4, againMs: intervalMs } }));
       return sentDuring(room, a, () => room.advance(960));
     };
     expect([await sentEvery(30), await sentEvery(90)]).toEqual([30, 10]);

@@ -1,5 +1,6 @@
-import type { Hand, PointView } from "../../assembly/api.ts";
+import type { PointView } from "../../assembly/api.ts";
 import { clamp, toLocal, type Vec3 } from "../../peer/math.ts";
+import type { Hand } from "../../peer/types.ts";
 import { type Driver, inHand } from "./browser-driver.ts";
 import { stickFor } from "./browser-headset.ts";
 import type { Sight, WatchedPage } from "./browser-page.ts";

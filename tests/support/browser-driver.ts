@@ -1,5 +1,6 @@
-import type { EntityView, Hand, PlaceView, PointView } from "../../assembly/api.ts";
+import type { EntityView, PlaceView, PointView } from "../../assembly/api.ts";
 import type { Vec3 } from "../../peer/math.ts";
+import type { Hand } from "../../peer/types.ts";
 import type { Sight, WatchedPage } from "./browser-page.ts";
 
 /**

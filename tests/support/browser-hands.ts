@@ -1,6 +1,6 @@
 import { teleportArc } from "../../app/input/headset/teleport.ts";
 import { PALM } from "../../assembly/actions/palm.ts";
-import type { Hand, PointView } from "../../assembly/api.ts";
+import type { PointView } from "../../assembly/api.ts";
 import {
   aboutAxis,
   add,
@@ -26,6 +26,7 @@ import {
   type Vec3,
   yaw,
 } from "../../peer/math.ts";
+import type { Hand } from "../../peer/types.ts";
 import type { Sight, Tab } from "./browser.ts";
 import { type Driver, inHand, must } from "./browser-driver.ts";
 import { emulateHeadset, enterVr } from "./browser-headset.ts";

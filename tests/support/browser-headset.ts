@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import type * as Iwer from "iwer";
-import type { Hand, PointView } from "../../assembly/api.ts";
+import type { PointView } from "../../assembly/api.ts";
 import {
   aboutAxis,
   compose,
@@ -22,6 +22,7 @@ import {
   type Vec3,
   yaw,
 } from "../../peer/math.ts";
+import type { Hand } from "../../peer/types.ts";
 import type { Sight, Tab } from "./browser.ts";
 import { type Driver, inHand, must } from "./browser-driver.ts";
 import { insist, insistOnTaking } from "./browser-retry.ts";

@@ -1,7 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type {} from "../../app/room/handle.ts";
-import type { Body, View } from "../../assembly/api.ts";
+import type { View } from "../../assembly/api.ts";
 import type { Pose } from "../../peer/math.ts";
+import type { Body } from "../../peer/types.ts";
 
 export const PATIENCE_MS = 60_000;
 /** A look costs both processes a whole view, so a long wait looks less often than every frame. */

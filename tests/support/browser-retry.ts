@@ -1,6 +1,7 @@
 // A click can miss, and a partner can move or take what was aimed at. So a driver looks at what happened, and tries again.
-import { HANDS, type Hand } from "../../assembly/api.ts";
+
 import { distance, ORIGIN, type Vec3 } from "../../peer/math.ts";
+import { HANDS, type Hand } from "../../peer/types.ts";
 import { type Driver, inHand, must } from "./browser-driver.ts";
 import type { Sight, WatchedPage } from "./browser-page.ts";
 

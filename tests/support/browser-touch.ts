@@ -1,6 +1,7 @@
 import type { CDPSession, Locator } from "playwright-core";
-import type { Hand, PointView } from "../../assembly/api.ts";
+import type { PointView } from "../../assembly/api.ts";
 import { clamp, type Vec3 } from "../../peer/math.ts";
+import type { Hand } from "../../peer/types.ts";
 import type { Sight, Tab } from "./browser.ts";
 import { bearingOf } from "./browser-desktop.ts";
 import { type Driver, inHand, must } from "./browser-driver.ts";

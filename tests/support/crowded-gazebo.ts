@@ -1,7 +1,8 @@
-import type { Hand, View } from "../../assembly/api.ts";
+import type { View } from "../../assembly/api.ts";
 import type { Scene } from "../../assembly/world/scene.ts";
 import { add, type Vec3, yaw } from "../../peer/math.ts";
 import { JOINTS } from "../../peer/pose/finger-coding.ts";
+import type { Hand } from "../../peer/types.ts";
 import { build, roomOf } from "./moves.ts";
 
 export const CROWD = 8;

@@ -1,8 +1,8 @@
 import * as Y from "yjs";
 import { createPeer } from "../../assembly/peer.ts";
-import { loadPhysics } from "../../assembly/world/rapier.ts";
 import { builtInScene } from "../../lab/scene-file.ts";
 import { seededRandom } from "../../modules/emulation/random.ts";
+import { loadPhysics } from "../../modules/physics/rapier.ts";
 import { FRAME_MS } from "../../peer/host.ts";
 import { decodeDatagram, encodeDatagram } from "../../peer/wire/datagram.ts";
 

@@ -9,10 +9,11 @@ import type { Means } from "../../app/input/headset/turn.ts";
 import { Stance } from "../../app/input/stance.ts";
 import { Menu } from "../../app/menu/menu.ts";
 import { Settings } from "../../app/menu/settings.ts";
-import { type EntityView, HANDS, type Hand, type Peer } from "../../assembly/api.ts";
+import type { EntityView, Peer } from "../../assembly/api.ts";
 import type { SimulatedRoom } from "../../lab/simulate.ts";
 import { FRAME_MS } from "../../peer/host.ts";
 import { add, IDENTITY, ORIGIN, type Pose, toLocal, toWorld, type Vec3 } from "../../peer/math.ts";
+import { HANDS, type Hand } from "../../peer/types.ts";
 import { must } from "./browser-driver.ts";
 import { rayFrom, spotOn } from "./headset-panel.ts";
 

@@ -1,4 +1,3 @@
-import type { Hand } from "../../../assembly/api.ts";
 import { reach } from "../../../assembly/world/reach.ts";
 import {
   compose,
@@ -13,6 +12,7 @@ import {
   toWorld,
   type Vec3,
 } from "../../../peer/math.ts";
+import type { Hand } from "../../../peer/types.ts";
 import { sideOf } from "../stance.ts";
 import { Clicker } from "./clicker.ts";
 import type { Grip } from "./grip.ts";

@@ -1,5 +1,5 @@
-import type { Hand } from "../../../assembly/api.ts";
 import { compose, flat, rotate, type Vec3, yaw } from "../../../peer/math.ts";
+import type { Hand } from "../../../peer/types.ts";
 import { headingOf } from "../stance.ts";
 import { Clicker } from "./clicker.ts";
 import type { Grip } from "./grip.ts";

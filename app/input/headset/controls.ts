@@ -1,4 +1,4 @@
-import type { Hand } from "../../../assembly/api.ts";
+import type { Hand } from "../../../peer/types.ts";
 import type { Controls, HowTo } from "../device.ts";
 
 export type InputKind = "controllers" | "hands" | "gaze" | "gaze and hands";

@@ -1,4 +1,3 @@
-import { HANDS, type Hand } from "../../../assembly/api.ts";
 import {
   add,
   capLength,
@@ -12,6 +11,7 @@ import {
   subtract,
   type Vec3,
 } from "../../../peer/math.ts";
+import { HANDS, type Hand } from "../../../peer/types.ts";
 import type { Holding } from "../../guide/situation.ts";
 import { Arm, isAnchored } from "../screen/arm.ts";
 import { BareWood } from "../screen/bare-wood.ts";

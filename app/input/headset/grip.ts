@@ -1,4 +1,4 @@
-import type { Hand } from "../../../assembly/api.ts";
+import type { Hand } from "../../../peer/types.ts";
 import type { SteadyHand } from "./steady-hand.ts";
 import { holdingOf, type Turn } from "./turn.ts";
 

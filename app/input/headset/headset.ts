@@ -1,5 +1,5 @@
-import { type Body, HANDS, type Hand } from "../../../assembly/api.ts";
 import { compose, flat, ORIGIN, relativeTo } from "../../../peer/math.ts";
+import { type Body, HANDS, type Hand } from "../../../peer/types.ts";
 import { heldBy, type Situation } from "../../guide/situation.ts";
 import type { Boards } from "../../headset/boards.ts";
 import type { Cues } from "../device.ts";

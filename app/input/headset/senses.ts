@@ -1,7 +1,7 @@
 import { PALM } from "../../../assembly/actions/palm.ts";
-import { HANDS, type Hand } from "../../../assembly/api.ts";
 import { compose, type Pose, toLocal, type Vec3 } from "../../../peer/math.ts";
 import { JOINTS } from "../../../peer/pose/finger-coding.ts";
+import { HANDS, type Hand } from "../../../peer/types.ts";
 
 /** Their numbers in the xr-standard gamepad mapping. `lower` is A or X, and `upper` is B or Y. */
 const BUTTONS = { trigger: 0, grip: 1, stick: 3, lower: 4, upper: 5 } as const;

@@ -1,5 +1,4 @@
 import { PALM } from "../../../assembly/actions/palm.ts";
-import type { Body, Hand } from "../../../assembly/api.ts";
 import {
   add,
   angleBetween,
@@ -18,6 +17,7 @@ import {
   UNTURNED,
   type Vec3,
 } from "../../../peer/math.ts";
+import type { Body, Hand } from "../../../peer/types.ts";
 import type { Holding } from "../../guide/situation.ts";
 import { Cushion } from "../cushion.ts";
 

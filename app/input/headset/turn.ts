@@ -1,7 +1,8 @@
-import type { Hand, Peer } from "../../../assembly/api.ts";
+import type { Peer } from "../../../assembly/api.ts";
 import { reach } from "../../../assembly/world/reach.ts";
 import { spotNear, tipOf } from "../../../assembly/world/wood.ts";
 import { distance, FORWARD, type Pose, rotate, toWorld, type Vec3 } from "../../../peer/math.ts";
+import type { Hand } from "../../../peer/types.ts";
 import { freeSpots, woodenParts } from "../../guide/free-spots.ts";
 import type { Messages } from "../../guide/messages.ts";
 import { type Holding, pendingPoints, type Situation } from "../../guide/situation.ts";

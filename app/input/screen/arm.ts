@@ -1,4 +1,3 @@
-import type { Hand } from "../../../assembly/api.ts";
 import { reach } from "../../../assembly/world/reach.ts";
 import {
   aboutAxis,
@@ -24,6 +23,7 @@ import {
   type Vec3,
   yaw,
 } from "../../../peer/math.ts";
+import type { Hand } from "../../../peer/types.ts";
 import { carriersOf, type Holding, type Situation } from "../../guide/situation.ts";
 import { type Stance, sideOf } from "../stance.ts";
 import { Bearing } from "./bearing.ts";

@@ -1,4 +1,4 @@
-import type { Hand } from "../../../assembly/api.ts";
+import type { Hand } from "../../../peer/types.ts";
 import type { Controls, HowTo } from "../device.ts";
 
 /** How one kind of input is spoken of. */

@@ -1,4 +1,4 @@
-import { type Body, HANDS, type Hand, type Peer } from "../../../assembly/api.ts";
+import type { Peer } from "../../../assembly/api.ts";
 import {
   add,
   capLength,
@@ -11,6 +11,7 @@ import {
   toWorld,
   type Vec3,
 } from "../../../peer/math.ts";
+import { type Body, HANDS, type Hand } from "../../../peer/types.ts";
 import type { Messages } from "../../guide/messages.ts";
 import { type Holding, heldBy, type Situation } from "../../guide/situation.ts";
 import type { Settings } from "../../menu/settings.ts";

@@ -1,5 +1,5 @@
 import { Box3, Ray, Vector3 } from "three";
-import type { Solid } from "../../../assembly/world/scene.ts";
+import type { Solid } from "../../../modules/physics/body-shape.ts";
 import {
   addScaled,
   FORWARD,

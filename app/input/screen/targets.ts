@@ -1,6 +1,5 @@
-import type { Hand } from "../../../assembly/api.ts";
 import { needsTwo } from "../../../assembly/world/entity-views.ts";
-import type { Solid } from "../../../assembly/world/scene.ts";
+import type { Solid } from "../../../modules/physics/body-shape.ts";
 import {
   addScaled,
   distance,
@@ -13,6 +12,7 @@ import {
   subtract,
   type Vec3,
 } from "../../../peer/math.ts";
+import type { Hand } from "../../../peer/types.ts";
 import { attemptIn, faceToward, pressesIn } from "../../guide/challenge.ts";
 import { freeSpots } from "../../guide/free-spots.ts";
 import { freeGrips, type Holding, pendingPoints, type Situation, seatsFor } from "../../guide/situation.ts";

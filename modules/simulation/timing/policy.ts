@@ -2,7 +2,7 @@ import type { InputLog } from "../inputs.ts";
 import type { Run } from "../run.ts";
 
 /** What a policy works with. All times that it is given, and gives, are steps. */
-export interface Workshop {
+export interface TimingContext {
   log: InputLog;
   /** The copy that is shown. */
   run: Run;
@@ -31,4 +31,4 @@ export interface Policy {
   waitsForAll?: boolean;
 }
 
-export type Timing = (workshop: Workshop) => Policy;
+export type Timing = (workshop: TimingContext) => Policy;

@@ -1,9 +1,9 @@
 // Apart from `Physics`, so that the published types do not need Rapier's.
 import type * as Rapier from "@dimforge/rapier3d-compat";
 import { distance, IDENTITY, length, ORIGIN, type Pose, type Quat, raise, type Vec3 } from "../../peer/math.ts";
-import { clearOfGround } from "./bulk.ts";
-import { FALL_STEP_MS, type Fall, type Launch, type Physics } from "./physics.ts";
-import type { Solid } from "./scene.ts";
+import type { Solid } from "./body-shape.ts";
+import { clearOfGround } from "./body-shape.ts";
+import { FALL_STEP_MS, type Fall, type Launch, type Physics } from "./engine.ts";
 
 const LONGEST_FALL_STEPS = 300;
 const STILL_STEPS = 6;

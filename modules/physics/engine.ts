@@ -1,5 +1,5 @@
 import type { Pose, Vec3 } from "../../peer/math.ts";
-import type { Solid } from "./scene.ts";
+import type { Solid } from "./body-shape.ts";
 
 export const FALL_STEP_MS = 1000 / 60;
 

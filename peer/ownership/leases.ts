@@ -1,0 +1,21 @@
+import { type PeerTable, SILENCE_MS } from "../session/peer-table.ts";
+
+/** O5: another's hold lasts while they are heard. One that has only just been learnt of gets the full time too. */
+export class Leases<Hold extends { author: string }> {
+  /** With the listening time at which each was first seen. */
+  private watched = new Map<Hold, number>();
+
+  constructor(private readonly peers: Pick<PeerTable, "self" | "listenedMs" | "silenceOf">) {}
+
+  /** All the holds that are in force. */
+  watch(holds: Hold[]): void {
+    const { self, listenedMs } = this.peers;
+    const others = holds.filter(({ author }) => author !== self);
+    this.watched = new Map(others.map((hold) => [hold, this.watched.get(hold) ?? listenedMs]));
+  }
+
+  forEachExpired(expire: (hold: Hold) => void): void {
+    for (const [hold, seenMs] of this.watched)
+      if (Math.min(this.peers.listenedMs - seenMs, this.peers.silenceOf(hold.author)) >= SILENCE_MS) expire(hold);
+  }
+}

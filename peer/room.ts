@@ -1,0 +1,348 @@
+import { createNanoEvents } from "nanoevents";
+import * as Y from "yjs";
+import { EventQueue, Listeners } from "./events.ts";
+import { SceneGraph } from "./graph/scene-graph.ts";
+import type { Host } from "./host.ts";
+import { limits } from "./limits.ts";
+import { RecordLog } from "./log/record-log.ts";
+import { RedundantSender } from "./log/redundant-sender.ts";
+import { readRoomFile, splitAttachments, writeRoomFile } from "./log/room-file.ts";
+import type { ModuleContext, ModuleEvents, RoomModule } from "./module.ts";
+import { peerIdOf } from "./peer-id.ts";
+import { DEFAULT_TUNING, type StreamTuning } from "./pose/traffic.ts";
+import { Messages } from "./session/messages.ts";
+import { Participants } from "./session/participants.ts";
+import { RoomClock } from "./session/room-clock.ts";
+import { Session } from "./session/session.ts";
+import type { Transport } from "./transport/port.ts";
+import {
+  type Body,
+  type Entity,
+  type EntityInit,
+  type Json,
+  type Participant,
+  type Room,
+  type RoomEvents,
+  type RoomStatus,
+  refuse,
+  type Verdict,
+} from "./types.ts";
+import { encodeBare } from "./wire/datagram.ts";
+
+export const HAS_LEFT = "this peer has left the room";
+const COMPACT_OWN_MS = 1_000;
+const COMPACT_ABSENT_MS = 10_000;
+
+export interface RoomOptions {
+  host: Host;
+  transport: Transport;
+  name: string;
+  /** Stays the same across reloads, so that the new peer replaces the old avatar. */
+  person?: string;
+  /** A file from `save()`. */
+  saved?: Uint8Array;
+  modules?: RoomModule[];
+  /** Has no avatar, as a keeper. */
+  invisible?: boolean;
+  tuning?: Partial<StreamTuning>;
+  /** For storage that appends: each change to the document, and each attachment. `roomFileOf` makes a file of them. */
+  onUpdate?(update: Uint8Array): void;
+  /** For experiments: takes the updates that datagrams repeat, in place of the document. False if one is malformed. */
+  takeUpdate?(update: Uint8Array): boolean;
+  /** For measuring: the time of each new sample, on its sender's clock. */
+  onSample?(peer: string, atMs: number): void;
+}
+
+function requireText(what: string, text: unknown, longest: number): void {
+  if (typeof text !== "string") throw new TypeError(`the ${what} must be a string`);
+  if ([...text].length > longest) throw new RangeError(`the ${what} is too long: the limit is ${longest} characters`);
+}
+
+/** Throws, before it touches the network, if the name is too long or the file is damaged. */
+export function createRoom(options: RoomOptions): Room {
+  requireText("name", options.name, limits.nameLength);
+  if (options.person !== undefined) requireText("person id", options.person, limits.idLength);
+  if (options.modules?.some((module) => typeof module !== "function"))
+    throw new TypeError("each module must be a function");
+  return new LocalRoom(options);
+}
+
+/** One participant's parts, wired to each other and to the network, and run once a frame. */
+class LocalRoom implements Room {
+  readonly id: string;
+  readonly #options: RoomOptions;
+  readonly #doc = new Y.Doc();
+  readonly #listeners = new Listeners<RoomEvents>(["join", "leave", "spawn", "despawn", "message", "frame", "close"]);
+  readonly #modules = createNanoEvents<ModuleEvents>();
+  readonly #queue = new EventQueue();
+  readonly #dropped: Record<string, number> = {};
+  readonly #localNow: () => number;
+  readonly #clock: RoomClock;
+  readonly #log: RecordLog;
+  readonly #redundancy: RedundantSender;
+  readonly #session: Session;
+  readonly #participants: Participants;
+  readonly #messages: Messages;
+  readonly #graph: SceneGraph;
+  readonly #stopLoop: () => void;
+  readonly #savers: (() => (Uint8Array | undefined)[])[] = [];
+  #untakenAttachments: Uint8Array | undefined;
+  #lastFrameMs = 0;
+  #compactedMs = { own: 0, absent: 0 };
+  #hasLeft = false;
+
+  constructor(options: RoomOptions) {
+    const { host, transport, saved, modules = [] } = options;
+    const doc = this.#doc;
+    this.#options = options;
+    if (saved) {
+      const { document, attachments } = splitAttachments(readRoomFile(saved));
+      Y.applyUpdate(doc, document);
+      this.#untakenAttachments = attachments;
+    }
+    do doc.clientID = Math.floor(host.random() * 2 ** 32);
+    while (doc.store.clients.has(doc.clientID));
+    this.id = peerIdOf(doc.clientID);
+
+    const startMs = host.now();
+    const localNow = (): number => host.now() - startMs;
+    const dropped = (cause: string): void => this.#drop(cause);
+    const [self, queue, tuning] = [this.id, this.#queue, { ...DEFAULT_TUNING, ...options.tuning }];
+    const clock = new RoomClock(localNow);
+    const log = new RecordLog(doc, self, clock, dropped);
+    const redundancy = new RedundantSender(doc, self);
+    const session = new Session({
+      ...{ self, tuning, localNow, clock, log, redundancy, dropped },
+      name: options.name,
+      person: options.person ?? self,
+      isInvisible: Boolean(options.invisible),
+      transport: {
+        send: (to, bytes) => {
+          transport.send(to, bytes);
+          this.#modules.emit("sent", to, bytes);
+        },
+        sendInOrder: (to, bytes) => transport.sendInOrder(to, bytes),
+      },
+      takeUpdate: options.takeUpdate ?? ((update) => redundancy.apply(update)),
+      onHeard: (peer) => {
+        options.onSample?.(peer.id, peer.newestSampleMs);
+        this.#participants.heard(peer);
+        this.#graph.grips.follow();
+      },
+    });
+    this.#localNow = localNow;
+    this.#clock = clock;
+    this.#log = log;
+    this.#redundancy = redundancy;
+    this.#session = session;
+    this.#participants = new Participants(session.peers, localNow, (event, participant) => {
+      if (event === "leave") this.#graph.creatorCameOrWent(participant.id);
+      queue.add(() => this.#listeners.emit(event, participant));
+      if (event === "join") this.#graph.creatorCameOrWent(participant.id);
+    });
+    this.#messages = new Messages({
+      ...{ channels: session.channels, localNow, dropped },
+      present: () => [...session.peers.known.values()].filter(({ id }) => this.#participants.shown.has(id)),
+      onMessage: (message) => queue.add(() => this.#listeners.emit("message", message)),
+    });
+    this.#graph = new SceneGraph({
+      ...{ self, log, session, clock, tuning, queue, localNow, dropped },
+      isPresent: (peer) => this.#participants.shown.has(peer),
+      closed: () => (this.#hasLeft ? HAS_LEFT : undefined),
+      onEntity: (event, entity) => this.#listeners.emit(event, entity),
+      onRelease: (entity, velocity) => this.#modules.emit("release", entity, velocity),
+    });
+
+    const context = this.#moduleContext();
+    for (const install of modules) install(context);
+    this.#open();
+    this.#stopLoop = host.loop(() => this.#frame());
+  }
+
+  spawn(init: EntityInit = {}): Entity {
+    return this.#graph.spawn(init);
+  }
+
+  declare(id: string, init: EntityInit = {}): Entity {
+    return this.#graph.declare(id, init);
+  }
+
+  entity(id: string): Entity | undefined {
+    return this.#graph.entity(id);
+  }
+
+  entities(): Entity[] {
+    return this.#graph.entities();
+  }
+
+  track(body: Body, ageMs = 0): void {
+    this.#session.track(body, ageMs);
+    this.#modules.emit("track");
+    // Now, and not at the next frame, which would make every sample half a frame older.
+    this.#session.sender.send("poses");
+  }
+
+  setAway(isAway: boolean): void {
+    this.#session.setAway(isAway);
+  }
+
+  participants(): Participant[] {
+    return [...this.#participants.shown.values()];
+  }
+
+  send(type: string, data: Json, options: { to?: string; reliable?: boolean } = {}): Verdict {
+    const verdict = this.#hasLeft ? refuse(HAS_LEFT) : this.#messages.send(type, data, options);
+    if (verdict.ok) this.#session.sender.send("anything");
+    return verdict;
+  }
+
+  on<Name extends keyof RoomEvents>(event: Name, listener: RoomEvents[Name]): () => void {
+    return this.#listeners.on(event, listener);
+  }
+
+  now(): number {
+    return this.#clock.now();
+  }
+
+  status(): RoomStatus {
+    return { links: this.#session.links(), dropped: { ...this.#dropped } };
+  }
+
+  digest(): string {
+    return this.#graph.digest();
+  }
+
+  save(): Uint8Array {
+    if (!this.#hasLeft) this.#queue.after(() => this.#graph.settle({ all: true }));
+    return writeRoomFile(this.#doc, [this.#untakenAttachments, ...this.#savers.flatMap((give) => give())]);
+  }
+
+  leave(): void {
+    if (this.#hasLeft) return;
+    this.#hasLeft = true;
+    try {
+      this.#queue.after(() => {
+        this.#graph.grips.releaseAll();
+        this.#graph.settle({ all: true });
+        this.#modules.emit("leave");
+      });
+      this.#listeners.emit("close");
+    } finally {
+      this.#session.sender.send("goodbye");
+      this.#stopLoop();
+      this.#options.transport.close();
+    }
+  }
+
+  #open(): void {
+    const [doc, log, queue] = [this.#doc, this.#log, this.#queue];
+    const { peers, sender, receiver } = this.#session;
+    const { transport, takeUpdate } = this.#options;
+    log.read();
+    doc.on("update", (update: Uint8Array, _origin: unknown, _doc: Y.Doc, transaction: Y.Transaction) => {
+      this.#redundancy.note(update, transaction.local, this.#localNow());
+      if (transaction.local) sender.send("anything");
+      else {
+        log.read(transaction);
+        this.#graph.grips.reconcile();
+        this.#modules.emit("sync");
+      }
+      this.#keep(update);
+    });
+    doc.on("afterAllTransactions", () => queue.flush());
+    this.#modules.emit("open");
+    log.compactAbsent(() => true);
+    queue.flush();
+    transport.open(this.id, takeUpdate ? new Y.Doc() : doc, {
+      linked: (peer) => {
+        peers.link(peer);
+        this.#modules.emit("link", peer);
+      },
+      unlinked: (peer) => {
+        peers.unlink(peer);
+        this.#modules.emit("unlink", peer);
+      },
+      datagram: (from, bytes, isForwarded = false) => queue.after(() => receiver.receive(from, bytes, isForwarded)),
+      dropped: (cause) => this.#drop(cause),
+    });
+  }
+
+  #frame(): void {
+    const elapsedMs = this.#localNow() - this.#lastFrameMs;
+    this.#lastFrameMs += elapsedMs;
+    this.#session.peers.listen(elapsedMs);
+    this.#participants.frame();
+    this.#queue.flush();
+    try {
+      this.#listeners.emit("frame", elapsedMs);
+    } finally {
+      // A listener that throws on every frame must not silence this participant.
+      if (!this.#hasLeft) this.#queue.after(() => this.#tick(elapsedMs));
+    }
+  }
+
+  #tick(elapsedMs: number): void {
+    this.#modules.emit("tick", elapsedMs);
+    this.#graph.frame();
+    this.#compact();
+    this.#session.sender.send("anything");
+    this.#modules.emit("flush");
+  }
+
+  #compact(): void {
+    const { peers } = this.#session;
+    const { own, absent } = this.#compactedMs;
+    if (this.#lastFrameMs - own >= COMPACT_OWN_MS) {
+      this.#compactedMs.own = this.#lastFrameMs;
+      this.#log.compactOwn();
+    }
+    if (this.#lastFrameMs - absent < COMPACT_ABSENT_MS) return;
+    this.#compactedMs.absent = this.#lastFrameMs;
+    this.#log.compactAbsent((author) => {
+      const peer = peers.known.get(author);
+      return !peer || !peers.isInRoom(peer);
+    });
+  }
+
+  /** Copies, since the peer goes on sending these very bytes. */
+  #keep(update: Uint8Array, { quiet = false } = {}): void {
+    this.#options.onUpdate?.(update.slice());
+    if (!quiet) this.#modules.emit("update", update.slice());
+  }
+
+  #drop(cause: string): void {
+    this.#dropped[cause] = (this.#dropped[cause] ?? 0) + 1;
+  }
+
+  #moduleContext(): ModuleContext {
+    const { host, transport } = this.#options;
+    const { channels } = this.#session;
+    return {
+      room: this,
+      log: this.#log,
+      doc: this.#doc,
+      session: this.#session,
+      clock: this.#clock,
+      localNow: this.#localNow,
+      random: () => host.random(),
+      attachments: {
+        take: () => {
+          const taken = this.#untakenAttachments;
+          this.#untakenAttachments = undefined;
+          return taken;
+        },
+        add: (update, options) => this.#keep(update, options),
+        onSave: (give) => void this.#savers.push(give),
+      },
+      addChannel: (name, channel) => channels.add(name, channel),
+      addBareChannel: (name, reader) => {
+        const channel = channels.addBare(name, reader);
+        return (to, bytes) => transport.send(to, encodeBare({ channel, bytes }));
+      },
+      addPoseDriver: (driver) => void this.#graph.drivers.push(driver),
+      place: (entity, pose) => this.#graph.place(entity, pose),
+      dropped: (cause) => this.#drop(cause),
+      on: (event, listener) => this.#modules.on(event, listener),
+    };
+  }
+}
