@@ -1,11 +1,12 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { createRequire } from "node:module";
-import { basename, dirname, join } from "node:path";
+import { basename, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 
 // networked-aframe's npm package, and its example pages, for the benchmark and the tests.
 
-export const CHECKOUT = dirname(createRequire(import.meta.url).resolve("joinery-xr/package.json"));
+/** Two folders up, both from here and from the benchmark's bundle. */
+export const CHECKOUT = resolve(fileURLToPath(import.meta.url), "../../..");
 const FOLDER = join(CHECKOUT, "bench/rival");
 const installed = (path: string): string => join(FOLDER, "node_modules", path);
 

@@ -3,6 +3,8 @@ import type { Pose } from "../../peer/math.ts";
 import type { Body, Entity, Hand, Room } from "../../peer/types.ts";
 import { type AEntity, newPose } from "./page.ts";
 
+const IDLE_TRACK_MS = 1_000;
+
 /** A controller, a tracked hand or the mouse. */
 export interface Pointer {
   hand: Hand;
@@ -29,6 +31,8 @@ export class Holds {
   readonly #body: Body = { head: newPose() };
   readonly #matrix = new AFRAME.THREE.Matrix4();
   readonly #scratch = new AFRAME.THREE.Object3D();
+  /** A page that never takes hold of anything tracks nothing. */
+  #trackedAtMs = Number.POSITIVE_INFINITY;
 
   constructor(
     private readonly room: Room,
@@ -73,7 +77,8 @@ export class Holds {
   }
 
   tick(): void {
-    if (this.#holds.size === 0) return;
+    // Others send held things at a rate that depends on where they last heard that this head was.
+    if (this.#holds.size === 0 && this.room.now() - this.#trackedAtMs < IDLE_TRACK_MS) return;
     for (const [hand, { entity }] of this.#holds) {
       // A race for the grip was lost, or the entity has gone.
       if (!entity.holders.some((holder) => holder.peer === this.room.id && holder.hand === hand)) this.release(hand);
@@ -94,6 +99,7 @@ export class Holds {
       if (pose && pointer.locate(this.#matrix)) this.#write(this.#matrix.multiply(offset), pose);
     }
     this.room.track(this.#body);
+    this.#trackedAtMs = this.room.now();
   }
 
   #write(matrix: Matrix4, out: Pose): void {

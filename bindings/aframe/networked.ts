@@ -101,12 +101,13 @@ function shareLocal(el: AEntity, data: NetworkedData): Replica {
   data.networkId ||= createNetworkId();
   el.setAttribute("networked", { networkId: data.networkId });
   const root = data.template && data.attachTemplateToLocal ? instantiate(data.template) : undefined;
+  // First, since the root's components look for them as they start.
+  const children = [...(root?.children ?? [])];
+  el.append(...children);
   for (const { name, value } of root?.attributes ?? []) {
     if (name === "class") el.classList.add(...(root?.classList ?? []));
     else el.setAttribute(name, value);
   }
-  const children = [...(root?.children ?? [])];
-  el.append(...children);
   const replica = new Replica(el, data, false);
   replicas.add(replica, Promise.all([el, ...children].map(whenLoaded)));
   return replica;

@@ -1,7 +1,4 @@
-import { sha256 } from "@noble/hashes/sha2.js";
-import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import { equalityDeep } from "lib0/function";
-import { limits } from "../../peer/limits.ts";
 import type { Entity, Json } from "../../peer/types.ts";
 import { type AEntity, warnOnce } from "./page.ts";
 import type { SchemaComponent } from "./types.ts";
@@ -34,7 +31,8 @@ export class PropertySync {
         this.pose[component] = true;
         continue;
       }
-      const key = keyOf(`${selector ?? ""}|${component}|${property ?? ""}`);
+      // A name, not a place in the schema, so that a stored room outlasts a change to the page.
+      const key = `${selector ?? ""}|${component}|${property ?? ""}`;
       this.#fields.set(key, { key, component, selector, property, hasChanged: requiresNetworkUpdate?.() });
     }
   }
@@ -85,11 +83,6 @@ export class PropertySync {
     const data = this.#elementOf(field)?.getAttribute(field.component);
     return (field.property ? data?.[field.property] : data) ?? undefined;
   }
-}
-
-/** A key is a name, not a place in the schema, so that a stored room outlasts a change to the page. */
-function keyOf(name: string): string {
-  return name.length <= limits.idLength ? name : bytesToHex(sha256(utf8ToBytes(name))).slice(0, 16);
 }
 
 /** A-Frame has turned selectors and assets into elements, which go back to selectors. */

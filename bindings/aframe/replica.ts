@@ -23,8 +23,6 @@ export const SCENE = "scene";
 export class Replica {
   /** Undefined while there is no connection. */
   entity: Entity | undefined;
-  /** The last participant who owned it, who may have left. */
-  lastOwner: string | undefined;
   readonly #properties: PropertySync;
   readonly #pose: PoseSync;
   #clientId = "";
@@ -83,7 +81,6 @@ export class Replica {
   bind(room: Room, entity: Entity): void {
     this.entity = entity;
     this.#clientId = room.id;
-    this.lastOwner = entity.owner;
     this.#stops = [
       entity.on("change", (key) => {
         if (key === "creator") this.#describe(entity);
@@ -131,7 +128,6 @@ export class Replica {
     this.#describe(entity);
     const newOwner = this.data.owner;
     if (newOwner === oldOwner) return;
-    this.lastOwner = entity.owner ?? this.lastOwner;
     if (newOwner === this.#clientId) {
       this.#properties.send(entity, "all");
       el.emit("ownership-gained", { el, oldOwner });

@@ -4,6 +4,7 @@ import { connection, options } from "./connection.ts";
 import { type AEntity, warnOnce, whenLoaded } from "./page.ts";
 import { type NetworkedData, Replica, SCENE } from "./replica.ts";
 import { instantiate } from "./schemas.ts";
+import { Succession } from "./succession.ts";
 
 /** Every networked element: gives the page's own an entity each, and makes an element for each of the others'. */
 class Replicas {
@@ -13,6 +14,7 @@ class Replicas {
   readonly #unpublished = new Set<Replica>();
   /** Entities that have no element yet. A child waits here for its parent's. */
   readonly #unshown = new Set<Entity>();
+  #succession: Succession | undefined;
   #stops: (() => void)[] = [];
   #checkedAtMs = Number.NEGATIVE_INFINITY;
   #isSettleQueued = false;
@@ -53,10 +55,14 @@ class Replicas {
   tick(timeMs: number): void {
     const isCheckDue = timeMs - this.#checkedAtMs >= 1000 / options.updateRate;
     if (isCheckDue) this.#checkedAtMs = timeMs;
-    for (const replica of this.byElement.values()) replica.tick(isCheckDue);
+    for (const replica of this.byElement.values()) {
+      if (isCheckDue && replica.entity) this.#succession?.check(replica.entity);
+      replica.tick(isCheckDue);
+    }
   }
 
   #open(room: Room): void {
+    this.#succession = new Succession(room);
     const notice = (entity: Entity): void => {
       this.#unshown.add(entity);
       // A declared entity's template may come after it.
@@ -70,7 +76,6 @@ class Replicas {
         const replica = this.#showing(entity);
         if (replica) this.#discard(replica);
       }),
-      room.on("leave", ({ id }) => this.#inherit(room, id)),
     ];
     for (const entity of room.entities()) notice(entity);
     this.#settle();
@@ -83,14 +88,6 @@ class Replicas {
       if (replica.isRemote) this.#discard(replica);
       else if (replica.entity) this.#unpublished.add(replica);
       replica.unbind();
-    }
-  }
-
-  /** What a leaver owned goes back to its creator or, if it lasts, to the same one of those who remain. */
-  #inherit(room: Room, leaver: string): void {
-    const [first] = [room.id, ...Array.from(room.participants(), ({ id }) => id)].filter((id) => id !== leaver).sort();
-    for (const { entity, lastOwner } of this.byElement.values()) {
-      if (entity && lastOwner === leaver && (entity.transient ? entity.creator : first) === room.id) entity.claim();
     }
   }
 

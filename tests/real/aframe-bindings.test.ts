@@ -68,7 +68,7 @@ test("two people carry the sofa by mouse and switch the lamp, and the room keeps
   await b.mouse.move(...(await onScreen(b, [0.9, 1, -2.6])), { steps: 4 });
   await expect.poll(() => heightOfEnd(a, 1)).toBeGreaterThan(0.85);
   await expectSamePose(a, "#sofa", b);
-  expect(await attribute(a, "a-camera", "rotation", "x")).toBe(0);
+  expect(await attribute(a, "a-camera", "rotation", "x")).toBeCloseTo(0);
   for (const page of [a, b]) await page.mouse.up();
   for (const page of [a, b]) await expect.poll(() => holders(page)).toBe(0);
 

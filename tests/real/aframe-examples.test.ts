@@ -29,6 +29,7 @@ async function expectAvatar(from: Page | Frame, to: Page | Frame): Promise<strin
   const copy = await copyOf(from, "#player");
   await expectSamePose(from, "#player", to, copy);
   if ((await count(from, "#player .head")) > 0) {
+    await expect.poll(() => colourOf(from, "#player .head")).toMatch(/^#\w{4,}/);
     await expect.poll(() => colourOf(to, `${copy} .head`)).toBe(await colourOf(from, "#player .head"));
   }
   return copy;
@@ -80,7 +81,7 @@ async function expectVoice([{ page: a }, { page: b }]: Visitor[]): Promise<void>
 test("the manual gives a result for every example", () => {
   const manual = readFileSync(join(CHECKOUT, "docs/networked-aframe.md"), "utf8");
   const pages = readdirSync(EXAMPLES).filter((name) => name.endsWith(".html") && !name.endsWith("index.html"));
-  expect(pages).toHaveLength(22);
+  expect(pages).toHaveLength(23);
   expect(pages.filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
 });
 
@@ -89,7 +90,6 @@ test("basic.html nests each head in its rig, and removes both when their owner g
   const [{ page: a, blocked }, { page: b, logs }] = both;
   await expectAvatars(both);
   expect(await count(b, `${await copyOf(a, "#rig")} > ${await copyOf(a, "#player")}`)).toBe(1);
-  await screenshot(b, "basic");
   await a.close();
   await expect.poll(() => count(b, "[id^=naf-]")).toBe(0);
   expect(logs.filter((line) => line.startsWith("onConnect"))).toHaveLength(1);
@@ -181,6 +181,7 @@ test("basic-persistent.html keeps the sphere's colour when its owner goes, and w
   await b.reload();
   await expect.poll(() => colourOf(b, "#sphere")).toBe(colour);
   expect(await count(b, ".raycastable")).toBe(1);
+  await expect.poll(() => b.$eval("#sphere", (el) => NAF.utils.isMine(el))).toBe(true);
 });
 
 test("persistent-peer-to-peer.html shows a spawned sphere once, to a latecomer too, after its creator has gone", async () => {
