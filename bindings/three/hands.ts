@@ -9,7 +9,7 @@ export class Hands {
 
   constructor(private readonly room: Room) {}
 
-  /** Takes the nearest free grip of those entities, if the hand can reach it. */
+  /** Takes the nearest grip of those entities, if the hand can reach it. */
   grab(hand: Hand, among: Iterable<Entity> = this.room.entities()): boolean {
     const pose = this.body[hand];
     const nearest = pose && nearestGrip(among, new Vector3().fromArray(pose.position));
@@ -35,14 +35,18 @@ export class Hands {
   }
 }
 
-/** The grip that nobody holds and that is nearest to a point, with its position in the world. */
-export function nearestGrip(entities: Iterable<Entity>, to: Vector3): { entity: Entity; at: Vector3 } | undefined {
+/** The grip that is nearest to a point, with its position in the world. */
+export function nearestGrip(
+  entities: Iterable<Entity>,
+  to: Vector3,
+  { onlyFree = false } = {},
+): { entity: Entity; at: Vector3 } | undefined {
   let nearest: { entity: Entity; at: Vector3 } | undefined;
   for (const entity of entities) {
     if (entity.grips.length === 0) continue;
     const { position, orientation } = entity.readPose();
     for (const [index, grip] of entity.grips.entries()) {
-      if (entity.holders.some((holder) => holder.grip === index)) continue;
+      if (onlyFree && entity.holders.some((holder) => holder.grip === index)) continue;
       const at = new Vector3(...grip).applyQuaternion(new Quaternion(...orientation)).add(new Vector3(...position));
       if (!nearest || at.distanceTo(to) < nearest.at.distanceTo(to)) nearest = { entity, at };
     }

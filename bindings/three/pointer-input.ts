@@ -58,7 +58,8 @@ export class PointerInput {
     const hit = this.objects.pick(this.#raycaster);
     if (!hit) return;
     this.onSelect(hit.entity);
-    const grip = nearestGrip([hit.entity], hit.point);
+    // Someone who presses a thing that is being carried means to help, if there is a grip left.
+    const grip = nearestGrip([hit.entity], hit.point, { onlyFree: true }) ?? nearestGrip([hit.entity], hit.point);
     if (!grip) return;
     grip.at.toArray(this.#pose.position);
     this.hands.body.right = this.#pose;

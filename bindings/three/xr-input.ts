@@ -40,10 +40,11 @@ export class XrInput {
       squeezestart: () => this.#press("squeeze"),
       squeezeend: () => this.#lift("squeeze"),
     };
-    for (const type of Object.keys(listeners) as (keyof typeof listeners)[]) {
-      ray.addEventListener(type, listeners[type]);
-      signal.addEventListener("abort", () => ray.removeEventListener(type, listeners[type]));
-    }
+    const types = Object.keys(listeners) as (keyof typeof listeners)[];
+    for (const type of types) ray.addEventListener(type, listeners[type]);
+    signal.addEventListener("abort", () => {
+      for (const type of types) ray.removeEventListener(type, listeners[type]);
+    });
   }
 
   /** While tracking is lost, a hand that holds something stays where it was last seen. */

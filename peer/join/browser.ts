@@ -5,7 +5,8 @@ import type { Platform } from "./platform.ts";
 export const platform: Platform = {
   origin: () => (/^https?:$/.test(location.protocol) ? location.origin : undefined),
   sockets: async (server) => ({ signalling: [parseLink(server).signalling] }),
-  openStore: (code, name) => new RoomStore(code, name, (problem) => console.warn(`Joinery: ${problem}`)),
+  openStore: (code, name) =>
+    new RoomStore(code, name, "clear this site's data", (problem) => console.warn(`Joinery: ${problem}`)),
   onExit(listener) {
     addEventListener("pagehide", listener);
     return () => removeEventListener("pagehide", listener);

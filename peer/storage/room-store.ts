@@ -41,6 +41,8 @@ export class RoomStore {
   constructor(
     private readonly code: string,
     private readonly name: string,
+    /** How the person can remove a stored room, as the end of a sentence. */
+    private readonly removal: string,
     private readonly onProblem?: (problem: string) => void,
   ) {}
 
@@ -64,9 +66,7 @@ export class RoomStore {
   leaveAlone({ message }: RoomFileError): void {
     if (!this.#hasRows) return;
     this.#state = "off";
-    this.#setProblem(
-      `This browser's copy was not opened: ${message}. Nothing is stored until you remove it in the lobby.`,
-    );
+    this.#setProblem(`This browser's copy was not opened: ${message}. Nothing is stored until you ${this.removal}.`);
   }
 
   follow(source: RoomSource): void {
