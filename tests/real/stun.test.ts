@@ -122,6 +122,7 @@ describe.concurrent("the built-in STUN server", () => {
 
   test("answers no bytes but a Binding request, and outlives them all", async (scope) => {
     const server = await serve(scope);
+    const { port } = (await server.health()).stun;
     const sender = await udpSocket(scope);
     const nearMiss = fc
       .tuple(fc.constantFrom("0101", "0011", "0003"), fc.uint8Array({ maxLength: 40 }))
@@ -133,10 +134,10 @@ describe.concurrent("the built-in STUN server", () => {
     ];
     // In batches that fit the socket's buffer.
     for (let sent = 100; sent <= samples.length; sent += 100) {
-      for (const bytes of samples.slice(sent - 100, sent)) await sender.send(bytes, server.port);
+      for (const bytes of samples.slice(sent - 100, sent)) await sender.send(bytes, port);
       await until(async () => expect((await server.health()).stun.malformed).toBe(sent));
     }
-    expect(await seenAs(scope, server.port, "127.0.0.1")).toBe("127.0.0.1");
+    expect(await seenAs(scope, port, "127.0.0.1")).toBe("127.0.0.1");
     expect(sender.received).toEqual([]);
   });
 });

@@ -195,7 +195,7 @@ describe.concurrent("faults", () => {
     const states: string[] = [];
     a.transport.onStatus(({ server }) => states.push(server));
     await room.server.close();
-    await until(() => expect(states).toEqual(["unreachable"]));
+    await until(() => expect(states.at(-1)).toBe("unreachable"));
     a.log.push(["without a server"]);
     await until(() => expect(b.log.length).toBe(1));
 

@@ -18,10 +18,14 @@ const RARE_CASES = {
   1992: "a glide that is interrupted again and again",
 };
 
-test.each([...SEEDS, ...Object.keys(RARE_CASES).map(Number)])("the fault simulator passes seed %i", async (seed) => {
+async function passes(seed) {
   const { failures, history } = await runFaults(seed);
   expect(failures, `npm run faults -- --seed ${seed}\n${history.join("\n")}`).toEqual([]);
-});
+}
+
+const [FIRST, REST] = [SEEDS.slice(0, 8), [...SEEDS.slice(8), ...Object.keys(RARE_CASES).map(Number)]];
+test.each(FIRST)("the fault simulator passes seed %i", passes);
+test.each(REST)("the fault simulator passes seed %i", { tags: ["long"] }, passes);
 
 test.each([1, 4])("W7: free building in the yard passes seed %i", async (seed) => {
   const { failures, history, joins } = await runFaults(seed, "yard");
