@@ -1,12 +1,12 @@
 import { digestOf } from "../digest.ts";
 import { epochAfter } from "../log/epoch.ts";
 import { packPose } from "../log/record.ts";
-import { angleBetween, copyPose, distance, type Pose } from "../math.ts";
+import { angleBetween, copyPose, distance, type Pose, type Vec3 } from "../math.ts";
 import { BitReader, BitWriter } from "../pose/bits.ts";
 import { Extrapolator } from "../pose/extrapolator.ts";
 import { readPart, writePart } from "../pose/frame-coding.ts";
 import { Predictor } from "../pose/predictor.ts";
-import { isAtRest, orientationOf, type PartSample, positionOf, quantise, STILL } from "../pose/sample.ts";
+import { orientationOf, type PartSample, positionOf, quantise, STILL } from "../pose/sample.ts";
 import { Sampler } from "../pose/sampler.ts";
 import type { StreamTuning } from "../pose/traffic.ts";
 import { type PeerTable, SILENCE_MS } from "../session/peer-table.ts";
@@ -16,13 +16,12 @@ import type { Node } from "./tree.ts";
 
 /** An entity that has not moved for this long has stopped, and its pose is stored. */
 const SETTLE_MS = 250;
-/** At most about fifty datagrams a second are sent for motion's sake. */
-const INTERVAL_MS = 19;
-/** A sample is due when the receiver would otherwise be this many metres out, or has had none for a while. */
-const TOLERANCE = 0.0012;
+/** Whatever a link's allowance, a near receiver gets a sample of each moving entity this often. */
 const REFRESH_MS = 100;
+/** Someone this close to a moving entity is sent it at the full rate, however far they are from its owner. */
+const NEAR_METRES = 8;
 /** A turn counts as the distance that it moves something this far from the entity's origin. */
-const LEVER = 0.15;
+const LEVER = 0.05;
 const KEY_BITS = 48;
 /** A key, a time and a pose, at their longest. */
 const MOST_SAMPLE_BYTES = 46;
@@ -117,6 +116,13 @@ export class Motions implements Channel {
     return true;
   }
 
+  isMovingNear(position: Vec3): boolean {
+    // Where a child is in the world would take longer to work out than it would save.
+    for (const { node, pose } of this.own.values())
+      if (node.parent || distance(pose.position, position) < NEAR_METRES) return true;
+    return false;
+  }
+
   /** Its records have changed. */
   refresh(node: Node): void {
     const { owner } = node.state;
@@ -148,7 +154,8 @@ export class Motions implements Channel {
   }
 
   intervalMs(link: Link): number {
-    for (const motion of this.own.values()) if (this.isDue(motion, link)) return INTERVAL_MS;
+    for (const motion of this.own.values())
+      if (this.isDue(motion, link)) return this.options.tuning.traffic.near.intervalMs;
     return Number.POSITIVE_INFINITY;
   }
 
@@ -204,11 +211,11 @@ export class Motions implements Channel {
     const { extrapolator, sentMs = Number.NEGATIVE_INFINITY } = believed.get(link) ?? {};
     const sample = sampler.sample(nowMs);
     const [part] = sample.parts;
-    if (!extrapolator || !part || nowMs - sentMs >= REFRESH_MS) return true;
+    if (!extrapolator || !part || nowMs - sentMs >= REFRESH_MS * link.patience) return true;
     if (part === extrapolator.part) return false;
     if (part.teleportCount !== extrapolator.teleportCount) return true;
     const [fresh, shownMs] = [this.extrapolate(part, sample.atMs), nowMs + link.roundTripMs / 2];
-    const most = isAtRest(sample) ? TOLERANCE / 2 : TOLERANCE;
+    const most = link.toleranceAt(nowMs);
     return (
       distance(fresh.positionAt(shownMs), extrapolator.positionAt(shownMs)) > most ||
       angleBetween(fresh.orientationAt(nowMs), extrapolator.orientationAt(nowMs)) * LEVER > most

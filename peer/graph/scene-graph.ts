@@ -126,6 +126,7 @@ export class SceneGraph implements EntityBackend {
     channels.add("transient entities", this.transients);
     channels.add("properties", this.properties);
     channels.add("motion", this.motions);
+    session.sender.isMovingNear = (position) => this.motions.isMovingNear(position);
     session.addHoldCheck((hand) => this.grips.isHolding(hand));
     session.sender.addPartnerCheck((peer) => this.grips.isPartner(peer));
   }
@@ -183,7 +184,11 @@ export class SceneGraph implements EntityBackend {
   place(entity: Entity, world: Pose): string | undefined {
     const node = this.nodes.get(entity);
     if (!node?.isVisible) return undefined;
-    return this.options.queue.after(() => this.writePlacement(node, node.parent, world, PRIORITY.released).id);
+    return this.options.queue.after(() => {
+      const { id } = this.writePlacement(node, node.parent, world, PRIORITY.released);
+      this.poses.endGlide(node);
+      return id;
+    });
   }
 
   claim(node: Node): Verdict {
@@ -266,13 +271,10 @@ export class SceneGraph implements EntityBackend {
   }
 
   private writePlacement(node: Node, parent: Node | undefined, world: Pose, priority: 0 | 1 | 2): GraphRecord {
-    const shown = this.poses.readWorld(node, newPose());
-    const record = this.write({
+    return this.write({
       ...{ type: "place", entity: node.id, epoch: epochAfter(node.state.placement?.epoch), priority },
       ...{ parent: parent?.id ?? null, pose: packPose(this.poses.toLocal(parent, world)), world: packPose(world) },
     });
-    this.poses.glideFrom(node, shown);
-    return record;
   }
 
   /** Makes it so in the records that these have no parent, or they would go back when the cycle was undone. */

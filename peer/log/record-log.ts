@@ -92,7 +92,7 @@ export class RecordLog {
   }
 
   /** Appends a record and applies it at once (O3). Poses that are sent after a `handEvent` wait for it (S2). */
-  write(fields: { type: string }, { handEvent = false } = {}): LogRecord {
+  write<Fields extends { type: string }>(fields: Fields, { handEvent = false } = {}): LogRecord {
     const stored = { seq: this.appliedOf(this.self) + 1, at: Math.ceil(this.clock.stamp()), ...fields };
     const record = this.readRecord(this.self, stored);
     if (!record) throw new TypeError(`This peer made a malformed record: ${JSON.stringify(stored)}`);
@@ -195,13 +195,13 @@ export class RecordLog {
     return this.types.get(record.type)?.isLive(record) ?? true;
   }
 
-  /** In the order in which the types were defined. */
+  /** The last defined go first, so that a module is ready to say where an entity is when the scene graph asks. */
   private byTypes(batch: LogRecord[]): [RecordTypes, LogRecord[]][] {
     if (batch.length === 0) return [];
-    return Array.from(new Set(this.types.values()), (types): [RecordTypes, LogRecord[]] => [
-      types,
-      batch.filter(({ type }) => this.types.get(type) === types),
-    ]).filter(([, records]) => records.length > 0);
+    return [...new Set(this.types.values())]
+      .reverse()
+      .map((types): [RecordTypes, LogRecord[]] => [types, batch.filter(({ type }) => this.types.get(type) === types)])
+      .filter(([, records]) => records.length > 0);
   }
 
   /** A record that cannot be read still counts as a step if its number can be, so that it holds up nothing behind it. */
@@ -221,7 +221,9 @@ export class RecordLog {
         entry.stored.push(stored);
       } else {
         entry.isUnderstood = false;
-        this.dropped("malformed record");
+        // It may be a module's that this peer lacks. It stays in the document, for those who have it.
+        const isUnknown = v.is(headerSchema, stored) && !this.types.has(stored.type);
+        this.dropped(isUnknown ? "unknown record" : "malformed record");
       }
     }
     return entry;

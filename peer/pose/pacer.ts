@@ -73,9 +73,8 @@ export class Pacer {
   ): boolean {
     const hint = this.tuning.traffic[kind];
     if (sample.parts === this.sentParts || sinceSentMs < hint.intervalMs) return false;
-    const saved = this.savedAt(kind, nowMs);
-    if (saved <= 0) return false;
-    const tolerance = hint.tolerance * WIDEST_TOLERANCE ** (1 - saved);
+    const tolerance = this.toleranceAt(kind, nowMs);
+    if (tolerance === Number.POSITIVE_INFINITY) return false;
     const shownMs = nowMs + delayMs;
     return fresh(kind).some((extrapolator, index) => {
       const believed = this.believed[index];
@@ -88,6 +87,12 @@ export class Pacer {
       if (distance(extrapolator.positionAt(shownMs), believed.positionAt(shownMs)) > most) return true;
       return angleBetween(extrapolator.orientationAt(nowMs), believed.orientationAt(nowMs)) * LEVER > most;
     });
+  }
+
+  /** In metres. It widens as the allowance is spent, and is infinite when all of it has been. */
+  toleranceAt(kind: PoseTraffic, nowMs: number): number {
+    const saved = this.savedAt(kind, nowMs);
+    return saved > 0 ? this.tuning.traffic[kind].tolerance * WIDEST_TOLERANCE ** (1 - saved) : Number.POSITIVE_INFINITY;
   }
 
   /** Whether a sample at rest ends a motion or a jump, as against saying again what the receiver believes. */

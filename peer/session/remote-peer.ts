@@ -3,7 +3,7 @@ import { type Frame, SHORT_SEQS } from "../pose/frame-coding.ts";
 import { BodyPredictor } from "../pose/predictor.ts";
 import { Region } from "../pose/regions.ts";
 import { BODY_PARTS, positionOf } from "../pose/sample.ts";
-import type { StreamTuning } from "../pose/traffic.ts";
+import type { PoseTraffic, StreamTuning } from "../pose/traffic.ts";
 import type { Body, Hand, LinkView } from "../types.ts";
 import type { Link } from "../wire/channel.ts";
 import type { LinkReport, Presence } from "../wire/datagram.ts";
@@ -34,7 +34,8 @@ export class RemotePeer implements Link {
   report: LinkReport | undefined;
   /** Another peer has had the same person id. */
   sharesPerson = false;
-  patience = 1;
+  /** The rate at which it is being sent poses. */
+  traffic: PoseTraffic = "near";
   position: Vec3 = ORIGIN;
   hasLeft = false;
   /** The number that the other end gave this link, or 0 until it is heard. */
@@ -65,6 +66,14 @@ export class RemotePeer implements Link {
 
   get name(): string | undefined {
     return this.presence?.name;
+  }
+
+  get patience(): number {
+    return this.tuning.traffic[this.traffic].patience;
+  }
+
+  toleranceAt(nowMs: number): number {
+    return this.outbox.pacer.toleranceAt(this.traffic, nowMs);
   }
 
   get newestSampleMs(): number {

@@ -1,5 +1,5 @@
 import type { RedundantSender } from "../log/redundant-sender.ts";
-import { distance } from "../math.ts";
+import { distance, type Vec3 } from "../math.ts";
 import { type Extrapolators, extrapolatorsOf } from "../pose/extrapolator.ts";
 import { encodeFrame, type Frame, SHORT_SEQS } from "../pose/frame-coding.ts";
 import { Region } from "../pose/regions.ts";
@@ -34,6 +34,8 @@ export class Sender {
   /** Everyone within this many metres gets the full rate. */
   nimbus = 0;
   private readonly partnerChecks: ((id: string) => boolean)[] = [];
+  /** Whether something that this participant is moving is near to that spot. */
+  isMovingNear: (position: Vec3) => boolean = () => false;
   private readonly region = new Region();
   private isClosed = false;
 
@@ -52,7 +54,9 @@ export class Sender {
     if (!this.options.tuning.byDistance) return "near";
     if (presence && presence.state !== "here") return "far";
     const away = distance(position, this.options.own.body.head.position);
-    return away < Math.max(this.nimbus, presence?.focus ?? 0) ? "near" : this.region.trafficTo(region);
+    return away < Math.max(this.nimbus, presence?.focus ?? 0) || this.isMovingNear(position)
+      ? "near"
+      : this.region.trafficTo(region);
   }
 
   /** With "poses", only a pose can be the reason for a datagram. With "goodbye", everyone gets a last one. */
@@ -75,7 +79,7 @@ export class Sender {
       if (peer.hasLeft || !this.peers.isReachable(peer)) continue;
       const { outbox, clock } = peer;
       const kind = this.trafficTo(peer);
-      peer.patience = traffic[kind].patience;
+      peer.traffic = kind;
       const sinceMs = nowMs - outbox.sentMs;
       const isPresent = this.peers.isPresent(peer);
       const isDue =

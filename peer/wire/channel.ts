@@ -14,6 +14,8 @@ export interface Link {
   readonly roundTripMs: number;
   /** 1 for someone near or sharing an object, and more for those who are sent poses less often. */
   readonly patience: number;
+  /** How many metres out a pose may be before another is worth its bytes. It widens as the link's allowance is spent. */
+  toleranceAt(nowMs: number): number;
   /** The sender's local clock is this much behind ours. */
   readonly clockOffsetMs: number;
 }
