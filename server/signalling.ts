@@ -198,7 +198,7 @@ export class Session implements Listener {
     if (frame.type === "ping") {
       this.send(JSON.stringify({ type: "pong" }));
     } else if (frame.type === "publish") {
-      const bytes = Buffer.byteLength(JSON.stringify(frame)) + ENVELOPE_BYTES;
+      const bytes = new TextEncoder().encode(JSON.stringify(frame)).length + ENVELOPE_BYTES;
       if (bytes > limits.signalBytes) this.#complain("oversized frame", `the limit is ${limits.signalBytes} bytes`);
       // A peer announces itself before it knows that it is in, and one that is not must go unseen.
       else if (!this.#wasRefused || this.#subscribed.has(frame.topic)) {

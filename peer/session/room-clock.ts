@@ -2,6 +2,8 @@ import { clamp } from "../math.ts";
 
 /** Further behind than this, the clock jumps. */
 const JUMP_MS = 250;
+/** A jump falls short by as long as its datagram was held up. For this long after one, quicker datagrams make that up. */
+const REFINE_MS = 1_500;
 /** How much faster or slower it runs while it comes round to the timekeeper's. */
 const SLEW = 0.5;
 /** A timekeeper that is further behind than this has only just come or woken, and is about to jump. */
@@ -16,6 +18,7 @@ export class RoomClock {
   private fromMs = 0;
   private targetMs = 0;
   private sinceMs = 0;
+  private jumpedMs = Number.NEGATIVE_INFINITY;
   private latestStampMs = 0;
 
   constructor(private readonly localNow: () => number) {}
@@ -38,7 +41,9 @@ export class RoomClock {
   /** Takes note of a record's time. Small leads are the clocks' errors, which must not move this one. */
   observe(roomMs: number): void {
     this.latestStampMs = Math.max(this.latestStampMs, roomMs);
-    if (roomMs - this.now() > FAR_BEHIND_MS) this.raiseTo(roomMs);
+    if (roomMs - this.now() <= FAR_BEHIND_MS) return;
+    this.raiseTo(roomMs);
+    this.jumpedMs = this.localNow();
   }
 
   raiseTo(roomMs: number): void {
@@ -54,7 +59,10 @@ export class RoomClock {
 
   /** Jumps to another peer's clock, if that is ahead by more than `errorMs` could explain. */
   catchUp(offsetMs: number, errorMs: number): void {
-    if (offsetMs - this.offsetMs > JUMP_MS + errorMs) this.steer(offsetMs, offsetMs);
+    const leadMs = offsetMs - this.offsetMs;
+    const isFar = leadMs > JUMP_MS + errorMs;
+    if (isFar) this.jumpedMs = this.localNow();
+    if (isFar || (leadMs > 0 && this.localNow() - this.jumpedMs < REFINE_MS)) this.steer(offsetMs, offsetMs);
   }
 
   private steer(fromMs: number, targetMs: number): void {

@@ -110,7 +110,7 @@ export function encodeBare({ channel, bytes }: Section): Uint8Array {
 
 /** Undefined for any other datagram. */
 export function decodeBare(bytes: Uint8Array): Section | undefined {
-  if (bytes[0] !== BARE || bytes.length < BARE_HEADER_BYTES) return undefined;
+  if (bytes[0] !== BARE || bytes.length < BARE_HEADER_BYTES || bytes.length > limits.datagramBytes) return undefined;
   return { channel: (bytes[1] ?? 0) | ((bytes[2] ?? 0) << 8), bytes: bytes.subarray(BARE_HEADER_BYTES) };
 }
 

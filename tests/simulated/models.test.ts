@@ -11,6 +11,7 @@ import { RateController } from "../../modules/assets/rate-controller.ts";
 import { networks } from "../../modules/emulation/networks.ts";
 import { Timeline } from "../../modules/emulation/timeline.ts";
 import { roomFileOf } from "../../peer/log/room-file.ts";
+import { decodeBare, encodeBare } from "../../peer/wire/datagram.ts";
 import { asGlb, pyramid, savedScene, withModel } from "../support/own-scene.ts";
 
 const modelIn = (scene) => scene?.models.get("leg.glb");
@@ -177,8 +178,9 @@ const joinThrough = (room, filter) =>
     create({ transport, ...options }) {
       const send = transport.send.bind(transport);
       transport.send = (to, bytes, ...rest) => {
-        const message = readModelMessage(bytes);
-        for (const each of message ? filter(message).map(writeModelMessage) : [bytes]) send(to, each, ...rest);
+        const bare = decodeBare(bytes);
+        const rewrite = (message) => encodeBare({ ...bare, bytes: writeModelMessage(message) });
+        for (const each of bare ? filter(readModelMessage(bare.bytes)).map(rewrite) : [bytes]) send(to, each, ...rest);
       };
       return createPeer({ ...options, transport });
     },

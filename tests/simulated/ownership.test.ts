@@ -64,12 +64,17 @@ describe("O1: causal order", () => {
     expect(holdersOf(b, "tool")).toEqual([a.id]);
   });
 
-  test("two trims that each depend on the other pass together", () => {
+  test("two snapshots that each depend on the other pass together", () => {
     const gate = new CausalGate();
-    gate.offer("a", { seq: 20, saw: { b: 15 }, isTrim: true, records: [{ seq: 7, id: "a-7" }] });
+    gate.offer("a", { seq: 20, deps: { b: 15 }, kind: "snapshot", records: [{ seq: 7, id: "a-7" }] });
     expect(gate.admit()).toEqual([]);
-    gate.offer("b", { seq: 30, saw: { a: 12 }, isTrim: true, records: [{ seq: 9, id: "b-9" }] });
-    expect(gate.admit().map(({ id }) => id)).toEqual(["a-7", "b-9"]);
+    gate.offer("b", { seq: 30, deps: { a: 12 }, kind: "snapshot", records: [{ seq: 9, id: "b-9" }] });
+    expect(
+      gate
+        .admit()
+        .flatMap(({ records }) => records)
+        .map(({ id }) => id),
+    ).toEqual(["a-7", "b-9"]);
   });
 });
 

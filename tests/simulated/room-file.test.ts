@@ -49,7 +49,7 @@ test("a damaged file is refused whole, with the cause", async () => {
   const open = (file) => () => room.join({ saved: file });
   expect(open(new Uint8Array())).toThrow("empty");
   expect(open(new TextEncoder().encode("a shopping list"))).toThrow("not a Joinery room file");
-  expect(open(saved.with(7, 2))).toThrow("update to open it");
+  expect(open(saved.with(7, 3))).toThrow("update to open it");
   for (let at = 8; at < saved.length; at += 97) {
     expect(open(saved.with(at, saved[at] ^ 1))).toThrow("damaged");
     expect(open(saved.slice(0, at))).toThrow("cut short");
