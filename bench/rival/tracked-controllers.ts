@@ -85,6 +85,11 @@ async function openHost(browser: Browser): Promise<Page> {
     return body ? route.fulfill({ body, contentType }) : route.abort();
   });
   page.on("pageerror", (error) => console.error(`tracked-controllers.html: ${error.message}`));
+  page.on(
+    "console",
+    (message) =>
+      message.text().startsWith("Joinery: ") && message.type() === "warning" && console.error(message.text()),
+  );
   await page.goto(`${ORIGIN}/host.html`);
   return page;
 }

@@ -12,6 +12,12 @@ export function warnOnce(message: string): void {
   warned.add(message);
 }
 
+/** For what is caught on every frame, whose cause may be worded differently each time. */
+export function warnOfError(what: string, error: unknown): void {
+  if (!warned.has(what)) console.warn(`Joinery: ${what}: ${error instanceof Error ? error.message : error}`);
+  warned.add(what);
+}
+
 export const warnUnsupported = (name: string): void => warnOnce(`${name} is not supported, and does nothing.`);
 
 export function emitOnBody(name: string, detail: object): void {

@@ -1,6 +1,6 @@
 import { equalityDeep } from "lib0/function";
 import type { Entity, Json } from "../../peer/types.ts";
-import { type AEntity, warnOnce } from "./page.ts";
+import { type AEntity, warnOfError, warnOnce } from "./page.ts";
 import type { SchemaComponent } from "./types.ts";
 
 /** networked-aframe interpolates these. Here they are set on every frame, so that the core streams them. */
@@ -58,12 +58,15 @@ export class PropertySync {
   /** Only what this page's own schema names is ever set, whatever another peer writes. */
   apply(entity: Entity, key: string): void {
     const field = this.#fields.get(key);
-    const el = field && this.#elementOf(field);
-    const stored = entity.get(key);
-    if (!field || !el || stored === undefined) return;
     // The core's values are frozen, and A-Frame parses in place.
-    const value = structuredClone(stored);
-    el.setAttribute(field.component, field.property ? { ...this.#vector(field), [field.property]: value } : value);
+    const value = structuredClone(entity.get(key));
+    if (!field || value === undefined) return;
+    try {
+      const data = field.property ? { ...this.#vector(field), [field.property]: value } : value;
+      this.#elementOf(field)?.setAttribute(field.component, data);
+    } catch (error) {
+      warnOfError(`a shared value of ${field.component} could not be set`, error);
+    }
   }
 
   applyAll(entity: Entity): void {

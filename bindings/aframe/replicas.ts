@@ -1,7 +1,7 @@
 import type { Scene } from "aframe";
 import type { Entity, Room } from "../../peer/types.ts";
 import { connection, options } from "./connection.ts";
-import { type AEntity, warnOnce, whenLoaded } from "./page.ts";
+import { type AEntity, warnOfError, warnOnce, whenLoaded } from "./page.ts";
 import { type NetworkedData, Replica, SCENE } from "./replica.ts";
 import { instantiate } from "./schemas.ts";
 import { Succession } from "./succession.ts";
@@ -57,7 +57,12 @@ class Replicas {
     if (isCheckDue) this.#checkedAtMs = timeMs;
     for (const replica of this.byElement.values()) {
       if (isCheckDue && replica.entity) this.#succession?.check(replica.entity);
-      replica.tick(isCheckDue);
+      try {
+        replica.tick(isCheckDue);
+      } catch (error) {
+        // One exception in a frame would stop the page's drawing for good.
+        warnOfError(`the entity ${replica.data.networkId} is not being shared`, error);
+      }
     }
   }
 
@@ -66,7 +71,7 @@ class Replicas {
     const notice = (entity: Entity): void => {
       this.#unshown.add(entity);
       // A declared entity's template may come after it.
-      if (!entity.transient) this.#stops.push(entity.on("change", (key) => key === "template" && this.#settleSoon()));
+      if (!entity.transient) entity.on("change", (key) => key === "template" && this.#settleSoon());
       this.#settleSoon();
     };
     this.#stops = [
@@ -120,7 +125,7 @@ class Replicas {
     try {
       replica.publish(room, parent?.entity);
     } catch (error) {
-      warnOnce(`an entity is not being shared: ${error instanceof Error ? error.message : error}`);
+      warnOfError(`the entity ${replica.data.networkId} is not being shared`, error);
     }
     // It was declared, and has been removed for good.
     if (replica.entity && !room.entity(replica.entity.id)) this.#discard(replica);
@@ -128,9 +133,10 @@ class Replicas {
 
   #show(room: Room, entity: Entity): void {
     const template = entity.get("template");
+    if (typeof template !== "string") return;
     if (this.#declaredAs(entity.id) || this.#showing(entity)) return void this.#unshown.delete(entity);
     const parent = entity.parent ? this.#showing(entity.parent)?.el : this.scene;
-    if (typeof template !== "string" || !parent) return;
+    if (!parent) return;
     this.#unshown.delete(entity);
     const el = instantiate(template) as AEntity | undefined;
     if (!el?.object3D) return;
@@ -150,7 +156,7 @@ class Replicas {
     // Components start with the shared values. Those that set their own as they start are then overruled.
     replica.bind(room, entity);
     void whenLoaded(el).then(() => replica.show());
-    this.#stops.push(entity.on("parent", () => this.#remake(replica)));
+    entity.on("parent", () => this.#remake(replica));
     parent.append(el);
   }
 

@@ -178,3 +178,25 @@ test("mistakes are named: a missing template, a bad schema, an element that is n
     "not three numbers",
   );
 });
+
+test("a position that is not a number is named once, and the page goes on", async () => {
+  const [a, b, logs] = await connectLate();
+  const copy = await copyOf(a, "#own");
+  const warnings = () => logs.filter((line) => line.includes("is not being shared"));
+  await a.evaluate("own.object3D.position.x = NaN");
+  await expect.poll(warnings).toHaveLength(1);
+  await a.evaluate("own.object3D.position.x = 4");
+  await expect.poll(() => attribute(b, copy, "position", "x")).toBeCloseTo(4);
+  expect(warnings()).toEqual([expect.stringContaining("position")]);
+});
+
+test("removing the whole scene leaves the room, and takes nothing persistent with it", async () => {
+  const [a, b] = await connectLate();
+  await a.evaluate("void add('template: #box; persistent: true; networkId: kept')");
+  await expect.poll(() => b.locator("[id^=naf-]").count()).toBe(2);
+  await a.evaluate("AFRAME.scenes[0].remove()");
+  expect(await a.evaluate("NAF.connection.isConnected()")).toBe(false);
+  await hasClients(b, 0);
+  await expect.poll(() => b.$eval("#naf-kept", (el) => NAF.utils.isMine(el))).toBe(true);
+  expect(await b.locator("[id^=naf-]").count()).toBe(1);
+});

@@ -302,6 +302,13 @@ test("tracked-controllers.html shows an emulated headset's hands and gestures, a
     await copyOf(a, "#rig"),
   );
   await screenshot(b, "tracked-controllers");
+  const customHandModelURL = "/assets/leftHandHigh.glb";
+  await a.$eval(left, (el, look) => el.setAttribute("networked-hand-controls", look), { customHandModelURL });
+  await b.waitForFunction(
+    (copy) => document.querySelector(copy).object3D.getObjectByProperty("isSkinnedMesh", true),
+    copy,
+  );
+  await screenshot(b, "custom-hand");
   await a.evaluate("AFRAME.scenes[0].exitVR()");
   await expect.poll(isShown).toBe(false);
   expect(blocked).toEqual([]);
