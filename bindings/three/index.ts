@@ -41,7 +41,10 @@ export interface RoomBinding {
 /** A pose that claims to be further than this from the present is stamped by another clock. */
 const LONGEST_PREDICTION_MS = 100;
 
-/** Call it before a WebXR session starts, since three.js reports only the controllers that connect afterwards. */
+/**
+ * Shows a room in a three.js scene, and gives it the input of the mouse and of WebXR. Call it before a WebXR session starts,
+ * since three.js reports only the controllers that connect afterwards.
+ */
 export function bindRoom(room: Room, options: BindOptions): RoomBinding {
   if (typeof room?.entities !== "function") throw new TypeError("bindRoom takes a room first: await joinRoom(…)");
   if (!options?.scene?.isObject3D || !options.camera?.isCamera || !options.renderer?.xr) {

@@ -4,9 +4,12 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { CHECKOUT, start, succeed, temporaryFolder } from "../support/programs.ts";
+import { expectWorkingLibrary } from "../support/vite-project.ts";
 import type { Scope } from "../support/waiting.ts";
 
 const INSTALL_MS = 600_000;
+/** The library takes it from the user. This is the usual release, where the checkout has A-Frame's fork. */
+const THREE = ["three@0.184.0", "@types/three@0.184.1"];
 
 const CONSUMER = `
 import { connect, newRoomCode, type Peer, simulate, startBot, type Vec3 } from "joinery-xr";
@@ -40,7 +43,7 @@ async function copyOfSource(scope: Scope): Promise<string> {
 async function expectWorkingInstall(source: string, scope: Scope): Promise<void> {
   const project = temporaryFolder(scope);
   writeFileSync(join(project, "package.json"), '{ "type": "module" }');
-  await succeed("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", source], project, scope);
+  await succeed("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", source, ...THREE], project, scope);
   const joinery = join(project, "node_modules/.bin/joinery");
 
   const server = start(joinery, ["serve", "--port", "0"], { cwd: project, scope });
@@ -61,6 +64,8 @@ async function expectWorkingInstall(source: string, scope: Scope): Promise<void>
   const tsc = join(CHECKOUT, "node_modules/.bin/tsc");
   await succeed(tsc, ["--strict", "--module", "nodenext", "--target", "es2022", "consumer.ts"], project, scope);
   expect(await succeed(process.execPath, ["consumer.js"], project, scope)).toBe("true function string true\n");
+
+  await expectWorkingLibrary(project, scope);
 }
 
 test("no install of Joinery brings Cypress, and no lock file names a registry", () => {
