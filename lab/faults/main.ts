@@ -1,10 +1,12 @@
 import { parseArgs } from "node:util";
+import { runGraphFaults } from "./graph-run.ts";
 import { runFaults } from "./run.ts";
 
 const { values } = parseArgs({
   options: {
     seed: { type: "string", default: "1" },
     count: { type: "string", default: "1" },
+    graph: { type: "boolean" },
     scene: { type: "string", default: "archway" },
   },
 });
@@ -16,13 +18,15 @@ if (!Number.isInteger(first) || !Number.isInteger(count) || count < 1) {
 let failed = 0;
 let joined = 0;
 for (let seed = first; seed < first + count; seed++) {
-  const { failures, history, joins } = await runFaults(seed, values.scene);
+  const { failures, history, joins } = values.graph
+    ? { ...runGraphFaults(seed), joins: 0 }
+    : await runFaults(seed, values.scene);
   joined += joins;
   if (failures.length > 0) {
     failed++;
     console.log(
       [
-        `Seed ${seed} failed. Repeat it with: npm run faults -- --seed ${seed} --scene ${values.scene}`,
+        `Seed ${seed} failed. Repeat it with: npm run faults -- --seed ${seed} ${values.graph ? "--graph" : `--scene ${values.scene}`}`,
         ...history,
         ...failures,
       ].join("\n  "),

@@ -1,11 +1,10 @@
 import type { Peer } from "../../assembly/api.ts";
 import { startBot } from "../../assembly/bots/bot.ts";
-import type { Network } from "../../modules/emulation/networks.ts";
 import { FRAME_MS } from "../../peer/host.ts";
 import { HANDS } from "../../peer/types.ts";
 import { InvariantWatch } from "../invariants.ts";
 import { openSimulation, type Simulation } from "../simulate.ts";
-import { type Chance, chanceFrom } from "./chance.ts";
+import { badNetwork, type Chance, chanceFrom } from "./chance.ts";
 import { faultsOfClocks, faultsOfCompany } from "./company.ts";
 import { faultsAtRest } from "./end-state.ts";
 import { startGrabber } from "./grabber.ts";
@@ -77,13 +76,13 @@ class Storm {
     partition: () => this.partition(),
     cut: (a, b) => this.room.setLink(a.peer, b.peer, "down"),
     "one-way cut": (a, b) => this.room.setOneWay(a.peer, b.peer, "down"),
-    worsen: (a, b) => this.room.setLink(a.peer, b.peer, this.badNetwork()),
+    worsen: (a, b) => this.room.setLink(a.peer, b.peer, badNetwork(this.chance)),
     heal: () => this.heal(),
     away: (a) => a.peer.setAway(this.chance.of(0.6)),
     sleep: (a) => this.sleep(a, this.chance.between(0, this.chance.of(0.5) ? 1_000 : 15_000)),
     "change of route": (a, b) => this.room.setDirect(a.peer, b.peer, this.chance.of(0.3)),
     "change of address": (a) => this.room.changeAddress(a.peer),
-    server: () => this.room.setServer(this.chance.of(0.5) ? "down" : this.badNetwork()),
+    server: () => this.room.setServer(this.chance.of(0.5) ? "down" : badNetwork(this.chance)),
     nonsense: (a) => {
       if (this.hasNonsense || !a.peer.scene) return;
       this.hasNonsense = true;
@@ -257,11 +256,5 @@ class Storm {
 
   private eachPair(action: (a: Member, b: Member) => unknown): void {
     for (const [index, a] of this.members.entries()) for (const b of this.members.slice(index + 1)) action(a, b);
-  }
-
-  private badNetwork(): Network {
-    const delayMs = this.chance.between(0, 400);
-    const share = (most: number): number => this.chance.between(0, most);
-    return { delayMs, jitterMs: share(delayMs), loss: share(0.4), duplication: share(0.3) };
   }
 }

@@ -22,6 +22,10 @@ const REFRESH_MS = 100;
 const NEAR_METRES = 8;
 /** A turn counts as the distance that it moves something this far from the entity's origin. */
 const LEVER = 0.05;
+/** An entity's samples are longer than a body's, and this much more tolerance saves a tenth of the bytes for 1% more error. */
+const SLACK = 3;
+/** Moves that come this close together are of one of the page's frames. */
+const SAME_FRAME_MS = 3;
 const KEY_BITS = 48;
 /** A key, a time and a pose, at their longest. */
 const MOST_SAMPLE_BYTES = 46;
@@ -62,11 +66,13 @@ interface RemoteMotion {
   key: number;
   link: Link;
   atMs: number;
+  /** In listening time. */
+  heardMs: number;
   predictor: Predictor;
 }
 
 interface MotionsOptions {
-  peers: Pick<PeerTable, "self" | "silenceOf">;
+  peers: Pick<PeerTable, "listenedMs">;
   tuning: StreamTuning;
   localNow(): number;
   write(fields: GraphFields): void;
@@ -82,6 +88,7 @@ export class Motions implements Channel {
   private readonly byKey = new Map<number, Node>();
   private readonly keys = new WeakMap<Node, number>();
   private readonly movedSinceSent = new Set<OwnMotion>();
+  private lastMoveMs = 0;
 
   constructor(private readonly options: MotionsOptions) {}
 
@@ -111,6 +118,9 @@ export class Motions implements Channel {
       motion.movedMs = nowMs;
     }
     motion.sampler.add([motion.pose], nowMs);
+    // Otherwise the count could come round in the middle of each frame, and the rest would be sent a frame late.
+    if (nowMs - this.lastMoveMs > SAME_FRAME_MS) this.movedSinceSent.clear();
+    this.lastMoveMs = nowMs;
     if (this.movedSinceSent.add(motion).size < this.own.size) return false;
     this.movedSinceSent.clear();
     return true;
@@ -137,7 +147,7 @@ export class Motions implements Channel {
     this.byKey.set(key, node);
   }
 
-  /** Stores what has stopped, or with `all`, everything. And where those who have gone were last heard to have it. */
+  /** Stores what has stopped, or with `all`, everything. And the last sample of any stream that has broken off. */
   settle({ all = false } = {}): void {
     const { peers, localNow } = this.options;
     for (const motion of this.own.values()) {
@@ -146,9 +156,9 @@ export class Motions implements Channel {
       this.own.delete(motion.node);
       this.movedSinceSent.delete(motion);
     }
-    for (const [node, { link, predictor }] of this.remote) {
+    for (const [node, { heardMs, predictor }] of this.remote) {
       const { newest } = predictor;
-      if (newest && peers.silenceOf(link.id) >= SILENCE_MS)
+      if (newest && peers.listenedMs - heardMs >= SILENCE_MS)
         this.store(node, { position: positionOf(newest), orientation: orientationOf(newest) }, PRIORITY.inferred);
     }
   }
@@ -194,12 +204,12 @@ export class Motions implements Channel {
       const nowMs = this.options.localNow() - link.clockOffsetMs;
       let motion = this.remote.get(node);
       if (!motion) {
-        motion = { key, link, atMs, predictor: new Predictor(this.options.tuning) };
+        motion = { key, link, atMs, heardMs: 0, predictor: new Predictor(this.options.tuning) };
         motion.predictor.accept(quantise(this.options.takeOver(node), STILL, 0), atMs, "near", nowMs);
         this.remote.set(node, motion);
       }
       if (atMs < motion.atMs) continue;
-      Object.assign(motion, { link, atMs });
+      Object.assign(motion, { link, atMs, heardMs: this.options.peers.listenedMs });
       motion.predictor.accept(part, atMs, "near", nowMs);
     }
     return samples !== undefined;
@@ -215,7 +225,7 @@ export class Motions implements Channel {
     if (part === extrapolator.part) return false;
     if (part.teleportCount !== extrapolator.teleportCount) return true;
     const [fresh, shownMs] = [this.extrapolate(part, sample.atMs), nowMs + link.roundTripMs / 2];
-    const most = link.toleranceAt(nowMs);
+    const most = SLACK * link.toleranceAt(nowMs);
     return (
       distance(fresh.positionAt(shownMs), extrapolator.positionAt(shownMs)) > most ||
       angleBetween(fresh.orientationAt(nowMs), extrapolator.orientationAt(nowMs)) * LEVER > most

@@ -72,3 +72,6 @@ export type GraphFields = v.InferInput<typeof graphSchema>;
 export type GraphRecord = v.InferOutput<typeof graphSchema> & LogRecord;
 export type RecordOf<Type extends GraphRecord["type"]> = Extract<GraphRecord, { type: Type }>;
 export type Grab = RecordOf<"grab">;
+
+export const isSpawning = ({ type, entity, author }: GraphRecord): boolean =>
+  type === "create" && author === creatorOf(entity);

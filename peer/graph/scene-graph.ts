@@ -23,6 +23,7 @@ import {
   type GraphFields,
   type GraphRecord,
   graphSchema,
+  isSpawning,
   isTransientId,
   PRIORITY,
   spawnedId,
@@ -121,6 +122,7 @@ export class SceneGraph implements EntityBackend {
       schema: graphSchema,
       apply: (batch) => tree.apply(batch.filter(({ entity }) => !isTransientId(entity))),
       isLive: (record) => tree.isLive(record),
+      isPinned: isSpawning,
       forget: (records) => tree.forget(records),
     });
     channels.add("transient entities", this.transients);

@@ -1,6 +1,6 @@
 import { earliestFirst } from "../log/record.ts";
 import { EntityState, phaseOf } from "./entity-state.ts";
-import { creatorOf, type Grab, type GraphRecord, isTransientId } from "./records.ts";
+import { creatorOf, type Grab, type GraphRecord, isSpawning, isTransientId } from "./records.ts";
 
 /** An entity's records, and its place in the tree that follows from everyone's. */
 export class Node {
@@ -36,10 +36,10 @@ export class Tree {
 
   apply(batch: GraphRecord[]): void {
     const ordered = [...batch].sort((a, b) => phaseOf(a) - phaseOf(b));
-    for (const { type, entity, author } of ordered) {
+    for (const record of ordered) {
+      const { entity } = record;
       // Anything else about a spawned entity that is not here is about one that has been despawned and forgotten.
-      const creator = creatorOf(entity);
-      const isNew = !this.nodes.has(entity) && (!creator || (type === "create" && author === creator));
+      const isNew = !this.nodes.has(entity) && (!creatorOf(entity) || isSpawning(record));
       if (isNew) this.nodes.set(entity, new Node(entity));
     }
     const touched = [...new Set(ordered.flatMap(({ entity }) => this.nodes.get(entity) ?? []))];
@@ -57,7 +57,7 @@ export class Tree {
    * can then be deleted too, so nothing at all is kept of it.
    */
   forget(records: GraphRecord[]): void {
-    const created = records.filter(({ type, entity, author }) => type === "create" && author === creatorOf(entity));
+    const created = records.filter(isSpawning);
     this.remove(created.flatMap(({ entity }) => this.nodes.get(entity) ?? []));
   }
 

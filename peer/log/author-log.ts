@@ -62,24 +62,18 @@ export class AuthorLog {
     this.add(value, entry);
   }
 
-  /** Returns what it has deleted. */
-  clear(): StoredEntry[] {
-    const { entries } = this;
-    this.array.delete(0, this.array.length);
-    this.slots = [];
-    return entries;
-  }
-
   /** Others will know a deleted entry's number only from its position, so one that is out of place stays. */
-  deleteWhere(isSuperseded: (entry: StoredEntry) => boolean): StoredEntry[] {
-    const removed: StoredEntry[] = [];
-    for (let index = this.slots.length - 1; index >= 0; index--) {
-      const { entry, position } = this.slots[index] ?? {};
-      if (!entry || entry.seq !== position || !entry.isUnderstood || !isSuperseded(entry)) continue;
-      this.array.delete(index);
-      this.slots.splice(index, 1);
-      removed.push(entry);
+  deleteWhere(isSpent: (entry: StoredEntry) => boolean): StoredEntry[] {
+    const doomed = this.slots.map(
+      ({ entry, position }) => entry?.seq === position && entry.isUnderstood && isSpent(entry),
+    );
+    for (let end = doomed.lastIndexOf(true); end >= 0; ) {
+      const before = doomed.lastIndexOf(false, end);
+      this.array.delete(before + 1, end - before);
+      end = before < 0 ? before : doomed.lastIndexOf(true, before);
     }
+    const removed = this.slots.flatMap(({ entry }, index) => (doomed[index] && entry) || []);
+    this.slots = this.slots.filter((_, index) => !doomed[index]);
     return removed;
   }
 
@@ -109,9 +103,9 @@ export class AuthorLog {
       for (const value of item.content.getContent()) {
         const entry = this.add(value, known.has(value) ? known.get(value) : this.parse(value));
         known.delete(value);
-        // What a snapshot replaced may have been live, and counts as applied only once the snapshot is.
-        if (entry?.kind === "snapshot") entries = entries.filter(({ kind }) => kind !== "deleted");
-        if (entry) entries.push(entry);
+        if (entry?.kind === "record") entries.push(entry);
+        // What a snapshot replaced counts as applied only once the snapshot is, and so do the pinned records among it.
+        else if (entry) entries = [{ ...entry, records: [...entries, entry].flatMap(({ records }) => records) }];
       }
     }
     return { entries, isReplaced: true, removed: [...known.values()].filter((entry) => entry !== undefined) };

@@ -8,7 +8,7 @@ export interface Entry {
   seq: number;
   /** What must be applied first. What that depends on in turn is left out. */
   deps: VectorClock;
-  /** A snapshot has all of its author's earlier records that were still live. It and a deleted run stand for every step before them. */
+  /** A snapshot has all of its author's earlier records that are still live. It and a deleted run stand for every step before them. */
   kind: "record" | "snapshot" | "deleted";
   records: LogRecord[];
 }
@@ -36,8 +36,7 @@ export class CausalGate {
 
   /**
    * Lets through the largest set of waiting entries that depends on nothing outside itself. It has to be a set:
-   * two snapshots can each depend on a record that only the other still stands for. Of a snapshot's records, it gives
-   * only those that are new.
+   * two snapshots can each depend on a record that only the other still stands for.
    */
   admit(): (Entry & { author: string })[] {
     const runs = new Map([...this.waiting].map(([author, queue]) => [author, this.gaplessRun(author, queue)]));
@@ -65,14 +64,11 @@ export class CausalGate {
   }
 
   private pass(author: string, run: Entry[]): (Entry & { author: string })[] {
-    const passed = run.map((entry) => {
-      const before = this.appliedOf(author);
-      this.applied.set(author, entry.seq);
-      return { ...entry, author, records: entry.records.filter((record) => record.seq > before) };
-    });
+    const last = run.at(-1);
+    if (last) this.applied.set(author, last.seq);
     const left = this.waiting.get(author)?.filter((entry) => entry.seq > this.appliedOf(author)) ?? [];
     if (left.length > 0) this.waiting.set(author, left);
     else this.waiting.delete(author);
-    return passed;
+    return run.map((entry) => ({ ...entry, author }));
   }
 }

@@ -37,6 +37,8 @@ export class RecordLog {
   private readonly implied = new Map<string, number>();
   /** What this peer's earlier entries depend on. */
   private readonly named = new Map<string, number>();
+  /** The ids of the applied records that are still in the document, so that none is applied again from a snapshot. */
+  private readonly applied = new Set<string>();
   private mayHaveSuperseded = false;
 
   constructor(
@@ -61,22 +63,20 @@ export class RecordLog {
   /** Takes in what a transaction from elsewhere changed, or with none, the whole document. */
   read(transaction?: Y.Transaction): void {
     const changed: ReadonlyMap<object, unknown> | undefined = transaction?.changed;
-    const forgotten: LogRecord[] = [];
+    const forgotten: LogRecord[][] = [];
     for (const [name, array] of [...this.doc.share]) {
       const author = name.slice(LOG_PREFIX.length);
       if (!name.startsWith(LOG_PREFIX) || !PEER_ID.test(author) || changed?.has(array) === false) continue;
       const log = this.logOf(author);
       const { entries, isReplaced, removed } = log.read();
-      // Past a gap, Yjs deletes at once and holds back the snapshot that replaces what it deleted.
-      const isPending = this.doc.store.pendingStructs?.missing.has(Number.parseInt(author, 16));
       if (isReplaced) this.gate.forgetWaiting(author);
-      for (const entry of entries) if (!isPending || entry.kind !== "deleted") this.gate.offer(author, entry);
-      if (!isPending) forgotten.push(...goneFrom(log, removed));
+      for (const entry of entries) this.gate.offer(author, entry);
+      forgotten.push(goneFrom(log, removed));
     }
     this.isOpening = !transaction;
     this.admit();
     this.isOpening = false;
-    this.forget(forgotten);
+    this.forget(forgotten.flat());
   }
 
   /** Applies the records in an update as they are, past the document and the gate. Returns false if it is malformed. */
@@ -117,11 +117,13 @@ export class RecordLog {
     return this.doc.transact(writes);
   }
 
-  /** W6: replaces this peer's whole log with a snapshot, since scattered deletions would leave tombstones for ever. */
+  /** W6: replaces this peer's log with a snapshot, but for what is pinned, since scattered deletions would leave tombstones for ever. */
   compactOwn(): void {
     if (!this.mayHaveSuperseded) return;
     this.mayHaveSuperseded = false;
-    const entries = this.logs.get(this.self)?.entries ?? [];
+    const stays = ({ records }: StoredEntry): boolean =>
+      records.some((record) => this.types.get(record.type)?.isPinned?.(record) && this.isLive(record));
+    const entries = this.logs.get(this.self)?.entries.filter((entry) => !stays(entry)) ?? [];
     const all = entries.flatMap(({ records, stored }) => records.map((record, at) => ({ record, stored: stored[at] })));
     const live = all.filter(({ record }) => this.isLive(record));
     if (all.length - live.length < Math.max(LEAST_DROPPED, live.length / 2)) return;
@@ -131,7 +133,7 @@ export class RecordLog {
     const records = live.map(({ record }) => record);
     this.transact(() => {
       const log = this.logOf(this.self);
-      const removed = log.clear();
+      const removed = log.deleteWhere((entry) => !stays(entry));
       this.append({ seq, saw: deps, kept }, { seq, deps, kind: "snapshot", records, stored: kept, isUnderstood: true });
       this.forget(goneFrom(log, removed));
     });
@@ -177,7 +179,9 @@ export class RecordLog {
   private admit(): void {
     const entries = this.gate.admit();
     for (const { author, deps } of entries) raise(author === this.self ? this.named : this.implied, deps);
-    this.apply(entries.flatMap(({ records }) => records));
+    const fresh = entries.flatMap(({ records }) => records).filter(({ id }) => !this.applied.has(id));
+    for (const { id } of fresh) this.applied.add(id);
+    this.apply(fresh);
   }
 
   private apply(batch: LogRecord[]): void {
@@ -188,6 +192,7 @@ export class RecordLog {
 
   private forget(gone: LogRecord[]): void {
     this.mayHaveSuperseded ||= gone.length > 0;
+    for (const { id } of gone) this.applied.delete(id);
     for (const [types, records] of this.byTypes(gone)) types.forget?.(records);
   }
 

@@ -21,6 +21,8 @@ export interface RecordTypes<Fields extends { type: string } = { type: string }>
   apply(batch: (Fields & LogRecord)[]): void;
   /** False once it is superseded, and then it must stay so whatever comes later, for it will be deleted. */
   isLive(record: Fields & LogRecord): boolean;
+  /** A pinned record is never copied into a snapshot. So once someone has deleted it, it can never come back. */
+  isPinned?(record: Fields & LogRecord): boolean;
   /** These have been deleted from the document, here or elsewhere. What superseded them may not have been seen. */
   forget?(records: (Fields & LogRecord)[]): void;
 }

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { importBundled } from "../support/bundled.ts";
 
 const { runFaults } = await importBundled("lab/faults/run.ts");
+const { runGraphFaults } = await importBundled("lab/faults/graph-run.ts");
 
 // Seed 17 leaves a nail exactly where its stack offers the next, which a bot must not wait on.
 const SEEDS = Array.from({ length: 24 }, (_, index) => index + 1);
@@ -31,4 +32,9 @@ test.each([1, 4])("W7: free building in the yard passes seed %i", async (seed) =
   const { failures, history, joins } = await runFaults(seed, "yard");
   expect(failures, `npm run faults -- --seed ${seed} --scene yard\n${history.join("\n")}`).toEqual([]);
   expect(joins).toBeGreaterThan(1);
+});
+
+test.each(SEEDS.slice(0, 12))("G1 to G6: random changes to a scene graph pass seed %i", (seed) => {
+  const { failures, history } = runGraphFaults(seed);
+  expect(failures, `npm run faults -- --seed ${seed} --graph\n${history.join("\n")}`).toEqual([]);
 });
