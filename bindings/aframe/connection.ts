@@ -1,7 +1,7 @@
 import { createNanoEvents } from "nanoevents";
-import { joinRoom } from "../../core.ts";
+import { joinRoom, type RoomModule } from "../../core.ts";
 import { Voice } from "../../modules/voice.ts";
-import type { Json, Room } from "../../peer/types.ts";
+import type { Json, Message, Room } from "../../peer/types.ts";
 import { emitOnBody, warnOnce, warnUnsupported } from "./page.ts";
 import type { DataListener, NafAdapter, NafConnection, NafOptions } from "./types.ts";
 
@@ -56,11 +56,20 @@ class Connection implements NafConnection {
         .openMicrophone(signal)
         .catch((error: Error) => warnOnce(`others cannot hear you, since the microphone failed: ${error.message}`));
     }
-    // Someone with no microphone can still listen, so every link carries voice.
     const code = codeOf(settings.app, settings.room);
-    const room = await options.joinRoom({ code, server: settings.serverURL, voice: this.voice.addLine });
-    if (signal.aborted) room.leave();
-    else this.#open(room, settings, signal);
+    // Others see this page arrive before `joinRoom` resolves, and pages often greet a newcomer with their state.
+    const early: Message[] = [];
+    let stopKeeping = (): void => {};
+    const keepEarly: RoomModule = ({ room }) => {
+      stopKeeping = room.on("message", (message) => early.push(message));
+    };
+    // Someone with no microphone can still listen, so every link carries voice.
+    const voice = this.voice.addLine;
+    const room = await options.joinRoom({ code, server: settings.serverURL, voice, modules: [keepEarly] });
+    stopKeeping();
+    if (signal.aborted) return room.leave();
+    this.#open(room, settings, signal);
+    for (const message of early) if (!signal.aborted) this.#deliver(message);
   }
 
   disconnect(): void {
@@ -121,14 +130,16 @@ class Connection implements NafConnection {
     if (!verdict?.ok) warnOnce(`a "${dataType}" message was not sent: ${verdict?.reason ?? "there is no connection"}.`);
   }
 
+  #deliver({ from, type, data }: Message): void {
+    guarded(() => this.#listeners.get(type)?.(from, type, structuredClone(data)));
+  }
+
   #open(room: Room, settings: SceneSettings, signal: AbortSignal): void {
     this.joined = { room, settings };
     const stops = [
       room.on("join", ({ id }) => this.#addClient(id)),
       room.on("leave", ({ id }) => this.#removeClient(id)),
-      room.on("message", ({ from, type, data }) =>
-        guarded(() => this.#listeners.get(type)?.(from, type, structuredClone(data))),
-      ),
+      room.on("message", (message) => this.#deliver(message)),
       room.on("close", () => this.#forget()),
     ];
     signal.addEventListener("abort", () => {

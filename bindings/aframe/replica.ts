@@ -53,8 +53,12 @@ export class Replica {
   }
 
   takeOwnership(): boolean {
-    if (!this.entity) this.#wantsOwnership = true;
-    return !this.entity || this.isMine() || this.entity.claim().ok;
+    const { entity } = this;
+    if (!entity) this.#wantsOwnership = true;
+    if (!entity || entity.claim().ok) return true;
+    // Pages change the element without asking whether this worked, and would then differ from everyone else's.
+    queueMicrotask(() => this.#properties.applyAll(entity));
+    return false;
   }
 
   /** Makes the entity for an element of this page's. Throws if the core refuses it. */

@@ -200,3 +200,27 @@ test("removing the whole scene leaves the room, and takes nothing persistent wit
   await expect.poll(() => b.$eval("#naf-kept", (el) => NAF.utils.isMine(el))).toBe(true);
   expect(await b.locator("[id^=naf-]").count()).toBe(1);
 });
+
+test("a greeting that arrives while a newcomer is still joining is delivered once it has", async () => {
+  const [{ page: a }, { page: b }] = await Promise.all([site.visit("late.html"), site.visit("late.html")]);
+  for (const page of [a, b]) await page.waitForFunction("AFRAME.scenes[0]?.hasLoaded");
+  await a.evaluate(() => {
+    document.body.addEventListener("clientConnected", ({ detail }) =>
+      NAF.connection.sendData(detail.clientId, "hi", 7),
+    );
+    AFRAME.scenes[0].emit("connect");
+  });
+  await a.waitForFunction("NAF.connection.isConnected()");
+  await b.evaluate(() => {
+    const { joinRoom } = NAF.options;
+    NAF.options.joinRoom = async (options) => {
+      const { promise: greeted, resolve } = Promise.withResolvers();
+      const modules = [...options.modules, ({ room }) => room.on("message", resolve)];
+      return (await Promise.all([joinRoom({ ...options, modules }), greeted]))[0];
+    };
+    window.heard = [];
+    NAF.connection.subscribeToDataChannel("hi", (_from, _type, data) => heard.push(data));
+    AFRAME.scenes[0].emit("connect");
+  });
+  await expect.poll(() => b.evaluate("heard")).toEqual([7]);
+});

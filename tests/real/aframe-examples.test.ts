@@ -190,9 +190,9 @@ test("persistent-peer-to-peer.html shows a spawned sphere once, to a latecomer t
   // The page makes an element of its own for the sphere, which has no id.
   const sphere = ".raycastable:not([id])";
   await expectSamePose(a, sphere, b);
-  await clickOn(b, await worldPose(b, sphere));
+  // A click just after the creator's claim counts as having lost a race with it, and is undone.
+  await expect.poll(async () => clickOn(b, await worldPose(b, sphere)).then(() => colourOf(b, sphere))).toMatch(/^hsl/);
   const colour = await colourOf(b, sphere);
-  expect(colour).toMatch(/^hsl/);
   await expect.poll(() => colourOf(a, sphere)).toBe(colour);
   const where = await worldPose(a, sphere);
   expect(Math.hypot(where[0], where[2])).toBeCloseTo(3);
