@@ -1,3 +1,4 @@
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { parse, printParseErrorCode, visit } from "jsonc-parser";
 import { limits } from "../../peer/limits.ts";
 
@@ -10,15 +11,10 @@ export class TextFileError extends Error {
   }
 }
 
-/** UTF-8 or UTF-16, with or without a byte order mark. JSON starts with an ASCII character, which gives UTF-16 away. */
+/** UTF-8, unless a byte order mark says UTF-16. */
 export function decodeText(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  const isBigEndian = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
-  const isLittleEndian = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
   try {
-    return new TextDecoder(isBigEndian ? "utf-16be" : isLittleEndian ? "utf-16le" : "utf-8", { fatal: true }).decode(
-      bytes,
-    );
+    return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
   } catch {
     throw new TextFileError("it is not text in UTF-8 or UTF-16: save it as UTF-8");
   }

@@ -17,6 +17,8 @@ import type { RemotePeer } from "./remote-peer.ts";
 /** A new link talks quickly for this long, so that the clocks agree before anyone can race. */
 const GREETING_MS = 700;
 const GREETING_INTERVAL_MS = 45;
+/** Datagrams to one peer on leaving, which is well within what it takes in a second. */
+const MOST_DRAINED = 1_000;
 
 interface SenderOptions {
   tuning: StreamTuning;
@@ -25,7 +27,7 @@ interface SenderOptions {
   clock: { readonly offsetMs: number };
   log: { readonly latestEvent: number };
   redundancy: Pick<RedundantSender, "owes" | "owedTo">;
-  channels: Pick<Channels, "intervalMs" | "fill">;
+  channels: Pick<Channels, "intervalMs" | "fill" | "drain">;
   own: BodySampler;
 }
 
@@ -90,7 +92,20 @@ export class Sender {
     }
     // On a narrow uplink, the last in line waits for all the others.
     for (const { peer, kind } of due.sort((a, b) => traffic[a.kind].priority - traffic[b.kind].priority))
-      this.post(peer, this.compose(peer, sample, kind, nowMs), sample, kind);
+      if (this.isClosed && this.options.channels.drain(peer)) this.drain(peer, sample, kind, nowMs);
+      else this.post(peer, this.compose(peer, sample, kind, nowMs), sample, kind);
+  }
+
+  /** Nobody will be here to repeat these, and the goodbye must not overtake them. */
+  private drain(peer: RemotePeer, sample: Sample, kind: PoseTraffic, nowMs: number): void {
+    const { channels, transport } = this.options;
+    // The records go that way already, and would leave no room.
+    peer.outbox.acknowledgedUpdates = Number.POSITIVE_INFINITY;
+    for (let left = MOST_DRAINED, goodbye = false; !goodbye; left--) {
+      const datagram = this.compose(peer, sample, kind, nowMs);
+      goodbye = left === 0 || !channels.drain(peer);
+      transport.sendInOrder(peer.id, encodeDatagram({ ...datagram, goodbye }));
+    }
   }
 
   /** The shortest interval asked for by anything, other than a pose, that is waiting to go. */

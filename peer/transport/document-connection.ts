@@ -12,7 +12,9 @@ const DRAIN_CHECK_MS = 10;
 /**
  * y-webrtc's connection, without its provider or its room. The provider holds rooms and sockets in globals, offers from
  * both sides at once, and leaves a BroadcastChannel open that stops Node from exiting. The room can sync only over
- * WebRTC, so `DocumentSync` speaks its protocol on every route.
+ * WebRTC, so `DocumentSync` speaks its protocol on every route. The provider also shows the room's name to the server,
+ * throws on a malformed message, never reconnects, and has a random limit on peers. Both libraries are pinned: run
+ * `tests/real/transport*.test.ts` before changing either version.
  */
 export function openDocumentConnection({ settings, offers, onSignal, onData, dropped }: ConnectionOptions): Connection {
   const signalling: Partial<SignalingConn> = {

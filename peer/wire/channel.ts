@@ -37,6 +37,8 @@ export interface Channel {
   /** Returns false if the bytes are malformed. `isNewest` is false for a datagram that was overtaken, or came twice. */
   read(link: Link, bytes: Uint8Array, isNewest: boolean): boolean;
   open?(link: Link): void;
+  /** This peer is leaving. While this returns true, it is given further datagrams, which go reliably and in order. */
+  drain?(link: Link): boolean;
 }
 
 /** For bulk that paces itself: each datagram is sent at once, alone, and only to a peer that is linked to this one. */
@@ -64,6 +66,10 @@ export class Channels {
 
   open(link: Link): void {
     for (const channel of this.shared.values()) channel.open?.(link);
+  }
+
+  drain(link: Link): boolean {
+    return Array.from(this.shared.values(), (channel) => channel.drain?.(link)).includes(true);
   }
 
   intervalMs(link: Link): number {

@@ -37,6 +37,7 @@ interface Stream {
   /** The message that is being put together. */
   parts: Uint8Array[] | undefined;
   owesAck: boolean;
+  isDraining?: boolean;
 }
 
 export interface OrderedChannelOptions {
@@ -89,6 +90,13 @@ export class OrderedChannel implements Channel {
     // The newest go last, so that those longest gone are the first to be forgotten.
     this.streams.delete(id);
     this.streams.set(id, stream);
+  }
+
+  drain(link: Link): boolean {
+    const stream = this.streamOf(link.id);
+    if (!stream.isDraining) for (const fragment of stream.queue) fragment.sentMs = Number.NEGATIVE_INFINITY;
+    stream.isDraining = true;
+    return stream.queue.slice(0, WINDOW).some(({ sentMs }) => sentMs === Number.NEGATIVE_INFINITY);
   }
 
   intervalMs(link: Link): number {

@@ -103,6 +103,18 @@ describe("messages", () => {
     expect(b.send("whisper", 1, { to: "nobody" }).ok).toBe(false);
   });
 
+  test.each([1, 2, 3, 4, 5, 6])("that are sent just before leaving still arrive (seed %i)", async (seed) => {
+    const { sim, rooms } = await meeting(2, { seed, network: { delayMs: 50, jitterMs: 40, loss: 0.2 } });
+    const heard = [];
+    rooms[1].on("message", ({ data }) => heard.push(data));
+    rooms[1].on("leave", () => heard.push("left"));
+    const last = ["so long", "x".repeat(5_000)];
+    for (const data of last) rooms[0].send("farewell", data);
+    rooms[0].leave();
+    sim.until(() => heard.includes("left"));
+    expect(heard).toEqual([...last, "left"]);
+  });
+
   test("that are unreliable are never repeated, and none reaches someone who joins later", async () => {
     const { sim, rooms, play } = await meeting(2);
     const heard = [];
