@@ -18,7 +18,7 @@ export type {
 } from "./assembly/api.ts";
 export { startBot } from "./assembly/bots/bot.ts";
 export { type Recording, readRecording } from "./assembly/recording/recording.ts";
-export type { Scene } from "./assembly/world/scene.ts";
+export type { Scene } from "./assembly/scene/scene.ts";
 export { type ConnectOptions, connect } from "./lab/connect.ts";
 export { type SimulatedRoom, simulate } from "./lab/simulate.ts";
 export type { Traffic } from "./lab/simulation/controls.ts";

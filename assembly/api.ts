@@ -2,7 +2,7 @@ import type { ChatLine, MarkView } from "../modules/chat.ts";
 import type { RunStatus } from "../modules/simulation/shared-run.ts";
 import type { Pose, Vec3 } from "../peer/math.ts";
 import type { Body, Hand, RoomStatus, Verdict } from "../peer/types.ts";
-import type { Scene } from "./world/scene.ts";
+import type { Scene } from "./scene/scene.ts";
 
 // Metres, milliseconds and WebXR axes (+Y up, -Z forward). The ground is y = 0.
 

@@ -9,18 +9,18 @@ import { add, ORIGIN, type Vec3 } from "../peer/math.ts";
 import type { ModuleContext } from "../peer/module.ts";
 import type { HeldHand, RemotePeer } from "../peer/session/remote-peer.ts";
 import { HANDS } from "../peer/types.ts";
-import { SimulationController } from "./actions/forcing.ts";
+import type { Site } from "./actions/context.ts";
 import { Handling } from "./actions/handling.ts";
 import { Hands } from "./actions/hands.ts";
 import { Intentions } from "./actions/intentions.ts";
-import type { Site } from "./actions/site.ts";
+import { SimulationController } from "./actions/simulation-controller.ts";
 import { Upkeep } from "./actions/upkeep.ts";
 import type { Notice } from "./api.ts";
+import type { Scene } from "./scene/scene.ts";
 import { standingAt } from "./standing.ts";
 import { Animator } from "./world/animator.ts";
+import { Room } from "./world/assembly-state.ts";
 import type { Take, WorldRecord } from "./world/records.ts";
-import { Room } from "./world/room.ts";
-import type { Scene } from "./world/scene.ts";
 
 /** The most of the team's time that a crash loses. */
 const SAVE_TIME_MS = 3_000;

@@ -6,18 +6,18 @@ import { requireHand } from "../peer/pose/validation.ts";
 import { frozenOnce } from "../peer/read-only.ts";
 import { createRoom, HAS_LEFT, type RoomOptions } from "../peer/room.ts";
 import { type Body, type Hand, type Room, refuse, type Verdict } from "../peer/types.ts";
+import type { Site } from "./actions/context.ts";
 import { changeAttachment, use, useInReverse } from "./actions/fastening.ts";
 import type { Held } from "./actions/hands.ts";
 import { putBack } from "./actions/mending.ts";
 import { entityOf, nearestGrip } from "./actions/nearest-grip.ts";
-import type { Site } from "./actions/site.ts";
 import type { AvatarView, Outcome, Peer, PeerEvents, PeerStatus, Recorder, View } from "./api.ts";
 import { AssemblyModule, type AssemblyOptions } from "./assembly-module.ts";
 import { copyOfAvatar, frozenScene } from "./read-only.ts";
 import { RecordingModule } from "./recording/recorder.ts";
+import type { Scene } from "./scene/scene.ts";
 import { progressOf } from "./world/progress.ts";
 import type { WorldRecord } from "./world/records.ts";
-import type { Scene } from "./world/scene.ts";
 import { worldDigest } from "./world/world-digest.ts";
 
 export interface PeerOptions

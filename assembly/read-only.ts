@@ -1,7 +1,7 @@
 import { copyPose } from "../peer/math.ts";
 import { frozenCopy, frozenOnce } from "../peer/read-only.ts";
 import type { AvatarView } from "./api.ts";
-import type { Scene } from "./world/scene.ts";
+import type { Scene } from "./scene/scene.ts";
 
 const frozenScenes = new WeakMap<Scene, Scene>();
 

@@ -1,6 +1,6 @@
 import type { Peer } from "../assembly/api.ts";
 import { startBot } from "../assembly/bots/bot.ts";
-import { readScene } from "../assembly/world/scene.ts";
+import { readScene } from "../assembly/scene/scene.ts";
 import { chanceFrom } from "../lab/faults/chance.ts";
 import { builtInScene } from "../lab/scene-file.ts";
 import { openSimulation, type Simulation } from "../lab/simulate.ts";

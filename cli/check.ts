@@ -1,5 +1,5 @@
 import { minutesAndSeconds } from "../assembly/duration.ts";
-import { type Scene, SceneError } from "../assembly/world/scene.ts";
+import { type Scene, SceneError } from "../assembly/scene/scene.ts";
 import { attempt } from "../lab/check/attempt.ts";
 import { openScene } from "../lab/scene-file.ts";
 import { counted } from "../lab/wording.ts";

@@ -1,4 +1,4 @@
-import { writeServedScene } from "../assembly/scene-files/served.ts";
+import { writeServedScene } from "../assembly/scene/served.ts";
 import { isBuiltIn, loadScene } from "../lab/scene-file.ts";
 
 export interface ServedScene {

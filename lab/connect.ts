@@ -1,7 +1,7 @@
 import type { Peer } from "../assembly/api.ts";
 import { createPeer } from "../assembly/peer.ts";
-import { readServedScene } from "../assembly/scene-files/served.ts";
-import { type Scene, SceneError, withTiming } from "../assembly/world/scene.ts";
+import { type Scene, SceneError, withTiming } from "../assembly/scene/scene.ts";
+import { readServedScene } from "../assembly/scene/served.ts";
 import { loadPhysics } from "../modules/physics/rapier.ts";
 import { limits } from "../peer/limits.ts";
 import { download } from "../peer/node/download.ts";

@@ -1,6 +1,6 @@
 import type { EntityView, Peer } from "../assembly/api.ts";
+import type { Kind } from "../assembly/scene/kind.ts";
 import { carriersOf, needsTwo } from "../assembly/world/entity-views.ts";
-import type { Kind } from "../assembly/world/scene.ts";
 import { lowestPoint, ORIGIN, type Pose } from "../peer/math.ts";
 
 const UNDER_GROUND = -0.001;

@@ -1,8 +1,8 @@
 import { createReadStream } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { type OpenedScene, openSceneFile } from "../assembly/scene-files/open.ts";
-import { readScene, type Scene, SceneError } from "../assembly/world/scene.ts";
+import { type OpenedScene, openSceneFile } from "../assembly/scene/open.ts";
+import { readScene, type Scene, SceneError } from "../assembly/scene/scene.ts";
 import { limits } from "../peer/limits.ts";
 import { builtInScenes } from "../scenes/index.ts";
 

@@ -1,6 +1,6 @@
 import type { Peer } from "../assembly/api.ts";
 import { createPeer, type PeerOptions } from "../assembly/peer.ts";
-import { type Scene, withTiming } from "../assembly/world/scene.ts";
+import { type Scene, withTiming } from "../assembly/scene/scene.ts";
 import { type Network, type NetworkName, resolveNetwork } from "../modules/emulation/networks.ts";
 import type { Physics } from "../modules/physics/engine.ts";
 import { loadPhysics } from "../modules/physics/rapier.ts";

@@ -1,8 +1,11 @@
 import * as v from "valibot";
-import { TRAFFIC_KINDS } from "./measures/traffic-kinds.ts";
 
 /** Of what `joinery trial --json` prints, for one trial or a study. */
 export const RESULTS_FORMAT = 1;
+
+/** A datagram counts under the first of these that it carries. */
+export const TRAFFIC_KINDS = ["document", "events", "inputs", "poses", "upkeep"] as const;
+export type TrafficKind = (typeof TRAFFIC_KINDS)[number];
 
 const number = v.pipe(v.number(), v.finite());
 /** Null when there was nothing to measure. */

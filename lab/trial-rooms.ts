@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import { WebSocket } from "ws";
 import type { Peer } from "../assembly/api.ts";
 import type { PeerOptions } from "../assembly/peer.ts";
-import { type Scene, withTiming } from "../assembly/world/scene.ts";
+import { type Scene, withTiming } from "../assembly/scene/scene.ts";
 import type { Budget } from "../modules/emulation/inbox.ts";
 import { impair } from "../modules/emulation/link-conditioner.ts";
 import { seededRandom } from "../modules/emulation/random.ts";

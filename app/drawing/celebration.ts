@@ -1,4 +1,4 @@
-import type { Scene } from "../../assembly/world/scene.ts";
+import type { Scene } from "../../assembly/scene/scene.ts";
 import {
   add,
   addScaled,
@@ -16,7 +16,7 @@ import {
   type Vec3,
   yaw,
 } from "../../peer/math.ts";
-import type { Moment } from "../room/stay.ts";
+import type { Moment } from "../session-events.ts";
 import { at, type Brush } from "./brush.ts";
 import type { Tags } from "./tags.ts";
 import { seeded } from "./textures.ts";

@@ -1,4 +1,4 @@
-import type { Carry, Lift } from "../../assembly/world/challenge.ts";
+import type { Carry, Lift } from "../../assembly/scene/challenge.ts";
 import {
   add,
   addScaled,

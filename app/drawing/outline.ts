@@ -7,7 +7,8 @@ import {
   type Object3D,
 } from "three";
 import type { PlaceView, View } from "../../assembly/api.ts";
-import type { Scene, Shape } from "../../assembly/world/scene.ts";
+import type { Shape } from "../../assembly/scene/kind.ts";
+import type { Scene } from "../../assembly/scene/scene.ts";
 import { compose, toWorld } from "../../peer/math.ts";
 import type { Brush } from "./brush.ts";
 import { forms } from "./forms.ts";

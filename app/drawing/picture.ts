@@ -1,9 +1,9 @@
 import type { Scene as World } from "three";
 import { fromDegrees, ORIGIN } from "../../peer/math.ts";
 import type { Line } from "../guide/chat.ts";
+import { colourOf, coloursOf } from "../guide/colours.ts";
 import type { Cues } from "../input/device.ts";
-import { colourOf, coloursOf } from "../room/colours.ts";
-import type { Moment } from "../room/stay.ts";
+import type { Moment } from "../session-events.ts";
 import { drawAvatar, drawOwnArms } from "./avatars.ts";
 import { Brush } from "./brush.ts";
 import { Celebration } from "./celebration.ts";

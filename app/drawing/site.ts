@@ -1,5 +1,6 @@
 import type { EntityView, View } from "../../assembly/api.ts";
-import type { Attachment, Kind, Scene, Stack } from "../../assembly/world/scene.ts";
+import type { Attachment, Kind } from "../../assembly/scene/kind.ts";
+import type { Scene, Stack } from "../../assembly/scene/scene.ts";
 import { compose, fromDegrees, lowestPoint, type Pose, toWorld, type Vec3 } from "../../peer/math.ts";
 import { at, type Brush, type Piece } from "./brush.ts";
 

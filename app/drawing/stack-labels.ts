@@ -1,4 +1,4 @@
-import type { Stack } from "../../assembly/world/scene.ts";
+import type { Stack } from "../../assembly/scene/scene.ts";
 import { add, clamp, distance, dot, flat, normalise, subtract, type Vec3 } from "../../peer/math.ts";
 
 /** In heights of a tag. */

@@ -1,12 +1,20 @@
 import { byId, element, make } from "../dom.ts";
-import type { Line } from "../guide/chat.ts";
+import type { Chat, Line } from "../guide/chat.ts";
 import { isForTheGarden } from "../input/screen/keyboard.ts";
-import type { Stay } from "../room/stay.ts";
+import type { Menu } from "../menu/menu.ts";
+import type { SessionEvents } from "../session-events.ts";
 
 const LINES_IN_VIEW = 4;
 
+export interface ChatLineContext {
+  chat: Chat;
+  menu: Menu;
+  events: SessionEvents;
+  signal: AbortSignal;
+}
+
 /** The last few seconds' chat, and a line to type in. */
-export function startChatLine({ chat, menu, events, signal }: Stay): void {
+export function startChatLine({ chat, menu, events, signal }: ChatLineContext): void {
   const [log, form, field] = [byId("said"), byId("say"), element("saying", HTMLInputElement)];
   const until = { signal };
   const shown = new Map<Line, HTMLElement>();

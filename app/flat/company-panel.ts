@@ -1,8 +1,13 @@
+import type { Peer } from "../../assembly/api.ts";
 import { byId, element, make, setText } from "../dom.ts";
+import { colourOf } from "../guide/colours.ts";
 import { labelOf, type Person } from "../guide/company.ts";
+import type { Messages } from "../guide/messages.ts";
 import { adviceOnInvitation } from "../guide/network-advice.ts";
-import { colourOf } from "../room/colours.ts";
-import type { Stay } from "../room/stay.ts";
+import type { Visit } from "../lobby/visit.ts";
+import type { Menu } from "../menu/menu.ts";
+import type { SessionEvents } from "../session-events.ts";
+import type { Voices } from "../sound/voices.ts";
 import { download } from "../storage/files.ts";
 
 const isDrawn = ({ role }: Person): boolean => role !== "keeper" && role !== "unseen";
@@ -20,7 +25,25 @@ function rowOf(person: Person, everyone: Person[], isSpeaking: boolean): HTMLEle
   return row;
 }
 
-function offerSharing({ peer, visit, invitation, messages, signal }: Stay): void {
+export interface CompanyPanelContext {
+  peer: Peer;
+  visit: Visit;
+  invitation: string;
+  messages: Messages;
+  voices: Voices;
+  helpers: { add(): void };
+  menu: Menu;
+  events: SessionEvents;
+  signal: AbortSignal;
+}
+
+function offerSharing({
+  peer,
+  visit,
+  invitation,
+  messages,
+  signal,
+}: Pick<CompanyPanelContext, "peer" | "visit" | "invitation" | "messages" | "signal">): void {
   const field = element("invitation", HTMLInputElement);
   const caveat = adviceOnInvitation(invitation);
   const copy = async (): Promise<void> => {
@@ -48,11 +71,11 @@ function offerSharing({ peer, visit, invitation, messages, signal }: Stay): void
 }
 
 /** The invitation, who is here, and what is wrong. Whatever people typed goes in as text, never as markup. */
-export function startCompanyPanel(stay: Stay): void {
-  const { peer, voices, helpers, menu, events, signal } = stay;
+export function startCompanyPanel(context: CompanyPanelContext): void {
+  const { peer, voices, helpers, menu, events, signal } = context;
   const [save, addHelper] = [element("save", HTMLButtonElement), byId("add-helper")];
   let shown = { people: "", warnings: "" };
-  offerSharing(stay);
+  offerSharing(context);
   const bringHelper = (): void => {
     addHelper.hidden = true;
     helpers.add();

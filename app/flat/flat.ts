@@ -2,30 +2,40 @@ import { byId, element, make, setText } from "../dom.ts";
 import type { Controls, Device } from "../input/device.ts";
 import { listenToScreen } from "../input/screen/listen.ts";
 import { type Aim, ScreenDevice } from "../input/screen/screen-device.ts";
-import type { Stay } from "../room/stay.ts";
-import { startChatLine } from "./chat-line.ts";
-import { startCompanyPanel } from "./company-panel.ts";
+import type { Stance } from "../input/stance.ts";
+import { type ChatLineContext, startChatLine } from "./chat-line.ts";
+import { type CompanyPanelContext, startCompanyPanel } from "./company-panel.ts";
 import { fitLens } from "./lens.ts";
-import { startMenuDialog } from "./menu-dialog.ts";
-import { startMicrophoneButton } from "./microphone-button.ts";
+import { type MenuDialogContext, startMenuDialog } from "./menu-dialog.ts";
+import { type MicrophoneButtonContext, startMicrophoneButton } from "./microphone-button.ts";
 import { wayToTurn } from "./signpost.ts";
-import { startTaskPanel } from "./task-panel.ts";
-import { startTouchControls } from "./touch-controls.ts";
+import { startTaskPanel, type TaskPanelContext } from "./task-panel.ts";
+import { startTouchControls, type TouchControlsContext } from "./touch-controls.ts";
+
+interface FlatContext
+  extends MicrophoneButtonContext,
+    TaskPanelContext,
+    CompanyPanelContext,
+    TouchControlsContext,
+    MenuDialogContext,
+    ChatLineContext {
+  stance: Stance;
+}
 
 /** The page outside a headset: its panels, and the device that a keyboard, mouse or touch screen makes. */
-export function startFlat(stay: Stay): Device {
-  const { peer, stage, stance, messages, settings, menu, events, signal } = stay;
-  const input = listenToScreen(stay);
+export function startFlat(context: FlatContext): Device {
+  const { peer, stage, stance, messages, settings, menu, events, signal } = context;
+  const input = listenToScreen(context);
 
   const device = new ScreenDevice(peer, stance, messages, settings, input, stage.camera);
-  startTaskPanel(stay);
-  startCompanyPanel(stay);
-  startMenuDialog(stay);
-  startMicrophoneButton(stay);
-  startChatLine(stay);
-  startTouchControls(stay, input);
+  startTaskPanel(context);
+  startCompanyPanel(context);
+  startMenuDialog(context);
+  startMicrophoneButton(context);
+  startChatLine(context);
+  startTouchControls(context, input);
   keepKeysForTheGarden(signal);
-  void offerHeadset(stay);
+  void offerHeadset(context);
   menu.add("Comfort", () =>
     stage.inHeadset ? [] : [{ items: [settings.choice("mainHand", "Main hand", { right: "Right", left: "Left" })] }],
   );
@@ -101,7 +111,7 @@ export async function offerHeadset({
   stage,
   messages,
   signal,
-}: Pick<Stay, "stage" | "messages" | "signal">): Promise<void> {
+}: Pick<FlatContext, "stage" | "messages" | "signal">): Promise<void> {
   const isSupported = await navigator.xr?.isSessionSupported("immersive-vr").catch(() => false);
   if (!isSupported || signal.aborted) return;
   const button = byId("enter-vr");

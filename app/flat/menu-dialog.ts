@@ -1,6 +1,7 @@
 import { byId, element, make, setText } from "../dom.ts";
-import { type Item, PAGE_TITLES, type PageTitle, type Section } from "../menu/menu.ts";
-import type { Stay } from "../room/stay.ts";
+import type { Stage } from "../drawing/stage.ts";
+import { type Item, type Menu, PAGE_TITLES, type PageTitle, type Section } from "../menu/menu.ts";
+import type { SessionEvents } from "../session-events.ts";
 import { type Row, rowFor, rowList } from "./menu-rows.ts";
 
 function sectionRow(close: () => void): Row<Section> {
@@ -23,8 +24,15 @@ function sectionRow(close: () => void): Row<Section> {
   };
 }
 
+export interface MenuDialogContext {
+  menu: Menu;
+  stage: Stage;
+  events: SessionEvents;
+  signal: AbortSignal;
+}
+
 /** Draws the stay's menu. It is not modal: the garden can be played beside it. */
-export function startMenuDialog({ menu, stage, events, signal }: Stay): void {
+export function startMenuDialog({ menu, stage, events, signal }: MenuDialogContext): void {
   const dialog = element("menu", HTMLDialogElement);
   const [opener, tabList, page] = [byId("open-menu"), byId("menu-tabs"), byId("menu-page")];
   const until = { signal };

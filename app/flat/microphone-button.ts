@@ -1,12 +1,21 @@
 import { byId, setText } from "../dom.ts";
 import { isForTheGarden } from "../input/screen/keyboard.ts";
-import type { Stay } from "../room/stay.ts";
+import type { Settings } from "../menu/settings.ts";
+import type { SessionEvents } from "../session-events.ts";
+import type { Voices } from "../sound/voices.ts";
 import { onHold } from "./buttons.ts";
 
 const TALK_KEY = "KeyV";
 
+export interface MicrophoneButtonContext {
+  voices: Voices;
+  settings: Settings;
+  events: SessionEvents;
+  signal: AbortSignal;
+}
+
 /** The microphone's button, and push to talk. */
-export function startMicrophoneButton({ voices, settings, events, signal }: Stay): void {
+export function startMicrophoneButton({ voices, settings, events, signal }: MicrophoneButtonContext): void {
   const [button, talk] = [byId("microphone"), byId("talk")];
   const until = { signal };
   const show = (): void => {

@@ -1,7 +1,7 @@
 import { toLocal, type Vec3 } from "../../peer/math.ts";
 import { heldBy, pendingPoints, seatsFor } from "../guide/situation.ts";
 import type { Lens } from "../input/screen/sight-line.ts";
-import type { Moment } from "../room/stay.ts";
+import type { Moment } from "../session-events.ts";
 
 /** The spots at which the step could be done. */
 function spotsFor({ step, situation }: Moment): Vec3[] {

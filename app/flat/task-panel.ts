@@ -2,7 +2,8 @@ import { HANDS } from "../../peer/types.ts";
 import { byId, element, setText } from "../dom.ts";
 import type { Status } from "../guide/status.ts";
 import { LET_GO_KEYS } from "../input/screen/controls.ts";
-import type { Stay } from "../room/stay.ts";
+import type { Visit } from "../lobby/visit.ts";
+import type { SessionEvents } from "../session-events.ts";
 
 const SIDES = { left: "Left", right: "Right" };
 /** More names than this are counted instead. */
@@ -52,8 +53,15 @@ function showFinish({ verdict = "", isFinished, time, score }: Status, team: str
   setText(byId("finish-team"), isFinished ? `Well ${isBuilding ? "built" : "done"}, ${builders}.` : "");
 }
 
+export interface TaskPanelContext {
+  visit: Visit;
+  startAgain(): void;
+  events: SessionEvents;
+  signal: AbortSignal;
+}
+
 /** The step to do, what the hands hold, the latest message, and the finish. */
-export function startTaskPanel({ visit, startAgain, events, signal }: Stay): void {
+export function startTaskPanel({ visit, startAgain, events, signal }: TaskPanelContext): void {
   const finish = byId("finish");
   let shown = "";
   let lastVerdict: string | undefined;

@@ -1,7 +1,8 @@
 import { HANDS } from "../../peer/types.ts";
 import { byId, setText } from "../dom.ts";
+import type { Messages } from "../guide/messages.ts";
 import type { ScreenInput } from "../input/screen/screen-input.ts";
-import type { Stay } from "../room/stay.ts";
+import type { SessionEvents } from "../session-events.ts";
 import { onHold, onPress } from "./buttons.ts";
 
 /** Of the stick's radius. A thumb at rest is never quite in the middle. */
@@ -32,8 +33,14 @@ export function startWalkingPad(input: ScreenInput, signal: AbortSignal): void {
   for (const hold of ["rise", "sink", "point"] as const) onHold(byId(hold), signal, (down) => input.hold(hold, down));
 }
 
+export interface TouchControlsContext {
+  events: SessionEvents;
+  messages: Messages;
+  signal: AbortSignal;
+}
+
 /** The stick and the buttons that stand in for keys on a touch screen. */
-export function startTouchControls({ events, messages, signal }: Stay, input: ScreenInput): void {
+export function startTouchControls({ events, messages, signal }: TouchControlsContext, input: ScreenInput): void {
   startWalkingPad(input, signal);
   for (const command of ["release-left", "release-right", "change-attachment", "turn-part"] as const) {
     onPress(byId(command), signal, () => input.give(command));

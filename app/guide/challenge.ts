@@ -1,6 +1,6 @@
 import type { ChallengeView, EntityView } from "../../assembly/api.ts";
 import { FACES } from "../../assembly/challenges/cube.ts";
-import type { Challenge } from "../../assembly/world/challenge.ts";
+import type { Challenge } from "../../assembly/scene/challenge.ts";
 import { dot, subtract, type Vec3 } from "../../peer/math.ts";
 import type { Hand } from "../../peer/types.ts";
 import type { Situation } from "./situation.ts";

@@ -1,11 +1,10 @@
 import type { EntityView } from "../../assembly/api.ts";
 import { minutesAndSeconds } from "../../assembly/duration.ts";
+import type { Carry, Lift } from "../../assembly/scene/challenge.ts";
 import { needsTwo } from "../../assembly/world/entity-views.ts";
 import { distance, type Vec3 } from "../../peer/math.ts";
-import { attemptIn } from "./challenge.ts";
-import { challengeStep } from "./challenge-words.ts";
-import { freeSpots } from "./free-spots.ts";
-import { freeStep } from "./free-step.ts";
+import { type Attempt, attemptIn, pressesIn } from "./challenge.ts";
+import { emptyHoles, freeSpots } from "./free-spots.ts";
 import {
   carriersOf,
   freeGrips,
@@ -156,4 +155,102 @@ function fetchPart(situation: Situation): Step {
   return scene.kinds.get(place.kind)?.heavy
     ? { text: `Take one end of the top ${place.kind} on its stack. Someone else takes the other.`, deed: "take", fetch }
     : { text: `Take one ${place.kind} from its stack, and bring it to a bright outline.`, deed: "take", fetch };
+}
+
+/** What to do with what is in hand, where there is no plan. */
+function freeStep(situation: Situation, held: Holding[], getTool: (job: string) => Step): Step {
+  const { scene, view } = situation;
+  const part = held.find(({ kind }) => !kind.tool && !kind.fastener);
+  if (part) return withFreePart(part);
+  const tool = held.find(({ kind }) => kind.tool)?.entity;
+  const spots = freeSpots(situation, held);
+  const standing = spots.find(({ next }) => next === "drive");
+  if (standing) {
+    const job = `drive the ${standing.fastener}`;
+    if (!tool) return getTool(job);
+    return tool.attachment === standing.work
+      ? { text: `Now ${job}, at the ring.`, deed: "work" }
+      : { text: `Change the attachment to the ${standing.work}, to ${job}.`, deed: "changeAttachment" };
+  }
+  const fastener = held.find(({ kind }) => kind.fastener)?.kind;
+  if (fastener && !fastener.fastener?.needsHole)
+    return { text: `Put the ${fastener.name} in where one part lies against another.`, deed: "pin" };
+  if (fastener && spots.length > 0) return { text: `Put the ${fastener.name} in a hole, at its ring.`, deed: "work" };
+  if (fastener && !tool) return getTool(`drill a hole for the ${fastener.name}`);
+  if (fastener && tool?.attachment !== "drill")
+    return { text: `Change the attachment to the drill: a ${fastener.name} needs a hole.`, deed: "changeAttachment" };
+
+  const screws = scene.stacks.find(({ makes }) => makes.fastener?.needsHole);
+  if (!fastener && screws && emptyHoles(situation).length > 0)
+    return {
+      text: `Take one ${screws.makes.name} from its box, for the hole.`,
+      deed: "take",
+      fetch: screws.offered.position,
+    };
+  if (tool?.attachment === "drill") return { text: "Drill where one part lies against another.", deed: "drill" };
+  const text = view.fasteners.some(({ driven }) => driven)
+    ? "What is fastened moves as one. Add to it, or take it apart under Mend."
+    : "Build what you like. Lay one wooden part on another, then nail it, or drill it and screw it.";
+  return { text, deed: "take" };
+}
+
+function withFreePart({ entity, kind, isHeavy }: Holding): Step {
+  if (isHeavy && carriersOf(entity) < 2) {
+    const load = entity.whole
+      ? `Together these weigh ${Math.round(entity.whole.massKg)} kg, which`
+      : `The ${kind.name}`;
+    return { text: `${load} is too heavy for one. Drag it, or have someone take the other end.` };
+  }
+  return {
+    text: `Hold the ${kind.name} against other wood for someone to fasten, or lay it on top and let go.`,
+    deed: "lay",
+  };
+}
+
+/** One handle this far above the other is about half of the tilt at which things slide. */
+const TILTED_METRES = 0.4;
+const STRAYED_METRES = 0.8;
+
+function challengeStep(situation: Situation, attempt: Attempt): Step {
+  const { rules, body, ending } = attempt;
+  if (ending) {
+    const how = ending.succeeded ? `It is finished, in ${minutesAndSeconds(ending.durationMs)}.` : "Time ran out.";
+    return { text: `${how} To try again, choose Start again in the menu.`, deed: "menu" };
+  }
+  if (situation.view.avatars.length === 0)
+    return { text: `The ${body.kind} takes two people. Add a helper, or send someone the invitation.`, deed: "menu" };
+  return rules.type === "lift" ? liftStep(situation, attempt, rules) : carryStep(situation, attempt, rules);
+}
+
+function liftStep(situation: Situation, { body, aloftMs, forces }: Attempt, { holdMs }: Lift): Step {
+  const { mine, theirs, isPaired } = pressesIn(situation);
+  if (!mine && forces.length > 1) return { text: `Two others are pressing on the ${body.kind}. Give them room.` };
+  if (aloftMs > 0) return { text: `Keep pressing, and hold it above the line for ${holdMs / 1000} seconds.` };
+  if (isPaired) return { text: `Raise the ${body.kind} together, until all of it is above the line.`, deed: "raise" };
+  if (theirs) return { text: `Press on the side opposite ${nameOf(situation, theirs.peer)}.`, deed: "press" };
+  if (mine) return { text: "Touch it lightly, until someone presses on the opposite side." };
+  return {
+    text: `Nobody can grab the ${body.kind}. Press on one side, while someone else presses on the opposite one.`,
+    deed: "press",
+  };
+}
+
+function carryStep(situation: Situation, { body }: Attempt, { path }: Carry): Step {
+  const [mine] = heldBy(situation);
+  if (!mine) {
+    const [free] = freeGrips(situation);
+    if (!free) return { text: `Others have both handles of the ${body.kind}. Show them the way.` };
+    const [holder] = body.holders;
+    const text = holder
+      ? `Take the other handle of the ${body.kind} that ${nameOf(situation, holder.peer)} is holding.`
+      : `Take a handle at one end of the ${body.kind}. Someone else takes the other.`;
+    return { text, deed: "take", fetch: free.position };
+  }
+  if (carriersOf(body) < 2) return { text: "Keep it level, and wait for someone to take the other handle." };
+  const above = 2 * (mine.grip[1] - body.pose.position[1]);
+  if (Math.abs(above) > TILTED_METRES)
+    return { text: `${above > 0 ? "Lower" : "Raise"} your end, or the load will slide off.` };
+  if (path.nearest(body.pose.position).away > STRAYED_METRES)
+    return { text: "Go back to the blue path with the arrows.", deed: "bear" };
+  return { text: "Carry it level along the blue path, to the red square inside the building.", deed: "bear" };
 }

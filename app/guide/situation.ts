@@ -1,6 +1,7 @@
 import type { EntityView, Peer, PlaceView, PointView, View } from "../../assembly/api.ts";
+import type { Kind } from "../../assembly/scene/kind.ts";
+import type { Scene } from "../../assembly/scene/scene.ts";
 import { carriersOf, needsTwo } from "../../assembly/world/entity-views.ts";
-import type { Kind, Scene } from "../../assembly/world/scene.ts";
 import { toWorld, type Vec3 } from "../../peer/math.ts";
 import type { Body, Hand } from "../../peer/types.ts";
 

@@ -1,7 +1,7 @@
+import type { Ending } from "../../assembly/api.ts";
 import { minutesAndSeconds } from "../../assembly/duration.ts";
 import type { Hand } from "../../peer/types.ts";
-import { attemptIn, pressesIn } from "./challenge.ts";
-import { challengeStatus } from "./challenge-words.ts";
+import { type Attempt, attemptIn, pressesIn } from "./challenge.ts";
 import type { Message } from "./messages.ts";
 import { canTurn, heldBy, isFinished, type Situation } from "./situation.ts";
 
@@ -52,5 +52,29 @@ export function statusOf(situation: Situation, said: Pick<Status, "code" | "step
       ? { [mine.hand]: attempt?.body.kind }
       : Object.fromEntries(held.map(({ hand, entity }) => [hand, entity.attachment ?? entity.kind])),
     ...(attempt && challengeStatus(situation, attempt)),
+  };
+}
+
+function scoreOf({ rules }: Attempt, { offPathMetres, dropped }: Pick<Ending, "offPathMetres" | "dropped">): string {
+  if (rules.type === "lift") return "";
+  const names = rules.bodies.filter(({ id }) => dropped.includes(id)).map(({ kind }) => kind.name);
+  return `Off the path by ${Math.round(100 * offPathMetres)} cm on average. Dropped: ${names.join(", ") || "nothing"}.`;
+}
+
+/** What a challenge says in place of a plan's count and time. */
+function challengeStatus({ view, scene }: Situation, attempt: Attempt): Partial<Status> {
+  const { rules, body, ending } = attempt;
+  const [done, total, unit] =
+    rules.type === "lift"
+      ? [(ending ?? attempt).aloftMs / 1000, rules.holdMs / 1000, "s"]
+      : [rules.path.nearest(body.pose.position).along, Math.round(rules.path.metres), "m"];
+  const progress = { done: ending?.succeeded ? total : Math.floor(done), total };
+  const leftMs = 1000 * Math.ceil(Math.max(0, rules.limitMs - view.elapsedMs) / 1000);
+  return {
+    progress,
+    count: `${progress.done} of ${total} ${unit}`,
+    time: ending ? minutesAndSeconds(ending.durationMs) : `${minutesAndSeconds(leftMs)} left`,
+    score: view.elapsedMs === 0 ? "" : scoreOf(attempt, ending ?? attempt),
+    verdict: ending && (ending.succeeded ? `${scene.title} finished!` : "Time ran out"),
   };
 }

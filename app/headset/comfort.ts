@@ -1,6 +1,6 @@
-import { controlsOf, type InputKind } from "../input/headset/controls.ts";
 import type { Item, Section } from "../menu/menu.ts";
 import type { Settings } from "../menu/settings.ts";
+import { controlsOf, type InputKind } from "./input/controls.ts";
 
 export const movementItems = (settings: Settings): Item[] => [
   settings.choice("movement", "Movement", { teleport: "Teleport", smooth: "Smooth" }),

@@ -29,6 +29,8 @@ export function paceWith(held: Holding[], isLaden: boolean): number {
 
 export const sideOf = (hand: Hand): number => (hand === "left" ? -1 : 1);
 
+export const handsFrom = (first: Hand): Hand[] => (first === "left" ? ["left", "right"] : ["right", "left"]);
+
 /** From the ears' axis, which stays level when someone looks straight up or down. */
 export function headingOf(orientation: Quat): number {
   const [x, , z] = rotate([1, 0, 0], orientation);

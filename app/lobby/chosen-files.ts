@@ -1,12 +1,7 @@
 import { adviseReload } from "../load-failure.ts";
 import { readChosenFile } from "../storage/files.ts";
+import type { Chosen } from "./chosen-scene.ts";
 import type { Visit } from "./visit.ts";
-
-/** A file, and where it lay among those that were dropped. */
-export interface Chosen {
-  file: File;
-  path: string;
-}
 
 /** A folder that is dropped by mistake may hold a whole disk. */
 const MOST_FILES = 1_000;

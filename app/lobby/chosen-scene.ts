@@ -1,7 +1,12 @@
-import { openSceneFile } from "../../assembly/scene-files/open.ts";
-import type { Scene } from "../../assembly/world/scene.ts";
+import { openSceneFile } from "../../assembly/scene/open.ts";
+import type { Scene } from "../../assembly/scene/scene.ts";
 import { limits } from "../../peer/limits.ts";
-import type { Chosen } from "./chosen-files.ts";
+
+/** A file, and where it lay among those that were dropped. */
+export interface Chosen {
+  file: File;
+  path: string;
+}
 
 const readUpTo = async (file: File, mostBytes: number): Promise<Uint8Array> =>
   new Uint8Array(await file.slice(0, mostBytes).arrayBuffer());

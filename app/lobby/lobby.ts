@@ -1,7 +1,8 @@
 import { TIMING_NAMES } from "../../modules/simulation/timing/names.ts";
 import { newRoomCode, normaliseRoomCode } from "../../peer/transport/link.ts";
 import { byId, element, make } from "../dom.ts";
-import { type Chosen, readChosen } from "./chosen-files.ts";
+import { readChosen } from "./chosen-files.ts";
+import type { Chosen } from "./chosen-scene.ts";
 import { offerFiles } from "./offer-files.ts";
 import type { OfferedScene } from "./offered-scenes.ts";
 import { offerRecordings } from "./stored-recordings.ts";

@@ -1,5 +1,6 @@
 import { byId, element } from "../dom.ts";
-import { asChosen, type Chosen, droppedFiles } from "./chosen-files.ts";
+import { asChosen, droppedFiles } from "./chosen-files.ts";
+import type { Chosen } from "./chosen-scene.ts";
 
 /** The id of each button, and of the file input that it stands for. */
 const CHOOSERS = { "open-file": "file", "open-scene": "scene-file" };

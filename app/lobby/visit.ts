@@ -1,4 +1,4 @@
-import type { Scene } from "../../assembly/world/scene.ts";
+import type { Scene } from "../../assembly/scene/scene.ts";
 import { limits } from "../../peer/limits.ts";
 
 /** All that is needed to enter a room. */

@@ -3,7 +3,7 @@ import { EYE_HEIGHT, raise } from "../../peer/math.ts";
 import type { Situation } from "../guide/situation.ts";
 import type { DockButton } from "../headset/boards.ts";
 import { movementItems } from "../headset/comfort.ts";
-import { HeadsetSession } from "../input/headset/session.ts";
+import { HeadsetSession } from "../headset/input/session.ts";
 import { Menu, type Section } from "../menu/menu.ts";
 import { SKIP_MS, SPEEDS, speedLabel } from "./playhead.ts";
 import { Spectator } from "./spectator.ts";

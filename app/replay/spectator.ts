@@ -1,6 +1,6 @@
 import type { Outcome } from "../../assembly/api.ts";
 import type { Body } from "../../peer/types.ts";
-import type { Means } from "../input/headset/turn.ts";
+import type { Means } from "../headset/input/turn.ts";
 
 type Actor = Means["peer"];
 

@@ -1,11 +1,11 @@
 import type { Recording } from "../../assembly/recording/recording.ts";
 import type { Body } from "../../peer/types.ts";
+import type { Venue } from "../graphics.ts";
 import type { Messages } from "../guide/messages.ts";
 import type { Cues } from "../input/device.ts";
 import type { Stance } from "../input/stance.ts";
 import type { Settings } from "../menu/settings.ts";
-import type { Moment } from "../room/stay.ts";
-import type { Venue } from "../room/venue.ts";
+import type { Moment } from "../session-events.ts";
 import type { Playhead } from "./playhead.ts";
 
 /** One viewing of a recording. Everything that it starts is stopped by `signal`. */

@@ -1,7 +1,7 @@
 import type { Peer } from "../../assembly/api.ts";
 import { createPeer } from "../../assembly/peer.ts";
-import { readServedScene } from "../../assembly/scene-files/served.ts";
-import { readScene, type Scene, withTiming } from "../../assembly/world/scene.ts";
+import { readScene, type Scene, withTiming } from "../../assembly/scene/scene.ts";
+import { readServedScene } from "../../assembly/scene/served.ts";
 import { impair } from "../../modules/emulation/link-conditioner.ts";
 import { Neighbours } from "../../modules/emulation/neighbours.ts";
 import { type Network, resolveNetwork } from "../../modules/emulation/networks.ts";

@@ -1,15 +1,23 @@
 import type { RoomStore } from "../../peer/storage/room-store.ts";
 import { Lookout, type Warning } from "../guide/company.ts";
 import { willReloadForget } from "../lobby/visit.ts";
-import type { NetworkPage } from "../menu/network-page.ts";
+import type { NetworkPage } from "./pages/network-page.ts";
 import { physicsWarnings } from "./physics-download.ts";
-import type { Stay } from "./stay.ts";
+import type { Stay } from "./session.ts";
 
 const SURVEY_MS = 250;
 
 /** Tells the stay's listeners who is here and what is wrong, now and from then on. */
 export function watchCompany(
-  { peer, transport, store, recordings, visit, events, signal }: Stay,
+  {
+    peer,
+    transport,
+    store,
+    recordings,
+    visit,
+    events,
+    signal,
+  }: Pick<Stay, "peer" | "transport" | "store" | "recordings" | "visit" | "events" | "signal">,
   network: NetworkPage,
 ): void {
   const lookout = new Lookout(peer, visit.name);

@@ -1,11 +1,15 @@
+import type { Peer } from "../../assembly/api.ts";
 import { effortsIn } from "../guide/challenge.ts";
 import type { Person } from "../guide/company.ts";
-import type { Stay } from "../room/stay.ts";
+import type { Messages } from "../guide/messages.ts";
+import type { Menu } from "../menu/menu.ts";
+import type { SessionEvents } from "../session-events.ts";
 import { Effects } from "./effects.ts";
 import { type Happening, type Memory, witness } from "./happenings.ts";
 import { peoplePage } from "./people-page.ts";
 import { type Strain, strainsOf } from "./strain.ts";
-import { vibrate } from "./vibration.ts";
+import { type VibrationContext, vibrate } from "./vibration.ts";
+import type { Voices } from "./voices.ts";
 
 const PULSES: Partial<Record<Happening["type"], [strength: number, ms: number]>> = {
   grab: [0.35, 30],
@@ -21,9 +25,18 @@ const PULSES: Partial<Record<Happening["type"], [strength: number, ms: number]>>
   timeUp: [0.3, 600],
 };
 
+interface SoundContext extends VibrationContext {
+  peer: Peer;
+  voices: Voices;
+  messages: Messages;
+  menu: Menu;
+  events: SessionEvents;
+  signal: AbortSignal;
+}
+
 /** Voices, effects and vibration. */
-export function startSound(stay: Stay): void {
-  const { peer, voices, settings, messages, events, signal } = stay;
+export function startSound(context: SoundContext): void {
+  const { peer, voices, settings, messages, events, signal } = context;
   const effects = new Effects(voices.ears);
   let memory: Memory | undefined;
   let strains: Strain[] = [];
@@ -35,11 +48,11 @@ export function startSound(stay: Stay): void {
     for (const { type, position, hands, peer: by = "" } of seen.happenings) {
       if (!voices.hidden.has(by)) effects.play(type, position, settings.values.effectsVolume);
       const pulse = PULSES[type];
-      if (pulse) for (const hand of hands) vibrate(stay, hand, ...pulse);
+      if (pulse) for (const hand of hands) vibrate(context, hand, ...pulse);
     }
     strains = strainsOf(situation, strains);
     const felt = situation.view.challenge ? effortsIn(situation).filter((effort) => effort.peer === peer.id) : strains;
-    for (const { hand, share } of felt) vibrate(stay, hand, share);
+    for (const { hand, share } of felt) vibrate(context, hand, share);
   });
   // What was done while the tab was hidden is old news when it comes back.
   const forget = (): void => {
@@ -54,10 +67,13 @@ export function startSound(stay: Stay): void {
   });
   voices.events.on("denied", (problem) => messages.say(problem));
   voices.events.on("restored", (news) => messages.say(news, "news"));
-  addToMenu(stay, effects);
+  addToMenu(context, effects);
 }
 
-function addToMenu({ menu, voices, settings, events }: Stay, effects: Effects): void {
+function addToMenu(
+  { menu, voices, settings, events }: Pick<SoundContext, "menu" | "voices" | "settings" | "events">,
+  effects: Effects,
+): void {
   let people: Person[] = [];
   events.on("company", (company) => {
     people = company.people;

@@ -1,7 +1,8 @@
 import { createNanoEvents } from "nanoevents";
+import type { Peer } from "../../assembly/api.ts";
 import type { VoiceLine } from "../../peer/transport/voice-line.ts";
+import type { WebRtcTransport } from "../../peer/transport/webrtc.ts";
 import type { Settings } from "../menu/settings.ts";
-import type { Membership } from "../room/join.ts";
 import { Ears } from "./ears.ts";
 import { HeardVoice } from "./heard-voice.ts";
 import { gainOf, Hearing } from "./hearing.ts";
@@ -12,6 +13,11 @@ import { SpeechMeter } from "./speech-meter.ts";
 const LISTEN_MS = 40;
 /** From a microphone's end to the first try for another. */
 const SETTLING_MS = 500;
+
+interface VoiceContext {
+  peer: Peer;
+  transport: WebRtcTransport;
+}
 
 /** This participant's microphone, and how they hear each of the others. */
 export class Voices {
@@ -36,15 +42,15 @@ export class Voices {
   #requests = 0;
 
   constructor(
-    private readonly membership: Membership,
+    private readonly context: VoiceContext,
     private readonly settings: Settings,
     private readonly signal: AbortSignal,
   ) {
     this.ears = new Ears(signal);
-    this.ears.update(membership.peer.body.head);
-    membership.transport.carryVoice((line) => this.#take(line));
+    this.ears.update(context.peer.body.head);
+    context.transport.carryVoice((line) => this.#take(line));
     // The peer's loop goes on in a hidden tab, where no frame is drawn.
-    const stop = membership.peer.on("frame", () => {
+    const stop = context.peer.on("frame", () => {
       this.#send();
       this.#listen(performance.now());
     });
@@ -138,7 +144,7 @@ export class Voices {
   #listen(nowMs: number): void {
     if (nowMs - this.#listenedAtMs < LISTEN_MS) return;
     this.#listenedAtMs = nowMs;
-    const { peer } = this.membership;
+    const { peer } = this.context;
     const avatars = new Map(peer.view().avatars.map((avatar) => [avatar.id, avatar]));
     // Someone who has gone stays hidden, and so does what they typed.
     for (const avatar of avatars.values()) this.hidden[this.hearing.of(avatar).hidden ? "add" : "delete"](avatar.id);

@@ -3,15 +3,15 @@ import { packPose } from "../../peer/log/record.ts";
 import { distance, toWorld, type Vec3 } from "../../peer/math.ts";
 import { refuse } from "../../peer/types.ts";
 import type { Outcome, PointView } from "../api.ts";
+import type { Point } from "../scene/scene.ts";
 import { pointOnPart, type Seating } from "../world/assembly.ts";
 import { lodgingAt, seatingAt } from "../world/plan.ts";
 import { reach } from "../world/reach.ts";
-import type { Point } from "../world/scene.ts";
 import { isHeldBy } from "../world/world.ts";
+import type { Site } from "./context.ts";
 import { freeFastenerNear, insertFreely, workFreely } from "./free-building.ts";
 import type { Held } from "./hands.ts";
 import { takeOut } from "./mending.ts";
-import type { Site } from "./site.ts";
 
 interface Spot {
   seating: Seating;

@@ -14,10 +14,11 @@ import {
 import { refuse } from "../../peer/types.ts";
 import type { Outcome } from "../api.ts";
 import { type Hole, type Lodging, sameSpot } from "../world/assembly.ts";
+import type { Thing } from "../world/entity.ts";
 import { reach } from "../world/reach.ts";
 import { spotNear, tipOf, type Wood, woodBehind, woodenProps } from "../world/wood.ts";
-import { isHeldBy, type Thing } from "../world/world.ts";
-import { letFall, type Site } from "./site.ts";
+import { isHeldBy } from "../world/world.ts";
+import { letFall, type Site } from "./context.ts";
 
 // Drilling and fastening away from the plan. Each action gives undefined if there is nothing near to act on.
 

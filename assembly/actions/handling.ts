@@ -3,15 +3,16 @@ import { distance, ORIGIN, toWorld } from "../../peer/math.ts";
 import { poseInHand } from "../../peer/ownership/held-pose.ts";
 import type { PeerTable } from "../../peer/session/peer-table.ts";
 import { HANDS, type Hand } from "../../peer/types.ts";
+import type { Place } from "../scene/scene.ts";
 import { seatedPose } from "../world/assembly.ts";
 import { bearers, gripOf } from "../world/carry.ts";
+import type { Thing } from "../world/entity.ts";
 import { reach } from "../world/reach.ts";
-import type { Place } from "../world/scene.ts";
-import { claimedSeat, loadOf, type Thing } from "../world/world.ts";
+import { claimedSeat, loadOf } from "../world/world.ts";
+import type { Site } from "./context.ts";
 import { insertIfNear } from "./fastening.ts";
 import { dropIntoHole } from "./free-building.ts";
 import type { Hands, Held } from "./hands.ts";
-import type { Site } from "./site.ts";
 
 /** Longer than a slow link's delay, so that two carriers who move at once do not seem to pull apart. */
 const STRAIN_MS = 400;

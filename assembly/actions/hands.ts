@@ -6,12 +6,13 @@ import { RACE_MS } from "../../peer/ownership/arbitration.ts";
 import { HANDS, type Hand, refuse } from "../../peer/types.ts";
 import type { Outcome } from "../api.ts";
 import { gripOf } from "../world/carry.ts";
-import { predatesJoin } from "../world/joined-things.ts";
+import type { Thing } from "../world/entity.ts";
+import { predatesJoin } from "../world/joined-entities.ts";
 import type { Take, WorldRecord } from "../world/records.ts";
-import { isFixed, isHeldBy, loadOf, type Thing } from "../world/world.ts";
+import { isFixed, isHeldBy, loadOf } from "../world/world.ts";
+import { letFall, type Site } from "./context.ts";
 import { isMovable, nearestGrip } from "./nearest-grip.ts";
 import { PALM, PINCH } from "./palm.ts";
-import { letFall, type Site } from "./site.ts";
 
 export interface Held {
   take: Take;

@@ -10,9 +10,9 @@ import type { ReachView } from "../api.ts";
 import { gripOf } from "../world/carry.ts";
 import { reach } from "../world/reach.ts";
 import { loadOf } from "../world/world.ts";
+import type { Site } from "./context.ts";
 import type { Hands } from "./hands.ts";
 import { entityOf, isMovable, nearestGrip } from "./nearest-grip.ts";
-import type { Site } from "./site.ts";
 
 const LOOK_MS = 60;
 /** In metres a millisecond. A hand that nears a grip more slowly than this is only drifting. */

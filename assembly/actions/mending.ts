@@ -1,11 +1,11 @@
 import { compose, distance, ORIGIN, UNTURNED } from "../../peer/math.ts";
 import { refuse } from "../../peer/types.ts";
 import type { Outcome } from "../api.ts";
+import { homeOf } from "../scene/scene.ts";
 import type { Lodging } from "../world/assembly.ts";
 import { restAt, restFor } from "../world/falls.ts";
-import { homeOf } from "../world/scene.ts";
 import { isFixed } from "../world/world.ts";
-import type { Site } from "./site.ts";
+import type { Site } from "./context.ts";
 
 const PULLED_CLEAR = 0.06;
 

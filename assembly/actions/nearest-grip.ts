@@ -1,9 +1,10 @@
 import { distance, type Pose, toWorld, type Vec3 } from "../../peer/math.ts";
-import { canBeHeld } from "../world/challenge.ts";
+import { canBeHeld } from "../scene/challenge.ts";
+import type { Scene, Stack } from "../scene/scene.ts";
+import type { Thing } from "../world/entity.ts";
 import { reach } from "../world/reach.ts";
-import type { Scene, Stack } from "../world/scene.ts";
-import { isFixed, loadOf, type Thing } from "../world/world.ts";
-import type { Site } from "./site.ts";
+import { isFixed, loadOf } from "../world/world.ts";
+import type { Site } from "./context.ts";
 
 /** Someone reaching for the free end of a part just lifted from its stack wants that part, not a new one. */
 const HELPING_BIAS = 0.15;

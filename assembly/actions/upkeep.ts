@@ -2,11 +2,12 @@ import { packPose } from "../../peer/log/record.ts";
 import { lowestPoint, ORIGIN } from "../../peer/math.ts";
 import { Leases } from "../../peer/ownership/leases.ts";
 import type { PeerTable } from "../../peer/session/peer-table.ts";
+import type { Thing } from "../world/entity.ts";
 import { furtherRest } from "../world/falls.ts";
 import type { Rest, Take } from "../world/records.ts";
 import { seemsUnsupported } from "../world/support.ts";
-import type { Thing, World } from "../world/world.ts";
-import { letFall, type Site } from "./site.ts";
+import type { World } from "../world/world.ts";
+import { letFall, type Site } from "./context.ts";
 
 /** Each costs a run of the physics, so a collapse is spread over frames. */
 const FALLS_PER_FRAME = 4;

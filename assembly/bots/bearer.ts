@@ -13,7 +13,7 @@ import {
   type Vec3,
 } from "../../peer/math.ts";
 import type { EntityView, Peer } from "../api.ts";
-import type { Carry } from "../world/challenge.ts";
+import type { Carry } from "../scene/challenge.ts";
 import { CARRYING_HEIGHT } from "./carrying.ts";
 import { Figure } from "./figure.ts";
 

@@ -1,6 +1,6 @@
 import { HANDS } from "../../peer/types.ts";
 import type { Peer } from "../api.ts";
-import type { Scene } from "../world/scene.ts";
+import type { Scene } from "../scene/scene.ts";
 import { Bearer } from "./bearer.ts";
 import { Builder } from "./builder.ts";
 import { Lifter } from "./lifter.ts";

@@ -1,8 +1,8 @@
 import { add, addScaled, flat, HAND_HEIGHT, normalise, subtract, type Vec3 } from "../../peer/math.ts";
 import { HANDS } from "../../peer/types.ts";
 import type { Peer } from "../api.ts";
+import type { Scene } from "../scene/scene.ts";
 import { carriersOf } from "../world/entity-views.ts";
-import type { Scene } from "../world/scene.ts";
 import { Holding } from "./holding.ts";
 import { getFastener, getTool, helpCarry, putInFastener, standBy, startPart, workTool } from "./jobs.ts";
 import type { Manner } from "./manner.ts";

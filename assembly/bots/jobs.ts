@@ -1,6 +1,6 @@
 import { distance, ORIGIN, rotate, subtract, UNTURNED } from "../../peer/math.ts";
 import type { EntityView, PointView } from "../api.ts";
-import type { Attachment } from "../world/scene.ts";
+import type { Attachment } from "../scene/kind.ts";
 import type { Sight } from "./sight.ts";
 import type { Worker } from "./worker.ts";
 

@@ -14,7 +14,7 @@ import {
 } from "../../peer/math.ts";
 import type { Peer } from "../api.ts";
 import { FACES, PALM_RADIUS } from "../challenges/cube.ts";
-import type { Lift } from "../world/challenge.ts";
+import type { Lift } from "../scene/challenge.ts";
 import { Figure } from "./figure.ts";
 
 const PRESS = 0.03;

@@ -1,7 +1,7 @@
 import { distance, ORIGIN } from "../../peer/math.ts";
 import type { Peer } from "../api.ts";
+import type { Scene } from "../scene/scene.ts";
 import { carriersOf, needsTwo } from "../world/entity-views.ts";
-import type { Scene } from "../world/scene.ts";
 import type { InHand } from "./sight.ts";
 import { Worker } from "./worker.ts";
 

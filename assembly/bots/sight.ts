@@ -1,8 +1,9 @@
 import { distance, dot, flat, length, normalise, ORIGIN, scale, subtract, type Vec3 } from "../../peer/math.ts";
 import type { Hand } from "../../peer/types.ts";
 import type { EntityView, PlaceView, PointView, View } from "../api.ts";
+import type { Kind } from "../scene/kind.ts";
+import type { Scene } from "../scene/scene.ts";
 import { carriersOf, needsTwo } from "../world/entity-views.ts";
-import type { Kind, Scene } from "../world/scene.ts";
 
 export interface Workmate {
   id: string;

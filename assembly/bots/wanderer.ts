@@ -1,7 +1,7 @@
 import { seededRandom } from "../../modules/emulation/random.ts";
 import { add, distance, HAND_HEIGHT, type Vec3 } from "../../peer/math.ts";
 import type { Peer } from "../api.ts";
-import type { Scene } from "../world/scene.ts";
+import type { Scene } from "../scene/scene.ts";
 import { Figure } from "./figure.ts";
 
 const LEAST_ROAMING = 5;

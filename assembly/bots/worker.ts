@@ -2,7 +2,7 @@ import { seededRandom } from "../../modules/emulation/random.ts";
 import { distance, flat, length, subtract, type Vec3 } from "../../peer/math.ts";
 import { HANDS, type Hand } from "../../peer/types.ts";
 import type { EntityView, Peer } from "../api.ts";
-import type { Scene } from "../world/scene.ts";
+import type { Scene } from "../scene/scene.ts";
 import { Figure } from "./figure.ts";
 import { Sight } from "./sight.ts";
 

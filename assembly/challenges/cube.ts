@@ -11,7 +11,7 @@ import {
   tick,
 } from "../../modules/simulation/dynamics.ts";
 import { clamp, ORIGIN, UP, type Vec3 } from "../../peer/math.ts";
-import type { Lift } from "../world/challenge.ts";
+import type { Lift } from "../scene/challenge.ts";
 import { add, addScaled, capLength, dot, length, scale, subtract } from "./vectors.ts";
 
 const STEP_MS = 1;

@@ -10,8 +10,8 @@ import {
   tick,
 } from "../../modules/simulation/dynamics.ts";
 import { lowestPoint, type Vec3 } from "../../peer/math.ts";
+import { type Carry, FURTHEST_OFF_PATH_METRES } from "../scene/challenge.ts";
 import { gripOf } from "../world/carry.ts";
-import { type Carry, FURTHEST_OFF_PATH_METRES } from "../world/challenge.ts";
 import { boxOf, contactsOf, GROUND, Mover, type Obstacle, resolve } from "./rigid.ts";
 import { addScaled, capLength, dot, length, rotate, scale, subtract, toLocal, toWorld } from "./vectors.ts";
 

@@ -2,7 +2,7 @@ import * as Y from "yjs";
 import { ModelShelf } from "../../modules/assets/shelf.ts";
 import { insist } from "../../peer/wire/fields.ts";
 import { isValidYjsUpdate } from "../../peer/yjs-update.ts";
-import { type Room, readOnlyRoom } from "../world/room.ts";
+import { type Room, readOnlyRoom } from "../world/assembly-state.ts";
 import type { Update } from "./frames.ts";
 
 /** A recorded document's updates, and the room that they make at any time. */

@@ -17,14 +17,15 @@ import {
 } from "../../peer/math.ts";
 import { poseInHand } from "../../peer/ownership/held-pose.ts";
 import type { HeldHand } from "../../peer/session/remote-peer.ts";
+import type { Bulk } from "../scene/kind.ts";
 import { isDriven, seatedPose } from "./assembly.ts";
 import { solveHeld } from "./carry.ts";
+import type { Thing } from "./entity.ts";
 import { playFall } from "./falls.ts";
 import { perceived, type Viewpoint } from "./perception.ts";
 import type { Rest, Take } from "./records.ts";
-import type { Bulk } from "./scene.ts";
 import { type ThingViews, ViewCache } from "./view-cache.ts";
-import { isHeldBy, loadOf, type Thing, type World } from "./world.ts";
+import { isHeldBy, loadOf, type World } from "./world.ts";
 
 const GLIDE_MS_PER_METRE = 700;
 const SHORTEST_GLIDE_MS = 120;

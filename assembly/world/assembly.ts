@@ -1,9 +1,10 @@
 import { earliestFirst } from "../../peer/log/record.ts";
 import { compose, distance, IDENTITY, length, ORIGIN, type Pose, yaw } from "../../peer/math.ts";
+import type { Kind } from "../scene/kind.ts";
+import type { Place, Point, Scene } from "../scene/scene.ts";
 import { type FreeStructure, weighJoins } from "./joins.ts";
-import type { Ledger } from "./ledger.ts";
+import type { Ledger } from "./record-index.ts";
 import type { Join, RecordOf } from "./records.ts";
-import type { Kind, Place, Point, Scene } from "./scene.ts";
 import { woodenProps } from "./wood.ts";
 
 /** A part in a place of the plan. */

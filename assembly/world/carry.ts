@@ -17,8 +17,8 @@ import {
   type Vec3,
 } from "../../peer/math.ts";
 import { poseBetween } from "../../peer/ownership/held-pose.ts";
+import type { Bulk } from "../scene/kind.ts";
 import type { Take } from "./records.ts";
-import type { Bulk } from "./scene.ts";
 
 /** A thing, or several that are joined. */
 export interface Load {

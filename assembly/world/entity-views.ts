@@ -1,10 +1,12 @@
 import { type Pose, toWorld, type Vec3 } from "../../peer/math.ts";
 import type { EntityView, FastenerView } from "../api.ts";
+import { canBeHeld } from "../scene/challenge.ts";
+import type { Kind } from "../scene/kind.ts";
+import { isHeavy } from "../scene/kind.ts";
+import type { Scene, Stack } from "../scene/scene.ts";
 import { isDriven, type Lodging } from "./assembly.ts";
-import { canBeHeld } from "./challenge.ts";
-import type { Kind, Scene, Stack } from "./scene.ts";
-import { isHeavy } from "./weight.ts";
-import { isFixed, type Thing, type World } from "./world.ts";
+import type { Thing } from "./entity.ts";
+import { isFixed, type World } from "./world.ts";
 
 export function viewOf(thing: Thing, pose: Pose, grips: Vec3[]): EntityView {
   const { id, kind, status, holds, attachment, joint } = thing;

@@ -27,11 +27,12 @@ import {
   type Vec3,
 } from "../../peer/math.ts";
 import { seatedPose } from "./assembly.ts";
-import { takeIds } from "./ledger.ts";
+import type { Thing } from "./entity.ts";
 import { reach } from "./reach.ts";
+import { takeIds } from "./record-index.ts";
 import type { Fact, Rest } from "./records.ts";
 import { TOUCHING } from "./support.ts";
-import { footingOf, type Thing, type World } from "./world.ts";
+import { footingOf, type World } from "./world.ts";
 
 type Obstacle = Solid & { support?: [entity: string, footing: string] };
 

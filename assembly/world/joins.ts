@@ -1,9 +1,9 @@
 import { digestOf } from "../../peer/digest.ts";
 import { compareText } from "../../peer/log/record.ts";
 import { compose, IDENTITY, length, ORIGIN, type Pose, relativeTo, toWorld, type Vec3 } from "../../peer/math.ts";
+import type { Bulk, Kind } from "../scene/kind.ts";
+import { isHeavy } from "../scene/kind.ts";
 import type { Join } from "./records.ts";
-import type { Bulk, Kind } from "./scene.ts";
-import { isHeavy } from "./weight.ts";
 
 export interface Member {
   id: string;

@@ -1,7 +1,7 @@
 import { compose } from "../../peer/math.ts";
 import type { PlaceView, PointView } from "../api.ts";
+import type { Place, Point } from "../scene/scene.ts";
 import { pointOnPart, type Seating, sameSpot } from "./assembly.ts";
-import type { Place, Point } from "./scene.ts";
 import type { World } from "./world.ts";
 
 export const seatingAt = (world: World, place: string): Seating | undefined =>

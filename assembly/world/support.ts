@@ -1,8 +1,9 @@
 import type { Solid } from "../../modules/physics/body-shape.ts";
 import { distance, length, lowestPoint } from "../../peer/math.ts";
+import { homeOf } from "../scene/scene.ts";
 import { seatedPose } from "./assembly.ts";
-import { homeOf } from "./scene.ts";
-import type { Thing, World } from "./world.ts";
+import type { Thing } from "./entity.ts";
+import type { World } from "./world.ts";
 
 /** A gap of this many metres is no gap. A stack offers its parts from a little above its top. */
 export const TOUCHING = 0.025;

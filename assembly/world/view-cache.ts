@@ -1,8 +1,9 @@
 import { compose, type Pose } from "../../peer/math.ts";
 import { frozenCopy } from "../../peer/read-only.ts";
 import type { EntityView, HoleView, View } from "../api.ts";
+import type { Thing } from "./entity.ts";
 import { fastenerView, gripsAt, stackView, viewOf } from "./entity-views.ts";
-import type { Thing, World } from "./world.ts";
+import type { World } from "./world.ts";
 
 export type ThingViews = Pick<View, "entities" | "holes" | "fasteners">;
 

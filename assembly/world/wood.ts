@@ -14,7 +14,8 @@ import {
   turnBetween,
   type Vec3,
 } from "../../peer/math.ts";
-import type { Kind, Scene } from "./scene.ts";
+import type { Kind } from "../scene/kind.ts";
+import type { Scene } from "../scene/scene.ts";
 
 /** A wooden part or prop, where it is now. */
 export interface Wood extends Solid {

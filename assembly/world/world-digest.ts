@@ -1,7 +1,8 @@
 import { digestOf } from "../../peer/digest.ts";
 import { packPose } from "../../peer/log/record.ts";
-import type { Ledger } from "./ledger.ts";
-import type { Thing, World } from "./world.ts";
+import type { Thing } from "./entity.ts";
+import type { Ledger } from "./record-index.ts";
+import type { World } from "./world.ts";
 
 function whereabouts({ status, lastPose }: Thing): unknown {
   if ("seating" in status) return [status.seating.place.id, status.seating.flipped];

@@ -1,43 +1,16 @@
 import { compareEpochs } from "../../peer/log/epoch.ts";
 import { compareText, earliestFirst } from "../../peer/log/record.ts";
 import type { Pose } from "../../peer/math.ts";
-import { type Assembly, assemble, type Lodging, partKind, type Seating } from "./assembly.ts";
+import type { Ending } from "../api.ts";
+import { type Challenge, FURTHEST_OFF_PATH_METRES } from "../scene/challenge.ts";
+import type { Kind } from "../scene/kind.ts";
+import type { Scene } from "../scene/scene.ts";
+import { type Assembly, assemble, partKind, type Seating } from "./assembly.ts";
 import type { Load } from "./carry.ts";
-import { isPossibleEnding } from "./challenge.ts";
-import { type Joint, joinThings } from "./joined-things.ts";
-import type { Account, Ledger } from "./ledger.ts";
-import { type RecordOf, type Rest, stalestFirst, type Take } from "./records.ts";
-import type { Attachment, Kind, Scene } from "./scene.ts";
-
-/** What decides where a thing is. */
-export type ThingStatus =
-  | { type: "fixed"; seating: Seating }
-  /** Joined to something fixed, at its `lastPose`. */
-  | { type: "anchored"; footing: string }
-  | { type: "lodged"; lodging: Lodging }
-  | { type: "seated"; seating: Seating }
-  | { type: "held" }
-  /** A challenge's body, held or not. */
-  | { type: "simulated" }
-  /** Without a rest, it is a tool that nobody has moved yet. */
-  | { type: "resting"; rest?: Rest }
-  /** Nobody holds it and no rest is valid: whoever sees this writes one (W5). */
-  | { type: "loose" };
-
-/** A part or a tool. */
-export interface Thing {
-  id: string;
-  kind: Kind;
-  account: Account;
-  status: ThingStatus;
-  /** The takes in force, the earliest first. */
-  holds: Take[];
-  /** Where the latest record about it put it. */
-  lastPose: Pose;
-  attachment?: Attachment;
-  /** On a part that moves as one with others. */
-  joint?: Joint;
-}
+import type { Thing, ThingStatus } from "./entity.ts";
+import { joinThings } from "./joined-entities.ts";
+import type { Account, Ledger } from "./record-index.ts";
+import { type RecordOf, stalestFirst, type Take } from "./records.ts";
 
 export interface World {
   scene: Scene;
@@ -197,4 +170,17 @@ function seatHeldParts(scene: Scene, things: Map<string, Thing>, { fixed }: Asse
     things.set(thing.id, { ...thing, status: { type: "seated", seating } });
   }
   return seated;
+}
+
+/** A challenge ends on the first step past its time, and no step is this long. */
+const OVERRUN_MS = 100;
+
+function isPossibleEnding(challenge: Challenge | undefined, { durationMs, aloftMs, offPathMetres }: Ending): boolean {
+  if (!challenge) return false;
+  const holdMs = challenge.type === "lift" ? challenge.holdMs : 0;
+  return (
+    durationMs <= challenge.limitMs + OVERRUN_MS &&
+    aloftMs <= holdMs + OVERRUN_MS &&
+    offPathMetres <= FURTHEST_OFF_PATH_METRES
+  );
 }

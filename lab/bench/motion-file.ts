@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { parse as parsePath } from "node:path";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { type Info, parse } from "csv-parse/sync";
 import { limits } from "../../peer/limits.ts";
 import { type Pose, type Quat, unit } from "../../peer/math.ts";
@@ -20,9 +21,8 @@ export async function readMotion(path: string): Promise<Motion> {
     const reasons: Record<string, string> = { ENOENT: "there is no such file", EISDIR: "it is a folder" };
     throw new Error(`cannot read ${path}: ${reasons[cause.code ?? ""] ?? cause.message}`, { cause });
   });
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
   try {
-    return { name: parsePath(path).name, postures: parsePostures(new TextDecoder(encoding).decode(bytes)) };
+    return { name: parsePath(path).name, postures: parsePostures(legacyHookDecode(bytes)) };
   } catch (cause) {
     throw new Error(`${path}: ${cause instanceof Error ? cause.message : cause}`, { cause });
   }

@@ -1,5 +1,5 @@
 import { toJsonSchema } from "@valibot/to-json-schema";
-import { SCENE_FORMAT, sceneSchemas } from "../../assembly/world/scene-schema.ts";
+import { SCENE_FORMAT, sceneSchemas } from "../../assembly/scene/schema.ts";
 
 /** `public/scene.schema.json` is a copy, which `joinery schema` prints. */
 export const jsonSchema = {

@@ -1,10 +1,10 @@
 import * as Y from "yjs";
 import { cubeDynamics } from "../../assembly/challenges/cube.ts";
 import { stretcherDynamics } from "../../assembly/challenges/stretcher.ts";
-import { takeIds } from "../../assembly/world/ledger.ts";
+import type { Scene } from "../../assembly/scene/scene.ts";
+import { type Room, readOnlyRoom } from "../../assembly/world/assembly-state.ts";
+import { takeIds } from "../../assembly/world/record-index.ts";
 import type { Fact } from "../../assembly/world/records.ts";
-import { type Room, readOnlyRoom } from "../../assembly/world/room.ts";
-import type { Scene } from "../../assembly/world/scene.ts";
 import type { World } from "../../assembly/world/world.ts";
 import { flatten } from "../../modules/simulation/dynamics.ts";
 import { limits } from "../../peer/limits.ts";

@@ -1,6 +1,6 @@
 import { mean, quantile, sum } from "simple-statistics";
 import type { Peer } from "../../assembly/api.ts";
-import type { Challenge } from "../../assembly/world/challenge.ts";
+import type { Challenge } from "../../assembly/scene/challenge.ts";
 import { ORIGIN } from "../../peer/math.ts";
 import type { ChallengeResult } from "../trial-result.ts";
 import { widestGap } from "./drift.ts";

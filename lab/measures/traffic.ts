@@ -4,7 +4,7 @@ import type { Transport } from "../../peer/transport/port.ts";
 import { channelNumber } from "../../peer/wire/channel.ts";
 import { decodeBare, decodeDatagram } from "../../peer/wire/datagram.ts";
 import type { TrialResult } from "../trial-result.ts";
-import { TRAFFIC_KINDS, type TrafficKind } from "./traffic-kinds.ts";
+import { TRAFFIC_KINDS, type TrafficKind } from "../trial-result.ts";
 
 type Tally = TrialResult["traffic"];
 

@@ -1,6 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import { extent } from "simple-statistics";
-import type { Scene } from "../../assembly/world/scene.ts";
+import type { Scene } from "../../assembly/scene/scene.ts";
 import type { Solid } from "../../modules/physics/body-shape.ts";
 import { toWorld, type Vec3 } from "../../peer/math.ts";
 import { axisBelow, figureOf, sayTick, styleOf, WIDTH } from "./figure.ts";

@@ -1,7 +1,7 @@
-import { TRAFFIC_KINDS } from "../measures/traffic-kinds.ts";
 import { MEASURES } from "../study/measures.ts";
 import { conditionNames, type Group } from "../study/summary.ts";
 import type { TrialResult } from "../trial-result.ts";
+import { TRAFFIC_KINDS } from "../trial-result.ts";
 import type { Cell, DataTable } from "./report.ts";
 
 const TRAFFIC_COLUMNS = TRAFFIC_KINDS.flatMap((kind) => [`${kind}_messages`, `${kind}_bytes`]);

@@ -1,6 +1,6 @@
 /** @module-tag long */
 import { expect, test } from "vitest";
-import { readScene } from "../../assembly/world/scene.ts";
+import { readScene } from "../../assembly/scene/scene.ts";
 import { toWorld } from "../../peer/math.ts";
 import { builtInScenes } from "../../scenes/index.ts";
 import type { Sight } from "../support/browser.ts";

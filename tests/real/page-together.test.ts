@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readScene } from "../../assembly/world/scene.ts";
+import { readScene } from "../../assembly/scene/scene.ts";
 import { toWorld } from "../../peer/math.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import { builtInScenes } from "../../scenes/index.ts";

@@ -1,7 +1,7 @@
 /** @module-tag long */
 import { expect, onTestFinished, test } from "vitest";
 import type { Peer } from "../../assembly/api.ts";
-import { readScene } from "../../assembly/world/scene.ts";
+import { readScene } from "../../assembly/scene/scene.ts";
 import { connect } from "../../lab/connect.ts";
 import { addScaled, distance, normalise, stepToward, subtract, toWorld, UNTURNED, type Vec3 } from "../../peer/math.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";

@@ -2,7 +2,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import type { EntityView } from "../../assembly/api.ts";
 import { startBot } from "../../assembly/bots/bot.ts";
-import { readScene } from "../../assembly/world/scene.ts";
+import { readScene } from "../../assembly/scene/scene.ts";
 import { connect } from "../../lab/connect.ts";
 import { distance, toWorld, type Vec3 } from "../../peer/math.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import * as Y from "yjs";
 import { createPeer } from "../../assembly/peer.ts";
-import { readScene, SceneError } from "../../assembly/world/scene.ts";
+import { readScene, SceneError } from "../../assembly/scene/scene.ts";
 import { chanceFrom } from "../../lab/faults/chance.ts";
 import { faultsAtRest } from "../../lab/faults/end-state.ts";
 import { withNonsense } from "../../lab/faults/nonsense.ts";

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { startBot } from "../../assembly/bots/bot.ts";
 import { createPeer } from "../../assembly/peer.ts";
-import { readScene } from "../../assembly/world/scene.ts";
+import { readScene } from "../../assembly/scene/scene.ts";
 import { openSimulation } from "../../lab/simulate.ts";
 import { decodeInputPacket, encodeInputPacket } from "../../modules/simulation/input-packet.ts";
 import { limits } from "../../peer/limits.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { NetworkPage, SAMPLE_MS } from "../../app/menu/network-page.ts";
 import { Settings } from "../../app/menu/settings.ts";
+import { NetworkPage, SAMPLE_MS } from "../../app/room/pages/network-page.ts";
 import { createPeer } from "../../assembly/peer.ts";
 import { openSimulation } from "../../lab/simulate.ts";
 import { Neighbours } from "../../modules/emulation/neighbours.ts";

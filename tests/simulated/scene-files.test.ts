@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { NodeIO } from "@gltf-transform/core";
 import { describe, expect, test } from "vitest";
-import { readScene } from "../../assembly/world/scene.ts";
+import { readScene } from "../../assembly/scene/scene.ts";
 import { jsonSchema } from "../../lab/check/json-schema.ts";
 import { builtInScene, loadScene, openScene } from "../../lab/scene-file.ts";
 import { parseLooseJson } from "../../modules/assets/text-file.ts";

@@ -1,7 +1,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readScene } from "../../assembly/world/scene.ts";
+import { readScene } from "../../assembly/scene/scene.ts";
 import { builtInScene, loadScene } from "../../lab/scene-file.ts";
 import { simulate } from "../../lab/simulate.ts";
 import { runTrial } from "../../lab/trial.ts";

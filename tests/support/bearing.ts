@@ -1,6 +1,6 @@
 import type { View } from "../../assembly/api.ts";
-import type { Carry } from "../../assembly/world/challenge.ts";
-import { readScene } from "../../assembly/world/scene.ts";
+import type { Carry } from "../../assembly/scene/challenge.ts";
+import { readScene } from "../../assembly/scene/scene.ts";
 import { addScaled, flat, mix, normalise, subtract, type Vec3 } from "../../peer/math.ts";
 import { builtInScenes } from "../../scenes/index.ts";
 import { must } from "./browser-driver.ts";

@@ -1,4 +1,4 @@
-import { teleportArc } from "../../app/input/headset/teleport.ts";
+import { teleportArc } from "../../app/headset/input/teleport.ts";
 import { PALM } from "../../assembly/actions/palm.ts";
 import type { PointView } from "../../assembly/api.ts";
 import {

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import type {} from "../../app/room/handle.ts";
+import type {} from "../../app/handle.ts";
 import type { View } from "../../assembly/api.ts";
 import type { Pose } from "../../peer/math.ts";
 import type { Body } from "../../peer/types.ts";

@@ -1,5 +1,5 @@
 import type { View } from "../../assembly/api.ts";
-import type { Scene } from "../../assembly/world/scene.ts";
+import type { Scene } from "../../assembly/scene/scene.ts";
 import { add, type Vec3, yaw } from "../../peer/math.ts";
 import { JOINTS } from "../../peer/pose/finger-coding.ts";
 import type { Hand } from "../../peer/types.ts";

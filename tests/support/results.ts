@@ -1,5 +1,4 @@
-import { TRAFFIC_KINDS } from "../../lab/measures/traffic-kinds.ts";
-import { RESULTS_FORMAT, type StudyResult, type TrialResult } from "../../lab/trial-result.ts";
+import { RESULTS_FORMAT, type StudyResult, TRAFFIC_KINDS, type TrialResult } from "../../lab/trial-result.ts";
 
 const trafficOver = (seconds: number) =>
   Object.fromEntries(

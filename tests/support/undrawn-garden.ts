@@ -1,4 +1,4 @@
-import type {} from "../../app/room/handle.ts";
+import type {} from "../../app/handle.ts";
 
 /** Runs in the page, before its own scripts. */
 export function hideGardenOnArrival(): void {

@@ -42,8 +42,6 @@ const MOST_PULL = reach.slip * 0.4;
 const SHOULDER = { across: 0.2, height: 1.4 };
 const POINTING_LENGTH = 0.62;
 
-export const handsFrom = (first: Hand): Hand[] => (first === "left" ? ["left", "right"] : ["right", "left"]);
-
 const pointing = (direction: Vec3, heading: number): Quat => {
   const isVertical = Math.abs(direction[1]) > 0.95;
   const pitch = Math.asin(clamp(direction[1], -1, 1));

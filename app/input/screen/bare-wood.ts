@@ -23,19 +23,13 @@ import {
 import { woodenParts } from "../../guide/free-spots.ts";
 import { carriersOf, type Holding, type Situation } from "../../guide/situation.ts";
 import { rangeTo, spotUnder } from "./sight-line.ts";
-import type { Target } from "./targets.ts";
+import type { Target, WoodSpot } from "./targets.ts";
 
 /** How near to a grip an aim must be to be at it. */
 const ON_THE_RING = 0.15;
 const TURN = Math.PI / 4;
 /** A part is held this clear of the wood, so that it settles when it is let go. */
 const CLEARANCE = 0.003;
-
-/** A spot on some wood, in its frame, so that it moves with it. */
-export interface WoodSpot {
-  wood: string;
-  pose: Pose;
-}
 
 const isNail = ({ kind }: Holding): boolean => kind.fastener?.needsHole === false;
 const isDrill = ({ entity }: Holding): boolean => entity.attachment === "drill";

@@ -16,11 +16,16 @@ import type { Hand } from "../../../peer/types.ts";
 import { attemptIn, faceToward, pressesIn } from "../../guide/challenge.ts";
 import { freeSpots } from "../../guide/free-spots.ts";
 import { freeGrips, type Holding, pendingPoints, type Situation, seatsFor } from "../../guide/situation.ts";
-import { handsFrom } from "./arm.ts";
-import type { WoodSpot } from "./bare-wood.ts";
+import { handsFrom } from "../stance.ts";
 import { standBy } from "./bearing.ts";
 import { beforeFace } from "./pressing.ts";
 import { rangeTo } from "./sight-line.ts";
+
+/** A spot on some wood, in its frame, so that it moves with it. */
+export interface WoodSpot {
+  wood: string;
+  pose: Pose;
+}
 
 /** Something that a hand could go to. */
 export interface Target {

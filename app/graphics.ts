@@ -1,0 +1,23 @@
+import { byId } from "./dom.ts";
+import { plantGarden } from "./drawing/garden.ts";
+import { Picture } from "./drawing/picture.ts";
+import { Stage } from "./drawing/stage.ts";
+import { HeadsetDisplay } from "./headset/display.ts";
+
+/** All that holds graphics memory. It is made once, and serves every visit. */
+export interface Venue {
+  stage: Stage;
+  picture: Picture;
+  fitGarden(sceneRadius: number): void;
+  display: HeadsetDisplay;
+}
+
+let venue: Promise<Venue> | undefined;
+
+export function openVenue(): Promise<Venue> {
+  venue ??= Stage.open(byId("stage")).then((stage) => {
+    const world = stage.element.object3D;
+    return { stage, fitGarden: plantGarden(world), picture: new Picture(world), display: new HeadsetDisplay(world) };
+  });
+  return venue;
+}

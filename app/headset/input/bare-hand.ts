@@ -1,0 +1,145 @@
+import { reach } from "../../../assembly/world/reach.ts";
+import {
+  compose,
+  distance,
+  dot,
+  flat,
+  length,
+  normalise,
+  rotate,
+  scale,
+  subtract,
+  toWorld,
+  type Vec3,
+} from "../../../peer/math.ts";
+import type { Hand } from "../../../peer/types.ts";
+import { sideOf } from "../../input/stance.ts";
+import { Clicker } from "./clicker.ts";
+import type { Grip } from "./grip.ts";
+import { type HandShape, OPEN_HAND, shapeOf } from "./hand-shape.ts";
+import type { SensedHand } from "./senses.ts";
+import { teleportArc } from "./teleport.ts";
+import { aimOf, changeAttachment, holdingOf, mark, pointWith, type Turn, toolOf, woodAt } from "./turn.ts";
+
+/** Fingers are often misread for a frame or two, above all just before they are lost. */
+const DOUBT_SECONDS = 0.1;
+/** A shorter pinch is a grab that missed, and must not teleport. */
+const AIMING_SECONDS = 0.35;
+/** The fingers that hold a nail cannot also pinch, so it goes in when it is kept against the wood. */
+const PINNING_SECONDS = 0.6;
+const MARKING_SECONDS = 1.5;
+const STEADY_AIM_METRES = 0.4;
+/** How far a pinch is drawn from where it began, to start walking and to walk at full speed. */
+const TUG_METRES = { least: 0.03, most: 0.12 };
+/** The cosine within which a palm faces the eyes. A pinch made so belongs to the headset's own menu. */
+const FACING = 0.75;
+
+const isClosed = ({ pinch, fist }: HandShape): boolean => pinch || fist;
+
+/** One tracked hand, for as long as it is seen without a break. The shape that it has at the start does nothing. */
+export class BareHand {
+  readonly #clicker = new Clicker();
+  #shape: HandShape;
+  /** A pinch on nothing, which moves the body. `from` is in the play area. */
+  #stroke: { from: Vec3; seconds: number; landing?: Vec3 } | undefined;
+  #dwell: { spot: Vec3; seconds: number } | undefined;
+
+  #pinningSeconds = 0;
+
+  constructor(
+    private readonly hand: Hand,
+    private readonly grip: Grip,
+    { joints }: SensedHand,
+  ) {
+    this.#shape = shapeOf(joints, { ...OPEN_HAND, pinch: true, fist: true, hook: true });
+    if (!isClosed(this.#shape)) grip.latch();
+  }
+
+  /** With `aimsByGaze`, the eyes choose whatever is out of reach, and the hand has no ray. */
+  act(turn: Turn, sensed: SensedHand, aimsByGaze: boolean): void {
+    const { hand, grip } = this;
+    const before = this.#shape;
+    const shape = shapeOf(sensed.joints, before);
+    this.#shape = shape;
+    const holding = holdingOf(turn, hand);
+    const hasTool = Boolean(holding?.kind.tool);
+    const aim = aimOf(turn, hand);
+    if (aim) turn.asked.chosen.push(aim);
+    // The fingers that would hold the tool are needed to work it.
+    if (hasTool) grip.latch();
+    grip.keep(turn, isClosed(shape), DOUBT_SECONDS);
+
+    const isPointing = shape.point && !holding;
+    const isBusy = this.#stroke || isPointing || (!turn.boards.menu && (aim || (holding && !hasTool)));
+    this.#clicker.aim(turn, aimsByGaze || isBusy ? undefined : sensed.ray, shape.pinch);
+    const hasPinched = shape.pinch && !isClosed(before) && !this.#facesEyes(turn, sensed);
+    const hasClosed = hasPinched || (shape.fist && !isClosed(before));
+    const hasFired = (shape.pinch || shape.hook) && !before.pinch && !before.hook;
+
+    if (hasPinched && this.#clicker.isOnBoard) this.#clicker.press(turn);
+    else if (hasTool && hasFired && aimOf(turn, hand, 2 * reach.work)) this.#work(turn);
+    else if (hasClosed && !hasTool && (holding || aim)) this.#close(turn);
+    else if (hasPinched) this.#stroke = { from: sensed.palm.position, seconds: 0 };
+    if (aimsByGaze || shape.fist) this.#stroke = undefined;
+    this.#pin(turn);
+    this.#move(turn, sensed);
+    this.#point(turn, isPointing);
+  }
+
+  #facesEyes({ floor, eyes }: Turn, { palm }: SensedHand): boolean {
+    const { position, orientation } = compose(floor, palm);
+    const outward = rotate([-sideOf(this.hand), 0, 0], orientation);
+    return dot(outward, normalise(subtract(eyes.position, position))) > FACING;
+  }
+
+  #work(turn: Turn): void {
+    turn.messages.report(turn.peer.use(this.hand));
+    turn.asked.hasActed = true;
+  }
+
+  #pin(turn: Turn): void {
+    const holding = holdingOf(turn, this.hand);
+    const spot = holding?.kind.fastener && woodAt(turn, holding, reach.hole);
+    const before = this.#pinningSeconds;
+    this.#pinningSeconds = spot ? before + turn.seconds : 0;
+    if (spot) turn.asked.chosen.push(spot);
+    if (before < PINNING_SECONDS && this.#pinningSeconds >= PINNING_SECONDS) this.#work(turn);
+  }
+
+  #close(turn: Turn): void {
+    const tool = toolOf(turn);
+    const isAtTool = tool && !holdingOf(turn, this.hand) && turn.peer.withinReach(this.hand)?.entity === tool.entity.id;
+    if (isAtTool) changeAttachment(turn);
+    else this.grip.squeeze(turn);
+    turn.asked.hasActed = true;
+  }
+
+  #move({ asked, floor, settings, isLaden, seconds }: Turn, { palm, ray }: SensedHand): void {
+    const stroke = this.#stroke;
+    if (!stroke) return;
+    stroke.seconds += seconds;
+    if (!this.#shape.pinch) {
+      asked.landing ??= stroke.landing;
+      this.#stroke = undefined;
+    } else if (isLaden || settings.values.movement === "smooth") {
+      const tug = rotate(flat(subtract(palm.position, stroke.from)), floor.orientation);
+      if (length(tug) > TUG_METRES.least) asked.push = scale(tug, 1 / TUG_METRES.most);
+      asked.rays.push({ from: toWorld(floor, palm.position), to: toWorld(floor, stroke.from) });
+      stroke.landing = undefined;
+    } else if (stroke.seconds >= AIMING_SECONDS) {
+      asked.arc = teleportArc(compose(floor, ray));
+      stroke.landing = asked.arc.at(-1);
+    }
+  }
+
+  #point(turn: Turn, isPointing: boolean): void {
+    const spot = isPointing ? pointWith(turn, this.hand) : undefined;
+    const dwell = this.#dwell;
+    if (!spot || !dwell || distance(spot, dwell.spot) > STEADY_AIM_METRES) {
+      this.#dwell = spot && { spot, seconds: 0 };
+      return;
+    }
+    if (dwell.seconds < MARKING_SECONDS && dwell.seconds + turn.seconds >= MARKING_SECONDS) mark(turn, spot);
+    dwell.seconds += turn.seconds;
+  }
+}

@@ -1,0 +1,76 @@
+import { compose, flat, rotate, type Vec3, yaw } from "../../../peer/math.ts";
+import type { Hand } from "../../../peer/types.ts";
+import { headingOf } from "../../input/stance.ts";
+import { Clicker } from "./clicker.ts";
+import type { Grip } from "./grip.ts";
+import { CENTRED, LADEN_HOP, PUSHED } from "./legs.ts";
+import type { Button, SensedController } from "./senses.ts";
+import { shortened, teleportArc } from "./teleport.ts";
+import { aimOf, changeAttachment, holdingOf, mark, pointWith, pressMicrophone, type Turn } from "./turn.ts";
+
+/** One controller, for as long as it is tracked without a break. What is already pressed at the start does nothing. */
+export class Controller {
+  readonly #clicker = new Clicker();
+  #before: ReadonlySet<Button>;
+  #stick: "centred" | "aiming" | "turning" = "centred";
+  #landing: Vec3 | undefined;
+  #isPointing = false;
+
+  constructor(
+    private readonly hand: Hand,
+    private readonly grip: Grip,
+    { down }: SensedController,
+  ) {
+    this.#before = down;
+    if (!down.has("grip")) grip.latch();
+  }
+
+  act(turn: Turn, sensed: SensedController): void {
+    const { hand, grip } = this;
+    const { down, ray, stick } = sensed;
+    const pressed = (button: Button): boolean => down.has(button) && !this.#before.has(button);
+    const isMain = hand === turn.settings.values.mainHand;
+    const aim = aimOf(turn, hand);
+    if (aim) turn.asked.chosen.push(aim);
+
+    grip.keep(turn, down.has("grip"));
+    if (pressed("grip")) grip.squeeze(turn);
+
+    const isBusy = this.#isPointing || this.#stick === "aiming" || (aim && !turn.boards.menu);
+    this.#clicker.aim(turn, isBusy ? undefined : ray, down.has("trigger"));
+    if (pressed("trigger")) this.#pullTrigger(turn);
+    this.#isPointing &&= down.has("trigger") && !holdingOf(turn, hand);
+    const spot = this.#isPointing ? pointWith(turn, hand) : undefined;
+    if (pressed("lower") && spot) mark(turn, spot);
+    else if (pressed("lower")) changeAttachment(turn);
+
+    if (down.has("upper")) turn.asked.rise += isMain ? 1 : -1;
+    if (pressed("stick") && isMain) pressMicrophone(turn);
+    else if (pressed("stick")) turn.menu.toggle();
+    if (isMain && down.has("stick")) turn.asked.isTalking = true;
+    if (isMain) this.#turnOrTeleport(turn, sensed);
+    else if (Math.hypot(stick.x, stick.y) > CENTRED)
+      turn.asked.push = rotate([stick.x, 0, stick.y], yaw(headingOf(turn.eyes.orientation)));
+    this.#before = down;
+  }
+
+  #pullTrigger(turn: Turn): void {
+    if (this.#clicker.isOnBoard) this.#clicker.press(turn);
+    else if (holdingOf(turn, this.hand)) turn.messages.report(turn.peer.use(this.hand));
+    else this.#isPointing = true;
+  }
+
+  #turnOrTeleport({ asked, floor, eyes, isLaden }: Turn, { stick: { x, y }, ray }: SensedController): void {
+    if (Math.hypot(x, y) < CENTRED) {
+      asked.landing ??= this.#landing;
+      this.#stick = "centred";
+    } else if (this.#stick === "centred" && y < -PUSHED) this.#stick = "aiming";
+    else if (this.#stick === "centred" && Math.abs(x) > Math.abs(y)) this.#stick = "turning";
+    if (this.#stick === "turning") asked.turn = -x;
+    this.#landing = undefined;
+    if (this.#stick !== "aiming") return;
+    const arc = teleportArc(compose(floor, ray));
+    asked.arc = isLaden ? shortened(arc, flat(eyes.position), LADEN_HOP) : arc;
+    this.#landing = asked.arc.at(-1);
+  }
+}

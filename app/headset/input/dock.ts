@@ -1,0 +1,57 @@
+import { canTurn } from "../../guide/situation.ts";
+import type { DockButton } from "../boards.ts";
+import type { InputKind } from "./controls.ts";
+import type { Errands } from "./errands.ts";
+import type { Gaze } from "./gaze.ts";
+import { changeAttachment, type Means, pressMicrophone, type Turn, toolOf } from "./turn.ts";
+
+const MICROPHONE = {
+  off: "Mic: off",
+  asking: "Mic: asking",
+  on: "Mic: on",
+  muted: "Mic: muted",
+  denied: "Mic: denied",
+};
+
+function microphoneLabel(voices: NonNullable<Means["voices"]>, { settings }: Means): string {
+  if (voices.microphone !== "on" || !settings.values.pushToTalk) return MICROPHONE[voices.microphone];
+  return voices.isPushing ? "Talking" : "Hold to talk";
+}
+
+/**
+ * The rows of buttons under the caption: all that this kind of input has no button or gesture for.
+ * A button may be held over many frames, so it acts on the `latest` turn.
+ */
+export function dockOf(turn: Turn, latest: () => Turn, kind: InputKind, gaze: Gaze, errands: Errands): DockButton[][] {
+  const { peer, messages, menu, voices, held } = turn;
+  const asks = (wish: Partial<Turn["asked"]>) => () => void Object.assign(latest().asked, wish);
+  const opener = { text: "Menu", press: () => menu.toggle() };
+  const own = turn.buttons?.() ?? [];
+  if (voices) {
+    const [text, isOn] = [microphoneLabel(voices, turn), voices.microphone === "on"];
+    own.push({ text, isOn, press: () => pressMicrophone(turn), hold: asks({ isTalking: true }) });
+  }
+  if (kind === "controllers") return [[opener, ...own]];
+  const rising = errands.isPressing ? "Hand" : "Lift";
+  const moving = [
+    { text: "Turn left", hold: asks({ turn: 1 }) },
+    { text: "Turn right", hold: asks({ turn: -1 }) },
+    { text: `${rising} up`, hold: asks({ rise: 1 }) },
+    { text: `${rising} down`, hold: asks({ rise: -1 }) },
+  ];
+  const marking = { text: "Mark a spot", isOn: gaze.isMarking, press: () => gaze.toggleMarking() };
+  const handling = [
+    ...(kind === "hands" || turn.buttons ? [] : [marking]),
+    ...(toolOf(turn) ? [{ text: "Attachment", press: () => changeAttachment(turn) }] : []),
+    ...(kind === "gaze" && held.some(canTurn) ? [{ text: "Turn it", press: () => errands.turnPart() }] : []),
+    ...(errands.isPressing ? [{ text: "Stop pressing", press: () => errands.stopPressing() }] : []),
+    ...held.map(({ hand, kind }) => ({
+      text: `Let go: ${kind.name}`,
+      press: () => messages.report(peer.release(hand)),
+    })),
+  ];
+  return [
+    [opener, ...moving],
+    [...own, ...handling],
+  ];
+}

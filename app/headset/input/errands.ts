@@ -1,0 +1,154 @@
+import {
+  add,
+  capLength,
+  clamp,
+  distance,
+  flat,
+  length,
+  ORIGIN,
+  type Pose,
+  scale,
+  subtract,
+  type Vec3,
+} from "../../../peer/math.ts";
+import { HANDS, type Hand } from "../../../peer/types.ts";
+import type { Holding } from "../../guide/situation.ts";
+import { Arm, isAnchored } from "../../input/screen/arm.ts";
+import { BareWood } from "../../input/screen/bare-wood.ts";
+import { leadOf } from "../../input/screen/bearing.ts";
+import { Pressing } from "../../input/screen/pressing.ts";
+import { spotUnder } from "../../input/screen/sight-line.ts";
+import { aimedAt, type Target, targetsIn } from "../../input/screen/targets.ts";
+import { Walker } from "../../input/screen/walker.ts";
+import { headingOf, LIFT_SPEED, Stance } from "../../input/stance.ts";
+import { outruns, STEP } from "./legs.ts";
+import { holdingOf, type Turn } from "./turn.ts";
+
+const ARRIVED_METRES = 0.03;
+const LONG_ENOUGH_SECONDS = 60;
+
+/** What a look and a pinch set going: go there, and if no hands are tracked, reach out and act as at a desk. */
+export class Errands {
+  /** Under the head, and facing as it does, which is how a screen's arms and legs know a person. */
+  readonly #feet = new Stance();
+  readonly #walker = new Walker(this.#feet);
+  readonly #bareWood = new BareWood();
+  #arms: Record<Hand, Arm> | undefined;
+  #goal: { spot: Vec3; lift: number } | undefined;
+  #key: string | undefined;
+
+  /** Where a hand that is not the person's own has got to, in the garden. */
+  palmOf(hand: Hand): Pose | undefined {
+    return this.#arms?.[hand].pose;
+  }
+
+  get isPressing(): boolean {
+    return HANDS.some((hand) => this.#arms?.[hand].pressing);
+  }
+
+  stopPressing(): void {
+    for (const arm of Object.values(this.#arms ?? {})) arm.pressing = undefined;
+  }
+
+  turnPart(): void {
+    this.#bareWood.turn();
+  }
+
+  begin(turn: Turn, ray: Pose): void {
+    this.#stand(turn);
+    this.#bareWood.choose(undefined);
+    const rival = aimedAt(this.#targets(turn), ray, (point) => this.#walker.canReach(point));
+    const target = this.#bareWood.aimedAt(turn.situation, turn.held, ray, rival);
+    this.#bareWood.choose(target);
+    const spot = spotUnder(turn.situation, ray);
+    // A pinch that misses its button must not drop the cube.
+    if (this.isPressing && !target) return;
+    this.stopPressing();
+    this.#key = target?.key;
+    const point = target?.position ?? spot;
+    // The load hides the path from whoever is behind it.
+    const isBearing = turn.held.some(({ isBorne }) => isBorne);
+    const isGround = !target && spot !== undefined && (spot[1] < ARRIVED_METRES || isBearing);
+    this.#goal = isGround ? { spot: flat(spot), lift: 0 } : point && this.#placeBy(turn, point);
+    if (target?.stand) this.#goal = { spot: target.stand.spot, lift: 0 };
+    if (target && !target.hand && this.#arms) turn.messages.say("both hands are full: let go of something");
+  }
+
+  /** `palms` is given while no hands are tracked, and says where they were last shown. */
+  run(turn: Turn, palms: Record<Hand, Pose | undefined> | undefined, isSettled: boolean): void {
+    this.#stand(turn);
+    for (const { pressing } of Object.values(this.#arms ?? {})) if (pressing) pressing.rise = turn.asked.rise;
+    if (this.isPressing) turn.asked.rise = 0;
+    this.#travel(turn);
+    if (!palms) {
+      this.#arms = this.#key = undefined;
+      return;
+    }
+    const armAt = (hand: Hand): Arm => Object.assign(new Arm(hand, this.#feet), palms[hand] && { pose: palms[hand] });
+    this.#arms ??= { left: armAt("left"), right: armAt("right") };
+    const target = this.#key === undefined ? undefined : this.#targets(turn).find(({ key }) => key === this.#key);
+    this.#key = target?.key;
+    if (target) turn.asked.chosen.push(target.position);
+    const reaching = target && this.#walker.canReach(target.position) ? target : undefined;
+    // The peer is given an arm's pose in the frame after it moves, so only now is the hand really there.
+    if (reaching?.hand && this.#arms[reaching.hand].arrived && isSettled && !(reaching.stand && this.#goal))
+      this.#finish(turn, reaching, reaching.hand);
+    for (const hand of HANDS)
+      this.#arms[hand].move(
+        turn.situation,
+        holdingOf(turn, hand),
+        reaching?.hand === hand ? reaching : undefined,
+        ORIGIN,
+        turn.seconds,
+      );
+
+    const wanted = turn.held.find(isAnchored)?.grip ?? target?.position;
+    if (wanted && !this.#goal && !this.#walker.canReach(wanted)) this.#goal = this.#placeBy(turn, wanted);
+  }
+
+  #targets({ situation, held, settings }: Turn): Target[] {
+    return [...targetsIn(situation, held, settings.values.mainHand), ...this.#bareWood.targets(situation, held)];
+  }
+
+  #stand({ eyes, stance }: Turn): void {
+    Object.assign(this.#feet, { spot: flat(eyes.position), heading: headingOf(eyes.orientation), lift: stance.lift });
+  }
+
+  /** Where someone at a desk would end up, to work at `point`. Real arms are shorter, and need to be nearer. */
+  #placeBy(turn: Turn, point: Vec3): { spot: Vec3; lift: number } {
+    this.#walker.approach(point, Number.POSITIVE_INFINITY, LONG_ENOUGH_SECONDS);
+    const { spot, lift } = this.#feet;
+    this.#stand(turn);
+    return { spot: this.#arms ? spot : add(flat(point), capLength(flat(subtract(spot, point)), 2 * STEP)), lift };
+  }
+
+  #travel({ asked, held, stance, settings, isLaden, seconds }: Turn): void {
+    if (asked.rise !== 0) this.#goal = undefined;
+    if (!this.#goal) return;
+    const way = subtract(this.#goal.spot, this.#feet.spot);
+    const toRise = this.#goal.lift - stance.lift;
+    const isThere = length(way) < ARRIVED_METRES;
+    if (isThere && Math.abs(toRise) < ARRIVED_METRES) {
+      stance.raise(toRise);
+      this.#goal = undefined;
+      return;
+    }
+    asked.rise = clamp(toRise / (LIFT_SPEED * Math.max(seconds, 0.02)), -1, 1);
+    const next = add(this.#feet.spot, capLength(way, STEP));
+    const strays = ({ grip }: { grip: Vec3 }): boolean =>
+      distance(next, flat(grip)) > Math.max(4 * STEP, distance(this.#feet.spot, flat(grip)));
+    const isHeldBack = (holding: Holding): boolean =>
+      holding.isBorne ? outruns(leadOf(holding, this.#feet.spot), way) : isAnchored(holding) && strays(holding);
+    if (isThere || held.some(isHeldBack)) return;
+    if (isLaden || settings.values.movement === "smooth") asked.push = scale(way, 1 / STEP);
+    else asked.landing = this.#goal.spot;
+  }
+
+  #finish({ peer, messages }: Turn, { action, face }: Target, hand: Hand): void {
+    // Parts and fasteners go in by themselves, which ends the errand.
+    if (action === "seat" || action === "hold" || action === "insert") return;
+    this.#key = undefined;
+    if (face && this.#arms) this.#arms[hand].pressing = new Pressing(face);
+    else messages.report(action === "take" ? peer.grab(hand) : peer.use(hand));
+  }
+}

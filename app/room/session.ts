@@ -1,0 +1,28 @@
+import type { Venue } from "../graphics.ts";
+import type { Chat } from "../guide/chat.ts";
+import type { Messages } from "../guide/messages.ts";
+import type { Stance } from "../input/stance.ts";
+import type { Visit } from "../lobby/visit.ts";
+import type { Menu } from "../menu/menu.ts";
+import type { Settings } from "../menu/settings.ts";
+import type { SessionEvents } from "../session-events.ts";
+import type { Voices } from "../sound/voices.ts";
+import type { Membership } from "./join.ts";
+import type { RecordingDesk } from "./recording-desk.ts";
+
+/** One stay in a room. Everything that it starts is stopped by `signal`. */
+export interface Stay extends Membership, Venue {
+  visit: Visit;
+  invitation: string;
+  stance: Stance;
+  messages: Messages;
+  settings: Settings;
+  menu: Menu;
+  chat: Chat;
+  voices: Voices;
+  recordings: RecordingDesk;
+  /** Leaves for a new room with this one of the offered scenes, or with the same scene. */
+  startAgain(scene?: string): void;
+  events: SessionEvents;
+  signal: AbortSignal;
+}

@@ -1,0 +1,22 @@
+import type { Emitter } from "nanoevents";
+import type { Company } from "./guide/company.ts";
+import type { Step } from "./guide/next-step.ts";
+import type { Situation } from "./guide/situation.ts";
+import type { Status } from "./guide/status.ts";
+import type { Cues } from "./input/device.ts";
+
+/** One drawn frame, after the device has acted. */
+export interface Moment {
+  situation: Situation;
+  step: Step;
+  status: Status;
+  cues: Cues;
+  elapsedMs: number;
+  timeMs: number;
+}
+
+export type SessionEvents = Emitter<{
+  frame: (moment: Moment) => void;
+  /** A few times a second, from before the room has a scene. */
+  company: (company: Company) => void;
+}>;

@@ -1,0 +1,49 @@
+import type { Epoch } from "../../peer/log/epoch.ts";
+import type { Pose } from "../../peer/math.ts";
+import type { Attachment, Kind } from "../scene/kind.ts";
+import type { Lodging, Seating } from "./assembly.ts";
+import type { Load } from "./carry.ts";
+import type { Whole } from "./joins.ts";
+import type { Account } from "./record-index.ts";
+import type { Rest, Take } from "./records.ts";
+
+/** What decides where a thing is. */
+export type ThingStatus =
+  | { type: "fixed"; seating: Seating }
+  /** Joined to something fixed, at its `lastPose`. */
+  | { type: "anchored"; footing: string }
+  | { type: "lodged"; lodging: Lodging }
+  | { type: "seated"; seating: Seating }
+  | { type: "held" }
+  /** A challenge's body, held or not. */
+  | { type: "simulated" }
+  /** Without a rest, it is a tool that nobody has moved yet. */
+  | { type: "resting"; rest?: Rest }
+  /** Nobody holds it and no rest is valid: whoever sees this writes one (W5). */
+  | { type: "loose" };
+
+/** A part or a tool. */
+export interface Thing {
+  id: string;
+  kind: Kind;
+  account: Account;
+  status: ThingStatus;
+  /** The takes in force, the earliest first. */
+  holds: Take[];
+  /** Where the latest record about it put it. */
+  lastPose: Pose;
+  attachment?: Attachment;
+  /** On a part that moves as one with others. */
+  joint?: Joint;
+}
+
+/** How a part belongs to a whole. Its status is that of the whole, with any rest in the frame of the whole. */
+export interface Joint {
+  whole: Whole;
+  offset: Pose;
+  /** The whole as one thing to carry, with every hold on any of its parts. */
+  load: Load;
+  /** What a rest of the whole must name, and the round that it must pass. */
+  restKey: string;
+  round: Epoch;
+}
