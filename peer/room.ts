@@ -47,6 +47,8 @@ export interface RoomOptions {
   tuning?: Partial<StreamTuning>;
   /** For storage that appends: each change to the document, and each attachment. `roomFileOf` makes a file of them. */
   onUpdate?(update: Uint8Array): void;
+  /** Messages wait until the frame after this resolves. Others may greet a newcomer before its page can listen. */
+  listening?: Promise<void>;
   /** For experiments: takes the updates that datagrams repeat, in place of the document. False if one is malformed. */
   takeUpdate?(update: Uint8Array): boolean;
   /** For measuring: the time of each new sample, on its sender's clock. */
@@ -90,6 +92,7 @@ class LocalRoom implements Room {
   #lastFrameMs = 0;
   #compactedMs = { own: 0, absent: 0 };
   #hasLeft = false;
+  #earlyMessages: (() => void)[] | undefined;
 
   constructor(options: RoomOptions) {
     const { host, transport, saved, modules = [] } = options;
@@ -143,7 +146,11 @@ class LocalRoom implements Room {
     this.#messages = new Messages({
       ...{ channels: session.channels, localNow, dropped },
       present: () => [...session.peers.known.values()].filter(({ id }) => this.#participants.shown.has(id)),
-      onMessage: (message) => queue.add(() => this.#listeners.emit("message", message)),
+      onMessage: (message) => {
+        const emit = (): void => this.#listeners.emit("message", message);
+        if (this.#earlyMessages) this.#earlyMessages.push(emit);
+        else queue.add(emit);
+      },
     });
     this.#graph = new SceneGraph({
       ...{ self, log, session, clock, tuning, queue, localNow, dropped },
@@ -155,6 +162,7 @@ class LocalRoom implements Room {
 
     const context = this.#moduleContext();
     for (const install of modules) install(context);
+    if (options.listening) this.#holdMessages(options.listening);
     this.#open();
     this.#stopLoop = host.loop(() => this.#frame());
   }
@@ -264,6 +272,18 @@ class LocalRoom implements Room {
       },
       datagram: (from, bytes, isForwarded = false) => queue.after(() => receiver.receive(from, bytes, isForwarded)),
       dropped: (cause) => this.#drop(cause),
+    });
+  }
+
+  #holdMessages(listening: Promise<void>): void {
+    const early: (() => void)[] = [];
+    this.#earlyMessages = early;
+    void listening.then(() => {
+      const stop = this.#modules.on("tick", () => {
+        stop();
+        this.#earlyMessages = undefined;
+        for (const emit of early) this.#queue.add(emit);
+      });
     });
   }
 

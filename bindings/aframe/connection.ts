@@ -1,5 +1,5 @@
 import { createNanoEvents } from "nanoevents";
-import { joinRoom, type RoomModule } from "../../core.ts";
+import { joinRoom } from "../../core.ts";
 import { Voice } from "../../modules/voice.ts";
 import type { Json, Message, Room } from "../../peer/types.ts";
 import { emitOnBody, warnOnce, warnUnsupported } from "./page.ts";
@@ -57,19 +57,11 @@ class Connection implements NafConnection {
         .catch((error: Error) => warnOnce(`others cannot hear you, since the microphone failed: ${error.message}`));
     }
     const code = codeOf(settings.app, settings.room);
-    // Others see this page arrive before `joinRoom` resolves, and pages often greet a newcomer with their state.
-    const early: Message[] = [];
-    let stopKeeping = (): void => {};
-    const keepEarly: RoomModule = ({ room }) => {
-      stopKeeping = room.on("message", (message) => early.push(message));
-    };
     // Someone with no microphone can still listen, so every link carries voice.
     const voice = this.voice.addLine;
-    const room = await options.joinRoom({ code, server: settings.serverURL, voice, modules: [keepEarly] });
-    stopKeeping();
+    const room = await options.joinRoom({ code, server: settings.serverURL, voice });
     if (signal.aborted) return room.leave();
     this.#open(room, settings, signal);
-    for (const message of early) if (!signal.aborted) this.#deliver(message);
   }
 
   disconnect(): void {

@@ -42,11 +42,17 @@ export async function joinRoom(options: JoinOptions): Promise<Room> {
   const store = storage ? platform.openStore?.(code, name) : undefined;
   const stored = await store?.load();
 
+  let startListening = (): void => {};
+  const listening = new Promise<void>((resolve) => {
+    startListening = resolve;
+  });
+
   function open(file: Uint8Array | undefined) {
     const transport = createWebRtcTransport({ code, ...sockets });
     if (voice) transport.carryVoice(voice);
     const onUpdate = store && ((update: Uint8Array) => store.add(update));
-    return { transport, room: createRoom({ host: realHost(), transport, name, saved: file, modules, onUpdate }) };
+    const room = createRoom({ host: realHost(), transport, name, saved: file, modules, onUpdate, listening });
+    return { transport, room };
   }
 
   function openWithStored() {
@@ -72,6 +78,7 @@ export async function joinRoom(options: JoinOptions): Promise<Room> {
     throw error;
   });
   store?.follow({ id: room.id, save: () => room.save(), describe: () => ({}) });
+  startListening();
   return room;
 }
 

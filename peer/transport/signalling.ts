@@ -123,7 +123,7 @@ export class SignallingClient {
     // Doubt costs little: if the line is only slow, the pong comes before another socket can open.
     const slowestMs = this.#isAdmitted ? Math.min(2 * roundTripMs, SECOND_ATTEMPT_MS) : SECOND_ATTEMPT_MS;
     const isInDoubt = unansweredMs > PONG_MS + slowestMs;
-    if ((!this.#socket || isInDoubt) && this.#opening.size < 2 && nowMs >= this.#retryAtMs) this.#open();
+    if ((!this.#socket || isInDoubt) && this.#opening.size < 3 && nowMs >= this.#retryAtMs) this.#open();
   }
 
   /** What has been sent still goes out. */
@@ -151,7 +151,10 @@ export class SignallingClient {
     const socket = openSocket();
     socket.binaryType = "arraybuffer";
     const handshakeMs = 4 * this.roundTripMs;
-    this.#opening.set(socket, now() + (this.#opening.size > 0 ? SECOND_ATTEMPT_MS : OPENING_MS) + handshakeMs);
+    // The third allows nothing for a slow line. The other two may have died with an address, and the line may be quick by now.
+    const patienceMs =
+      [OPENING_MS + handshakeMs, SECOND_ATTEMPT_MS + handshakeMs][this.#opening.size] ?? SECOND_ATTEMPT_MS;
+    this.#opening.set(socket, now() + patienceMs);
     this.#openedMs = now();
     this.#retryAtMs = now() + SECOND_ATTEMPT_MS;
     socket.addEventListener("close", () => this.#lose(socket));

@@ -212,12 +212,6 @@ test("a greeting that arrives while a newcomer is still joining is delivered onc
   });
   await a.waitForFunction("NAF.connection.isConnected()");
   await b.evaluate(() => {
-    const { joinRoom } = NAF.options;
-    NAF.options.joinRoom = async (options) => {
-      const { promise: greeted, resolve } = Promise.withResolvers();
-      const modules = [...options.modules, ({ room }) => room.on("message", resolve)];
-      return (await Promise.all([joinRoom({ ...options, modules }), greeted]))[0];
-    };
     window.heard = [];
     NAF.connection.subscribeToDataChannel("hi", (_from, _type, data) => heard.push(data));
     AFRAME.scenes[0].emit("connect");

@@ -31,6 +31,15 @@ describe.concurrent("joinRoom, in Node", () => {
     await until(() => expect(namesIn(ada)).toEqual([]));
   });
 
+  test("keeps a greeting that comes before it has resolved", async (scope) => {
+    const { server, code } = await realRoom(scope);
+    const ada = await enter(scope, { code, server: server.url });
+    ada.on("join", ({ id }) => ada.send("hello", 7, { to: id }));
+    const heard: unknown[] = [];
+    (await enter(scope, { code, server: server.url })).on("message", ({ data }) => heard.push(data));
+    await until(() => expect(heard).toEqual([7]));
+  });
+
   test("brings a saved room into another", async (scope) => {
     const { server, code } = await realRoom(scope);
     const first = await enter(scope, { code, server: server.url });

@@ -12,6 +12,7 @@ const RARE_CASES = {
   53: "a burst that was held up",
   97: "two who have both slept",
   131: "a socket that opens during a sleep",
+  152: "a new address while two sockets are opening on a slow line",
   200: "a tool that lies 10 km off",
   491: "a sleep that follows a slow line",
   1164: "clocks that drift through an outage",

@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { simulate } from "../../lab/simulate.ts";
 import { simulateRoom } from "../../lab/simulate-room.ts";
 import { physics } from "../../modules/physics/index.ts";
+import { createRoom } from "../../peer/room.ts";
 import { apart, at, handAt, meeting } from "../support/library.ts";
 import { take } from "../support/moves.ts";
 
@@ -125,6 +126,20 @@ describe("messages", () => {
     sim.advance(3_000);
     expect([heard.length > 80, heard.length < 216, new Set(heard).size]).toEqual([true, true, heard.length]);
     expect(heard).not.toContain("late");
+  });
+
+  test("wait for a page that is not listening yet", async () => {
+    const sim = await simulateRoom();
+    const [a, heard, listeners] = [sim.join(), [], []];
+    const listening = new Promise((resolve) => listeners.push(resolve));
+    const b = sim.add({}, (parts) => createRoom({ ...parts, listening }));
+    a.on("join", () => a.send("hello", 7));
+    sim.advance(2_000);
+    listeners[0]();
+    await listening;
+    b.on("message", ({ data }) => heard.push(data));
+    sim.advance(20);
+    expect(heard).toEqual([7]);
   });
 
   test("a listener that throws loses nothing", async () => {
