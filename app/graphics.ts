@@ -5,19 +5,19 @@ import { Stage } from "./drawing/stage.ts";
 import { HeadsetDisplay } from "./headset/display.ts";
 
 /** All that holds graphics memory. It is made once, and serves every visit. */
-export interface Venue {
+export interface Graphics {
   stage: Stage;
   picture: Picture;
   fitGarden(sceneRadius: number): void;
   display: HeadsetDisplay;
 }
 
-let venue: Promise<Venue> | undefined;
+let graphics: Promise<Graphics> | undefined;
 
-export function openVenue(): Promise<Venue> {
-  venue ??= Stage.open(byId("stage")).then((stage) => {
+export function openGraphics(): Promise<Graphics> {
+  graphics ??= Stage.open(byId("stage")).then((stage) => {
     const world = stage.element.object3D;
     return { stage, fitGarden: plantGarden(world), picture: new Picture(world), display: new HeadsetDisplay(world) };
   });
-  return venue;
+  return graphics;
 }

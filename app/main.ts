@@ -17,7 +17,7 @@ import { faultInName, lastVisit, MOVING_ROOM, rememberVisit, type Visit } from "
 
 const room = byId("room");
 const waiting = byId("waiting");
-/** Ends what the page is showing: the lobby, a stay in a room, or a recording. */
+/** Ends what the page is showing: the lobby, a session in a room, or a recording. */
 let showing = new AbortController();
 /** Undefined for a recording, which no address names. */
 let shownCode: string | undefined = "";

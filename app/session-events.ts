@@ -6,7 +6,7 @@ import type { Status } from "./guide/status.ts";
 import type { Cues } from "./input/device.ts";
 
 /** One drawn frame, after the device has acted. */
-export interface Moment {
+export interface FrameState {
   situation: Situation;
   step: Step;
   status: Status;
@@ -16,7 +16,7 @@ export interface Moment {
 }
 
 export type SessionEvents = Emitter<{
-  frame: (moment: Moment) => void;
+  frame: (frame: FrameState) => void;
   /** A few times a second, from before the room has a scene. */
   company: (company: Company) => void;
 }>;

@@ -155,7 +155,7 @@ export interface PeerEvents {
   scene: (scene: Scene) => void;
   /** The document or its models have changed. */
   change: (update: Uint8Array) => void;
-  /** Under a delivery with no causal check: another's records were enacted, and did not enter the document. */
+  /** Under a delivery with no causal check: another's records were applied, and did not enter the document. */
   ungated: (update: Uint8Array) => void;
   /** This participant has let go of everything, and is about to leave. */
   leave: () => void;

@@ -9,17 +9,17 @@ import { add, ORIGIN, type Vec3 } from "../peer/math.ts";
 import type { ModuleContext } from "../peer/module.ts";
 import type { HeldHand, RemotePeer } from "../peer/session/remote-peer.ts";
 import { HANDS } from "../peer/types.ts";
-import type { Site } from "./actions/context.ts";
+import type { ActionContext } from "./actions/context.ts";
+import { GrabIntents } from "./actions/grab-intents.ts";
 import { Handling } from "./actions/handling.ts";
 import { Hands } from "./actions/hands.ts";
-import { Intentions } from "./actions/intentions.ts";
 import { SimulationController } from "./actions/simulation-controller.ts";
-import { Upkeep } from "./actions/upkeep.ts";
+import { WorldRepair } from "./actions/world-repair.ts";
 import type { Notice } from "./api.ts";
 import type { Scene } from "./scene/scene.ts";
 import { standingAt } from "./standing.ts";
 import { Animator } from "./world/animator.ts";
-import { Room } from "./world/assembly-state.ts";
+import { AssemblyState } from "./world/assembly-state.ts";
 import type { Take, WorldRecord } from "./world/records.ts";
 
 /** The most of the team's time that a crash loses. */
@@ -40,15 +40,15 @@ export interface AssemblyOptions {
 
 /** The building task, as a module of the core: its records, its channels, and its work in each frame. */
 export class AssemblyModule {
-  readonly site: Site;
+  readonly actionContext: ActionContext;
   readonly hands: Hands;
-  readonly intentions: Intentions;
+  readonly intents: GrabIntents;
   /** In a scene with a challenge. */
   simulation: SimulationController | undefined;
   filtersPerception = false;
   hasLeft = false;
   private readonly handling: Handling;
-  private readonly upkeep: Upkeep;
+  private readonly repair: WorldRepair;
   private readonly offsetFromStart: Vec3;
   private shownScene: Scene | undefined;
   private physics: Physics | undefined;
@@ -75,7 +75,7 @@ export class AssemblyModule {
     else adopt(options.physics);
 
     const physics = (): Physics | undefined => this.physics;
-    const room = new Room(context, context.room.id, { changed: (batch) => this.show(batch), dropped }, models);
+    const room = new AssemblyState(context, context.room.id, { changed: (batch) => this.show(batch), dropped }, models);
     const animator = new Animator({
       ...{ self: room.self, localNow, physics },
       roomNow: () => clock.now(),
@@ -83,11 +83,11 @@ export class AssemblyModule {
       simulated: (id, agoMs) => this.simulation?.poseOf(id, agoMs),
       viewpoints: () => (this.filtersPerception ? this.viewpoints() : []),
     });
-    this.site = { room, animator, motion: session.own, localNow, physics, notify: options.onNotice };
-    this.hands = new Hands(this.site, (hand) => session.isHolding(hand));
-    this.intentions = new Intentions(this.site, this.hands, context);
-    this.handling = new Handling(this.site, this.hands, session.peers);
-    this.upkeep = new Upkeep(this.site, session.peers);
+    this.actionContext = { room, animator, motion: session.own, localNow, physics, notify: options.onNotice };
+    this.hands = new Hands(this.actionContext, (hand) => session.isHolding(hand));
+    this.intents = new GrabIntents(this.actionContext, this.hands, context);
+    this.handling = new Handling(this.actionContext, this.hands, session.peers);
+    this.repair = new WorldRepair(this.actionContext, session.peers);
     session.addHoldCheck((hand) => this.hands.held(hand) !== undefined);
     new ModelExchange(context, models, () => this.scene?.models.values() ?? []);
     attachments.onSave(() => [...models.asUpdates(), timeAsUpdate(this.time)]);
@@ -113,12 +113,12 @@ export class AssemblyModule {
   }
 
   get scene(): Scene | undefined {
-    return this.site.room.world?.scene;
+    return this.actionContext.room.world?.scene;
   }
 
   /** Runs one of this participant's actions on the world as it is shown now. */
   act<Result>(action: () => Result): Result {
-    this.site.animator.commit();
+    this.actionContext.animator.commit();
     const result = action();
     this.hands.reconcile();
     this.feel();
@@ -127,9 +127,9 @@ export class AssemblyModule {
 
   /** While the team's time runs. Before and after, the records say all there is to say of it. */
   private get time(): SavedTime {
-    const { world, ledger, places } = this.site.room;
+    const { world, recordIndex, places } = this.actionContext.room;
     if (this.simulation) return world?.ending ? NO_TIME : { roomMs: 0, taskMs: this.simulation.run.state.elapsedMs };
-    const isRunning = ledger.parts.size > 0 && places.some(({ state }) => state !== "done");
+    const isRunning = recordIndex.parts.size > 0 && places.some(({ state }) => state !== "done");
     return isRunning ? { roomMs: this.context.clock.now(), taskMs: 0 } : NO_TIME;
   }
 
@@ -159,7 +159,7 @@ export class AssemblyModule {
 
   private viewpoints(): { position: Vec3; latencyMs: number }[] {
     const visible = this.presentPeers().filter(({ presence }) => presence?.state !== "invisible");
-    return [{ position: this.site.motion.body.head.position, latencyMs: 0 }, ...visible];
+    return [{ position: this.actionContext.motion.body.head.position, latencyMs: 0 }, ...visible];
   }
 
   private saveTime(): void {
@@ -173,12 +173,12 @@ export class AssemblyModule {
 
   private handOf(take: Take): HeldHand {
     const { session, localNow } = this.context;
-    if (take.author === this.site.room.self) return { pose: session.own.body[take.hand], phase: "live" };
+    if (take.author === this.actionContext.room.self) return { pose: session.own.body[take.hand], phase: "live" };
     return session.peers.known.get(take.author)?.handFor(take, localNow()) ?? { pose: undefined, phase: "unseen" };
   }
 
   private show(batch: WorldRecord[]): void {
-    const { room, animator, motion, localNow } = this.site;
+    const { room, animator, motion, localNow } = this.actionContext;
     this.options.onApplied?.(batch);
     this.hands.noteTakes(batch);
     if (!room.world) return;
@@ -195,20 +195,24 @@ export class AssemblyModule {
   private simulationOf(scene: Scene): SimulationController | undefined {
     const { clock, localNow } = this.context;
     const present = () => this.presentPeers().map(({ id, latencyMs }) => ({ peer: id, latencyMs }));
-    const around = { self: this.site.room.self, localNow, roomNow: () => clock.now(), present };
+    const around = { self: this.actionContext.room.self, localNow, roomNow: () => clock.now(), present };
     const savedMs = this.shownScene ? 0 : this.savedTime.taskMs;
-    return scene.challenge && new SimulationController(this.site, this.hands, scene.challenge, scene, around, savedMs);
+    return (
+      scene.challenge &&
+      new SimulationController(this.actionContext, this.hands, scene.challenge, scene, around, savedMs)
+    );
   }
 
   private tick(elapsedMs: number): void {
     const { session, localNow } = this.context;
-    this.site.animator.commit();
+    this.actionContext.animator.commit();
     for (const hand of session.isLongAway ? HANDS : []) {
-      if (this.hands.release(hand, ORIGIN).ok) this.site.notify({ hand, type: "away", text: "you let go while away" });
+      if (this.hands.release(hand, ORIGIN).ok)
+        this.actionContext.notify({ hand, type: "away", text: "you let go while away" });
     }
     this.handling.frame(elapsedMs);
-    this.upkeep.frame();
-    this.intentions.frame();
+    this.repair.frame();
+    this.intents.frame();
     this.feel();
     this.simulation?.frame((peer) => session.peers.known.has(peer));
     if (localNow() - this.savedTimeAtMs >= SAVE_TIME_MS) this.saveTime();

@@ -6,7 +6,7 @@ import { requireHand } from "../peer/pose/validation.ts";
 import { frozenOnce } from "../peer/read-only.ts";
 import { createRoom, HAS_LEFT, type RoomOptions } from "../peer/room.ts";
 import { type Body, type Hand, type Room, refuse, type Verdict } from "../peer/types.ts";
-import type { Site } from "./actions/context.ts";
+import type { PhysicsContext } from "./actions/context.ts";
 import { changeAttachment, use, useInReverse } from "./actions/fastening.ts";
 import type { Held } from "./actions/hands.ts";
 import { putBack } from "./actions/mending.ts";
@@ -101,7 +101,7 @@ class AssemblyPeer implements Peer {
   }
 
   putBack(entity: string): Outcome {
-    return this.#change(() => putBack(this.#assembly.site, entity));
+    return this.#change(() => putBack(this.#assembly.actionContext, entity));
   }
 
   recallTool(hand: Hand): Outcome {
@@ -123,7 +123,7 @@ class AssemblyPeer implements Peer {
   withinReach(hand: Hand): { entity: string; grip: number } | undefined {
     requireHand(hand);
     const pose = this.#context.session.own.body[hand];
-    const target = pose && nearestGrip(this.#assembly.site, pose.position);
+    const target = pose && nearestGrip(this.#assembly.actionContext, pose.position);
     return target && { entity: entityOf(target), grip: target.grip };
   }
 
@@ -141,8 +141,8 @@ class AssemblyPeer implements Peer {
   }
 
   view(): View {
-    const { site, simulation, intentions } = this.#assembly;
-    const { room, animator } = site;
+    const { actionContext, simulation, intents } = this.#assembly;
+    const { room, animator } = actionContext;
     const challenge = simulation?.view();
     const progress = progressOf(room.places, challenge);
     const isDone = progress.done === progress.total;
@@ -153,7 +153,7 @@ class AssemblyPeer implements Peer {
       places: frozenOnce(room.places),
       holes,
       fasteners,
-      reaches: intentions.view(),
+      reaches: intents.view(),
       progress,
       marks: this.#chat.viewMarks().map((mark) => ({ ...mark, position: frozenOnce(mark.position) })),
       challenge,
@@ -162,8 +162,8 @@ class AssemblyPeer implements Peer {
   }
 
   digest(): string {
-    const { world, ledger } = this.#assembly.site.room;
-    return worldDigest(world, ledger);
+    const { world, recordIndex } = this.#assembly.actionContext.room;
+    return worldDigest(world, recordIndex);
   }
 
   save(): Uint8Array {
@@ -228,10 +228,10 @@ class AssemblyPeer implements Peer {
     return this.#assembly.hasLeft ? refuse(HAS_LEFT) : this.#assembly.act(action);
   }
 
-  #actOnHeld(hand: Hand, action: (site: Site, held: Held) => Outcome): Outcome {
+  #actOnHeld(hand: Hand, action: (context: PhysicsContext, held: Held) => Outcome): Outcome {
     return this.#act(hand, () => {
       const held = this.#assembly.hands.held(hand);
-      return held ? action(this.#assembly.site, held) : refuse("that hand is empty");
+      return held ? action(this.#assembly.actionContext, held) : refuse("that hand is empty");
     });
   }
 }

@@ -40,7 +40,7 @@ export class InvariantWatch {
       if (
         !isCarriedAlone(entity, kind) ||
         id === challenge?.entity ||
-        this.lowestOfWhole(entity, entities) < CLEAR_OF_GROUND
+        this.lowestOfCompound(entity, entities) < CLEAR_OF_GROUND
       )
         continue;
       // Each change of hold starts a new glide to the ground.
@@ -59,7 +59,7 @@ export class InvariantWatch {
     for (const [hold, sinceMs] of this.liftedSinceMs) this.liftedSinceMs.set(hold, sinceMs + ms);
   }
 
-  private lowestOfWhole(part: EntityView, entities: EntityView[]): number {
+  private lowestOfCompound(part: EntityView, entities: EntityView[]): number {
     const parts = part.whole ? entities.filter(({ whole }) => whole?.id === part.whole?.id) : [part];
     return Math.min(
       ...parts.map(({ kind, pose }) => lowestPoint(pose, this.peer.scene?.kinds.get(kind)?.size ?? ORIGIN)),

@@ -16,7 +16,7 @@ import {
   type Vec3,
   yaw,
 } from "../../peer/math.ts";
-import type { Moment } from "../session-events.ts";
+import type { FrameState } from "../session-events.ts";
 import { at, type Brush } from "./brush.ts";
 import type { Tags } from "./tags.ts";
 import { seeded } from "./textures.ts";
@@ -61,7 +61,7 @@ export class Celebration {
     this.#ageMs = 0;
   }
 
-  draw(brush: Brush, tags: Tags, { situation, status, elapsedMs }: Moment, isCalm: boolean): void {
+  draw(brush: Brush, tags: Tags, { situation, status, elapsedMs }: FrameState, isCalm: boolean): void {
     if (!status.isFinished) {
       this.clear();
       return;

@@ -3,7 +3,7 @@ import { fromDegrees, ORIGIN } from "../../peer/math.ts";
 import type { Line } from "../guide/chat.ts";
 import { colourOf, coloursOf } from "../guide/colours.ts";
 import type { Cues } from "../input/device.ts";
-import type { Moment } from "../session-events.ts";
+import type { FrameState } from "../session-events.ts";
 import { drawAvatar, drawOwnArms } from "./avatars.ts";
 import { Brush } from "./brush.ts";
 import { Celebration } from "./celebration.ts";
@@ -48,11 +48,11 @@ export class Picture {
     this.#outline = new Outline(world);
   }
 
-  draw(moment: Moment, onlooker: Onlooker): void {
-    const { situation, step, cues } = moment;
+  draw(frame: FrameState, onlooker: Onlooker): void {
+    const { situation, step, cues } = frame;
     const isCalm = this.#reducedMotion.matches;
     // Whatever pulses or bobs goes by this clock.
-    const timeMs = isCalm ? 0 : moment.timeMs;
+    const timeMs = isCalm ? 0 : frame.timeMs;
     const { scene, view, body, me, pointing } = situation;
     const { eyes, chosen } = cues;
     const [brush, tags] = [this.#brush, this.#tags];
@@ -65,7 +65,7 @@ export class Picture {
     drawSite(brush, scene, view);
     this.#outline.draw(brush, scene, view);
     drawChallenge(brush, tags, situation, { colours, showsGhosts: onlooker.showsGhosts });
-    this.#drawOthers({ ...moment, timeMs }, onlooker, colours);
+    this.#drawOthers({ ...frame, timeMs }, onlooker, colours);
     const ownColour = isWatching ? SPECTATOR : colourOf(me, everyone);
     drawHands(brush, body, { holding: handsHolding(view, me), pointing }, ownColour, eyes.position);
     if (cues.showArms) drawOwnArms(brush, body, eyes, ownColour);
@@ -75,7 +75,7 @@ export class Picture {
       const [name, colour] = [everyone.find(({ id }) => id === mark.peer)?.name, colours.get(mark.peer)];
       if (name && colour) drawMark(brush, tags, mark, { name, colour }, eyes);
     }
-    this.#celebration.draw(brush, tags, moment, isCalm);
+    this.#celebration.draw(brush, tags, frame, isCalm);
     if (cues.arc) this.#drawArc(cues.arc);
     tags.sweep();
   }
@@ -88,7 +88,7 @@ export class Picture {
   }
 
   #drawOthers(
-    { situation: { view }, cues, elapsedMs, timeMs }: Moment,
+    { situation: { view }, cues, elapsedMs, timeMs }: FrameState,
     { speaking, said }: Onlooker,
     colours: Map<string, string>,
   ): void {

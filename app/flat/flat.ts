@@ -43,14 +43,14 @@ export function startFlat(context: FlatContext): Device {
   const lessMotion = matchMedia("(prefers-reduced-motion: reduce)");
   let { byTouch } = input;
   layOut(byTouch, device.wording.controls);
-  events.on("frame", (moment) => {
+  events.on("frame", (frame) => {
     if (byTouch !== input.byTouch) layOut(input.byTouch, device.wording.controls);
     byTouch = input.byTouch;
     device.reducesMotion = lessMotion.matches;
     showAim(stage.inHeadset ? undefined : device.aim);
     if (stage.inHeadset) return;
     fitLens(stage.camera);
-    showSignpost(settings.values.hints && !menu.page ? wayToTurn(moment, stage.camera) : undefined);
+    showSignpost(settings.values.hints && !menu.page ? wayToTurn(frame, stage.camera) : undefined);
   });
   signal.addEventListener("abort", () => {
     showAim(undefined);

@@ -31,7 +31,7 @@ export interface MenuDialogContext {
   signal: AbortSignal;
 }
 
-/** Draws the stay's menu. It is not modal: the garden can be played beside it. */
+/** Draws the session's menu. It is not modal: the garden can be played beside it. */
 export function startMenuDialog({ menu, stage, events, signal }: MenuDialogContext): void {
   const dialog = element("menu", HTMLDialogElement);
   const [opener, tabList, page] = [byId("open-menu"), byId("menu-tabs"), byId("menu-page")];

@@ -64,7 +64,7 @@ function reachOf(heard: LinkView | undefined, state: LinkState | undefined): Rea
 }
 
 /** Puts into words what the peer and its transport know of the others. */
-export class Lookout {
+export class ConnectionMonitor {
   /** Kept for as long as there is a link, so that one that fails can still be named. */
   #names = new Map<string, string | undefined>();
   #aloneSinceMs: number | undefined;

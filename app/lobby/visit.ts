@@ -16,7 +16,7 @@ export interface Visit {
   guided?: boolean;
 }
 
-/** Why a stay was ended, when another follows at once. A headset then stays on. */
+/** Why a session was ended, when another follows at once. A headset then stays on. */
 export const MOVING_ROOM = "moving room";
 
 export function faultInName(name: string): string | undefined {
@@ -64,7 +64,7 @@ export function rememberVisit({ code, name, scene, timing, guided }: Visit): voi
   keep("guided", guided ? "yes" : "");
 }
 
-/** The code of the room that this tab is recording, or was when its last stay was cut off. */
+/** The code of the room that this tab is recording, or was when its last session was cut off. */
 export const recordedRoom = (): string | undefined => recall("recording") || undefined;
 
 export const rememberRecordedRoom = (code: string | undefined): void => keep("recording", code ?? "");

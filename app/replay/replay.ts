@@ -2,7 +2,7 @@ import { minutesAndSeconds } from "../../assembly/duration.ts";
 import { RecordingError } from "../../assembly/recording/chunks.ts";
 import { type Recording, readRecording } from "../../assembly/recording/recording.ts";
 import { add, FORWARD, scale } from "../../peer/math.ts";
-import { openVenue } from "../graphics.ts";
+import { openGraphics } from "../graphics.ts";
 import { Messages } from "../guide/messages.ts";
 import type { Situation } from "../guide/situation.ts";
 import { statusOf } from "../guide/status.ts";
@@ -30,19 +30,19 @@ export async function playRecording(
     if (error instanceof RecordingError) return error;
     throw error;
   }
-  const venue = await openVenue();
+  const graphics = await openGraphics();
   if (signal.aborted) return undefined;
   const stance = new Stance();
   stance.shift(add(recording.sceneAt(0).start, scale(FORWARD, -STAND_BACK_METRES)));
   const playhead = new Playhead(recording.durationMs);
   const [messages, settings] = [new Messages(), new Settings()];
-  const viewing = { ...venue, recording, playhead, stance, messages, settings, close, signal };
+  const viewing = { ...graphics, recording, playhead, stance, messages, settings, close, signal };
   window.joineryReplay = viewing;
   signal.addEventListener("abort", () => {
     window.joineryReplay = undefined;
-    venue.picture.clear();
+    graphics.picture.clear();
   });
-  venue.stage.run(signal);
+  graphics.stage.run(signal);
   play(viewing);
   return undefined;
 }
@@ -65,11 +65,11 @@ function play(viewing: Viewing): void {
     const [scene, view] = [recording.sceneAt(playhead.atMs), recording.viewAt(playhead.atMs)];
     const situation: Situation = { me: "", body, scene, view, isReversed: false, pointing: undefined };
     const status = statusOf(situation, { code: "", step: step.text, hint: undefined, message: messages.current });
-    const moment = { situation, step, status, cues, elapsedMs, timeMs };
+    const frame = { situation, step, status, cues, elapsedMs, timeMs };
     stage.viewFrom(stance.pose, cues.eyes);
     viewing.fitGarden(scene.radius);
     const onlooker = { lift: stance.lift, showsGhosts: settings.values.ghost, speaking: NOBODY, hidden: NOBODY };
-    picture.draw(moment, { ...onlooker, said: [], isWatching: true });
-    viewer.show(moment, realMs);
+    picture.draw(frame, { ...onlooker, said: [], isWatching: true });
+    viewer.show(frame, realMs);
   });
 }

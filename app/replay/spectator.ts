@@ -1,8 +1,8 @@
 import type { Outcome } from "../../assembly/api.ts";
 import type { Body } from "../../peer/types.ts";
-import type { Means } from "../headset/input/turn.ts";
+import type { HeadsetInputContext } from "../headset/input/frame.ts";
 
-type Actor = Means["peer"];
+type Actor = HeadsetInputContext["peer"];
 
 const refuse = (): Outcome => ({ ok: false, reason: "this is a recording: you can only watch" });
 

@@ -1,15 +1,15 @@
 import type { Recording } from "../../assembly/recording/recording.ts";
 import type { Body } from "../../peer/types.ts";
-import type { Venue } from "../graphics.ts";
+import type { Graphics } from "../graphics.ts";
 import type { Messages } from "../guide/messages.ts";
 import type { Cues } from "../input/device.ts";
 import type { Stance } from "../input/stance.ts";
 import type { Settings } from "../menu/settings.ts";
-import type { Moment } from "../session-events.ts";
+import type { FrameState } from "../session-events.ts";
 import type { Playhead } from "./playhead.ts";
 
 /** One viewing of a recording. Everything that it starts is stopped by `signal`. */
-export interface Viewing extends Venue {
+export interface Viewing extends Graphics {
   recording: Recording;
   playhead: Playhead;
   stance: Stance;
@@ -24,5 +24,5 @@ export interface Viewing extends Venue {
 export interface Viewer {
   /** Gives nothing while the device has lost track of the person. */
   move(elapsedMs: number): { body: Body; cues: Cues } | undefined;
-  show(moment: Moment, elapsedMs: number): void;
+  show(frame: FrameState, elapsedMs: number): void;
 }

@@ -18,7 +18,7 @@ import { retry } from "../retry.ts";
 import { Helpers } from "./helpers.ts";
 import { downloadPhysics } from "./physics-download.ts";
 
-export interface Membership {
+export interface Connection {
   peer: Peer;
   transport: WebRtcTransport;
   store: RoomStore;
@@ -43,7 +43,7 @@ async function sceneNamed(name: string): Promise<Scene> {
 }
 
 /** Joins the room with whatever this browser has of it, and leaves on `signal`. Throws if the visit's file is bad. */
-export async function join(visit: Visit, signalling: string, signal: AbortSignal): Promise<Membership | undefined> {
+export async function join(visit: Visit, signalling: string, signal: AbortSignal): Promise<Connection | undefined> {
   const store = new RoomStore(visit.code, visit.name, "remove it in the lobby");
   const saved = visit.file ?? (await store.load());
   // After a reload the stored room will do, though the server may no longer offer its scene.

@@ -4,7 +4,7 @@ import { RoomFileError } from "../../peer/log/room-file.ts";
 import { flat } from "../../peer/math.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import { startFlat } from "../flat/flat.ts";
-import { openVenue } from "../graphics.ts";
+import { openGraphics } from "../graphics.ts";
 import { Chat } from "../guide/chat.ts";
 import { Messages } from "../guide/messages.ts";
 import { nextStep } from "../guide/next-step.ts";
@@ -20,12 +20,12 @@ import { Menu } from "../menu/menu.ts";
 import { Settings } from "../menu/settings.ts";
 import { startSound } from "../sound/sound.ts";
 import { Voices } from "../sound/voices.ts";
-import { join, type Membership } from "./join.ts";
+import { type Connection, join } from "./join.ts";
 import { keepStorageOnceUsed } from "./keep-storage.ts";
 import { modelProgress } from "./model-progress.ts";
 import { addPages } from "./pages/pages.ts";
-import { RecordingDesk } from "./recording-desk.ts";
-import type { Stay } from "./session.ts";
+import { RecordingController } from "./recording-controller.ts";
+import type { RoomSession } from "./session.ts";
 import { watchCompany } from "./watch-company.ts";
 
 /** Stays in the room until `signal`. Resolves once in, or to why the visit's file is refused. */
@@ -34,23 +34,23 @@ export async function enterRoom(
   { invitation, signalling, moveTo }: { invitation: string; signalling: string; moveTo(visit: Visit): void },
   signal: AbortSignal,
 ): Promise<RoomFileError | undefined> {
-  const [venue, offered] = await Promise.all([openVenue(), offeredScenes]);
-  let membership: Membership | undefined;
+  const [graphics, offered] = await Promise.all([openGraphics(), offeredScenes]);
+  let connection: Connection | undefined;
   try {
-    membership = await join(visit, signalling, signal);
+    connection = await join(visit, signalling, signal);
   } catch (error) {
     if (error instanceof RoomFileError) return error;
     throw error;
   }
-  if (!membership || signal.aborted) return undefined;
-  const { peer } = membership;
-  const { stage, picture } = venue;
+  if (!connection || signal.aborted) return undefined;
+  const { peer } = connection;
+  const { stage, picture } = graphics;
   const messages = new Messages();
   const settings = new Settings();
-  const voices = new Voices(membership, settings, signal);
-  const stay: Stay = {
-    ...membership,
-    ...venue,
+  const voices = new Voices(connection, settings, signal);
+  const session: RoomSession = {
+    ...connection,
+    ...graphics,
     visit,
     invitation,
     stance: new Stance(),
@@ -59,7 +59,7 @@ export async function enterRoom(
     menu: new Menu(),
     chat: new Chat(peer, messages, (id) => voices.hidden.has(id)),
     voices,
-    recordings: new RecordingDesk(peer, messages, visit.code),
+    recordings: new RecordingController(peer, messages, visit.code),
     startAgain: (scene) =>
       moveTo({
         code: newRoomCode(),
@@ -73,32 +73,32 @@ export async function enterRoom(
   };
   peer.on("notice", (notice) => messages.notice(notice));
   reportAway(peer, stage.element.renderer.xr, signal);
-  window.joinery = stay;
+  window.joinery = session;
   signal.addEventListener("abort", () => {
     window.joinery = undefined;
     picture.clear();
   });
   stage.run(signal);
 
-  const network = addPages(stay, offered);
-  if (visit.guided) stay.helpers.add({ follows: true });
-  const devices = { flat: startFlat(stay), headset: startHeadset(stay) };
-  startSound(stay);
-  watchCompany(stay, network);
-  keepStorageOnceUsed(stay);
-  if (peer.scene) play(stay, devices);
+  const network = addPages(session, offered);
+  if (visit.guided) session.helpers.add({ follows: true });
+  const devices = { flat: startFlat(session), headset: startHeadset(session) };
+  startSound(session);
+  watchCompany(session, network);
+  keepStorageOnceUsed(session);
+  if (peer.scene) play(session, devices);
   else {
     const stopWaiting = peer.on("scene", () => {
       stopWaiting();
-      queueMicrotask(() => play(stay, devices));
+      queueMicrotask(() => play(session, devices));
     });
   }
   return undefined;
 }
 
 /** Each frame makes one pass: the device acts on the peer, then the peer's view is drawn, sounded and put into words. */
-function play(stay: Stay, devices: Record<"flat" | "headset", Device>): void {
-  const { peer, stage, stance, picture, visit, messages, settings, events } = stay;
+function play(session: RoomSession, devices: Record<"flat" | "headset", Device>): void {
+  const { peer, stage, stance, picture, visit, messages, settings, events } = session;
   stance.spot = flat(peer.body.head.position);
   stage.onFrame((elapsedMs, timeMs) => {
     peer.filtersPerception = settings.values.perceptionFilter;
@@ -114,17 +114,17 @@ function play(stay: Stay, devices: Record<"flat" | "headset", Device>): void {
       hint,
       message: messages.current ?? modelProgress(peer),
     });
-    const moment = { situation, step, status, cues, elapsedMs, timeMs };
+    const frame = { situation, step, status, cues, elapsedMs, timeMs };
     stage.viewFrom(stance.pose, cues.eyes);
-    stay.fitGarden(situation.scene.radius);
-    const { speaking, hidden } = stay.voices;
-    picture.draw(moment, {
+    session.fitGarden(situation.scene.radius);
+    const { speaking, hidden } = session.voices;
+    picture.draw(frame, {
       lift: stance.lift,
       showsGhosts: settings.values.ghost,
       speaking,
       hidden,
-      said: stay.chat.fresh,
+      said: session.chat.fresh,
     });
-    events.emit("frame", moment);
+    events.emit("frame", frame);
   });
 }

@@ -1,4 +1,4 @@
-import type { Venue } from "../graphics.ts";
+import type { Graphics } from "../graphics.ts";
 import type { Chat } from "../guide/chat.ts";
 import type { Messages } from "../guide/messages.ts";
 import type { Stance } from "../input/stance.ts";
@@ -7,11 +7,14 @@ import type { Menu } from "../menu/menu.ts";
 import type { Settings } from "../menu/settings.ts";
 import type { SessionEvents } from "../session-events.ts";
 import type { Voices } from "../sound/voices.ts";
-import type { Membership } from "./join.ts";
-import type { RecordingDesk } from "./recording-desk.ts";
+import type { Connection } from "./join.ts";
+import type { RecordingController } from "./recording-controller.ts";
 
-/** One stay in a room. Everything that it starts is stopped by `signal`. */
-export interface Stay extends Membership, Venue {
+/**
+ * All that one session in a room is made of. Each part of the page takes only what it uses of it.
+ * Everything that it starts is stopped by `signal`.
+ */
+export interface RoomSession extends Connection, Graphics {
   visit: Visit;
   invitation: string;
   stance: Stance;
@@ -20,7 +23,7 @@ export interface Stay extends Membership, Venue {
   menu: Menu;
   chat: Chat;
   voices: Voices;
-  recordings: RecordingDesk;
+  recordings: RecordingController;
   /** Leaves for a new room with this one of the offered scenes, or with the same scene. */
   startAgain(scene?: string): void;
   events: SessionEvents;

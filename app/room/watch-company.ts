@@ -1,13 +1,13 @@
 import type { RoomStore } from "../../peer/storage/room-store.ts";
-import { Lookout, type Warning } from "../guide/company.ts";
+import { ConnectionMonitor, type Warning } from "../guide/company.ts";
 import { willReloadForget } from "../lobby/visit.ts";
 import type { NetworkPage } from "./pages/network-page.ts";
 import { physicsWarnings } from "./physics-download.ts";
-import type { Stay } from "./session.ts";
+import type { RoomSession } from "./session.ts";
 
 const SURVEY_MS = 250;
 
-/** Tells the stay's listeners who is here and what is wrong, now and from then on. */
+/** Tells the session's listeners who is here and what is wrong, now and from then on. */
 export function watchCompany(
   {
     peer,
@@ -17,12 +17,12 @@ export function watchCompany(
     visit,
     events,
     signal,
-  }: Pick<Stay, "peer" | "transport" | "store" | "recordings" | "visit" | "events" | "signal">,
+  }: Pick<RoomSession, "peer" | "transport" | "store" | "recordings" | "visit" | "events" | "signal">,
   network: NetworkPage,
 ): void {
-  const lookout = new Lookout(peer, visit.name);
+  const monitor = new ConnectionMonitor(peer, visit.name);
   const survey = (): void => {
-    const company = lookout.survey(transport.status(), performance.now());
+    const company = monitor.survey(transport.status(), performance.now());
     company.warnings.push(...physicsWarnings(), ...storageWarnings(store), ...recordings.warnings);
     if (network.worsenedTo)
       company.warnings.push({ text: `You have worsened your link to "${network.worsenedTo}".`, urgent: false });

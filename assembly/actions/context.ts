@@ -3,24 +3,37 @@ import type { Pose, Vec3 } from "../../peer/math.ts";
 import type { BodySampler } from "../../peer/pose/sampler.ts";
 import type { Notice } from "../api.ts";
 import type { Animator } from "../world/animator.ts";
-import type { Room } from "../world/assembly-state.ts";
+import type { AssemblyState } from "../world/assembly-state.ts";
 import { restFor } from "../world/falls.ts";
 
-/** What a participant's actions work with. */
-export interface Site {
-  room: Room;
+/** For an action that reads the world as it is shown, and writes records. */
+export interface WorldContext {
+  room: AssemblyState;
   animator: Animator;
-  motion: BodySampler;
-  localNow(): number;
+}
+
+/** For one that may also make something fall. */
+export interface PhysicsContext extends WorldContext {
   /** Undefined while it loads. */
   physics(): Physics | undefined;
+}
+
+/** All that a participant's actions work with. Each takes only the part that it uses. */
+export interface ActionContext extends PhysicsContext {
+  motion: BodySampler;
+  localNow(): number;
   notify(notice: Notice): void;
 }
 
-/** Writes a rest for the thing, if nothing holds it up. Without physics it stays loose, for someone to see to. */
-export function letFall({ room, physics }: Site, id: string, from: Pose, velocity: Vec3): void {
-  const thing = room.world?.things.get(id);
+/** Writes a rest for the entity, if nothing holds it up. Without physics it stays loose, for someone to see to. */
+export function letFall(
+  { room, physics }: Pick<PhysicsContext, "room" | "physics">,
+  id: string,
+  from: Pose,
+  velocity: Vec3,
+): void {
+  const entity = room.world?.entities.get(id);
   const loaded = physics();
-  if (room.world && loaded && thing?.status.type === "loose")
-    room.write(restFor(loaded, room.world, thing, from, velocity));
+  if (room.world && loaded && entity?.status.type === "loose")
+    room.write(restFor(loaded, room.world, entity, from, velocity));
 }

@@ -8,7 +8,7 @@ import { pointOnPart, type Seating } from "../world/assembly.ts";
 import { lodgingAt, seatingAt } from "../world/plan.ts";
 import { reach } from "../world/reach.ts";
 import { isHeldBy } from "../world/world.ts";
-import type { Site } from "./context.ts";
+import type { PhysicsContext, WorldContext } from "./context.ts";
 import { freeFastenerNear, insertFreely, workFreely } from "./free-building.ts";
 import type { Held } from "./hands.ts";
 import { takeOut } from "./mending.ts";
@@ -25,7 +25,12 @@ const wantsWork = (next: PointView["next"]): boolean => next !== "done";
 const isFilled = (next: PointView["next"]): boolean => next === "drive" || next === "done";
 
 /** The nearest fastening point on a seated or fixed part. One that suits comes before any that does not. */
-function nearestSpot({ room: { world, places } }: Site, to: Vec3, within: number, suits = wantsWork): Spot | undefined {
+function nearestSpot(
+  { room: { world, places } }: Pick<WorldContext, "room">,
+  to: Vec3,
+  within: number,
+  suits = wantsWork,
+): Spot | undefined {
   let best: Spot | undefined;
   let bestScore = Number.POSITIVE_INFINITY;
   for (const place of places) {
@@ -44,38 +49,38 @@ function nearestSpot({ room: { world, places } }: Site, to: Vec3, within: number
 }
 
 /** The point of the plan that a tool works on, unless a fastener that is no part of the plan is nearer. */
-function spotUnderTip(site: Site, tip: Vec3, suits = wantsWork): Spot | undefined {
-  const spot = nearestSpot(site, tip, reach.work, suits);
-  return spot && freeFastenerNear(site, tip, Math.min(reach.wood, spot.away - 0.01))?.isFree ? undefined : spot;
+function spotUnderTip(context: WorldContext, tip: Vec3, suits = wantsWork): Spot | undefined {
+  const spot = nearestSpot(context, tip, reach.work, suits);
+  return spot && freeFastenerNear(context, tip, Math.min(reach.wood, spot.away - 0.01))?.isFree ? undefined : spot;
 }
 
 /** Puts a held screw or nail into the point that it is at. Undefined if it is at none. */
-export function insertIfNear(site: Site, { thing }: Held): Outcome | undefined {
-  const spot = nearestSpot(site, site.animator.solve(thing).position, reach.insert);
+export function insertIfNear(context: WorldContext, { entity }: Held): Outcome | undefined {
+  const spot = nearestSpot(context, context.animator.solve(entity).position, reach.insert);
   if (!spot) return undefined;
   const { seating, point, next } = spot;
   if (isFilled(next)) return refuse(`there is a ${point.fastener.name} here already`);
-  if (point.fastener !== thing.kind) return refuse(`this takes a ${point.fastener.name}`);
+  if (point.fastener !== entity.kind) return refuse(`this takes a ${point.fastener.name}`);
   if (next === "drill") return refuse("drill a hole first");
   const pose = packPose(pointOnPart(point, seating.flipped));
-  site.room.write({ type: "insert", fastener: thing.id, part: seating.part, pose });
-  return { ok: true, entity: thing.id };
+  context.room.write({ type: "insert", fastener: entity.id, part: seating.part, pose });
+  return { ok: true, entity: entity.id };
 }
 
-export function use(site: Site, held: Held): Outcome {
-  const { kind, attachment } = held.thing;
-  const hasPlan = site.room.places.length > 0;
+export function use(context: PhysicsContext, held: Held): Outcome {
+  const { kind, attachment } = held.entity;
+  const hasPlan = context.room.places.length > 0;
   if (kind.fastener) {
-    const outcome = insertIfNear(site, held) ?? insertFreely(site, held.thing);
+    const outcome = insertIfNear(context, held) ?? insertFreely(context, held.entity);
     return outcome ?? refuse(`bring the ${kind.name} to ${hasPlan ? "a fastening point" : "a wooden part"}`);
   }
   if (!kind.tool) return refuse(`a ${kind.name} is not a tool`);
-  const { world, self } = site.room;
-  const spot = spotUnderTip(site, toWorld(site.animator.solve(held.thing), kind.tool.tip));
-  const part = spot && world?.things.get(spot.seating.part);
+  const { world, self } = context.room;
+  const spot = spotUnderTip(context, toWorld(context.animator.solve(held.entity), kind.tool.tip));
+  const part = spot && world?.entities.get(spot.seating.part);
   if (!world || !spot || !part) {
     const wanted = hasPlan ? "a fastening point of a seated part" : "a wooden part";
-    return workFreely(site, held.thing) ?? refuse(`bring the tip to ${wanted}`);
+    return workFreely(context, held.entity) ?? refuse(`bring the tip to ${wanted}`);
   }
   const { seating, point, index, next } = spot;
   const { name, fastener } = point.fastener;
@@ -84,7 +89,7 @@ export function use(site: Site, held: Held): Outcome {
 
   if (next === "drill") {
     if (attachment !== "drill") return refuse("drill a hole first");
-    site.room.write({ type: "hole", part: part.id, pose: packPose(pointOnPart(point, seating.flipped)) });
+    context.room.write({ type: "hole", part: part.id, pose: packPose(pointOnPart(point, seating.flipped)) });
     return { ok: true, entity: part.id };
   }
   const lodging = lodgingAt(world, seating, point);
@@ -94,24 +99,27 @@ export function use(site: Site, held: Held): Outcome {
     );
   if (attachment !== fastener?.drivenBy) return refuse(`change to the ${fastener?.drivenBy}`);
   const by = { fastener: lodging.fastener, point: index };
-  site.room.write({ type: "fasten", part: part.id, place: seating.place.id, flipped: seating.flipped, by });
+  context.room.write({ type: "fasten", part: part.id, place: seating.place.id, flipped: seating.flipped, by });
   return { ok: true, entity: lodging.fastener };
 }
 
-export function useInReverse(site: Site, { thing }: Held): Outcome {
-  const { tool } = thing.kind;
+export function useInReverse(context: PhysicsContext, { entity }: Held): Outcome {
+  const { tool } = entity.kind;
   if (!tool) return refuse("taking a fastener out needs the tool");
-  const tip = toWorld(site.animator.solve(thing), tool.tip);
-  const spot = spotUnderTip(site, tip, isFilled);
-  const planned = spot && site.room.world && lodgingAt(site.room.world, spot.seating, spot.point);
-  const lodging = planned ?? freeFastenerNear(site, tip, reach.wood);
-  return lodging ? takeOut(site, lodging) : refuse("bring the tip to a screw or nail that is in");
+  const tip = toWorld(context.animator.solve(entity), tool.tip);
+  const spot = spotUnderTip(context, tip, isFilled);
+  const planned = spot && context.room.world && lodgingAt(context.room.world, spot.seating, spot.point);
+  const lodging = planned ?? freeFastenerNear(context, tip, reach.wood);
+  return lodging ? takeOut(context, lodging) : refuse("bring the tip to a screw or nail that is in");
 }
 
-export function changeAttachment({ room }: Site, { thing: { id, kind, account, attachment } }: Held): Outcome {
+export function changeAttachment(
+  { room }: Pick<WorldContext, "room">,
+  { entity: { id, kind, records, attachment } }: Held,
+): Outcome {
   const attachments = kind.tool?.attachments ?? [];
   const next = attachment && attachments[(attachments.indexOf(attachment) + 1) % attachments.length];
   if (!next) return refuse(`a ${kind.name} has no attachments`);
-  room.write({ type: "attach", entity: id, turn: epochAfter(account.attach?.turn), attachment: next });
+  room.write({ type: "attach", entity: id, turn: epochAfter(records.attach?.turn), attachment: next });
   return { ok: true, entity: id };
 }

@@ -6,10 +6,10 @@ import { HANDS, type Hand } from "../../peer/types.ts";
 import type { Place } from "../scene/scene.ts";
 import { seatedPose } from "../world/assembly.ts";
 import { bearers, gripOf } from "../world/carry.ts";
-import type { Thing } from "../world/entity.ts";
+import type { WorldEntity } from "../world/entity.ts";
 import { reach } from "../world/reach.ts";
 import { claimedSeat, loadOf } from "../world/world.ts";
-import type { Site } from "./context.ts";
+import type { ActionContext } from "./context.ts";
 import { insertIfNear } from "./fastening.ts";
 import { dropIntoHole } from "./free-building.ts";
 import type { Hands, Held } from "./hands.ts";
@@ -23,7 +23,7 @@ export class Handling {
   private readonly lastRefusal = new Map<Hand, string | undefined>();
 
   constructor(
-    private readonly site: Site,
+    private readonly context: Pick<ActionContext, "room" | "animator" | "motion" | "notify">,
     private readonly hands: Hands,
     private readonly peers: Pick<PeerTable, "silenceOf">,
   ) {}
@@ -41,70 +41,75 @@ export class Handling {
 
   /** A refusal is said once as the hand comes to it, not on every frame. */
   private tell(hand: Hand, refusal: string | undefined): void {
-    if (refusal && refusal !== this.lastRefusal.get(hand)) this.site.notify({ hand, type: "refused", text: refusal });
+    if (refusal && refusal !== this.lastRefusal.get(hand))
+      this.context.notify({ hand, type: "refused", text: refusal });
     this.lastRefusal.set(hand, refusal);
   }
 
-  private isStrained({ take, thing }: Held): boolean {
-    const { kind, holds } = loadOf(thing);
-    if (thing.status.type === "held" && !kind.heavy && holds.length === 1) return false;
+  private isStrained({ take, entity }: Held): boolean {
+    const { kind, holds } = loadOf(entity);
+    if (entity.status.type === "held" && !kind.heavy && holds.length === 1) return false;
     // A partner whose datagrams have stopped only seems to stand still, and may be back by another route in a moment.
-    if (thing.status.type === "held" && holds.some(({ author }) => this.peers.silenceOf(author) > STRAIN_MS))
+    if (entity.status.type === "held" && holds.some(({ author }) => this.peers.silenceOf(author) > STRAIN_MS))
       return false;
-    const grip = gripOf(thing.kind, take.grip);
-    const wanted = toWorld(poseInHand(take, this.site.motion.body[take.hand]), grip);
-    return distance(wanted, toWorld(this.site.animator.solve(thing), grip)) > reach.slip;
+    const grip = gripOf(entity.kind, take.grip);
+    const wanted = toWorld(poseInHand(take, this.context.motion.body[take.hand]), grip);
+    return distance(wanted, toWorld(this.context.animator.solve(entity), grip)) > reach.slip;
   }
 
-  private giveWay({ take, thing }: Held): void {
-    if (thing.status.type === "seated" && thing.holds.every((other) => other.author === take.author)) {
-      this.writeSeat(thing, undefined, false);
+  private giveWay({ take, entity }: Held): void {
+    if (entity.status.type === "seated" && entity.holds.every((other) => other.author === take.author)) {
+      this.writeSeat(entity, undefined, false);
       return;
     }
     this.hands.release(take.hand, ORIGIN);
-    this.site.notify({ hand: take.hand, type: "slipped", text: `the ${thing.kind.name} slipped from your hand` });
+    this.context.notify({ hand: take.hand, type: "slipped", text: `the ${entity.kind.name} slipped from your hand` });
   }
 
   /** Seats or inserts what is near its place. Returns why it could not, if it was near enough to matter. */
   private offerUp(held: Held): string | undefined {
-    const { take, thing } = held;
-    if (thing.status.type !== "held" || thing.kind.tool) return undefined;
-    if (thing.kind.fastener) {
-      const outcome = insertIfNear(this.site, held) ?? dropIntoHole(this.site, thing);
+    const { take, entity } = held;
+    if (entity.status.type !== "held" || entity.kind.tool) return undefined;
+    if (entity.kind.fastener) {
+      const outcome = insertIfNear(this.context, held) ?? dropIntoHole(this.context, entity);
       return outcome?.ok === false ? outcome.reason : undefined;
     }
-    if (claimedSeat(thing)) {
+    if (claimedSeat(entity)) {
       // Its seating lost the place, and must not spring back when the winner leaves.
-      this.writeSeat(thing, undefined, false);
+      this.writeSeat(entity, undefined, false);
       return "another part got there first";
     }
-    const fit = this.nearestFit(thing);
+    const fit = this.nearestFit(entity);
     if (!fit) return undefined;
     const { place, flipped, missing } = fit;
-    if (thing.joint) return `take the ${thing.kind.name} off what it is fastened to first`;
+    if (entity.joint) return `take the ${entity.kind.name} off what it is fastened to first`;
     if (missing) return `fix the ${missing} first`;
-    if (thing.kind.heavy && bearers(thing).length < 2) return "needs a second person";
+    if (entity.kind.heavy && bearers(entity).length < 2) return "needs a second person";
     if (place.points.length === 0) {
-      this.site.room.write({ type: "fasten", part: thing.id, place: place.id, flipped, by: null });
+      this.context.room.write({ type: "fasten", part: entity.id, place: place.id, flipped, by: null });
     } else {
-      this.writeSeat(thing, place, flipped);
-      this.site.notify({ hand: take.hand, type: "seated", text: `hold the ${thing.kind.name} until it is fastened` });
+      this.writeSeat(entity, place, flipped);
+      this.context.notify({
+        hand: take.hand,
+        type: "seated",
+        text: `hold the ${entity.kind.name} until it is fastened`,
+      });
     }
     return undefined;
   }
 
   /** The empty place that the held grips are closest to, an open one before any that waits for another. */
-  private nearestFit(thing: Thing): { place: Place; flipped: boolean; missing?: string } | undefined {
-    const { room, animator } = this.site;
-    const pose = animator.solve(thing);
+  private nearestFit(entity: WorldEntity): { place: Place; flipped: boolean; missing?: string } | undefined {
+    const { room, animator } = this.context;
+    const pose = animator.solve(entity);
     let best: { place: Place; flipped: boolean; isOpen: boolean; score: number } | undefined;
     for (const { id, kind, state, pose: there } of room.places) {
-      if (kind !== thing.kind.name || (state !== "open" && state !== "waiting")) continue;
+      if (kind !== entity.kind.name || (state !== "open" && state !== "waiting")) continue;
       const place = distance(there.position, pose.position) < 2 * reach.seat && room.world?.scene.places.get(id);
       if (!place) continue;
-      for (const flipped of thing.kind.reversible ? [false, true] : [false]) {
+      for (const flipped of entity.kind.reversible ? [false, true] : [false]) {
         const seated = seatedPose(place, flipped);
-        const grips = thing.holds.map((take) => gripOf(thing.kind, take.grip));
+        const grips = entity.holds.map((take) => gripOf(entity.kind, take.grip));
         const gap = Math.max(...grips.map((grip) => distance(toWorld(pose, grip), toWorld(seated, grip))));
         const score = gap + (state === "open" ? 0 : reach.seat);
         if (gap <= reach.seat && (!best || score < best.score))
@@ -116,11 +121,11 @@ export class Handling {
     return { ...best, missing: room.places.find(({ id, state }) => needs.includes(id) && state !== "done")?.kind };
   }
 
-  private writeSeat({ id, account }: Thing, place: Place | undefined, flipped: boolean): void {
-    this.site.room.write({
+  private writeSeat({ id, records }: WorldEntity, place: Place | undefined, flipped: boolean): void {
+    this.context.room.write({
       type: "seat",
       entity: id,
-      turn: epochAfter(account.seat?.turn, ...account.takes.map((take) => take?.endsSeating)),
+      turn: epochAfter(records.seat?.turn, ...records.takes.map((take) => take?.endsSeating)),
       place: place?.id ?? null,
       flipped,
     });

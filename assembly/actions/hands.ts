@@ -6,17 +6,17 @@ import { RACE_MS } from "../../peer/ownership/arbitration.ts";
 import { HANDS, type Hand, refuse } from "../../peer/types.ts";
 import type { Outcome } from "../api.ts";
 import { gripOf } from "../world/carry.ts";
-import type { Thing } from "../world/entity.ts";
+import type { WorldEntity } from "../world/entity.ts";
 import { predatesJoin } from "../world/joined-entities.ts";
 import type { Take, WorldRecord } from "../world/records.ts";
 import { isFixed, isHeldBy, loadOf } from "../world/world.ts";
-import { letFall, type Site } from "./context.ts";
+import { type ActionContext, letFall } from "./context.ts";
 import { isMovable, nearestGrip } from "./nearest-grip.ts";
 import { PALM, PINCH } from "./palm.ts";
 
 export interface Held {
   take: Take;
-  thing: Thing;
+  entity: WorldEntity;
 }
 
 /** What this participant's hands are gripping, kept in step with what the records say that they hold. */
@@ -25,60 +25,60 @@ export class Hands {
   private readonly seenAtMs = new WeakMap<Take, number>();
 
   constructor(
-    private readonly site: Site,
+    private readonly context: ActionContext,
     /** With anything, another module's too. */
     private readonly isFull: (hand: Hand) => boolean,
   ) {}
 
   held(hand: Hand): Held | undefined {
     const take = this.gripping.get(hand);
-    const thing = take && this.site.room.world?.things.get(take.entity);
-    return take && thing?.holds.includes(take) ? { take, thing } : undefined;
+    const entity = take && this.context.room.world?.entities.get(take.entity);
+    return take && entity?.holds.includes(take) ? { take, entity } : undefined;
   }
 
   noteTakes(batch: WorldRecord[]): void {
-    for (const record of batch) if (record.type === "take") this.seenAtMs.set(record, this.site.localNow());
+    for (const record of batch) if (record.type === "take") this.seenAtMs.set(record, this.context.localNow());
   }
 
   grab(hand: Hand): Outcome {
-    const { room, motion } = this.site;
+    const { room, motion } = this.context;
     const handPose = motion.body[hand];
     if (!room.world) return refuse("the room's scene has not arrived yet");
     if (!handPose) return refuse("that hand is not tracked");
     if (this.isFull(hand)) return refuse("that hand is full");
-    const target = nearestGrip(this.site, handPose.position);
+    const target = nearestGrip(this.context, handPose.position);
     if (!target) return refuse("nothing within reach");
     const { grip, pose } = target;
 
     if ("stack" in target) {
-      if (room.world.things.size >= limits.parts) return refuse(`the room is at its limit of ${limits.parts} parts`);
+      if (room.world.entities.size >= limits.parts) return refuse(`the room is at its limit of ${limits.parts} parts`);
       return room.together(() => {
         const { id } = room.write({ type: "make", kind: target.stack.makes.name, pose: packPose(pose) });
         return this.take(hand, id, grip, pose, handPose);
       });
     }
-    const { id, kind, status, holds } = target.thing;
-    if (isFixed(target.thing)) return refuse(`that ${kind.name} is fixed in place`);
+    const { id, kind, status, holds } = target.entity;
+    if (isFixed(target.entity)) return refuse(`that ${kind.name} is fixed in place`);
     if (status.type === "lodged") return refuse(`that ${kind.name} has been put in`);
-    if (!isMovable(target.thing, room.world.scene))
+    if (!isMovable(target.entity, room.world.scene))
       return refuse(
         room.world.scene.challenge?.type === "lift"
           ? `nobody can grab the ${kind.name}: two press on opposite faces`
           : `the ${kind.name} rides on its own`,
       );
     const rival = holds.find((take) => take.grip === grip && take.author !== room.self);
-    if (rival && this.site.localNow() - (this.seenAtMs.get(rival) ?? 0) < RACE_MS) {
+    if (rival && this.context.localNow() - (this.seenAtMs.get(rival) ?? 0) < RACE_MS) {
       return refuse("someone else got there first");
     }
     return this.take(hand, id, grip, pose, handPose);
   }
 
   recallTool(hand: Hand): Outcome {
-    const { room, motion, animator } = this.site;
+    const { room, motion, animator } = this.context;
     const handPose = motion.body[hand];
     if (!handPose) return refuse("that hand is not tracked");
     if (this.isFull(hand)) return refuse("that hand is full");
-    const tools = room.world?.scene.tools.flatMap(({ id }) => room.world?.things.get(id) ?? []) ?? [];
+    const tools = room.world?.scene.tools.flatMap(({ id }) => room.world?.entities.get(id) ?? []) ?? [];
     const free = tools.find(({ holds }) => holds.length === 0);
     if (free) return this.take(hand, free.id, 0, animator.poseOf(free.id), handPose);
     if (tools.some((tool) => isHeldBy(tool, room.self))) return refuse("you have the tool");
@@ -88,8 +88,8 @@ export class Hands {
   release(hand: Hand, velocity?: Vec3): Outcome {
     const held = this.held(hand);
     if (!held) return refuse("that hand is empty");
-    this.letGo(held.take, velocity ?? this.site.motion.throwVelocity(hand, this.site.localNow()));
-    return { ok: true, entity: held.thing.id };
+    this.letGo(held.take, velocity ?? this.context.motion.throwVelocity(hand, this.context.localNow()));
+    return { ok: true, entity: held.entity.id };
   }
 
   /** Answers what the records have done to each grip: lost it, fixed the part, or let it lapse. */
@@ -98,45 +98,51 @@ export class Hands {
       const take = this.gripping.get(hand);
       if (!take || this.held(hand)) continue;
       this.gripping.delete(hand);
-      const thing = this.site.room.world?.things.get(take.entity);
-      if (!thing) continue;
-      const winner = thing.account.takes[take.grip];
-      const { name } = thing.kind;
+      const entity = this.context.room.world?.entities.get(take.entity);
+      if (!entity) continue;
+      const winner = entity.records.takes[take.grip];
+      const { name } = entity.kind;
       if (winner !== take) {
         if (winner?.author !== take.author)
-          this.site.notify({ hand, type: "taken", text: `someone else has the ${name}` });
-      } else if (thing.status.type === "lodged") {
+          this.context.notify({ hand, type: "taken", text: `someone else has the ${name}` });
+      } else if (entity.status.type === "lodged") {
         this.letGo(take, ORIGIN);
-        this.site.notify({ hand, type: "inserted", text: `the ${name} is in` });
-      } else if (isFixed(thing) || (thing.joint && predatesJoin(take, thing.joint.whole))) {
+        this.context.notify({ hand, type: "inserted", text: `the ${name} is in` });
+      } else if (isFixed(entity) || (entity.joint && predatesJoin(take, entity.joint.compound))) {
         this.letGo(take, ORIGIN);
-        this.site.notify({ hand, type: "fixed", text: `the ${name} is ${thing.joint ? "fastened" : "fixed"}` });
+        this.context.notify({ hand, type: "fixed", text: `the ${name} is ${entity.joint ? "fastened" : "fixed"}` });
       } else {
         // O5: someone stopped hearing us, but the hand never opened.
-        this.writeTake(hand, thing, take.grip, take.offset, take.endsSeating);
+        this.writeTake(hand, entity, take.grip, take.offset, take.endsSeating);
       }
     }
   }
 
   private take(hand: Hand, id: string, grip: number, pose: Pose, handPose: Pose): Outcome {
-    const thing = this.site.room.world?.things.get(id);
-    if (!thing) return refuse("the room's scene has changed");
-    const { kind, account, status } = thing;
+    const entity = this.context.room.world?.entities.get(id);
+    if (!entity) return refuse("the room's scene has changed");
+    const { kind, records, status } = entity;
     // Tools and fasteners have a business end, so they settle into the hand. Parts stay as they were picked up.
     const settles = kind.tool ?? kind.fastener;
-    const rest = this.site.motion.body.fingers?.[hand] ? (kind.tool ? PALM : PINCH)[hand] : IDENTITY;
+    const rest = this.context.motion.body.fingers?.[hand] ? (kind.tool ? PALM : PINCH)[hand] : IDENTITY;
     const offset = settles
       ? compose(rest, { position: scale(gripOf(kind, grip), -1), orientation: UNTURNED })
       : relativeTo(handPose, pose);
-    const seatTurn = account.seat?.turn ?? 0;
-    this.writeTake(hand, thing, grip, offset, status.type === "seated" ? epochBefore(seatTurn) : seatTurn);
+    const seatTurn = records.seat?.turn ?? 0;
+    this.writeTake(hand, entity, grip, offset, status.type === "seated" ? epochBefore(seatTurn) : seatTurn);
     return { ok: true, entity: id };
   }
 
-  private writeTake(hand: Hand, { id, account, joint }: Thing, grip: number, offset: Pose, endsSeating: Epoch): void {
-    const turn = epochAfter(account.takes[grip]?.turn);
-    const pose = packPose(this.site.animator.poseOf(id));
-    const take = this.site.room.write({
+  private writeTake(
+    hand: Hand,
+    { id, records, joint }: WorldEntity,
+    grip: number,
+    offset: Pose,
+    endsSeating: Epoch,
+  ): void {
+    const turn = epochAfter(records.takes[grip]?.turn);
+    const pose = packPose(this.context.animator.poseOf(id));
+    const take = this.context.room.write({
       type: "take",
       entity: id,
       grip,
@@ -145,21 +151,21 @@ export class Hands {
       offset: packPose(offset),
       pose,
       endsSeating,
-      ...(joint && { afterJoin: joint.whole.lastJoinAt }),
+      ...(joint && { afterJoin: joint.compound.lastJoinAt }),
     });
     if (take.type === "take") this.gripping.set(hand, take);
   }
 
   private letGo(take: Take, velocity: Vec3): void {
-    const { room, animator } = this.site;
-    const thing = room.world?.things.get(take.entity);
-    const isBuiltIn = thing && (isFixed(thing) || (thing.joint && !thing.holds.includes(take)));
-    const pose = isBuiltIn ? animator.solve(thing) : animator.poseOf(take.entity);
-    const isThrown = thing?.status.type === "held" && !loadOf(thing).kind.heavy;
+    const { room, animator } = this.context;
+    const entity = room.world?.entities.get(take.entity);
+    const isBuiltIn = entity && (isFixed(entity) || (entity.joint && !entity.holds.includes(take)));
+    const pose = isBuiltIn ? animator.solve(entity) : animator.poseOf(take.entity);
+    const isThrown = entity?.status.type === "held" && !loadOf(entity).kind.heavy;
     this.gripping.delete(take.hand);
     room.together(() => {
       room.write({ type: "release", entity: take.entity, take: take.id, lapse: false, pose: packPose(pose) });
-      letFall(this.site, take.entity, pose, isThrown ? velocity : ORIGIN);
+      letFall(this.context, take.entity, pose, isThrown ? velocity : ORIGIN);
     });
   }
 }

@@ -5,16 +5,16 @@ import { homeOf } from "../scene/scene.ts";
 import type { Lodging } from "../world/assembly.ts";
 import { restAt, restFor } from "../world/falls.ts";
 import { isFixed } from "../world/world.ts";
-import type { Site } from "./context.ts";
+import type { PhysicsContext, WorldContext } from "./context.ts";
 
 const PULLED_CLEAR = 0.06;
 
 /** Undoes a screw or nail, which drops out. Without its last one, so does the part. */
-export function takeOut(site: Site, lodging: Lodging): Outcome {
-  const { room } = site;
+export function takeOut(context: PhysicsContext, lodging: Lodging): Outcome {
+  const { room } = context;
   const { fastener, part, driven } = lodging;
   const { world } = room;
-  const status = world?.things.get(part)?.status;
+  const status = world?.entities.get(part)?.status;
   const isLast = driven && world?.assembly.lodgedIn.get(part)?.filter((each) => each.driven).length === 1;
   if (isLast && status?.type === "fixed") {
     const bears = ({ id, state }: { id: string; state: string }): boolean =>
@@ -24,7 +24,7 @@ export function takeOut(site: Site, lodging: Lodging): Outcome {
     const load = room.places.find(bears);
     if (load) return refuse(`take off the ${load.kind} first`);
   }
-  const falls = fallsWithout(site, lodging);
+  const falls = fallsWithout(context, lodging);
   room.together(() => {
     room.write({ type: "undo", of: room.recordsLodging(fastener) });
     for (const fall of falls) fall();
@@ -36,10 +36,13 @@ export function takeOut(site: Site, lodging: Lodging): Outcome {
  * What a join held falls from where it is shown now, the lower first, and then the fastener. Their own records may be
  * from before they were carried here as one.
  */
-function fallsWithout({ room, animator, physics }: Site, { fastener, part, pose, join }: Lodging): (() => void)[] {
+function fallsWithout(
+  { room, animator, physics }: PhysicsContext,
+  { fastener, part, pose, join }: Lodging,
+): (() => void)[] {
   const parted = join && room.world?.assembly.bearing.has(join) ? [part, join.onto] : [];
   const starts = parted
-    .filter((id) => room.world?.things.has(id))
+    .filter((id) => room.world?.entities.has(id))
     .map((id) => ({ id, from: animator.poseOf(id) }))
     .sort((a, b) => a.from.position[1] - b.from.position[1]);
   const clear = compose(compose(animator.poseOf(part), pose), {
@@ -47,23 +50,23 @@ function fallsWithout({ room, animator, physics }: Site, { fastener, part, pose,
     orientation: UNTURNED,
   });
   return [...starts, { id: fastener, from: clear }].map(({ id, from }) => () => {
-    const [thing, loaded] = [room.world?.things.get(id), physics()];
-    const lies = thing?.status.type === "loose" || thing?.status.type === "resting";
-    if (room.world && loaded && thing && lies) room.write(restFor(loaded, room.world, thing, from, ORIGIN));
+    const [entity, loaded] = [room.world?.entities.get(id), physics()];
+    const lies = entity?.status.type === "loose" || entity?.status.type === "resting";
+    if (room.world && loaded && entity && lies) room.write(restFor(loaded, room.world, entity, from, ORIGIN));
   });
 }
 
 /** Sends a part that lies about back to its stack, or a tool to where it began. */
-export function putBack({ room }: Site, id: string): Outcome {
-  const thing = room.world?.things.get(id);
-  if (!room.world || !thing) return refuse("there is no such part");
-  const { kind, status, lastPose } = thing;
-  if (thing.joint) return refuse(`that ${kind.name} is fastened to another part`);
-  if (isFixed(thing) || status.type === "lodged") return refuse(`that ${kind.name} is built in`);
-  if (thing.holds.length > 0) return refuse(`someone is holding that ${kind.name}`);
+export function putBack({ room }: Pick<WorldContext, "room">, id: string): Outcome {
+  const entity = room.world?.entities.get(id);
+  if (!room.world || !entity) return refuse("there is no such part");
+  const { kind, status, lastPose } = entity;
+  if (entity.joint) return refuse(`that ${kind.name} is fastened to another part`);
+  if (isFixed(entity) || status.type === "lodged") return refuse(`that ${kind.name} is built in`);
+  if (entity.holds.length > 0) return refuse(`someone is holding that ${kind.name}`);
   const home = homeOf(room.world.scene, id, kind.name);
   if (!home) return refuse(`no stack takes a ${kind.name}`);
   if (distance(home.position, lastPose.position) > 0.001 || status.type === "loose")
-    room.write(restAt(thing, { from: home, velocity: ORIGIN, to: home, on: [], durationMs: 0 }));
+    room.write(restAt(entity, { from: home, velocity: ORIGIN, to: home, on: [], durationMs: 0 }));
   return { ok: true, entity: id };
 }

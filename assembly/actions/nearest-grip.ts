@@ -1,32 +1,36 @@
 import { distance, type Pose, toWorld, type Vec3 } from "../../peer/math.ts";
 import { canBeHeld } from "../scene/challenge.ts";
 import type { Scene, Stack } from "../scene/scene.ts";
-import type { Thing } from "../world/entity.ts";
+import type { WorldEntity } from "../world/entity.ts";
 import { reach } from "../world/reach.ts";
 import { isFixed, loadOf } from "../world/world.ts";
-import type { Site } from "./context.ts";
+import type { WorldContext } from "./context.ts";
 
 /** Someone reaching for the free end of a part just lifted from its stack wants that part, not a new one. */
 const HELPING_BIAS = 0.15;
 
 /** Where a part and its stack coincide, one that was put back is taken again, and one just let go is left. */
-const tieBreak = ({ account }: Thing): number => (account.rest?.durationMs === 0 ? -0.001 : 0.001);
+const tieBreak = ({ records }: WorldEntity): number => (records.rest?.durationMs === 0 ? -0.001 : 0.001);
 
-export type GripTarget = ({ stack: Stack } | { thing: Thing }) & { grip: number; pose: Pose };
+export type GripTarget = ({ stack: Stack } | { entity: WorldEntity }) & { grip: number; pose: Pose };
 
-export const entityOf = (target: GripTarget): string => ("stack" in target ? target.stack.id : target.thing.id);
+export const entityOf = (target: GripTarget): string => ("stack" in target ? target.stack.id : target.entity.id);
 
-export const isMovable = (thing: Thing, scene: Scene | undefined): boolean =>
-  thing.status.type === "simulated"
-    ? canBeHeld(scene?.challenge, thing.id)
-    : !isFixed(thing) && thing.status.type !== "lodged";
+export const isMovable = (entity: WorldEntity, scene: Scene | undefined): boolean =>
+  entity.status.type === "simulated"
+    ? canBeHeld(scene?.challenge, entity.id)
+    : !isFixed(entity) && entity.status.type !== "lodged";
 
 /** The nearest grip that can be taken. Failing that, one that cannot, so that the refusal can say why. */
-export function nearestGrip({ room, animator }: Site, hand: Vec3, within: number = reach.grip): GripTarget | undefined {
+export function nearestGrip(
+  { room, animator }: WorldContext,
+  hand: Vec3,
+  within: number = reach.grip,
+): GripTarget | undefined {
   let best: GripTarget | undefined;
   let bestScore = Number.POSITIVE_INFINITY;
   const consider = (
-    source: { stack: Stack } | { thing: Thing },
+    source: { stack: Stack } | { entity: WorldEntity },
     pose: Pose,
     grips: Vec3[],
     bias: (grip: number) => number,
@@ -39,14 +43,15 @@ export function nearestGrip({ room, animator }: Site, hand: Vec3, within: number
     });
   };
   for (const stack of room.world?.scene.stacks ?? []) consider({ stack }, stack.offered, stack.makes.grips, () => 0);
-  for (const thing of room.world?.things.values() ?? []) {
-    const pose = animator.poseOf(thing.id);
-    if (distance(hand, pose.position) > within + thing.kind.gripRadius) continue;
+  for (const entity of room.world?.entities.values() ?? []) {
+    const pose = animator.poseOf(entity.id);
+    if (distance(hand, pose.position) > within + entity.kind.gripRadius) continue;
     const isWanted = (grip: number): boolean =>
-      loadOf(thing).holds.some((take) => take.author !== room.self) && thing.holds.every((take) => take.grip !== grip);
+      loadOf(entity).holds.some((take) => take.author !== room.self) &&
+      entity.holds.every((take) => take.grip !== grip);
     const bias = (grip: number): number =>
-      !isMovable(thing, room.world?.scene) ? within : isWanted(grip) ? -HELPING_BIAS : tieBreak(thing);
-    consider({ thing }, pose, thing.kind.grips, bias);
+      !isMovable(entity, room.world?.scene) ? within : isWanted(grip) ? -HELPING_BIAS : tieBreak(entity);
+    consider({ entity }, pose, entity.kind.grips, bias);
   }
   return best;
 }

@@ -14,7 +14,7 @@ import type { Challenge } from "../scene/challenge.ts";
 import type { Scene } from "../scene/scene.ts";
 import { gripOf } from "../world/carry.ts";
 import { endingIn } from "../world/progress.ts";
-import type { Site } from "./context.ts";
+import type { ActionContext } from "./context.ts";
 import type { Hands } from "./hands.ts";
 
 /** While things move, the document is told this seldom where they are. Once they stop it is told at once. */
@@ -29,7 +29,7 @@ export class SimulationController {
   private read: { record: unknown; state: State | undefined } | undefined;
 
   constructor(
-    private readonly site: Site,
+    private readonly context: Pick<ActionContext, "room" | "motion" | "localNow">,
     private readonly hands: Hands,
     private readonly challenge: Challenge,
     { props }: Scene,
@@ -54,13 +54,13 @@ export class SimulationController {
 
   /** To be called whenever a hand moves, takes hold or lets go. */
   feel(isAbsent: boolean): void {
-    const { body } = this.site.motion;
+    const { body } = this.context.motion;
     const placings = HANDS.flatMap((hand): Placing[] => {
       const pose = body[hand];
       const held = this.hands.held(hand);
-      if (pose && held?.thing.status.type === "simulated") {
+      if (pose && held?.entity.status.type === "simulated") {
         // Where the hand would have the grip, so that taking hold from a little way off is no jerk.
-        const position = toWorld(poseInHand(held.take, pose), gripOf(held.thing.kind, held.take.grip));
+        const position = toWorld(poseInHand(held.take, pose), gripOf(held.entity.kind, held.take.grip));
         return [{ hand, position, grip: held.take.grip }];
       }
       const acts = pose && !isAbsent && this.dynamics.minds(this.run.state, pose.position);
@@ -71,7 +71,7 @@ export class SimulationController {
 
   frame(isKnown: (peer: string) => boolean): void {
     this.run.forget(isKnown);
-    const { room, localNow } = this.site;
+    const { room, localNow } = this.context;
     const { stored = this.dynamics.start } = this;
     if (
       stored.workedMs > this.run.state.workedMs + STORE_MS ||
@@ -89,14 +89,14 @@ export class SimulationController {
     if (!isOver && !(isDue && this.dynamics.isPossible(state))) return;
     this.storedMs = localNow();
     room.together(() => {
-      room.write({ type: "state", turn: epochAfter(room.ledger.state?.turn), numbers: flatten(state) });
+      room.write({ type: "state", turn: epochAfter(room.recordIndex.state?.turn), numbers: flatten(state) });
       if (isOver) room.write({ type: "ending", ...this.endingOf(state) });
     });
   }
 
   view(): ChallengeView {
     const { aloftMs, offPathMetres, dropped } = this.dynamics.score(this.run.state);
-    const ending = endingIn(this.site.room.world);
+    const ending = endingIn(this.context.room.world);
     const entity = this.challenge.bodies[0].id;
     return { entity, aloftMs, offPathMetres, dropped, forces: this.run.forces(), ghosts: this.run.ghosts(), ending };
   }
@@ -106,7 +106,7 @@ export class SimulationController {
   }
 
   private get stored(): State | undefined {
-    const record = this.site.room.ledger.state;
+    const record = this.context.room.recordIndex.state;
     if (record !== this.read?.record) {
       const state = record && inflate(this.dynamics.start, record.numbers);
       this.read = { record, state: state && this.dynamics.isPossible(state) ? state : undefined };

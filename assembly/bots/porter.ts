@@ -40,7 +40,7 @@ export class Porter {
     if (!part) return;
     const theirs = part.grips[part.holders[0]?.grip ?? 0] ?? ORIGIN;
     const [furthest] = sight
-      .wholeOf(part)
+      .compoundOf(part)
       .flatMap((entity) => entity.grips.map((at, grip) => ({ entity, grip, away: distance(at, theirs) })))
       .sort((a, b) => b.away - a.away);
     if (furthest) this.worker.fetch(furthest.entity, furthest.grip);
@@ -50,7 +50,7 @@ export class Porter {
   private follow({ entity, kind, hand, grip }: InHand): void {
     const { sight, figure } = this.worker;
     const [theirs] = sight
-      .wholeOf(entity)
+      .compoundOf(entity)
       .flatMap(({ holders, grips }) =>
         holders.filter(({ peer }) => peer !== sight.self).map((each) => grips[each.grip]),
       );

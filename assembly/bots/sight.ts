@@ -84,7 +84,7 @@ export class Sight {
   }
 
   /** The part, and all that moves with it. */
-  wholeOf(part: EntityView): EntityView[] {
+  compoundOf(part: EntityView): EntityView[] {
     return part.whole ? this.entities.filter(({ whole }) => whole?.id === part.whole?.id) : [part];
   }
 

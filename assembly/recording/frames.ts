@@ -7,7 +7,7 @@ import { type Key, readKey, type Track, widthOf } from "./tracks.ts";
 
 export interface Update {
   bytes: Uint8Array;
-  /** It was enacted as it came, and never entered the document. */
+  /** It was applied as it came, and never entered the document. */
   isUngated: boolean;
 }
 

@@ -2,7 +2,7 @@ import * as Y from "yjs";
 import { ModelShelf } from "../../modules/assets/shelf.ts";
 import { insist } from "../../peer/wire/fields.ts";
 import { isValidYjsUpdate } from "../../peer/yjs-update.ts";
-import { type Room, readOnlyRoom } from "../world/assembly-state.ts";
+import { type AssemblyState, readOnlyRoom } from "../world/assembly-state.ts";
 import type { Update } from "./frames.ts";
 
 /** A recorded document's updates, and the room that they make at any time. */
@@ -20,7 +20,7 @@ export class History {
   }
 
   /** A document cannot be wound back, so an earlier time starts from the beginning. */
-  roomAt(ms: number): Room {
+  roomAt(ms: number): AssemblyState {
     if ((this.steps[this.played.count - 1]?.atMs ?? ms) > ms) this.played = this.begin();
     const { doc, log, room, read, count } = this.played;
     for (let step = this.steps[count]; step && step.atMs <= ms; step = this.steps[++this.played.count]) {

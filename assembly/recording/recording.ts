@@ -3,7 +3,7 @@ import type { LinkView } from "../../peer/types.ts";
 import type { View } from "../api.ts";
 import { frozenScene } from "../read-only.ts";
 import type { Scene } from "../scene/scene.ts";
-import type { Room } from "../world/assembly-state.ts";
+import type { AssemblyState } from "../world/assembly-state.ts";
 import type { World } from "../world/world.ts";
 import { worldDigest } from "../world/world-digest.ts";
 import { RecordingError, readChunks } from "./chunks.ts";
@@ -74,7 +74,7 @@ class Reel implements Recording {
 
   digestAt(ms: number): string {
     const { room, world } = this.worldAt(ms);
-    return worldDigest(world, room.ledger);
+    return worldDigest(world, room.recordIndex);
   }
 
   private goTo(frame: RecordedFrame): void {
@@ -82,7 +82,7 @@ class Reel implements Recording {
     this.next = frameAfter(frame, this.chunks);
   }
 
-  private worldAt(ms: number): { room: Room; world: World; atMs: number } {
+  private worldAt(ms: number): { room: AssemblyState; world: World; atMs: number } {
     if (typeof ms !== "number" || Number.isNaN(ms)) throw new RangeError(`a time is in milliseconds, not ${ms}`);
     const atMs = clamp(ms, 0, this.durationMs);
     const room = this.history.roomAt(atMs);

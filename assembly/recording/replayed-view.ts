@@ -3,7 +3,7 @@ import { compose, distance, mixPoses, type Pose } from "../../peer/math.ts";
 import { decodeFingers } from "../../peer/pose/finger-coding.ts";
 import { frozenCopy, frozenOnce } from "../../peer/read-only.ts";
 import type { AvatarView, ChallengeView, EntityView, View } from "../api.ts";
-import type { Room } from "../world/assembly-state.ts";
+import type { AssemblyState } from "../world/assembly-state.ts";
 import { fastenerView, gripsAt, stackView, viewOf } from "../world/entity-views.ts";
 import { endingIn, progressOf } from "../world/progress.ts";
 import type { World } from "../world/world.ts";
@@ -26,7 +26,7 @@ function poseBetween(track: Track, next: Track | undefined, share: number): Pose
 
 /** What the recorder showed at `ms`, which is from `frame` until `next`. `room` is as it was at `frame`. */
 export function replayedView(
-  room: Room,
+  room: AssemblyState,
   world: World,
   frame: RecordedFrame,
   next: RecordedFrame | undefined,
@@ -70,17 +70,17 @@ export function replayedView(
   const avatars = [...people].flatMap(([id, { name, away = false, head, ...others }]) =>
     name !== undefined && head ? [{ id, name, away, head, ...others }] : [],
   );
-  return { avatars, ...thingsOf(world, shown), places, progress: progressOf(places, challenge), challenge, ...rest };
+  return { avatars, ...entitiesOf(world, shown), places, progress: progressOf(places, challenge), challenge, ...rest };
 }
 
-function thingsOf(world: World, shown: Map<string, Pose>): Pick<View, "entities" | "holes" | "fasteners"> {
+function entitiesOf(world: World, shown: Map<string, Pose>): Pick<View, "entities" | "holes" | "fasteners"> {
   const { scene, assembly } = world;
   const entities: EntityView[] = scene.stacks.map((stack) => ({ ...stackView(stack), pose: frozenOnce(stack.pose) }));
   const holes: View["holes"] = [];
-  for (const thing of world.things.values()) {
-    const { id } = thing;
-    const pose = shown.get(id) ?? frozenOnce(thing.lastPose);
-    entities.push(viewOf(thing, pose, gripsAt(thing, pose, scene)));
+  for (const entity of world.entities.values()) {
+    const { id } = entity;
+    const pose = shown.get(id) ?? frozenOnce(entity.lastPose);
+    entities.push(viewOf(entity, pose, gripsAt(entity, pose, scene)));
     for (const onPart of assembly.holesIn.get(id) ?? []) holes.push({ part: id, pose: compose(pose, onPart) });
   }
   return { entities, holes, fasteners: [...assembly.lodged.values()].map((lodging) => fastenerView(lodging, world)) };

@@ -17,7 +17,7 @@ export interface Shape {
 }
 
 /** What carrying and falling need to know of a kind of part, or of several parts that are joined. */
-export type Bulk = BodyShape & Pick<Kind, "grips" | "heavy">;
+export type PartShape = BodyShape & Pick<Kind, "grips" | "heavy">;
 
 export interface Kind {
   name: string;

@@ -17,20 +17,20 @@ import {
 } from "../../peer/math.ts";
 import { poseInHand } from "../../peer/ownership/held-pose.ts";
 import type { HeldHand } from "../../peer/session/remote-peer.ts";
-import type { Bulk } from "../scene/kind.ts";
+import type { PartShape } from "../scene/kind.ts";
 import { isDriven, seatedPose } from "./assembly.ts";
 import { solveHeld } from "./carry.ts";
-import type { Thing } from "./entity.ts";
+import type { WorldEntity } from "./entity.ts";
 import { playFall } from "./falls.ts";
 import { perceived, type Viewpoint } from "./perception.ts";
 import type { Rest, Take } from "./records.ts";
-import { type ThingViews, ViewCache } from "./view-cache.ts";
+import { type EntityViews, ViewCache } from "./view-cache.ts";
 import { isHeldBy, loadOf, type World } from "./world.ts";
 
 const GLIDE_MS_PER_METRE = 700;
 const SHORTEST_GLIDE_MS = 120;
 const LONGEST_GLIDE_MS = 600;
-/** A fall that is stamped further ahead of the room clock is not played, or the thing would hang until then. */
+/** A fall that is stamped further ahead of the room clock is not played, or the entity would hang until then. */
 const LONGEST_WAIT_MS = 250;
 
 export interface AnimatorSources {
@@ -45,35 +45,36 @@ export interface AnimatorSources {
   viewpoints(): Viewpoint[];
 }
 
-interface Actor {
-  thing: Thing;
-  /** Names what moves the thing. When it changes, the thing glides from where it was shown. */
-  motive: string;
+interface EntityAnimation {
+  entity: WorldEntity;
+  /** Names what moves the entity. When it changes, the entity glides from where it was shown. */
+  driver: string;
   /** These two are as of the last `commit`. */
   pose: Pose;
   teleportCount: number;
   /** Set while it glides out of this participant's hand, which it does even if its new holder teleports (O3). */
   isBeingLost: boolean;
-  /** One that takes over from another starts at full speed, or a string of interruptions would leave the thing hanging. */
+  /** One that takes over from another starts at full speed, or a string of interruptions would leave it hanging. */
   glide?: { offset: Vec3; twist: Quat; startMs: number; durationMs: number; takesOver: boolean };
   fall?: { rest: Rest; at(elapsedMs: number): Pose };
 }
 
-/** The part that places this one: the one that a fastener is in, or the first of a whole. */
-function leaderOf({ id, status, joint }: Thing): string | undefined {
-  const leader = status.type === "lodged" ? status.lodging.part : joint?.whole.members[0].id;
+/** The part that places this one: the one that a fastener is in, or the first of a compound body. */
+function leaderOf({ id, status, joint }: WorldEntity): string | undefined {
+  const leader = status.type === "lodged" ? status.lodging.part : joint?.compound.members[0].id;
   return leader === id ? undefined : leader;
 }
 
-/** The first part of a whole keeps all of it above the ground. */
-const bulkOf = (thing: Thing): Bulk => (thing.joint && !leaderOf(thing) ? thing.joint.whole.bulk : thing.kind);
+/** The first part of a compound body keeps all of it above the ground. */
+const shapeOf = (entity: WorldEntity): PartShape =>
+  entity.joint && !leaderOf(entity) ? entity.joint.compound.shape : entity.kind;
 
-/** Where each thing is shown from moment to moment. Looking at it changes nothing; only `show` and `commit` do. */
+/** Where each entity is shown from moment to moment. Looking at it changes nothing; only `show` and `commit` do. */
 export class Animator {
   private world: World | undefined;
-  private readonly actors = new Map<string, Actor>();
+  private readonly animations = new Map<string, EntityAnimation>();
   /** Only these cost anything in a frame. */
-  private readonly moving = new Set<Actor>();
+  private readonly moving = new Set<EntityAnimation>();
   /** Whose views may be out of date. */
   private readonly moved = new Set<string>();
   private readonly views = new ViewCache();
@@ -83,114 +84,114 @@ export class Animator {
   show(world: World): void {
     const before = this.world;
     if (world.scene !== before?.scene) {
-      this.actors.clear();
+      this.animations.clear();
       this.moving.clear();
       this.moved.clear();
     }
     this.world = world;
-    const { wholes, lodged } = world.assembly;
-    const followers = [...wholes.flatMap(({ members }) => members.slice(1).map(({ id }) => id)), ...lodged.keys()];
-    for (const thing of world.things.values()) if (!leaderOf(thing)) this.cast(thing);
+    const { compounds, lodged } = world.assembly;
+    const followers = [...compounds.flatMap(({ members }) => members.slice(1).map(({ id }) => id)), ...lodged.keys()];
+    for (const entity of world.entities.values()) if (!leaderOf(entity)) this.update(entity);
     // What is placed by another part comes after it, here and in every frame.
-    for (const thing of followers.flatMap((id) => world.things.get(id) ?? [])) {
-      const actor = this.cast(thing);
-      if (this.moving.delete(actor) || this.isLed(thing)) this.moving.add(actor);
+    for (const entity of followers.flatMap((id) => world.entities.get(id) ?? [])) {
+      const animation = this.update(entity);
+      if (this.moving.delete(animation) || this.isLed(entity)) this.moving.add(animation);
     }
     this.commit();
   }
 
   /** Moves on to the present: starts and ends glides and falls. */
   commit(): void {
-    for (const actor of this.moving) {
-      this.startFall(actor);
-      if (this.needsGlide(actor)) this.startGlide(actor);
-      actor.motive = this.motiveOf(actor.thing);
-      actor.teleportCount = this.teleportCountOf(actor.thing);
-      const { glide } = actor;
-      if (glide && this.sources.localNow() >= glide.startMs + glide.durationMs) actor.glide = undefined;
-      actor.isBeingLost &&= actor.glide !== undefined;
-      actor.pose = this.shownPose(actor);
-      if (!this.hasSettled(actor)) continue;
-      this.moving.delete(actor);
-      actor.fall = undefined;
-      this.moved.add(actor.thing.id);
+    for (const animation of this.moving) {
+      this.startFall(animation);
+      if (this.needsGlide(animation)) this.startGlide(animation);
+      animation.driver = this.driverOf(animation.entity);
+      animation.teleportCount = this.teleportCountOf(animation.entity);
+      const { glide } = animation;
+      if (glide && this.sources.localNow() >= glide.startMs + glide.durationMs) animation.glide = undefined;
+      animation.isBeingLost &&= animation.glide !== undefined;
+      animation.pose = this.shownPose(animation);
+      if (!this.hasSettled(animation)) continue;
+      this.moving.delete(animation);
+      animation.fall = undefined;
+      this.moved.add(animation.entity.id);
     }
   }
 
   poseOf(id: string): Pose {
-    const actor = this.actorOf(id);
-    return this.moving.has(actor) ? this.shownPose(actor) : actor.pose;
+    const animation = this.animationOf(id);
+    return this.moving.has(animation) ? this.shownPose(animation) : animation.pose;
   }
 
-  /** Where the thing would be with no glide. */
-  solve(thing: Thing): Pose {
-    const leader = thing.joint && leaderOf(thing);
-    return thing.joint && leader
-      ? compose(this.solve(this.actorOf(leader).thing), thing.joint.offset)
-      : this.aimOf(thing);
+  /** Where the entity would be with no glide. */
+  solve(entity: WorldEntity): Pose {
+    const leader = entity.joint && leaderOf(entity);
+    return entity.joint && leader
+      ? compose(this.solve(this.animationOf(leader).entity), entity.joint.offset)
+      : this.aimOf(entity);
   }
 
-  view(): ThingViews {
+  view(): EntityViews {
     if (!this.world) return { entities: [], holes: [], fasteners: [] };
-    for (const { thing } of this.moving) this.moved.add(thing.id);
+    for (const { entity } of this.moving) this.moved.add(entity.id);
     const views = this.views.viewsOf(this.world, this.moved, (id) => this.poseOf(id));
     if (this.moved.size > 0) this.moved.clear();
     return views;
   }
 
-  private actorOf(id: string): Actor {
-    const actor = this.actors.get(id);
-    if (!actor) throw new Error(`No thing has the id ${id}`);
-    return actor;
+  private animationOf(id: string): EntityAnimation {
+    const animation = this.animations.get(id);
+    if (!animation) throw new Error(`No thing has the id ${id}`);
+    return animation;
   }
 
-  /** Gives the thing's actor its latest state. */
-  private cast(thing: Thing): Actor {
-    const known = this.actors.get(thing.id);
-    if (known?.thing === thing) return known;
-    const actor = known ?? this.newActor(thing);
+  /** Gives the entity's animation its latest state. */
+  private update(entity: WorldEntity): EntityAnimation {
+    const known = this.animations.get(entity.id);
+    if (known?.entity === entity) return known;
+    const animation = known ?? this.newAnimation(entity);
     const { self } = this.sources;
     // Our own hand may have moved since the last commit, and a glide must start from where it is now.
-    const { holds } = loadOf(actor.thing);
-    if (holds.length > 0 && holds.every((take) => take.author === self)) actor.pose = this.shownPose(actor);
-    actor.isBeingLost = !isHeldBy(thing, self) && (actor.isBeingLost || isHeldBy(actor.thing, self));
-    actor.thing = thing;
-    this.actors.set(thing.id, actor);
-    if (!known || actor.motive !== this.motiveOf(thing)) this.moving.add(actor);
-    return actor;
+    const { holds } = loadOf(animation.entity);
+    if (holds.length > 0 && holds.every((take) => take.author === self)) animation.pose = this.shownPose(animation);
+    animation.isBeingLost = !isHeldBy(entity, self) && (animation.isBeingLost || isHeldBy(animation.entity, self));
+    animation.entity = entity;
+    this.animations.set(entity.id, animation);
+    if (!known || animation.driver !== this.driverOf(entity)) this.moving.add(animation);
+    return animation;
   }
 
-  private isLed(thing: Thing): boolean {
-    const actor = this.actors.get(leaderOf(thing) ?? "");
-    return actor !== undefined && this.moving.has(actor);
+  private isLed(entity: WorldEntity): boolean {
+    const animation = this.animations.get(leaderOf(entity) ?? "");
+    return animation !== undefined && this.moving.has(animation);
   }
 
-  private newActor(thing: Thing): Actor {
-    const pose = this.aimOf(thing);
-    return { thing, motive: this.motiveOf(thing), pose, teleportCount: 0, isBeingLost: false };
+  private newAnimation(entity: WorldEntity): EntityAnimation {
+    const pose = this.aimOf(entity);
+    return { entity, driver: this.driverOf(entity), pose, teleportCount: 0, isBeingLost: false };
   }
 
-  private motiveOf(thing: Thing): string {
-    const { status, joint } = thing;
-    if (joint && leaderOf(thing)) return joint.whole.id;
+  private driverOf(entity: WorldEntity): string {
+    const { status, joint } = entity;
+    if (joint && leaderOf(entity)) return joint.compound.id;
     if (status.type === "anchored") return status.footing;
     if ("seating" in status) return `${status.seating.place.id} ${status.seating.flipped}`;
     if (status.type === "lodged") return `${status.lodging.part} ${isDriven(status.lodging)}`;
     if (status.type === "resting") return status.rest?.id ?? "start";
     if (status.type === "simulated") return status.type;
-    const hands = loadOf(thing).holds.map((take) => take.id + this.sources.handOf(take).phase);
-    return hands.join() + (joint?.whole.id ?? "");
+    const hands = loadOf(entity).holds.map((take) => take.id + this.sources.handOf(take).phase);
+    return hands.join() + (joint?.compound.id ?? "");
   }
 
-  private teleportCountOf(thing: Thing): number {
-    return loadOf(thing).holds.reduce((sum, take) => sum + (this.sources.handOf(take).teleportCount ?? 0), 0);
+  private teleportCountOf(entity: WorldEntity): number {
+    return loadOf(entity).holds.reduce((sum, take) => sum + (this.sources.handOf(take).teleportCount ?? 0), 0);
   }
 
-  private needsGlide({ thing, motive, teleportCount, isBeingLost }: Actor): boolean {
-    return motive !== this.motiveOf(thing) || (isBeingLost && teleportCount !== this.teleportCountOf(thing));
+  private needsGlide({ entity, driver, teleportCount, isBeingLost }: EntityAnimation): boolean {
+    return driver !== this.driverOf(entity) || (isBeingLost && teleportCount !== this.teleportCountOf(entity));
   }
 
-  private fallTimeOf({ status }: Thing): { rest: Rest; elapsedMs: number } | undefined {
+  private fallTimeOf({ status }: WorldEntity): { rest: Rest; elapsedMs: number } | undefined {
     const rest = status.type === "resting" ? status.rest : undefined;
     if (!rest) return undefined;
     const sinceMs = this.sources.roomNow() - rest.at;
@@ -200,36 +201,36 @@ export class Animator {
     return rest.durationMs > 0 && elapsedMs < rest.durationMs + slowestMs ? { rest, elapsedMs } : undefined;
   }
 
-  private startFall(actor: Actor): void {
-    const rest = this.fallTimeOf(actor.thing)?.rest;
+  private startFall(animation: EntityAnimation): void {
+    const rest = this.fallTimeOf(animation.entity)?.rest;
     const physics = this.sources.physics();
-    if (!rest || !physics || !this.world || actor.fall?.rest === rest || leaderOf(actor.thing)) return;
-    actor.fall = { rest, at: playFall(physics, this.world, actor.thing, rest) };
+    if (!rest || !physics || !this.world || animation.fall?.rest === rest || leaderOf(animation.entity)) return;
+    animation.fall = { rest, at: playFall(physics, this.world, animation.entity, rest) };
   }
 
-  /** Where the thing would be with no glide of its own. */
-  private aimOf(thing: Thing): Pose {
-    return clearOfGround(this.targetOf(thing), bulkOf(thing));
+  /** Where the entity would be with no glide of its own. */
+  private aimOf(entity: WorldEntity): Pose {
+    return clearOfGround(this.targetOf(entity), shapeOf(entity));
   }
 
-  private targetOf(thing: Thing): Pose {
-    const { status, joint } = thing;
-    const leader = joint && leaderOf(thing);
+  private targetOf(entity: WorldEntity): Pose {
+    const { status, joint } = entity;
+    const leader = joint && leaderOf(entity);
     if (joint && leader) return compose(this.poseOf(leader), joint.offset);
     if ("seating" in status) return seatedPose(status.seating.place, status.seating.flipped);
     if (status.type === "held")
-      return solveHeld(loadOf(thing), (take) => poseInHand(take, this.sources.handOf(take).pose));
+      return solveHeld(loadOf(entity), (take) => poseInHand(take, this.sources.handOf(take).pose));
     if (status.type === "lodged") {
       const { part, pose } = status.lodging;
       // Driven, its head is flush with the surface; before that, only its tip is in.
-      const outward = thing.kind.size[2] * (isDriven(status.lodging) ? -0.42 : 0.3);
+      const outward = entity.kind.size[2] * (isDriven(status.lodging) ? -0.42 : 0.3);
       return compose(compose(this.poseOf(part), pose), { position: [0, 0, outward], orientation: UNTURNED });
     }
     if (status.type === "simulated")
-      return this.perceived((agoMs) => this.sources.simulated(thing.id, agoMs) ?? thing.lastPose);
-    const falling = this.fallTimeOf(thing);
-    const fall = this.actors.get(thing.id)?.fall;
-    if (!falling || fall?.rest !== falling.rest) return thing.lastPose;
+      return this.perceived((agoMs) => this.sources.simulated(entity.id, agoMs) ?? entity.lastPose);
+    const falling = this.fallTimeOf(entity);
+    const fall = this.animations.get(entity.id)?.fall;
+    if (!falling || fall?.rest !== falling.rest) return entity.lastPose;
     return this.perceived((agoMs) => fall.at(clamp(falling.elapsedMs - agoMs, 0, fall.rest.durationMs)));
   }
 
@@ -237,34 +238,35 @@ export class Animator {
     return perceived(poseAgo, this.sources.viewpoints());
   }
 
-  private startGlide(actor: Actor): void {
-    const target = this.aimOf(actor.thing);
-    const offset = subtract(actor.pose.position, target.position);
-    const sweep = (angleBetween(actor.pose.orientation, target.orientation) * length(actor.thing.kind.size)) / 2;
-    actor.glide = {
+  private startGlide(animation: EntityAnimation): void {
+    const target = this.aimOf(animation.entity);
+    const offset = subtract(animation.pose.position, target.position);
+    const sweep =
+      (angleBetween(animation.pose.orientation, target.orientation) * length(animation.entity.kind.size)) / 2;
+    animation.glide = {
       offset,
-      twist: multiply(actor.pose.orientation, invert(target.orientation)),
+      twist: multiply(animation.pose.orientation, invert(target.orientation)),
       startMs: this.sources.localNow(),
       durationMs: clamp((length(offset) + sweep) * GLIDE_MS_PER_METRE, SHORTEST_GLIDE_MS, LONGEST_GLIDE_MS),
-      takesOver: actor.glide !== undefined,
+      takesOver: animation.glide !== undefined,
     };
   }
 
-  private shownPose(actor: Actor): Pose {
-    const { thing, glide } = actor;
-    if (this.needsGlide(actor)) return actor.pose;
-    const target = this.aimOf(thing);
+  private shownPose(animation: EntityAnimation): Pose {
+    const { entity, glide } = animation;
+    if (this.needsGlide(animation)) return animation.pose;
+    const target = this.aimOf(entity);
     if (!glide) return target;
     const share = clamp((this.sources.localNow() - glide.startMs) / glide.durationMs, 0, 1);
     const left = 1 - (glide.takesOver ? (share * (3 - share * share)) / 2 : share * share * (3 - 2 * share));
     const position = addScaled(target.position, glide.offset, left);
     const orientation = multiply(slerp(UNTURNED, glide.twist, left), target.orientation);
-    return clearOfGround({ position, orientation }, bulkOf(thing));
+    return clearOfGround({ position, orientation }, shapeOf(entity));
   }
 
-  private hasSettled({ thing, glide }: Actor): boolean {
-    const { status } = thing;
-    if (glide || status.type === "held" || status.type === "simulated" || this.fallTimeOf(thing)) return false;
-    return !this.isLed(thing);
+  private hasSettled({ entity, glide }: EntityAnimation): boolean {
+    const { status } = entity;
+    if (glide || status.type === "held" || status.type === "simulated" || this.fallTimeOf(entity)) return false;
+    return !this.isLed(entity);
   }
 }

@@ -10,7 +10,7 @@ import type { PlaceView } from "../api.ts";
 import { readScene, type Scene } from "../scene/scene.ts";
 import { readStoredText } from "../scene/stored.ts";
 import { surveyPlan } from "./plan.ts";
-import { Ledger } from "./record-index.ts";
+import { RecordIndex } from "./record-index.ts";
 import { ASSEMBLY_TYPES, assemblySchema, type Fact, type WorldRecord } from "./records.ts";
 import { deriveWorld, type World } from "./world.ts";
 
@@ -20,21 +20,21 @@ const SCENE_FORMAT = 1;
 const storedSceneSchema = v.object({ format: v.literal(SCENE_FORMAT), text: v.string() });
 const newerSceneSchema = v.object({ format: v.pipe(v.number(), v.gtValue(SCENE_FORMAT)) });
 
-export interface RoomEvents {
+export interface AssemblyStateEvents {
   /** `batch` is empty when only a scene arrived. */
   changed(batch: WorldRecord[]): void;
   dropped(cause: string): void;
 }
 
 /** Everything that a room's document says: its scenes (W4), its records, and the world that they make. */
-export class Room {
+export class AssemblyState {
   /** Undefined until the room has a scene. */
   world: World | undefined;
   places: PlaceView[] = [];
   private readonly storedScenes: Y.Map<unknown>;
   private readonly scenes = new Map<string, Scene | "unreadable">();
   private readonly worlds = new Map<string, World>();
-  private readonly ledgers = new Map<string, Ledger>();
+  private readonly recordIndexes = new Map<string, RecordIndex>();
 
   private readonly log: ModuleContext["log"];
   private readonly clock: ModuleContext["clock"];
@@ -42,7 +42,7 @@ export class Room {
   constructor(
     { doc, log, clock }: Pick<ModuleContext, "doc" | "log" | "clock">,
     readonly self: string,
-    private readonly events: RoomEvents,
+    private readonly events: AssemblyStateEvents,
     readonly models = new ModelShelf(),
   ) {
     this.log = log;
@@ -56,7 +56,7 @@ export class Room {
         this.readStoredScenes();
         this.apply(batch);
       },
-      isLive: (record) => this.ledgerOf(record.scene).matters(record),
+      isLive: (record) => this.recordIndexOf(record.scene).matters(record),
     });
   }
 
@@ -88,7 +88,7 @@ export class Room {
 
   /** The ids of the records that keep a screw or nail in its part. */
   recordsLodging(fastener: string): string[] {
-    const { insertions, fastenings, joins } = this.ledger;
+    const { insertions, fastenings, joins } = this.recordIndex;
     return [
       ...[...insertions.values(), ...joins.values()].filter((record) => record.fastener === fastener),
       ...[...fastenings.values()].filter(({ by }) => by?.fastener === fastener),
@@ -97,7 +97,7 @@ export class Room {
 
   /** The team's time. Once it is finished, every peer gives the same. */
   elapsedMs(isFinished: boolean): number {
-    const { beganAt, fastenings } = this.ledger;
+    const { beganAt, fastenings } = this.recordIndex;
     if (!isFinished) return Math.max(0, this.clock.now() - beganAt);
     // Times past the limit count only where all the work was stamped past it.
     const latestMs = limits.roomMs + (beganAt > limits.roomMs ? beganAt : 0);
@@ -106,14 +106,14 @@ export class Room {
     return Math.max(0, endMs - beganAt);
   }
 
-  get ledger(): Ledger {
-    return this.ledgerOf(this.world?.scene.hash ?? "");
+  get recordIndex(): RecordIndex {
+    return this.recordIndexOf(this.world?.scene.hash ?? "");
   }
 
-  private ledgerOf(hash: string): Ledger {
-    const ledger = this.ledgers.get(hash) ?? new Ledger();
-    this.ledgers.set(hash, ledger);
-    return ledger;
+  private recordIndexOf(hash: string): RecordIndex {
+    const recordIndex = this.recordIndexes.get(hash) ?? new RecordIndex();
+    this.recordIndexes.set(hash, recordIndex);
+    return recordIndex;
   }
 
   private readStoredScenes(): boolean {
@@ -143,13 +143,14 @@ export class Room {
 
   private apply(batch: WorldRecord[]): void {
     for (const hash of new Set(batch.map((record) => record.scene))) {
-      this.ledgerOf(hash).apply(batch.filter((record) => record.scene === hash));
+      this.recordIndexOf(hash).apply(batch.filter((record) => record.scene === hash));
     }
     // A room opens with everything at rest, not replaying the last fall before it was saved.
     for (const record of this.log.isOpening ? batch.filter(isOnClock) : [])
       if (record.type === "rest") this.clock.raiseTo(record.at + record.durationMs);
     for (const [hash, scene] of this.scenes) {
-      if (scene !== "unreadable") this.worlds.set(hash, deriveWorld(scene, this.ledgerOf(hash), this.worlds.get(hash)));
+      if (scene !== "unreadable")
+        this.worlds.set(hash, deriveWorld(scene, this.recordIndexOf(hash), this.worlds.get(hash)));
     }
     const before = this.world;
     const [world] = [...this.worlds.values()].sort(mostBuiltFirst);
@@ -162,14 +163,14 @@ export class Room {
 
 const mostBuiltFirst = (a: World, b: World): number =>
   b.assembly.fixed.size - a.assembly.fixed.size ||
-  b.things.size - b.scene.tools.length - (a.things.size - a.scene.tools.length) ||
+  b.entities.size - b.scene.tools.length - (a.entities.size - a.scene.tools.length) ||
   compareText(a.scene.hash, b.scene.hash);
 
 /** A room that is only read, from whatever is put into `doc`. `read` takes that in. */
 export function readOnlyRoom(dropped: (cause: string) => void, models?: ModelShelf) {
   const [doc, clock] = [new Y.Doc(), new RoomClock(() => 0)];
   const log = new RecordLog(doc, "", clock, dropped);
-  const room = new Room({ doc, log, clock }, "", { changed: () => {}, dropped }, models);
+  const room = new AssemblyState({ doc, log, clock }, "", { changed: () => {}, dropped }, models);
   const read = (): void => {
     log.read();
     room.readScenes();

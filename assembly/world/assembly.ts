@@ -3,7 +3,7 @@ import { compose, distance, IDENTITY, length, ORIGIN, type Pose, yaw } from "../
 import type { Kind } from "../scene/kind.ts";
 import type { Place, Point, Scene } from "../scene/scene.ts";
 import { type FreeStructure, weighJoins } from "./joins.ts";
-import type { Ledger } from "./record-index.ts";
+import type { RecordIndex } from "./record-index.ts";
 import type { Join, RecordOf } from "./records.ts";
 import { woodenProps } from "./wood.ts";
 
@@ -65,8 +65,8 @@ export function partKind(scene: Scene, name: string): Kind | undefined {
 
 type Fastening = RecordOf<"fasten">;
 
-export function assemble(scene: Scene, ledger: Ledger): Assembly {
-  const kindOf = (id: string): Kind | undefined => partKind(scene, ledger.parts.get(id)?.kind ?? "");
+export function assemble(scene: Scene, recordIndex: RecordIndex): Assembly {
+  const kindOf = (id: string): Kind | undefined => partKind(scene, recordIndex.parts.get(id)?.kind ?? "");
   const assembly: Omit<Assembly, keyof FreeStructure> = {
     fixed: new Map(),
     lodged: new Map(),
@@ -80,7 +80,7 @@ export function assemble(scene: Scene, ledger: Ledger): Assembly {
     append(assembly.lodgedIn, lodging.part, lodging);
   };
 
-  const fastenings = [...ledger.fastenings.values()]
+  const fastenings = [...recordIndex.fastenings.values()]
     .filter((each) => fitsPlan(each, scene, kindOf))
     .sort(earliestFirst);
   const claims = claimPlaces(fastenings, assembly.lost);
@@ -100,7 +100,7 @@ export function assemble(scene: Scene, ledger: Ledger): Assembly {
 
   const props = new Map(woodenProps(scene).map((prop) => [prop.id, prop]));
   const joins: Join[] = [];
-  for (const join of [...ledger.joins.values()].sort(earliestFirst)) {
+  for (const join of [...recordIndex.joins.values()].sort(earliestFirst)) {
     const { id, fastener, part, onto, spot, offset } = join;
     const behind = props.get(onto) ?? (kindOf(onto)?.isWooden ? kindOf(onto) : undefined);
     if (!kindOf(fastener)?.fastener || !kindOf(part)?.isWooden || !behind || part === onto) continue;
@@ -113,7 +113,7 @@ export function assemble(scene: Scene, ledger: Ledger): Assembly {
     }
   }
 
-  for (const { id, fastener, part, pose, isFree } of [...ledger.insertions.values()].sort(earliestFirst)) {
+  for (const { id, fastener, part, pose, isFree } of [...recordIndex.insertions.values()].sort(earliestFirst)) {
     if (!kindOf(fastener)?.fastener || !isOnPart(pose, kindOf(part), scene) || kindOf(part)?.fastener) continue;
     const occupants = assembly.lodgedIn.get(part)?.filter((other) => sameSpot(other.pose, pose)) ?? [];
     if (occupants.some((occupant) => occupant.fastener === fastener)) continue;
@@ -121,7 +121,7 @@ export function assemble(scene: Scene, ledger: Ledger): Assembly {
     else lodge({ fastener, part, pose, isFree });
   }
 
-  for (const { part, pose, isFree } of [...ledger.holes.values()].sort(earliestFirst)) {
+  for (const { part, pose, isFree } of [...recordIndex.holes.values()].sort(earliestFirst)) {
     const isNew = !assembly.holesIn.get(part)?.some((other) => sameSpot(other, pose));
     if (!isNew || !isOnPart(pose, kindOf(part), scene)) continue;
     append(assembly.holesIn, part, pose);

@@ -17,25 +17,25 @@ import {
   type Vec3,
 } from "../../peer/math.ts";
 import { poseBetween } from "../../peer/ownership/held-pose.ts";
-import type { Bulk } from "../scene/kind.ts";
+import type { PartShape } from "../scene/kind.ts";
 import type { Take } from "./records.ts";
 
-/** A thing, or several that are joined. */
+/** An entity, or several that are joined. */
 export interface Load {
-  kind: Bulk;
+  kind: PartShape;
   holds: Take[];
   lastPose: Pose;
 }
 
-/** Where one hand alone would put the thing. */
+/** Where one hand alone would put the entity. */
 export type PoseBy = (take: Take) => Pose;
 
 /** A dragged end trails toward a spot this many lengths behind where it lay. */
 const TRAIL_LENGTHS = 2;
 
-export const gripOf = (kind: Bulk, grip: number): Vec3 => kind.grips[grip] ?? ORIGIN;
+export const gripOf = (kind: PartShape, grip: number): Vec3 => kind.grips[grip] ?? ORIGIN;
 
-/** The two holds that bear the thing, or the one. One person's two hands do not lift what is heavy. */
+/** The two holds that bear the entity, or the one. One person's two hands do not lift what is heavy. */
 export function bearers({ kind, holds }: Load): Take[] {
   const [first] = holds;
   if (!first) return [];
@@ -43,12 +43,12 @@ export function bearers({ kind, holds }: Load): Take[] {
   return second ? [first, second].sort((a, b) => a.grip - b.grip) : [first];
 }
 
-export function solveHeld(thing: Load, poseBy: PoseBy): Pose {
-  const [first, second] = bearers(thing);
-  if (!first) return thing.lastPose;
-  const wanted = (take: Take): Vec3 => toWorld(poseBy(take), gripOf(thing.kind, take.grip));
-  if (second) return alongLine(thing, first.grip, wanted(first), second.grip, wanted(second));
-  return thing.kind.heavy ? dragged(thing, first.grip, wanted(first)) : poseBy(first);
+export function solveHeld(entity: Load, poseBy: PoseBy): Pose {
+  const [first, second] = bearers(entity);
+  if (!first) return entity.lastPose;
+  const wanted = (take: Take): Vec3 => toWorld(poseBy(take), gripOf(entity.kind, take.grip));
+  if (second) return alongLine(entity, first.grip, wanted(first), second.grip, wanted(second));
+  return entity.kind.heavy ? dragged(entity, first.grip, wanted(first)) : poseBy(first);
 }
 
 function alongLine({ kind, lastPose }: Load, gripA: number, a: Vec3, gripB: number, b: Vec3): Pose {
@@ -58,8 +58,8 @@ function alongLine({ kind, lastPose }: Load, gripA: number, a: Vec3, gripB: numb
 }
 
 /** One end follows the hand and the other stays on the ground. It keeps no state, so all peers agree on it. */
-function dragged(thing: Load, grip: number, hand: Vec3): Pose {
-  const { kind, lastPose } = thing;
+function dragged(entity: Load, grip: number, hand: Vec3): Pose {
+  const { kind, lastPose } = entity;
   const near = gripOf(kind, grip);
   const spans = kind.grips.map((other) => distance(other, near));
   const span = Math.max(...spans);
@@ -73,7 +73,7 @@ function dragged(thing: Load, grip: number, hand: Vec3): Pose {
   const tilted = (farHeight: number): Pose => {
     const drop = clamp(hand[1] - farHeight, 0, span);
     const far = addScaled(addScaled(hand, trail, Math.sqrt(span ** 2 - drop ** 2)), UP, -drop);
-    return grip < farGrip ? alongLine(thing, grip, hand, farGrip, far) : alongLine(thing, farGrip, far, grip, hand);
+    return grip < farGrip ? alongLine(entity, grip, hand, farGrip, far) : alongLine(entity, farGrip, far, grip, hand);
   };
   // The far grip rides above the ground by as much as the part sticks out below it, which depends on the tilt.
   const pose = tilted(-lowestOf(tilted(0), kind));

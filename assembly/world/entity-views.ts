@@ -5,30 +5,30 @@ import type { Kind } from "../scene/kind.ts";
 import { isHeavy } from "../scene/kind.ts";
 import type { Scene, Stack } from "../scene/scene.ts";
 import { isDriven, type Lodging } from "./assembly.ts";
-import type { Thing } from "./entity.ts";
+import type { WorldEntity } from "./entity.ts";
 import { isFixed, type World } from "./world.ts";
 
-export function viewOf(thing: Thing, pose: Pose, grips: Vec3[]): EntityView {
-  const { id, kind, status, holds, attachment, joint } = thing;
+export function viewOf(entity: WorldEntity, pose: Pose, grips: Vec3[]): EntityView {
+  const { id, kind, status, holds, attachment, joint } = entity;
   const view: EntityView = {
     id,
     kind: kind.name,
     pose,
     grips,
     holders: holds.map(({ author, hand, grip }) => ({ peer: author, hand, grip })),
-    fixed: isFixed(thing) || (status.type === "lodged" && status.lodging.driven !== undefined),
+    fixed: isFixed(entity) || (status.type === "lodged" && status.lodging.driven !== undefined),
   };
   if (attachment) view.attachment = attachment;
   if ("seating" in status) view.place = status.seating.place.id;
   if (status.type === "lodged") view.stuckIn = status.lodging.part;
   if (joint) {
     const carriers = [...new Set(joint.load.holds.map(({ author }) => author))];
-    view.whole = { id: joint.whole.members[0].id, massKg: joint.whole.massKg, carriers };
+    view.whole = { id: joint.compound.members[0].id, massKg: joint.compound.massKg, carriers };
   }
   return view;
 }
 
-export function gripsAt({ id, kind, status }: Thing, pose: Pose, scene: Scene | undefined): Vec3[] {
+export function gripsAt({ id, kind, status }: WorldEntity, pose: Pose, scene: Scene | undefined): Vec3[] {
   const hasGrips = status.type !== "simulated" || canBeHeld(scene?.challenge, id);
   return hasGrips ? kind.grips.map((grip) => toWorld(pose, grip)) : [];
 }

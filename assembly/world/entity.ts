@@ -3,12 +3,12 @@ import type { Pose } from "../../peer/math.ts";
 import type { Attachment, Kind } from "../scene/kind.ts";
 import type { Lodging, Seating } from "./assembly.ts";
 import type { Load } from "./carry.ts";
-import type { Whole } from "./joins.ts";
-import type { Account } from "./record-index.ts";
+import type { CompoundBody } from "./joins.ts";
+import type { EntityRecords } from "./record-index.ts";
 import type { Rest, Take } from "./records.ts";
 
-/** What decides where a thing is. */
-export type ThingStatus =
+/** What decides where an entity is. */
+export type EntityStatus =
   | { type: "fixed"; seating: Seating }
   /** Joined to something fixed, at its `lastPose`. */
   | { type: "anchored"; footing: string }
@@ -23,11 +23,11 @@ export type ThingStatus =
   | { type: "loose" };
 
 /** A part or a tool. */
-export interface Thing {
+export interface WorldEntity {
   id: string;
   kind: Kind;
-  account: Account;
-  status: ThingStatus;
+  records: EntityRecords;
+  status: EntityStatus;
   /** The takes in force, the earliest first. */
   holds: Take[];
   /** Where the latest record about it put it. */
@@ -37,13 +37,13 @@ export interface Thing {
   joint?: Joint;
 }
 
-/** How a part belongs to a whole. Its status is that of the whole, with any rest in the frame of the whole. */
+/** How a part belongs to a compound body. Its status is the body's, with any rest in the body's frame. */
 export interface Joint {
-  whole: Whole;
+  compound: CompoundBody;
   offset: Pose;
-  /** The whole as one thing to carry, with every hold on any of its parts. */
+  /** The compound body as one thing to carry, with every hold on any of its parts. */
   load: Load;
-  /** What a rest of the whole must name, and the round that it must pass. */
+  /** What a rest of the compound body must name, and the round that it must pass. */
   restKey: string;
   round: Epoch;
 }

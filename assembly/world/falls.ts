@@ -27,7 +27,7 @@ import {
   type Vec3,
 } from "../../peer/math.ts";
 import { seatedPose } from "./assembly.ts";
-import type { Thing } from "./entity.ts";
+import type { WorldEntity } from "./entity.ts";
 import { reach } from "./reach.ts";
 import { takeIds } from "./record-index.ts";
 import type { Fact, Rest } from "./records.ts";
@@ -41,16 +41,16 @@ const TUMBLE_SPEED = 1.3;
 /** In metres. One run of the physics covers this, so any more empty air is skipped. */
 const LONGEST_DROP = 20;
 
-function obstaclesTo(faller: Thing, world: World, admits: (thing: Thing) => boolean): Obstacle[] {
+function obstaclesTo(faller: WorldEntity, world: World, admits: (entity: WorldEntity) => boolean): Obstacle[] {
   const obstacles: Obstacle[] = [...world.scene.stacks, ...world.scene.props];
-  for (const thing of world.things.values()) {
-    const footing = footingOf(thing);
-    const falls = thing.id === faller.id || (faller.joint && thing.joint?.whole === faller.joint.whole);
-    if (!footing || falls || !admits(thing)) continue;
-    const { status } = thing;
-    const pose = status.type === "fixed" ? seatedPose(status.seating.place, status.seating.flipped) : thing.lastPose;
-    const support: Obstacle["support"] = [thing.id, footing];
-    for (const shape of thing.kind.shapes)
+  for (const entity of world.entities.values()) {
+    const footing = footingOf(entity);
+    const falls = entity.id === faller.id || (faller.joint && entity.joint?.compound === faller.joint.compound);
+    if (!footing || falls || !admits(entity)) continue;
+    const { status } = entity;
+    const pose = status.type === "fixed" ? seatedPose(status.seating.place, status.seating.flipped) : entity.lastPose;
+    const support: Obstacle["support"] = [entity.id, footing];
+    for (const shape of entity.kind.shapes)
       obstacles.push({ pose: compose(pose, shape.pose), size: shape.size, support });
   }
   return obstacles;
@@ -59,74 +59,74 @@ function obstaclesTo(faller: Thing, world: World, admits: (thing: Thing) => bool
 function runAhead(
   physics: Physics,
   world: World,
-  thing: Thing,
+  entity: WorldEntity,
   from: Pose,
   velocity: Vec3,
   at: number,
 ): Fall<Obstacle> {
-  const { size } = thing.kind;
-  const isOlder = ({ status }: Thing): boolean =>
+  const { size } = entity.kind;
+  const isOlder = ({ status }: WorldEntity): boolean =>
     status.type !== "resting" || !status.rest || status.rest.at <= at || !isOnClock(status.rest);
-  if (thing.joint) {
+  if (entity.joint) {
     const {
-      whole: { bulk },
+      compound: { shape },
       offset,
-    } = thing.joint;
-    const boxes = bulk.boxes?.map((box) => ({ ...box, pose: relativeTo(offset, box.pose) }));
+    } = entity.joint;
+    const boxes = shape.boxes?.map((box) => ({ ...box, pose: relativeTo(offset, box.pose) }));
     return physics.fall(
-      { pose: from, size: bulk.size, boxes, velocity, spin: ORIGIN },
-      obstaclesTo(thing, world, isOlder),
+      { pose: from, size: shape.size, boxes, velocity, spin: ORIGIN },
+      obstaclesTo(entity, world, isOlder),
     );
   }
   const place = [...world.scene.places.values()].find(
-    (each) => each.kind === thing.kind && distance(each.pose.position, from.position) < reach.seat,
+    (each) => each.kind === entity.kind && distance(each.pose.position, from.position) < reach.seat,
   );
-  if (!place) return physics.fall({ pose: from, size, velocity, spin: ORIGIN }, obstaclesTo(thing, world, isOlder));
+  if (!place) return physics.fall({ pose: from, size, velocity, spin: ORIGIN }, obstaclesTo(entity, world, isOlder));
 
   const outward = flat(rotate([0, 0, 1], place.pose.orientation));
   const away = scale(length(outward) > 0.1 ? normalise(outward) : [0, 0, 1], TUMBLE_SPEED);
   return physics.fall(
     { pose: from, size, velocity: addScaled(add(velocity, away), UP, TUMBLE_SPEED), spin: cross(UP, away) },
-    obstaclesTo(thing, world, (other) => other.status.type !== "fixed" && isOlder(other)),
+    obstaclesTo(entity, world, (other) => other.status.type !== "fixed" && isOlder(other)),
   );
 }
 
 /** W5: runs the fall ahead, and says where it ends. */
-export function restFor(physics: Physics, world: World, thing: Thing, from: Pose, velocity: Vec3): Fact {
-  return restAfter(runAhead(physics, world, thing, from, velocity, Number.POSITIVE_INFINITY), thing, from, velocity);
+export function restFor(physics: Physics, world: World, entity: WorldEntity, from: Pose, velocity: Vec3): Fact {
+  return restAfter(runAhead(physics, world, entity, from, velocity, Number.POSITIVE_INFINITY), entity, from, velocity);
 }
 
-/** For a thing at rest: the rest of its fall, if it turns out to have further to go. */
-export function furtherRest(physics: Physics, world: World, thing: Thing): Fact | undefined {
-  const { lastPose } = thing;
-  const span = length(thing.joint?.whole.bulk.size ?? thing.kind.size);
-  const floor = obstaclesTo(thing, world, () => true).reduce((top, { pose, size }) => {
+/** For an entity at rest: the rest of its fall, if it turns out to have further to go. */
+export function furtherRest(physics: Physics, world: World, entity: WorldEntity): Fact | undefined {
+  const { lastPose } = entity;
+  const span = length(entity.joint?.compound.shape.size ?? entity.kind.size);
+  const floor = obstaclesTo(entity, world, () => true).reduce((top, { pose, size }) => {
     const offset = subtract(pose.position, lastPose.position);
     const isBelow = offset[1] < 0 && length(flat(offset)) < span + length(size);
     return isBelow ? Math.max(top, pose.position[1] + length(size)) : top;
   }, 0);
   const from = raise(lastPose, Math.min(0, floor + span + LONGEST_DROP - lastPose.position[1]));
-  const fall = runAhead(physics, world, thing, from, ORIGIN, Number.POSITIVE_INFINITY);
+  const fall = runAhead(physics, world, entity, from, ORIGIN, Number.POSITIVE_INFINITY);
   // Only ever downward, so that peers cannot go on correcting each other.
-  return fall.end.position[1] < from.position[1] - TOUCHING / 2 ? restAfter(fall, thing, from, ORIGIN) : undefined;
+  return fall.end.position[1] < from.position[1] - TOUCHING / 2 ? restAfter(fall, entity, from, ORIGIN) : undefined;
 }
 
-function restAfter({ path, end, touching }: Fall<Obstacle>, thing: Thing, from: Pose, velocity: Vec3): Fact {
+function restAfter({ path, end, touching }: Fall<Obstacle>, entity: WorldEntity, from: Pose, velocity: Vec3): Fact {
   const on = [...new Set(touching.map(({ support }) => support))].filter((support) => support !== undefined);
-  return restAt(thing, { from, velocity, to: end, on, durationMs: Math.round((path.length - 1) * FALL_STEP_MS) });
+  return restAt(entity, { from, velocity, to: end, on, durationMs: Math.round((path.length - 1) * FALL_STEP_MS) });
 }
 
-/** A rest that replaces any other which the thing has. */
+/** A rest that replaces any other which the entity has. */
 export function restAt(
-  { id, account, joint }: Thing,
+  { id, records, joint }: WorldEntity,
   { from, velocity, to, on, durationMs }: Pick<Rest, "from" | "velocity" | "to" | "on" | "durationMs">,
 ): Fact {
   return {
     type: "rest",
     entity: id,
-    ends: takeIds(account),
-    round: epochAfter(joint?.round ?? account.rest?.round),
-    ...(joint && { whole: joint.restKey, afterJoin: joint.whole.lastJoinAt }),
+    ends: takeIds(records),
+    round: epochAfter(joint?.round ?? records.rest?.round),
+    ...(joint && { whole: joint.restKey, afterJoin: joint.compound.lastJoinAt }),
     on,
     from: packPose(from),
     velocity: packVector(velocity),
@@ -136,8 +136,8 @@ export function restAt(
 }
 
 /** Plays a rest's fall here, bent as it goes so that it ends on the rest's pose even if the obstacles differ. */
-export function playFall(physics: Physics, world: World, thing: Thing, rest: Rest): (elapsedMs: number) => Pose {
-  const { path, end } = runAhead(physics, world, thing, rest.from, rest.velocity, rest.at);
+export function playFall(physics: Physics, world: World, entity: WorldEntity, rest: Rest): (elapsedMs: number) => Pose {
+  const { path, end } = runAhead(physics, world, entity, rest.from, rest.velocity, rest.at);
   const miss = subtract(rest.to.position, end.position);
   const twist = multiply(rest.to.orientation, invert(end.orientation));
   return (elapsedMs) => {

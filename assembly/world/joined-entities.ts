@@ -2,45 +2,46 @@ import { digestOf } from "../../peer/digest.ts";
 import { highestEpoch } from "../../peer/log/epoch.ts";
 import { earliestFirst, packPose } from "../../peer/log/record.ts";
 import { compose, IDENTITY, type Pose } from "../../peer/math.ts";
-import type { Thing, ThingStatus } from "./entity.ts";
-import { type FreeStructure, frameOf, type Member, type Whole } from "./joins.ts";
+import type { EntityStatus, WorldEntity } from "./entity.ts";
+import { type CompoundBody, type FreeStructure, frameOf, type Member } from "./joins.ts";
 import { currentFirst, takeIds } from "./record-index.ts";
 import { type Rest, stalestFirst, type Take, type WorldRecord } from "./records.ts";
 
 interface Part {
   member: Member;
   /** As its own records leave it. */
-  alone: Thing;
+  alone: WorldEntity;
 }
 
-/** A whole whose parts' records are as they were is not worked out again. */
-const remembered = new WeakMap<Whole, { parts: Part[]; things: Thing[] }>();
+/** A compound body whose parts' records are as they were is not worked out again. */
+const remembered = new WeakMap<CompoundBody, { parts: Part[]; entities: WorldEntity[] }>();
 
 /** W7: a join ends every hold that was taken without knowing of it. */
-export const predatesJoin = ({ afterJoin = -1 }: Take | Rest, { formedBy }: Whole): boolean => afterJoin < formedBy.at;
+export const predatesJoin = ({ afterJoin = -1 }: Take | Rest, { formedBy }: CompoundBody): boolean =>
+  afterJoin < formedBy.at;
 
 /** Replaces each joined part with what it is as one of many. */
-export function joinThings(things: Map<string, Thing>, { wholes, anchored }: FreeStructure): void {
+export function joinEntities(entities: Map<string, WorldEntity>, { compounds, anchored }: FreeStructure): void {
   for (const [id, lastPose] of anchored) {
-    const alone = things.get(id);
-    const status: ThingStatus = { type: "anchored", footing: packPose(lastPose).join() };
-    if (alone) things.set(id, { ...alone, status, holds: [], lastPose });
+    const alone = entities.get(id);
+    const status: EntityStatus = { type: "anchored", footing: packPose(lastPose).join() };
+    if (alone) entities.set(id, { ...alone, status, holds: [], lastPose });
   }
-  for (const whole of wholes) {
-    const parts = whole.members.flatMap((member) => {
-      const alone = things.get(member.id);
+  for (const compound of compounds) {
+    const parts = compound.members.flatMap((member) => {
+      const alone = entities.get(member.id);
       return alone ? [{ member, alone }] : [];
     });
-    const known = remembered.get(whole);
+    const known = remembered.get(compound);
     const isSame = known?.parts.every(({ alone }, index) => alone === parts[index]?.alone);
-    const joined = known && isSame ? known.things : thingsOf(whole, parts);
-    remembered.set(whole, { parts, things: joined });
-    for (const thing of joined) things.set(thing.id, thing);
+    const joined = known && isSame ? known.entities : entitiesOf(compound, parts);
+    remembered.set(compound, { parts, entities: joined });
+    for (const entity of joined) entities.set(entity.id, entity);
   }
 }
 
-function thingsOf(whole: Whole, parts: Part[]): Thing[] {
-  const holdsOf = ({ holds }: Thing): Take[] => holds.filter((take) => !predatesJoin(take, whole));
+function entitiesOf(compound: CompoundBody, parts: Part[]): WorldEntity[] {
+  const holdsOf = ({ holds }: WorldEntity): Take[] => holds.filter((take) => !predatesJoin(take, compound));
   const holds = parts
     .flatMap(({ member: { offset, firstGrip }, alone }) =>
       holdsOf(alone).map((take) => ({
@@ -55,36 +56,36 @@ function thingsOf(whole: Whole, parts: Part[]): Thing[] {
     ({
       member: { offset },
       alone: {
-        account: { rest },
+        records: { rest },
       },
     }) => (rest ? [{ ...rest, from: frameOf(rest.from, offset), to: frameOf(rest.to, offset) }] : []),
   );
-  const restKey = digestOf([whole.id, ...parts.flatMap(({ alone }) => takeIds(alone.account))].join()).slice(0, 12);
+  const restKey = digestOf([compound.id, ...parts.flatMap(({ alone }) => takeIds(alone.records))].join()).slice(0, 12);
   const round = highestEpoch(rests.map((rest) => rest.round));
   const [rest] = rests.filter((each) => each.whole === restKey).sort(currentFirst);
 
-  const status: ThingStatus =
+  const status: EntityStatus =
     holds.length > 0 ? { type: "held" } : rest ? { type: "resting", rest } : { type: "loose" };
-  const load = { kind: whole.bulk, holds, lastPose: rest?.to ?? lastPoseOf(whole, parts) };
+  const load = { kind: compound.shape, holds, lastPose: rest?.to ?? lastPoseOf(compound, parts) };
   return parts.map(({ member: { offset }, alone }) => ({
     ...alone,
     status,
     holds: holdsOf(alone),
     lastPose: compose(load.lastPose, offset),
-    joint: { whole, offset, load, restKey, round },
+    joint: { compound, offset, load, restKey, round },
   }));
 }
 
-/** Where the latest record that knew of the whole put any of its parts. */
-function lastPoseOf(whole: Whole, parts: Part[]): Pose {
+/** Where the latest record that knew of the compound body put any of its parts. */
+function lastPoseOf(compound: CompoundBody, parts: Part[]): Pose {
   const sightings: { record: WorldRecord; pose: Pose }[] = [];
   for (const { member, alone } of parts) {
     const saw = (record: WorldRecord, pose: Pose) => sightings.push({ record, pose: frameOf(pose, member.offset) });
-    const { takes, releases, rest } = alone.account;
-    if (whole.formedBy.part === member.id) saw(whole.formedBy, whole.formedBy.pose);
-    if (rest && !predatesJoin(rest, whole)) saw(rest, rest.to);
+    const { takes, releases, rest } = alone.records;
+    if (compound.formedBy.part === member.id) saw(compound.formedBy, compound.formedBy.pose);
+    if (rest && !predatesJoin(rest, compound)) saw(rest, rest.to);
     for (const [grip, take] of takes.entries()) {
-      if (!take || predatesJoin(take, whole)) continue;
+      if (!take || predatesJoin(take, compound)) continue;
       const latest = releases[grip] ?? take;
       saw(latest, latest.pose);
     }

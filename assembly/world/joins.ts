@@ -1,27 +1,27 @@
 import { digestOf } from "../../peer/digest.ts";
 import { compareText } from "../../peer/log/record.ts";
 import { compose, IDENTITY, length, ORIGIN, type Pose, relativeTo, toWorld, type Vec3 } from "../../peer/math.ts";
-import type { Bulk, Kind } from "../scene/kind.ts";
+import type { Kind, PartShape } from "../scene/kind.ts";
 import { isHeavy } from "../scene/kind.ts";
 import type { Join } from "./records.ts";
 
 export interface Member {
   id: string;
   kind: Kind;
-  /** In the frame of the whole, which is that of its first member. */
+  /** In the frame of the compound body, which is that of its first member. */
   offset: Pose;
-  /** Where its own grips begin among those of the whole. */
+  /** Where its own grips begin among those of the compound body. */
   firstGrip: number;
 }
 
 /** Parts that are joined to each other and to nothing fixed, and so move as one. */
-export interface Whole {
+export interface CompoundBody {
   /** Changes with the joins that bear. */
   id: string;
   /** In order of id. */
   members: [Member, ...Member[]];
   massKg: number;
-  bulk: Bulk;
+  shape: PartShape;
   /** The newest join that bears, and when the newest of any was made. */
   formedBy: Join;
   lastJoinAt: number;
@@ -29,7 +29,7 @@ export interface Whole {
 
 /** What free building has made. */
 export interface FreeStructure {
-  wholes: Whole[];
+  compounds: CompoundBody[];
   /** Where each part is that is joined to something fixed. */
   anchored: Map<string, Pose>;
   /** The joins that constrain. They form a forest. */
@@ -54,16 +54,16 @@ export function weighJoins(
   const anchored = spread(new Map(fixed), links, bearing);
   const placed = new Set(anchored.keys());
   for (const id of fixed.keys()) anchored.delete(id);
-  const wholes: Whole[] = [];
+  const compounds: CompoundBody[] = [];
   for (const id of [...links.keys()].sort(compareText)) {
     if (placed.has(id)) continue;
     const offsets = spread(new Map([[id, IDENTITY]]), links, bearing);
     for (const member of offsets.keys()) placed.add(member);
     const own = joins.filter(({ part }) => offsets.has(part));
-    const whole = wholeOf(membersOf(offsets, kindOf), own, bearing);
-    if (whole) wholes.push(whole);
+    const compound = compoundOf(membersOf(offsets, kindOf), own, bearing);
+    if (compound) compounds.push(compound);
   }
-  return { wholes, anchored, bearing };
+  return { compounds, anchored, bearing };
 }
 
 function forestOf(joins: Join[], fixed: string[]): Set<Join> {
@@ -114,7 +114,7 @@ function endsOf({ size }: Kind): Vec3[] {
   return [-1, 1].map((side) => ORIGIN.with(size.indexOf(longest), (side * longest) / 2) as Vec3);
 }
 
-function wholeOf(members: Member[], joins: Join[], bearing: Set<Join>): Whole | undefined {
+function compoundOf(members: Member[], joins: Join[], bearing: Set<Join>): CompoundBody | undefined {
   const borne = joins.filter((join) => bearing.has(join));
   const [[first, ...others], formedBy] = [members, borne.at(-1)];
   if (!first || !formedBy) return undefined;
@@ -122,13 +122,13 @@ function wholeOf(members: Member[], joins: Join[], bearing: Set<Join>): Whole | 
   const across = Math.max(...members.map(({ kind, offset }) => 2 * length(offset.position) + length(kind.size)));
   const each = (pointsOf: (kind: Kind) => Vec3[]): Vec3[] =>
     members.flatMap(({ kind, offset }) => pointsOf(kind).map((point) => toWorld(offset, point)));
-  const bulk: Bulk = {
+  const shape: PartShape = {
     size: [across, across, across],
-    // No hand takes the ends. They are what trails when the whole is dragged.
+    // No hand takes the ends. They are what trails when the compound body is dragged.
     grips: [...each(({ grips }) => grips), ...each(endsOf)],
     heavy: isHeavy(massKg),
     boxes: members.map(({ kind, offset }) => ({ pose: offset, size: kind.size })),
   };
   const id = digestOf(borne.map((join) => join.id).join());
-  return { id, members: [first, ...others], massKg, bulk, formedBy, lastJoinAt: (joins.at(-1) ?? formedBy).at };
+  return { id, members: [first, ...others], massKg, shape, formedBy, lastJoinAt: (joins.at(-1) ?? formedBy).at };
 }

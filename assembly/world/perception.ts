@@ -1,6 +1,6 @@
 import { distance, type Pose, type Vec3 } from "../../peer/math.ts";
 
-/** Within about this of someone's head, a thing is wholly in their time. */
+/** Within about this of someone's head, an entity is wholly in their time. */
 const ARMS_LENGTH = 0.7;
 
 export interface Viewpoint {
@@ -20,12 +20,12 @@ function delayAt(position: Vec3, viewpoints: Viewpoint[]): number {
 }
 
 /**
- * A local perception filter: a thing is shown in the present near this participant, and as late as another is heard near
- * them. So what they do to it is known by the time that it shows, and needs no correction.
+ * A local perception filter: an entity is shown in the present near this participant, and as late as another is heard
+ * near them. So what they do to it is known by the time that it shows, and needs no correction.
  */
 export function perceived(poseAgo: (ms: number) => Pose, viewpoints: Viewpoint[]): Pose {
   let pose = poseAgo(0);
-  // The delay depends on where the thing is shown, which depends on the delay.
+  // The delay depends on where the entity is shown, which depends on the delay.
   for (let round = 0; round < 2 && viewpoints.length > 1; round++) pose = poseAgo(delayAt(pose.position, viewpoints));
   return pose;
 }

@@ -3,7 +3,7 @@ import { better, byAuthor } from "../../peer/log/record.ts";
 import { type RecordOf, type Release, type Rest, type Take, type WorldRecord, winnerFirst } from "./records.ts";
 
 /** The records about one entity that no other has superseded. */
-export interface Account {
+export interface EntityRecords {
   /** The winning take of each grip, released or not. */
   takes: (Take | undefined)[];
   /** What ended the take of the same index. */
@@ -13,35 +13,35 @@ export interface Account {
   attach?: RecordOf<"attach">;
 }
 
-const BLANK: Account = { takes: [], releases: [] };
+const BLANK: EntityRecords = { takes: [], releases: [] };
 
 /** A holder's own word beats a lapse, so that the holder never takes back what it meant to drop. */
 const finalFirst = (a: Release, b: Release): number => Number(a.lapse) - Number(b.lapse) || byAuthor(a, b);
 export const currentFirst = (a: Rest, b: Rest): number => compareEpochs(b.round, a.round) || byAuthor(a, b);
 
-export const takeIds = (account: Account): string[] => account.takes.flatMap((take) => (take ? [take.id] : []));
+export const takeIds = (records: EntityRecords): string[] => records.takes.flatMap((take) => (take ? [take.id] : []));
 
 /**
- * Keeps the enacted records that can still affect the world. Once superseded, a record is superseded whatever
- * comes later, so forgetting it here and trimming it from a log change nothing (W2, W6).
+ * Keeps the applied records that can still affect the world. Once superseded, a record is superseded whatever
+ * comes later, so forgetting it here and compacting it out of a log change nothing (W2, W6).
  */
-export class Ledger {
+export class RecordIndex {
   readonly parts = new Map<string, RecordOf<"make">>();
   readonly holes = new Map<string, RecordOf<"hole">>();
   readonly insertions = new Map<string, RecordOf<"insert">>();
   readonly fastenings = new Map<string, RecordOf<"fasten">>();
   readonly joins = new Map<string, RecordOf<"join">>();
-  /** Goes up with each record that is not about one entity's account. */
+  /** Goes up with each record that is not about one entity alone. */
   structure = 0;
   /** When the first part was made, on the room clock. */
   beganAt = Number.POSITIVE_INFINITY;
   state: RecordOf<"state"> | undefined;
   /** Only the scene can say which of these counts. */
   readonly endings = new Map<string, RecordOf<"ending">>();
-  private readonly accounts = new Map<string, Account>();
+  private readonly byEntity = new Map<string, EntityRecords>();
 
-  account(entity: string): Account {
-    return this.accounts.get(entity) ?? BLANK;
+  recordsOf(entity: string): EntityRecords {
+    return this.byEntity.get(entity) ?? BLANK;
   }
 
   /** A batch may be in any order, but holds or follows all that its records depend on. */
@@ -57,7 +57,7 @@ export class Ledger {
     if (record.type === "join") return this.joins.has(record.id);
     if (record.type === "state") return this.state?.id === record.id;
     if (!("entity" in record)) return true;
-    const { takes, releases, rest, seat, attach } = this.account(record.entity);
+    const { takes, releases, rest, seat, attach } = this.recordsOf(record.entity);
     return [...takes, ...releases, rest, seat, attach].some((kept) => kept?.id === record.id);
   }
 
@@ -77,32 +77,32 @@ export class Ledger {
         this.fastenings.delete(id);
         this.joins.delete(id);
       }
-    } else this.accounts.set(record.entity, withRecord(this.account(record.entity), record));
+    } else this.byEntity.set(record.entity, withRecord(this.recordsOf(record.entity), record));
   }
 }
 
-function withRecord(account: Account, record: Extract<WorldRecord, { entity: string }>): Account {
+function withRecord(records: EntityRecords, record: Extract<WorldRecord, { entity: string }>): EntityRecords {
   switch (record.type) {
     case "take": {
-      if (better(account.takes[record.grip], record, winnerFirst) !== record) return account;
-      const takes = withItem(account.takes, record.grip, record);
-      return { ...account, takes, releases: withItem(account.releases, record.grip, undefined), rest: undefined };
+      if (better(records.takes[record.grip], record, winnerFirst) !== record) return records;
+      const takes = withItem(records.takes, record.grip, record);
+      return { ...records, takes, releases: withItem(records.releases, record.grip, undefined), rest: undefined };
     }
     case "release": {
-      const grip = account.takes.findIndex((take) => take?.id === record.take);
-      if (grip < 0) return account;
+      const grip = records.takes.findIndex((take) => take?.id === record.take);
+      if (grip < 0) return records;
       return {
-        ...account,
-        releases: withItem(account.releases, grip, better(account.releases[grip], record, finalFirst)),
+        ...records,
+        releases: withItem(records.releases, grip, better(records.releases[grip], record, finalFirst)),
       };
     }
     case "rest":
-      if (record.ends.join() !== takeIds(account).join()) return account;
-      return { ...account, rest: better(account.rest, record, currentFirst) };
+      if (record.ends.join() !== takeIds(records).join()) return records;
+      return { ...records, rest: better(records.rest, record, currentFirst) };
     case "seat":
-      return { ...account, seat: better(account.seat, record, winnerFirst) };
+      return { ...records, seat: better(records.seat, record, winnerFirst) };
     case "attach":
-      return { ...account, attach: better(account.attach, record, winnerFirst) };
+      return { ...records, attach: better(records.attach, record, winnerFirst) };
   }
 }
 

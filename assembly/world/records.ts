@@ -13,10 +13,10 @@ import {
 } from "../../peer/log/record.ts";
 import { winnerFirstBy } from "../../peer/ownership/arbitration.ts";
 
-/** The physics runs no fall for longer. One that claims more would be played with the thing hanging in the air. */
+/** The physics runs no fall for longer. One that claims more would be played with the entity hanging in the air. */
 const LONGEST_FALL_MS = 5_000;
 
-/** Of a joined part: when the newest join that the author knew of in its whole was made. */
+/** Of a joined part: when the newest join that the author knew of in its compound body was made. */
 const afterJoin = v.optional(integer);
 /** Away from the plan. */
 const isFree = v.optional(v.boolean());
@@ -56,7 +56,7 @@ const factSchema = v.variant("type", [
       v.maxValue(60_000),
       v.transform((ms) => Math.min(ms, LONGEST_FALL_MS)),
     ),
-    /** Of a joined part: a digest of the joins and takes of its whole, all of which rests with it. */
+    /** Of a joined part: a digest of the joins and takes of its compound body, all of which rests with it. */
     whole: v.optional(name),
     afterJoin,
   }),

@@ -1,14 +1,14 @@
 import { compose, type Pose } from "../../peer/math.ts";
 import { frozenCopy } from "../../peer/read-only.ts";
 import type { EntityView, HoleView, View } from "../api.ts";
-import type { Thing } from "./entity.ts";
+import type { WorldEntity } from "./entity.ts";
 import { fastenerView, gripsAt, stackView, viewOf } from "./entity-views.ts";
 import type { World } from "./world.ts";
 
-export type ThingViews = Pick<View, "entities" | "holes" | "fasteners">;
+export type EntityViews = Pick<View, "entities" | "holes" | "fasteners">;
 
 interface Entry {
-  thing: Thing;
+  entity: WorldEntity;
   pose: Pose;
   view: EntityView;
   index: number;
@@ -31,10 +31,10 @@ export class ViewCache {
   private readonly entries = new Map<string, Entry>();
   private stacks: EntityView[] = [];
   private entities: EntityView[] = [];
-  private readonly views: Partial<ThingViews> = {};
+  private readonly views: Partial<EntityViews> = {};
 
   /** `moved` has the id of everything whose pose may have changed since the last call. */
-  viewsOf(world: World, moved: Iterable<string>, poseOf: (id: string) => Pose): ThingViews {
+  viewsOf(world: World, moved: Iterable<string>, poseOf: (id: string) => Pose): EntityViews {
     const { views } = this;
     if (world !== this.world) this.follow(world, poseOf);
     for (const id of moved) this.move(world, id, poseOf(id));
@@ -58,13 +58,13 @@ export class ViewCache {
     this.world = world;
     this.entities = [...this.stacks];
     views.entities = undefined;
-    for (const thing of world.things.values()) {
-      let entry = entries.get(thing.id);
-      if (entry?.thing !== thing) {
-        const pose = poseOf(thing.id);
-        entry = { thing, pose, view: frozenCopy(viewOf(thing, pose, gripsAt(thing, pose, world.scene))), index: 0 };
-        entries.set(thing.id, entry);
-        if (world.assembly.holesIn.has(thing.id)) views.holes = undefined;
+    for (const entity of world.entities.values()) {
+      let entry = entries.get(entity.id);
+      if (entry?.entity !== entity) {
+        const pose = poseOf(entity.id);
+        entry = { entity, pose, view: frozenCopy(viewOf(entity, pose, gripsAt(entity, pose, world.scene))), index: 0 };
+        entries.set(entity.id, entry);
+        if (world.assembly.holesIn.has(entity.id)) views.holes = undefined;
       }
       entry.index = this.entities.push(entry.view) - 1;
     }
@@ -73,7 +73,7 @@ export class ViewCache {
   private move({ scene }: World, id: string, pose: Pose): void {
     const entry = this.entries.get(id);
     if (!entry || isSamePose(entry.pose, pose)) return;
-    const grips = frozenCopy(gripsAt(entry.thing, pose, scene));
+    const grips = frozenCopy(gripsAt(entry.entity, pose, scene));
     entry.pose = pose;
     entry.view = Object.freeze({ ...entry.view, pose: frozenCopy(pose), grips });
     this.entities[entry.index] = entry.view;

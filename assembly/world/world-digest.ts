@@ -1,10 +1,10 @@
 import { digestOf } from "../../peer/digest.ts";
 import { packPose } from "../../peer/log/record.ts";
-import type { Thing } from "./entity.ts";
-import type { Ledger } from "./record-index.ts";
+import type { WorldEntity } from "./entity.ts";
+import type { RecordIndex } from "./record-index.ts";
 import type { World } from "./world.ts";
 
-function whereabouts({ status, lastPose }: Thing): unknown {
+function whereabouts({ status, lastPose }: WorldEntity): unknown {
   if ("seating" in status) return [status.seating.place.id, status.seating.flipped];
   if (status.type === "lodged") {
     const { part, pose, driven, join } = status.lodging;
@@ -14,15 +14,15 @@ function whereabouts({ status, lastPose }: Thing): unknown {
 }
 
 /** Covers the shared state and not its history, nor anything that depends on when it is looked at. */
-export function worldDigest(world: World | undefined, { state }: Ledger): string {
-  const things = [...(world?.things.values() ?? [])].map((thing) => [
-    thing.id,
-    thing.kind.name,
-    thing.status.type,
-    whereabouts(thing),
-    thing.holds.map(({ author, hand, grip }) => [grip, author, hand]).sort(),
-    thing.attachment,
-    world?.assembly.holesIn.get(thing.id)?.map(packPose).sort(),
+export function worldDigest(world: World | undefined, { state }: RecordIndex): string {
+  const entities = [...(world?.entities.values() ?? [])].map((entity) => [
+    entity.id,
+    entity.kind.name,
+    entity.status.type,
+    whereabouts(entity),
+    entity.holds.map(({ author, hand, grip }) => [grip, author, hand]).sort(),
+    entity.attachment,
+    world?.assembly.holesIn.get(entity.id)?.map(packPose).sort(),
   ]);
-  return digestOf(JSON.stringify([world?.scene.hash, things, ...(state ? [state.numbers, world?.ending?.id] : [])]));
+  return digestOf(JSON.stringify([world?.scene.hash, entities, ...(state ? [state.numbers, world?.ending?.id] : [])]));
 }

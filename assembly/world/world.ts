@@ -7,15 +7,15 @@ import type { Kind } from "../scene/kind.ts";
 import type { Scene } from "../scene/scene.ts";
 import { type Assembly, assemble, partKind, type Seating } from "./assembly.ts";
 import type { Load } from "./carry.ts";
-import type { Thing, ThingStatus } from "./entity.ts";
-import { joinThings } from "./joined-entities.ts";
-import type { Account, Ledger } from "./record-index.ts";
+import type { EntityStatus, WorldEntity } from "./entity.ts";
+import { joinEntities } from "./joined-entities.ts";
+import type { EntityRecords, RecordIndex } from "./record-index.ts";
 import { type RecordOf, stalestFirst, type Take } from "./records.ts";
 
 export interface World {
   scene: Scene;
   /** In order of id. */
-  things: ReadonlyMap<string, Thing>;
+  entities: ReadonlyMap<string, WorldEntity>;
   assembly: Assembly;
   /** Parts held in a place and not yet fastened, by place. */
   seated: ReadonlyMap<string, Seating>;
@@ -24,9 +24,9 @@ export interface World {
 }
 
 /** What a derivation keeps, so that the next repeats none of it that still holds. */
-interface Workings {
+interface DerivationCache {
   structure: number;
-  /** Each thing as its own records leave it, before supports and seats are weighed. */
+  /** Each entity as its own records leave it, before supports and seats are weighed. */
   drafts: Draft[];
   parts: number;
 }
@@ -36,39 +36,39 @@ interface Draft {
   kind: Kind;
   made: Pose;
   isSimulated?: boolean;
-  built?: ThingStatus;
-  thing?: Thing;
+  built?: EntityStatus;
+  entity?: WorldEntity;
 }
 
-const workings = new WeakMap<World, Workings>();
+const derivationCaches = new WeakMap<World, DerivationCache>();
 
 /**
- * W2: the world as a pure function of the enacted records. Records that the scene cannot explain are passed over.
- * `previous`, the last world of this ledger, changes nothing but the cost: a thing that is as it was is reused.
+ * W2: the world as a pure function of the applied records. Records that the scene cannot explain are passed over.
+ * `previous`, the last world of this index, changes nothing but the cost: an entity that is as it was is reused.
  */
-export function deriveWorld(scene: Scene, ledger: Ledger, previous?: World): World {
-  const before = previous && workings.get(previous);
-  const isSameStructure = previous && before?.structure === ledger.structure;
-  const assembly = isSameStructure ? previous.assembly : assemble(scene, ledger);
+export function deriveWorld(scene: Scene, recordIndex: RecordIndex, previous?: World): World {
+  const before = previous && derivationCaches.get(previous);
+  const isSameStructure = previous && before?.structure === recordIndex.structure;
+  const assembly = isSameStructure ? previous.assembly : assemble(scene, recordIndex);
   const drafts = before?.drafts ?? firstDrafts(scene);
   if (!isSameStructure) {
-    addNewParts(drafts, scene, [...ledger.parts.values()].slice(before?.parts ?? 0));
+    addNewParts(drafts, scene, [...recordIndex.parts.values()].slice(before?.parts ?? 0));
     markBuilt(drafts, assembly);
   }
 
-  const things = new Map<string, Thing>();
+  const entities = new Map<string, WorldEntity>();
   for (const draft of drafts) {
-    const account = ledger.account(draft.id);
-    if (draft.thing?.account !== account) draft.thing = thingOf(draft, account);
-    things.set(draft.id, draft.thing);
+    const records = recordIndex.recordsOf(draft.id);
+    if (draft.entity?.records !== records) draft.entity = deriveEntity(draft, records);
+    entities.set(draft.id, draft.entity);
   }
-  joinThings(things, assembly);
-  voidUnsupportedRests(things);
-  const [ending] = [...ledger.endings.values()]
+  joinEntities(entities, assembly);
+  voidUnsupportedRests(entities);
+  const [ending] = [...recordIndex.endings.values()]
     .filter((each) => isPossibleEnding(scene.challenge, each))
     .sort(earliestFirst);
-  const world = { scene, things, assembly, seated: seatHeldParts(scene, things, assembly), ending };
-  workings.set(world, { structure: ledger.structure, drafts, parts: ledger.parts.size });
+  const world = { scene, entities, assembly, seated: seatHeldParts(scene, entities, assembly), ending };
+  derivationCaches.set(world, { structure: recordIndex.structure, drafts, parts: recordIndex.parts.size });
   return world;
 }
 
@@ -89,46 +89,46 @@ function markBuilt(drafts: Draft[], { fixed, lodged }: Assembly): void {
   const fixedParts = new Map([...fixed.values()].map((seating) => [seating.part, seating]));
   for (const draft of drafts) {
     const [seating, lodging] = [fixedParts.get(draft.id), lodged.get(draft.id)];
-    if (seating || lodging || draft.built) draft.thing = undefined;
+    if (seating || lodging || draft.built) draft.entity = undefined;
     draft.built = seating ? { type: "fixed", seating } : lodging && { type: "lodged", lodging };
   }
 }
 
-function thingOf({ id, kind, made, isSimulated, built }: Draft, account: Account): Thing {
-  const holds = built ? [] : takesInForce(account, kind);
-  const isResting = (account.rest && !account.rest.whole) || (kind.tool && account.takes.length === 0);
-  const free: ThingStatus = isResting ? { type: "resting", rest: account.rest } : { type: "loose" };
-  const status: ThingStatus = isSimulated
+function deriveEntity({ id, kind, made, isSimulated, built }: Draft, records: EntityRecords): WorldEntity {
+  const holds = built ? [] : takesInForce(records, kind);
+  const isResting = (records.rest && !records.rest.whole) || (kind.tool && records.takes.length === 0);
+  const free: EntityStatus = isResting ? { type: "resting", rest: records.rest } : { type: "loose" };
+  const status: EntityStatus = isSimulated
     ? { type: "simulated" }
     : (built ?? (holds.length > 0 ? { type: "held" } : free));
   const attachments = kind.tool?.attachments;
-  const attachment = attachments?.find((each) => each === account.attach?.attachment) ?? attachments?.[0];
-  return { id, kind, account, status, holds, lastPose: lastPoseOf(account) ?? made, attachment };
+  const attachment = attachments?.find((each) => each === records.attach?.attachment) ?? attachments?.[0];
+  return { id, kind, records, status, holds, lastPose: lastPoseOf(records) ?? made, attachment };
 }
 
-/** What a rest names of a thing that it lies on. Undefined if nothing can lie on the thing. */
-export function footingOf({ status }: Thing): string | undefined {
+/** What a rest names of an entity that it lies on. Undefined if nothing can lie on the entity. */
+export function footingOf({ status }: WorldEntity): string | undefined {
   if (status.type === "fixed") return status.seating.place.id;
   if (status.type === "anchored") return status.footing;
   return status.type === "resting" ? (status.rest?.id ?? "start") : undefined;
 }
 
-export const isFixed = ({ status }: Thing): boolean => status.type === "fixed" || status.type === "anchored";
+export const isFixed = ({ status }: WorldEntity): boolean => status.type === "fixed" || status.type === "anchored";
 
-/** What a hand on the thing has to carry: the thing, or the whole that it is part of. */
-export const loadOf = (thing: Thing): Load => thing.joint?.load ?? thing;
+/** What a hand on the entity has to carry: the entity, or the compound body that it is part of. */
+export const loadOf = (entity: WorldEntity): Load => entity.joint?.load ?? entity;
 
-export const isHeldBy = (thing: Thing, peer: string): boolean =>
-  loadOf(thing).holds.some((take) => take.author === peer);
+export const isHeldBy = (entity: WorldEntity, peer: string): boolean =>
+  loadOf(entity).holds.some((take) => take.author === peer);
 
-function takesInForce({ takes, releases }: Account, kind: Kind): Take[] {
+function takesInForce({ takes, releases }: EntityRecords, kind: Kind): Take[] {
   if (takes.length === 0) return [];
   return takes
     .filter((take, grip): take is Take => take !== undefined && !releases[grip] && grip < kind.grips.length)
     .sort(earliestFirst);
 }
 
-function lastPoseOf({ takes, releases, rest }: Account): Pose | undefined {
+function lastPoseOf({ takes, releases, rest }: EntityRecords): Pose | undefined {
   if (rest) return rest.to;
   return [...takes, ...releases]
     .filter((record) => record !== undefined)
@@ -136,38 +136,38 @@ function lastPoseOf({ takes, releases, rest }: Account): Pose | undefined {
     .at(-1)?.pose;
 }
 
-function voidUnsupportedRests(things: Map<string, Thing>): void {
+function voidUnsupportedRests(entities: Map<string, WorldEntity>): void {
   const holdsUp = ([id, footing]: [string, string]): boolean => {
-    const support = things.get(id);
+    const support = entities.get(id);
     return support !== undefined && footingOf(support) === footing;
   };
   for (let changed = true; changed; ) {
     changed = false;
-    for (const thing of things.values()) {
-      if (thing.status.type !== "resting" || (thing.status.rest?.on.every(holdsUp) ?? true)) continue;
-      things.set(thing.id, { ...thing, status: { type: "loose" } });
+    for (const entity of entities.values()) {
+      if (entity.status.type !== "resting" || (entity.status.rest?.on.every(holdsUp) ?? true)) continue;
+      entities.set(entity.id, { ...entity, status: { type: "loose" } });
       changed = true;
     }
   }
 }
 
 /** The seating that a held part's records claim, whether or not it wins the place. */
-export function claimedSeat({ account: { seat, takes }, status, joint }: Thing): Account["seat"] {
+export function claimedSeat({ records: { seat, takes }, status, joint }: WorldEntity): EntityRecords["seat"] {
   if (!seat?.place || joint || (status.type !== "held" && status.type !== "seated")) return undefined;
   return takes.every((take) => !take || compareEpochs(take.endsSeating, seat.turn) < 0) ? seat : undefined;
 }
 
-function seatHeldParts(scene: Scene, things: Map<string, Thing>, { fixed }: Assembly): Map<string, Seating> {
+function seatHeldParts(scene: Scene, entities: Map<string, WorldEntity>, { fixed }: Assembly): Map<string, Seating> {
   const seated = new Map<string, Seating>();
-  const seats = [...things.values()].map(claimedSeat).filter((seat) => seat !== undefined);
+  const seats = [...entities.values()].map(claimedSeat).filter((seat) => seat !== undefined);
   for (const seat of seats.sort(earliestFirst)) {
-    const thing = things.get(seat.entity);
+    const entity = entities.get(seat.entity);
     const place = scene.places.get(seat.place ?? "");
-    if (!thing || place?.kind !== thing.kind || fixed.has(place.id) || seated.has(place.id)) continue;
+    if (!entity || place?.kind !== entity.kind || fixed.has(place.id) || seated.has(place.id)) continue;
     if (!place.needs.every((need) => fixed.has(need))) continue;
-    const seating = { part: thing.id, place, flipped: seat.flipped };
+    const seating = { part: entity.id, place, flipped: seat.flipped };
     seated.set(place.id, seating);
-    things.set(thing.id, { ...thing, status: { type: "seated", seating } });
+    entities.set(entity.id, { ...entity, status: { type: "seated", seating } });
   }
   return seated;
 }

@@ -4,7 +4,7 @@ import { nextStep } from "../../app/guide/next-step.ts";
 import type { Situation } from "../../app/guide/situation.ts";
 import { statusOf } from "../../app/guide/status.ts";
 import type {} from "../../app/handle.ts";
-import type { Moment } from "../../app/session-events.ts";
+import type { FrameState } from "../../app/session-events.ts";
 import { startServer } from "../../cli/server.ts";
 import { aboutAxis, flat, length, multiply, type Pose, subtract, type Vec3, yaw } from "../../peer/math.ts";
 import { findChromium } from "../../scripts/chromium.js";
@@ -71,7 +71,7 @@ export class Studio {
       (given) => {
         if (!window.joinery?.peer.scene) throw new Error("the page has left its room");
         const { stage, picture, peer } = window.joinery;
-        const drawn: Moment = JSON.parse(given.moment);
+        const drawn: FrameState = JSON.parse(given.moment);
         drawn.situation.scene = peer.scene ?? drawn.situation.scene;
         picture.draw(drawn, {
           lift: 0,

@@ -2,7 +2,7 @@ import * as Y from "yjs";
 import { cubeDynamics } from "../../assembly/challenges/cube.ts";
 import { stretcherDynamics } from "../../assembly/challenges/stretcher.ts";
 import type { Scene } from "../../assembly/scene/scene.ts";
-import { type Room, readOnlyRoom } from "../../assembly/world/assembly-state.ts";
+import { type AssemblyState, readOnlyRoom } from "../../assembly/world/assembly-state.ts";
 import { takeIds } from "../../assembly/world/record-index.ts";
 import type { Fact } from "../../assembly/world/records.ts";
 import type { World } from "../../assembly/world/world.ts";
@@ -35,7 +35,7 @@ export function withNonsense(saved: Uint8Array, chance: Chance, { count = 40, la
   read();
   if (!room.world) throw new RangeError("nonsense needs a saved room that has a scene");
   const authors = [...doc.store.clients.keys()].map(peerIdOf).filter((author) => PEER_ID.test(author));
-  // Truthful, so that all peers enact it after the records that it names, and can be expected to agree.
+  // Truthful, so that all peers apply it after the records that it names, and can be expected to agree.
   const saw = Object.fromEntries(authors.map((author) => [author, records.appliedOf(author)]));
 
   const stranger = new Y.Doc();
@@ -50,7 +50,7 @@ export function withNonsense(saved: Uint8Array, chance: Chance, { count = 40, la
   const entries: object[] = [];
   for (let seq = 1; seq <= count; seq++) {
     const fact = makers[(seq - 1) % makers.length]?.();
-    const at = draw.whole(Math.min(clock.now(), limits.roomMs), times);
+    const at = draw.integer(Math.min(clock.now(), limits.roomMs), times);
     entries.push({ ...stamps, ...fact, seq, at });
     // The room takes each in, so that the next can be about what it has done.
     log.push(entries.slice(-1));
@@ -90,13 +90,13 @@ class Draw {
     return Math.floor(this.chance.between(0, most + 1));
   }
 
-  whole(ordinary: number, extremes: number[] = HUGE): number {
+  integer(ordinary: number, extremes: number[] = HUGE): number {
     if (this.chance.of(0.03)) return this.oneOf(MALFORMED);
     return this.flag() ? this.upTo(Math.floor(ordinary)) : this.oneOf(extremes);
   }
 
   turn(): Epoch {
-    return this.flag() ? this.whole(9, [2 ** 32]) : this.oneOf(TURNS);
+    return this.flag() ? this.integer(9, [2 ** 32]) : this.oneOf(TURNS);
   }
 
   real(ordinary: number, oddsOfExtreme = 0.5): number {
@@ -118,25 +118,25 @@ class Draw {
 }
 
 /** A type of record that is left out here is a type error. */
-function factMakers(draw: Draw, room: Room): { [Type in Fact["type"]]: () => Extract<Fact, { type: Type }> } {
+function factMakers(draw: Draw, room: AssemblyState): { [Type in Fact["type"]]: () => Extract<Fact, { type: Type }> } {
   const world = (): World => {
     if (!room.world) throw new Error("the room has lost its scene");
     return room.world;
   };
   const { scene } = world();
-  const things = () => [...world().things.values()];
-  const thing = () => draw.name(world().things.keys());
+  const things = () => [...world().entities.values()];
+  const thing = () => draw.name(world().entities.keys());
   const part = () => draw.name(things().flatMap(({ id, kind }) => (kind.tool || kind.fastener ? [] : id)));
   const fastener = () => draw.name(things().flatMap(({ id, kind }) => (kind.fastener ? id : [])));
-  const takesOf = (entity: string) => takeIds(room.ledger.account(entity));
+  const takesOf = (entity: string) => takeIds(room.recordIndex.recordsOf(entity));
   const place = () => draw.name(scene.places.keys());
-  const afterJoin = () => (draw.flag() ? { afterJoin: draw.whole(60_000) } : {});
+  const afterJoin = () => (draw.flag() ? { afterJoin: draw.integer(60_000) } : {});
   return {
     make: () => ({ type: "make", kind: draw.name(scene.kinds.keys()), pose: draw.pose(5) }),
     take: () => ({
       type: "take",
       entity: thing(),
-      grip: draw.whole(1, [0, 0, limits.grips - 1]),
+      grip: draw.integer(1, [0, 0, limits.grips - 1]),
       turn: draw.turn(),
       hand: draw.oneOf(["left", "right"] as const),
       offset: draw.pose(1),
@@ -151,7 +151,7 @@ function factMakers(draw: Draw, room: Room): { [Type in Fact["type"]]: () => Ext
       lapse: draw.flag(),
       pose: draw.pose(5),
     }),
-    rest: (entity = thing(), joint = world().things.get(entity)?.joint) => ({
+    rest: (entity = thing(), joint = world().entities.get(entity)?.joint) => ({
       type: "rest",
       entity,
       ends: takesOf(entity),
@@ -160,7 +160,7 @@ function factMakers(draw: Draw, room: Room): { [Type in Fact["type"]]: () => Ext
       from: draw.pose(5),
       velocity: draw.vector(5),
       to: draw.pose(5),
-      durationMs: draw.whole(2_000, [0, 60_000, 60_000, 2 ** 48]),
+      durationMs: draw.integer(2_000, [0, 60_000, 60_000, 2 ** 48]),
       ...(joint && { whole: joint.restKey }),
       ...afterJoin(),
     }),
@@ -193,9 +193,12 @@ function factMakers(draw: Draw, room: Room): { [Type in Fact["type"]]: () => Ext
       part: part(),
       place: place(),
       flipped: draw.flag(),
-      by: draw.flag() ? { fastener: fastener(), point: draw.whole(1) } : null,
+      by: draw.flag() ? { fastener: fastener(), point: draw.integer(1) } : null,
     }),
-    undo: () => ({ type: "undo", of: [draw.name([...room.ledger.insertions.keys(), ...room.ledger.joins.keys()])] }),
+    undo: () => ({
+      type: "undo",
+      of: [draw.name([...room.recordIndex.insertions.keys(), ...room.recordIndex.joins.keys()])],
+    }),
     state: (numbers = workedState(scene)) => ({
       type: "state",
       turn: draw.turn(),
@@ -205,8 +208,8 @@ function factMakers(draw: Draw, room: Room): { [Type in Fact["type"]]: () => Ext
     ending: () => ({
       type: "ending",
       succeeded: draw.flag(),
-      durationMs: draw.whole(60_000),
-      aloftMs: draw.whole(1_000),
+      durationMs: draw.integer(60_000),
+      aloftMs: draw.integer(1_000),
       offPathMetres: draw.real(0.2),
       dropped: draw.flag() ? [thing()] : [],
     }),

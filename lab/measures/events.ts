@@ -6,7 +6,7 @@ type Event = Pick<WorldRecord, "id" | "author"> &
   Partial<Pick<Extract<WorldRecord, { type: "take" }>, "entity" | "grip" | "turn">> & { type: string };
 
 interface Witness {
-  /** In the order of enacting. */
+  /** In the order of applying. */
   order: string[];
   has: Set<string>;
   /** For each author: how much of that author's order has been checked against this peer's. */
@@ -17,7 +17,7 @@ interface Witness {
 /** Follows each record from its author to every other peer. It trusts no clock or stamp of theirs. */
 export class EventMeter {
   private readonly witnesses = new Map<string, Witness>();
-  /** `after` is how many records its author had enacted before it. */
+  /** `after` is how many records its author had applied before it. */
   private readonly written = new Map<string, { atMs: number; after: number }>();
   private readonly delaysMs: number[] = [];
   private readonly turns = new Set<string>();
@@ -32,7 +32,7 @@ export class EventMeter {
     return this.delaysMs.length;
   }
 
-  /** A batch is enacted all at once. */
+  /** A batch is applied all at once. */
   applied(peer: string, batch: Event[], nowMs: number): void {
     const witness = this.witnesses.get(peer);
     if (!witness) return;

@@ -10,7 +10,7 @@ import { TIMING_NAMES } from "../../modules/simulation/timing/names.ts";
 import { limits } from "../../peer/limits.ts";
 import { type DeliveryName, deliveries } from "../deliveries.ts";
 
-export function wholeFrom(least: number, most: number) {
+export function integerFrom(least: number, most: number) {
   const message = `give a whole number from ${least} to ${most}`;
   return v.pipe(v.number(message), v.integer(message), v.minValue(least, message), v.maxValue(most, message));
 }
@@ -21,7 +21,7 @@ const above0 = v.pipe(
   v.finite("give a number above 0"),
 );
 const oneOf = <const Name extends string>(names: readonly Name[]) => v.picklist(names, `choose ${names.join(", ")}`);
-const peerNumber = wholeFrom(1, limits.peers);
+const peerNumber = integerFrom(1, limits.peers);
 const network = oneOf(Object.keys(networks) as NetworkName[]);
 const impairments = v.partial(v.object(networkFields)).entries;
 
@@ -33,7 +33,7 @@ export const factors = {
   ...impairments,
   /** Messages a second that each receiver can take in, and the datagrams that may wait for it. */
   budget: v.optional(above0),
-  queue: v.optional(wholeFrom(1, 1_000_000)),
+  queue: v.optional(integerFrom(1, 1_000_000)),
   delivery: v.optional(oneOf(Object.keys(deliveries) as DeliveryName[])),
   timing: v.optional(oneOf(TIMING_NAMES)),
   rates: v.optional(oneOf(["by-region", "uniform"])),
@@ -51,7 +51,7 @@ const linkSchema = v.strictObject({
   ...impairments,
 });
 
-export const seedSchema = wholeFrom(0, 2 ** 32 - 1);
+export const seedSchema = integerFrom(0, 2 ** 32 - 1);
 
 export const conditionsSchema = v.strictObject({
   ...factors,

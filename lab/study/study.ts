@@ -7,7 +7,7 @@ import { builtInScenes } from "../../scenes/index.ts";
 import paper from "../../studies/paper.json" with { type: "json" };
 import regions from "../../studies/regions.json" with { type: "json" };
 import timing from "../../studies/timing.json" with { type: "json" };
-import { type Conditions, conditionsSchema, factors, seedSchema, wholeFrom } from "./conditions.ts";
+import { type Conditions, conditionsSchema, factors, integerFrom, seedSchema } from "./conditions.ts";
 
 export const STUDY_FORMAT = 1;
 
@@ -19,7 +19,7 @@ const headingSchema = v.object({
   notes: v.optional(v.array(v.string("give text"), "give a list of sentences"), []),
   /** The first seed, and how many to run. */
   seed: v.optional(seedSchema, 1),
-  seeds: v.optional(wholeFrom(1, limits.trials), 1),
+  seeds: v.optional(integerFrom(1, limits.trials), 1),
 });
 
 export interface Study {

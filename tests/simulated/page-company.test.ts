@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { type Company, Lookout, labelOf } from "../../app/guide/company.ts";
+import { type Company, ConnectionMonitor, labelOf } from "../../app/guide/company.ts";
 import { adviceOn, adviceOnInvitation } from "../../app/guide/network-advice.ts";
 import { simulate } from "../../lab/simulate.ts";
 import { Candidates, obstacleOf } from "../../peer/transport/obstacles.ts";
@@ -23,13 +23,13 @@ async function threePeople() {
   const room = await simulate({ scene: "archway", network: "lan", seed: 1 });
   const [ada, bo, cy] = [room.join({ name: "Ada" }), room.join({ name: "Bo" }), room.join({ name: "Cy" })];
   room.advance(2_000);
-  const lookout = new Lookout(ada, "Ada");
+  const monitor = new ConnectionMonitor(ada, "Ada");
   const survey = (toBo: LinkState, more: Partial<TransportStatus> = {}) => {
     const links = [
       { peer: bo.id, state: toBo },
       { peer: cy.id, state: "direct" as const },
     ];
-    return lookout.survey({ ...WELL, links, ...more }, 0);
+    return monitor.survey({ ...WELL, links, ...more }, 0);
   };
   return { room, ada, bo, cy, survey };
 }
@@ -57,9 +57,9 @@ test("someone on the server's route is said to have no voice, unless they have o
   const [ada, bo] = [room.join({ name: "Ada" }), room.join({ name: "Bo" })];
   room.setDirect(ada, bo, false);
   room.advance(1_000);
-  const lookout = new Lookout(ada, "Ada");
+  const monitor = new ConnectionMonitor(ada, "Ada");
   const survey = (nowMs, obstacle?) =>
-    lookout.survey({ ...WELL, links: [{ peer: bo.id, state: "forwarded", obstacle }] }, nowMs);
+    monitor.survey({ ...WELL, links: [{ peer: bo.id, state: "forwarded", obstacle }] }, nowMs);
   expect([rowsOf(survey(0)), textOf(survey(3_000))]).toEqual([["Bo: through the server"], ""]);
   expect(textOf(survey(9_000))).toBe("No voice with Bo: you are linked through the server. Building and chat work.");
   expect(textOf(survey(9_000, "turn refused"))).toMatch(/TURN relay refuses its secret. Whoever runs this site/);
@@ -119,16 +119,16 @@ test("a newer peer means updating, whether the transport or the peer notices", a
   expect(textOf(survey("direct", { problem: "newer version" }))).toContain("Reload to update");
   expect(textOf(survey("direct", { hasOlderPeer: true }))).toContain("They should reload");
   const status = () => ({ links: [], recorders: [], dropped: { "newer version": 1 } });
-  const noticing = new Lookout({ id: ada.id, scene: ada.scene, view: () => ada.view(), status }, "Ada");
+  const noticing = new ConnectionMonitor({ id: ada.id, scene: ada.scene, view: () => ada.view(), status }, "Ada");
   expect(textOf(noticing.survey(WELL, 0))).toContain("Reload to update");
 });
 
 test("someone who waits for a room is told why", async () => {
   const { ada } = await threePeople();
   const status = () => ({ links: [], recorders: [], dropped: {} });
-  const lookout = new Lookout({ id: ada.id, scene: undefined, view: () => ada.view(), status }, "Ada");
+  const monitor = new ConnectionMonitor({ id: ada.id, scene: undefined, view: () => ada.view(), status }, "Ada");
   const why = (nowMs: number, network: Partial<TransportStatus> = {}) =>
-    lookout.survey({ ...WELL, ...network }, nowMs).waiting;
+    monitor.survey({ ...WELL, ...network }, nowMs).waiting;
   expect(why(0, { server: "unreachable" })).toContain("The server cannot be reached");
   expect(why(20_000)).toContain("Waiting for someone");
   expect(why(30_000)).toContain("Nobody is here");

@@ -2,9 +2,9 @@ import { Messages } from "../../app/guide/messages.ts";
 import { situationOf } from "../../app/guide/situation.ts";
 import { Boards } from "../../app/headset/boards.ts";
 import { comfortSections } from "../../app/headset/comfort.ts";
+import type { HeadsetInputContext } from "../../app/headset/input/frame.ts";
 import { Headset } from "../../app/headset/input/headset.ts";
 import { readSenses } from "../../app/headset/input/senses.ts";
-import type { Means } from "../../app/headset/input/turn.ts";
 import type { Cues } from "../../app/input/device.ts";
 import { Stance } from "../../app/input/stance.ts";
 import { Menu } from "../../app/menu/menu.ts";
@@ -81,7 +81,7 @@ export class Wearer {
   readonly stance = new Stance();
   readonly messages = new Messages();
   readonly settings = new Settings(() => ({ getItem: () => null, setItem: () => {} }));
-  readonly voices: Means["voices"] = {
+  readonly voices: HeadsetInputContext["voices"] = {
     microphone: "off",
     isPushing: false,
     toggleMicrophone() {

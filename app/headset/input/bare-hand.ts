@@ -15,11 +15,11 @@ import {
 import type { Hand } from "../../../peer/types.ts";
 import { sideOf } from "../../input/stance.ts";
 import { Clicker } from "./clicker.ts";
+import { aimOf, changeAttachment, holdingOf, type InputFrame, mark, pointWith, toolOf, woodAt } from "./frame.ts";
 import type { Grip } from "./grip.ts";
 import { type HandShape, OPEN_HAND, shapeOf } from "./hand-shape.ts";
 import type { SensedHand } from "./senses.ts";
 import { teleportArc } from "./teleport.ts";
-import { aimOf, changeAttachment, holdingOf, mark, pointWith, type Turn, toolOf, woodAt } from "./turn.ts";
 
 /** Fingers are often misread for a frame or two, above all just before they are lost. */
 const DOUBT_SECONDS = 0.1;
@@ -56,7 +56,7 @@ export class BareHand {
   }
 
   /** With `aimsByGaze`, the eyes choose whatever is out of reach, and the hand has no ray. */
-  act(turn: Turn, sensed: SensedHand, aimsByGaze: boolean): void {
+  act(turn: InputFrame, sensed: SensedHand, aimsByGaze: boolean): void {
     const { hand, grip } = this;
     const before = this.#shape;
     const shape = shapeOf(sensed.joints, before);
@@ -86,18 +86,18 @@ export class BareHand {
     this.#point(turn, isPointing);
   }
 
-  #facesEyes({ floor, eyes }: Turn, { palm }: SensedHand): boolean {
+  #facesEyes({ floor, eyes }: InputFrame, { palm }: SensedHand): boolean {
     const { position, orientation } = compose(floor, palm);
     const outward = rotate([-sideOf(this.hand), 0, 0], orientation);
     return dot(outward, normalise(subtract(eyes.position, position))) > FACING;
   }
 
-  #work(turn: Turn): void {
+  #work(turn: InputFrame): void {
     turn.messages.report(turn.peer.use(this.hand));
     turn.asked.hasActed = true;
   }
 
-  #pin(turn: Turn): void {
+  #pin(turn: InputFrame): void {
     const holding = holdingOf(turn, this.hand);
     const spot = holding?.kind.fastener && woodAt(turn, holding, reach.hole);
     const before = this.#pinningSeconds;
@@ -106,7 +106,7 @@ export class BareHand {
     if (before < PINNING_SECONDS && this.#pinningSeconds >= PINNING_SECONDS) this.#work(turn);
   }
 
-  #close(turn: Turn): void {
+  #close(turn: InputFrame): void {
     const tool = toolOf(turn);
     const isAtTool = tool && !holdingOf(turn, this.hand) && turn.peer.withinReach(this.hand)?.entity === tool.entity.id;
     if (isAtTool) changeAttachment(turn);
@@ -114,7 +114,7 @@ export class BareHand {
     turn.asked.hasActed = true;
   }
 
-  #move({ asked, floor, settings, isLaden, seconds }: Turn, { palm, ray }: SensedHand): void {
+  #move({ asked, floor, settings, isLaden, seconds }: InputFrame, { palm, ray }: SensedHand): void {
     const stroke = this.#stroke;
     if (!stroke) return;
     stroke.seconds += seconds;
@@ -132,7 +132,7 @@ export class BareHand {
     }
   }
 
-  #point(turn: Turn, isPointing: boolean): void {
+  #point(turn: InputFrame, isPointing: boolean): void {
     const spot = isPointing ? pointWith(turn, this.hand) : undefined;
     const dwell = this.#dwell;
     if (!spot || !dwell || distance(spot, dwell.spot) > STEADY_AIM_METRES) {

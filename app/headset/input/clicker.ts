@@ -1,6 +1,6 @@
 import { compose, type Pose, toWorld } from "../../../peer/math.ts";
 import type { Cell, Hit } from "../panel.ts";
-import type { Turn } from "./turn.ts";
+import type { InputFrame } from "./frame.ts";
 
 /** One ray that works the menu and the buttons under the caption. */
 export class Clicker {
@@ -12,7 +12,7 @@ export class Clicker {
   }
 
   /** Called in each frame before any `press`. `ray` is in the play area, and undefined while the hand is busy. */
-  aim({ boards, asked, floor }: Turn, ray: Pose | undefined, isDown: boolean): void {
+  aim({ boards, asked, floor }: InputFrame, ray: Pose | undefined, isDown: boolean): void {
     this.#hit = ray && boards.aim(ray);
     if (!isDown) this.#pressed = undefined;
     this.#pressed?.hold?.();
@@ -23,7 +23,7 @@ export class Clicker {
     asked.rays.push({ from: aim.position, to: toWorld(aim, [0, 0, -(hit?.metres ?? 0.4)]) });
   }
 
-  press({ boards }: Turn): void {
+  press({ boards }: InputFrame): void {
     this.#pressed = this.#hit?.cell;
     this.#pressed?.hold?.();
     if (this.#hit) boards.press(this.#hit);

@@ -2,11 +2,11 @@ import { compose, flat, rotate, type Vec3, yaw } from "../../../peer/math.ts";
 import type { Hand } from "../../../peer/types.ts";
 import { headingOf } from "../../input/stance.ts";
 import { Clicker } from "./clicker.ts";
+import { aimOf, changeAttachment, holdingOf, type InputFrame, mark, pointWith, pressMicrophone } from "./frame.ts";
 import type { Grip } from "./grip.ts";
 import { CENTRED, LADEN_HOP, PUSHED } from "./legs.ts";
 import type { Button, SensedController } from "./senses.ts";
 import { shortened, teleportArc } from "./teleport.ts";
-import { aimOf, changeAttachment, holdingOf, mark, pointWith, pressMicrophone, type Turn } from "./turn.ts";
 
 /** One controller, for as long as it is tracked without a break. What is already pressed at the start does nothing. */
 export class Controller {
@@ -25,7 +25,7 @@ export class Controller {
     if (!down.has("grip")) grip.latch();
   }
 
-  act(turn: Turn, sensed: SensedController): void {
+  act(turn: InputFrame, sensed: SensedController): void {
     const { hand, grip } = this;
     const { down, ray, stick } = sensed;
     const pressed = (button: Button): boolean => down.has(button) && !this.#before.has(button);
@@ -54,13 +54,13 @@ export class Controller {
     this.#before = down;
   }
 
-  #pullTrigger(turn: Turn): void {
+  #pullTrigger(turn: InputFrame): void {
     if (this.#clicker.isOnBoard) this.#clicker.press(turn);
     else if (holdingOf(turn, this.hand)) turn.messages.report(turn.peer.use(this.hand));
     else this.#isPointing = true;
   }
 
-  #turnOrTeleport({ asked, floor, eyes, isLaden }: Turn, { stick: { x, y }, ray }: SensedController): void {
+  #turnOrTeleport({ asked, floor, eyes, isLaden }: InputFrame, { stick: { x, y }, ray }: SensedController): void {
     if (Math.hypot(x, y) < CENTRED) {
       asked.landing ??= this.#landing;
       this.#stick = "centred";

@@ -1,9 +1,9 @@
 import { canTurn } from "../../guide/situation.ts";
 import type { DockButton } from "../boards.ts";
+import type { AutoReach } from "./auto-reach.ts";
 import type { InputKind } from "./controls.ts";
-import type { Errands } from "./errands.ts";
+import { changeAttachment, type HeadsetInputContext, type InputFrame, pressMicrophone, toolOf } from "./frame.ts";
 import type { Gaze } from "./gaze.ts";
-import { changeAttachment, type Means, pressMicrophone, type Turn, toolOf } from "./turn.ts";
 
 const MICROPHONE = {
   off: "Mic: off",
@@ -13,7 +13,10 @@ const MICROPHONE = {
   denied: "Mic: denied",
 };
 
-function microphoneLabel(voices: NonNullable<Means["voices"]>, { settings }: Means): string {
+function microphoneLabel(
+  voices: NonNullable<HeadsetInputContext["voices"]>,
+  { settings }: HeadsetInputContext,
+): string {
   if (voices.microphone !== "on" || !settings.values.pushToTalk) return MICROPHONE[voices.microphone];
   return voices.isPushing ? "Talking" : "Hold to talk";
 }
@@ -22,9 +25,15 @@ function microphoneLabel(voices: NonNullable<Means["voices"]>, { settings }: Mea
  * The rows of buttons under the caption: all that this kind of input has no button or gesture for.
  * A button may be held over many frames, so it acts on the `latest` turn.
  */
-export function dockOf(turn: Turn, latest: () => Turn, kind: InputKind, gaze: Gaze, errands: Errands): DockButton[][] {
+export function dockOf(
+  turn: InputFrame,
+  latest: () => InputFrame,
+  kind: InputKind,
+  gaze: Gaze,
+  autoReach: AutoReach,
+): DockButton[][] {
   const { peer, messages, menu, voices, held } = turn;
-  const asks = (wish: Partial<Turn["asked"]>) => () => void Object.assign(latest().asked, wish);
+  const asks = (wish: Partial<InputFrame["asked"]>) => () => void Object.assign(latest().asked, wish);
   const opener = { text: "Menu", press: () => menu.toggle() };
   const own = turn.buttons?.() ?? [];
   if (voices) {
@@ -32,7 +41,7 @@ export function dockOf(turn: Turn, latest: () => Turn, kind: InputKind, gaze: Ga
     own.push({ text, isOn, press: () => pressMicrophone(turn), hold: asks({ isTalking: true }) });
   }
   if (kind === "controllers") return [[opener, ...own]];
-  const rising = errands.isPressing ? "Hand" : "Lift";
+  const rising = autoReach.isPressing ? "Hand" : "Lift";
   const moving = [
     { text: "Turn left", hold: asks({ turn: 1 }) },
     { text: "Turn right", hold: asks({ turn: -1 }) },
@@ -43,8 +52,8 @@ export function dockOf(turn: Turn, latest: () => Turn, kind: InputKind, gaze: Ga
   const handling = [
     ...(kind === "hands" || turn.buttons ? [] : [marking]),
     ...(toolOf(turn) ? [{ text: "Attachment", press: () => changeAttachment(turn) }] : []),
-    ...(kind === "gaze" && held.some(canTurn) ? [{ text: "Turn it", press: () => errands.turnPart() }] : []),
-    ...(errands.isPressing ? [{ text: "Stop pressing", press: () => errands.stopPressing() }] : []),
+    ...(kind === "gaze" && held.some(canTurn) ? [{ text: "Turn it", press: () => autoReach.turnPart() }] : []),
+    ...(autoReach.isPressing ? [{ text: "Stop pressing", press: () => autoReach.stopPressing() }] : []),
     ...held.map(({ hand, kind }) => ({
       text: `Let go: ${kind.name}`,
       press: () => messages.report(peer.release(hand)),

@@ -1,7 +1,7 @@
 import { compose, type Pose } from "../../../peer/math.ts";
+import type { AutoReach } from "./auto-reach.ts";
 import { Clicker } from "./clicker.ts";
-import type { Errands } from "./errands.ts";
-import { mark, spotAlong, type Turn } from "./turn.ts";
+import { type InputFrame, mark, spotAlong } from "./frame.ts";
 
 /** The system and the hand's own joints may disagree by this much about when a pinch began. */
 const SAME_PINCH_SECONDS = 0.3;
@@ -15,14 +15,14 @@ export class Gaze {
   #pinch: { ray?: Pose } | undefined;
   #sinceHandActedSeconds = Number.POSITIVE_INFINITY;
 
-  constructor(private readonly errands: Errands) {}
+  constructor(private readonly autoReach: AutoReach) {}
 
   toggleMarking(): void {
     this.isMarking = !this.isMarking;
   }
 
   /** Called after the hands have had their turn. */
-  act(turn: Turn, pointer: Pose | undefined): void {
+  act(turn: InputFrame, pointer: Pose | undefined): void {
     this.#sinceHandActedSeconds = turn.asked.hasActed ? 0 : this.#sinceHandActedSeconds + turn.seconds;
     this.#clicker.aim(turn, pointer, pointer !== undefined);
     if (pointer && !this.#pinch) {
@@ -35,7 +35,7 @@ export class Gaze {
     this.#pinch = undefined;
     if (!ray) return;
     if (this.isMarking) mark(turn, spotAlong(turn, ray));
-    else this.errands.begin(turn, ray);
+    else this.autoReach.begin(turn, ray);
     this.isMarking = false;
   }
 }

@@ -1,6 +1,6 @@
 import type { Hand } from "../../../peer/types.ts";
+import { holdingOf, type InputFrame } from "./frame.ts";
 import type { SteadyHand } from "./steady-hand.ts";
-import { holdingOf, type Turn } from "./turn.ts";
 
 /**
  * Taking and letting go, for a button or a bare hand. Only the end of a squeeze that was seen to start lets go, so
@@ -20,7 +20,7 @@ export class Grip {
     this.#letsGoOnOpening = false;
   }
 
-  squeeze(turn: Turn): void {
+  squeeze(turn: InputFrame): void {
     if (holdingOf(turn, this.hand)) {
       this.#letsGoOnOpening = true;
       return;
@@ -32,7 +32,7 @@ export class Grip {
   }
 
   /** Called in each frame before any `squeeze`. The hand must stay open for `doubtSeconds` to be believed. */
-  keep(turn: Turn, isClosed: boolean, doubtSeconds = 0): void {
+  keep(turn: InputFrame, isClosed: boolean, doubtSeconds = 0): void {
     this.#openSeconds = isClosed ? 0 : this.#openSeconds + turn.seconds;
     if (!holdingOf(turn, this.hand)) this.latch();
     if (!this.#letsGoOnOpening || isClosed || this.#openSeconds < doubtSeconds || !this.steady.isSettled) return;

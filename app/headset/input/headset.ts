@@ -5,17 +5,17 @@ import type { Cues } from "../../input/device.ts";
 import { isAnchored } from "../../input/screen/arm.ts";
 import { headingOf, paceWith } from "../../input/stance.ts";
 import type { Boards } from "../boards.ts";
+import { AutoReach } from "./auto-reach.ts";
 import { BareHand } from "./bare-hand.ts";
 import { Controller } from "./controller.ts";
 import { howToWith, type InputKind } from "./controls.ts";
 import { dockOf } from "./dock.ts";
-import { Errands } from "./errands.ts";
+import type { Asked, HeadsetInputContext, InputFrame } from "./frame.ts";
 import { Gaze } from "./gaze.ts";
 import { Grip } from "./grip.ts";
 import { Legs, outruns, standStill } from "./legs.ts";
 import type { Sensed, Senses } from "./senses.ts";
 import { SteadyHand } from "./steady-hand.ts";
-import type { Asked, Means, Turn } from "./turn.ts";
 
 interface Side {
   steady: SteadyHand;
@@ -39,14 +39,14 @@ export class Headset {
   asked = askNothing();
   readonly legs: Legs;
   readonly #sides = { left: sideFor("left"), right: sideFor("right") };
-  readonly #errands = new Errands();
-  readonly #gaze = new Gaze(this.#errands);
+  readonly #autoReach = new AutoReach();
+  readonly #gaze = new Gaze(this.#autoReach);
   #aimsByGaze = false;
   #isAligned = false;
-  #turn: Turn | undefined;
+  #turn: InputFrame | undefined;
 
   constructor(
-    private readonly means: Means,
+    private readonly means: HeadsetInputContext,
     private readonly boards: Boards,
   ) {
     this.legs = new Legs(means.stance, means.settings);
@@ -85,7 +85,7 @@ export class Headset {
       // Arms that are not the person's own cushion a stretcher by themselves.
       const { hasJumped, hasSlid } = this.legs;
       if (holding?.isBorne ? hasOwnHands && (hasJumped || hasSlid) : hasJumped && staysBehind) steady.interrupt();
-      const arm = this.kind === "gaze" ? this.#errands.palmOf(hand) : undefined;
+      const arm = this.kind === "gaze" ? this.#autoReach.palmOf(hand) : undefined;
       const seen = senses[hand] ?? (arm && { kind: "arm", palm: relativeTo(floor, arm) });
       steady.follow(seen, floor, holding, seconds);
       body[hand] = steady.pose;
@@ -136,17 +136,17 @@ export class Headset {
     this.#isAligned = true;
   }
 
-  #act(turn: Turn, senses: Senses): void {
-    const dock = dockOf(turn, () => this.#turn ?? turn, this.kind, this.#gaze, this.#errands);
+  #act(turn: InputFrame, senses: Senses): void {
+    const dock = dockOf(turn, () => this.#turn ?? turn, this.kind, this.#gaze, this.#autoReach);
     this.boards.update(senses.head, dock, turn.seconds);
     for (const hand of HANDS) this.#actWith(turn, hand, senses[hand]);
     this.#gaze.act(turn, senses.gaze);
     const { left, right } = this.#sides;
     const palms = this.kind === "gaze" ? { left: left.steady.palm, right: right.steady.palm } : undefined;
-    this.#errands.run(turn, palms, left.steady.isSettled && right.steady.isSettled);
+    this.#autoReach.run(turn, palms, left.steady.isSettled && right.steady.isSettled);
   }
 
-  #actWith(turn: Turn, hand: Hand, sensed: Sensed | undefined): void {
+  #actWith(turn: InputFrame, hand: Hand, sensed: Sensed | undefined): void {
     const side = this.#sides[hand];
     if (!sensed) {
       side.input = undefined;

@@ -4,9 +4,9 @@ import type { Cues, Device } from "../../input/device.ts";
 import { Boards } from "../boards.ts";
 import type { HeadsetDisplay, HeadsetView } from "../display.ts";
 import { canvasRuler } from "../paint-panel.ts";
+import type { HeadsetInputContext } from "./frame.ts";
 import { Headset } from "./headset.ts";
 import { readSenses } from "./senses.ts";
-import type { Means } from "./turn.ts";
 
 export interface DisplayContext {
   stage: Stage;
@@ -22,7 +22,7 @@ export class HeadsetSession implements Device {
 
   constructor(
     private readonly context: DisplayContext,
-    private readonly means: Means,
+    private readonly means: HeadsetInputContext,
     private readonly onEnter: () => void = () => {},
   ) {
     const { stage, display, signal } = context;

@@ -1,8 +1,8 @@
 import type { Section } from "../../menu/menu.ts";
-import type { Stay } from "../session.ts";
+import type { RoomSession } from "../session.ts";
 
 /** Ways to see, or to hide, what the network's delay does. */
-export function delaySections({ peer, settings }: Pick<Stay, "peer" | "settings">): Section[] {
+export function delaySections({ peer, settings }: Pick<RoomSession, "peer" | "settings">): Section[] {
   const [challenge, { run }] = [peer.scene?.challenge, peer.status()];
   const display: Section = {
     heading: "Showing delay",

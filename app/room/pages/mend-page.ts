@@ -2,7 +2,7 @@ import type { EntityView, Peer } from "../../../assembly/api.ts";
 import { homeOf } from "../../../assembly/scene/scene.ts";
 import { distance } from "../../../peer/math.ts";
 import type { Item, Section } from "../../menu/menu.ts";
-import type { Stay } from "../session.ts";
+import type { RoomSession } from "../session.ts";
 
 const AT_HOME = 0.01;
 
@@ -16,7 +16,7 @@ function straysOf({ scene }: Peer, entities: EntityView[]): Map<string, string[]
   return strays;
 }
 
-export type MendPageContext = Pick<Stay, "peer" | "messages" | "settings" | "startAgain">;
+export type MendPageContext = Pick<RoomSession, "peer" | "messages" | "settings" | "startAgain">;
 
 /** Ways to mend a mistake. */
 export function mendSections({ peer, messages, settings, startAgain }: MendPageContext): Section[] {

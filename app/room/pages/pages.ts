@@ -1,11 +1,11 @@
 import type { OfferedScene } from "../../lobby/offered-scenes.ts";
-import type { Stay } from "../session.ts";
+import type { RoomSession } from "../session.ts";
 import { delaySections } from "./delay-page.ts";
 import { type MendPageContext, mendSections } from "./mend-page.ts";
 import { NetworkPage, SAMPLE_MS } from "./network-page.ts";
 import { type RoomPageContext, roomSections } from "./room-page.ts";
 
-type PagesContext = RoomPageContext & MendPageContext & Pick<Stay, "menu" | "chat" | "worsen" | "signal">;
+type PagesContext = RoomPageContext & MendPageContext & Pick<RoomSession, "menu" | "chat" | "worsen" | "signal">;
 
 /** Adds the pages that are the same on every device. */
 export function addPages(context: PagesContext, offered: OfferedScene[]): NetworkPage {

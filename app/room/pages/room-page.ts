@@ -1,8 +1,11 @@
 import type { OfferedScene } from "../../lobby/offered-scenes.ts";
 import type { Item, Section } from "../../menu/menu.ts";
-import type { Stay } from "../session.ts";
+import type { RoomSession } from "../session.ts";
 
-export type RoomPageContext = Pick<Stay, "peer" | "visit" | "helpers" | "recordings" | "settings" | "startAgain">;
+export type RoomPageContext = Pick<
+  RoomSession,
+  "peer" | "visit" | "helpers" | "recordings" | "settings" | "startAgain"
+>;
 
 /** The room's code, helpers, and ways into a new room. */
 export function roomSections(

@@ -16,7 +16,7 @@ const RESUMED_SHOWN_MS = 20_000;
  * Starts and stops this participant's recordings, and stores each piece as it comes. Leaving stops one too. After a
  * reload, another starts.
  */
-export class RecordingDesk {
+export class RecordingController {
   #recorder: Recorder | undefined;
   #problem: string | undefined;
   #isResumed = false;

@@ -16,8 +16,8 @@ import type { Drive } from "./legs.ts";
 
 const THIN_AIR_METRES = 6;
 
-/** What of a stay the headset acts on. */
-export interface Means {
+/** What of a session the headset acts on. */
+export interface HeadsetInputContext {
   peer: Pick<
     Peer,
     "body" | "track" | "withinReach" | "grab" | "release" | "use" | "changeAttachment" | "recallTool" | "mark" | "point"
@@ -31,8 +31,8 @@ export interface Means {
   buttons?(): DockButton[];
 }
 
-/** One frame, in which each hand and the gaze take their turn. */
-export interface Turn extends Means {
+/** One frame, in which each hand acts, and then the gaze. */
+export interface InputFrame extends HeadsetInputContext {
   boards: Boards;
   situation: Situation;
   held: Holding[];
@@ -57,16 +57,17 @@ export interface Asked extends Drive {
   chosen: Vec3[];
 }
 
-export const holdingOf = ({ held }: Turn, hand: Hand): Holding | undefined => held.find((each) => each.hand === hand);
+export const holdingOf = ({ held }: InputFrame, hand: Hand): Holding | undefined =>
+  held.find((each) => each.hand === hand);
 
-export const toolOf = ({ held }: Turn): Holding | undefined => held.find(({ kind }) => kind.tool);
+export const toolOf = ({ held }: InputFrame): Holding | undefined => held.find(({ kind }) => kind.tool);
 
-export function changeAttachment(turn: Turn): void {
+export function changeAttachment(turn: InputFrame): void {
   turn.messages.report(turn.peer.changeAttachment(toolOf(turn)?.hand ?? turn.settings.values.mainHand));
 }
 
 /** The grip that an empty hand would take, or the point that the tool in it would work on. */
-export function aimOf(turn: Turn, hand: Hand, within: number = reach.work): Vec3 | undefined {
+export function aimOf(turn: InputFrame, hand: Hand, within: number = reach.work): Vec3 | undefined {
   const holding = holdingOf(turn, hand);
   if (!holding) {
     const near = turn.peer.withinReach(hand);
@@ -83,18 +84,22 @@ export function aimOf(turn: Turn, hand: Hand, within: number = reach.work): Vec3
 }
 
 /** The spot of bare wood at the tip of a held tool or fastener. */
-export function woodAt({ situation }: Turn, { entity: { pose }, kind }: Holding, within: number): Vec3 | undefined {
+export function woodAt(
+  { situation }: InputFrame,
+  { entity: { pose }, kind }: Holding,
+  within: number,
+): Vec3 | undefined {
   const tip = toWorld(pose, tipOf(kind));
   const spot = spotNear(woodenParts(situation), tip, rotate(FORWARD, pose.orientation), within);
   return spot && toWorld(spot.wood.pose, spot.pose.position);
 }
 
 /** What a ray in the garden points at, or failing that, a spot in thin air. */
-export const spotAlong = ({ situation }: Turn, ray: Pose): Vec3 =>
+export const spotAlong = ({ situation }: InputFrame, ray: Pose): Vec3 =>
   spotUnder(situation, ray) ?? toWorld(ray, [0, 0, -THIN_AIR_METRES]);
 
 /** Shows everyone that a hand is pointing. Returns what at. */
-export function pointWith(turn: Turn, hand: Hand): Vec3 | undefined {
+export function pointWith(turn: InputFrame, hand: Hand): Vec3 | undefined {
   const pose = turn.peer.body[hand];
   if (!pose) return undefined;
   const to = spotAlong(turn, pose);
@@ -103,11 +108,11 @@ export function pointWith(turn: Turn, hand: Hand): Vec3 | undefined {
   return to;
 }
 
-export function mark({ peer, messages }: Turn, spot: Vec3): void {
+export function mark({ peer, messages }: InputFrame, spot: Vec3): void {
   messages.report(peer.mark(spot));
 }
 
 /** The microphone's control has been pressed. With push to talk, holding it is what counts. */
-export function pressMicrophone({ voices, settings }: Turn): void {
+export function pressMicrophone({ voices, settings }: InputFrame): void {
   if (!settings.values.pushToTalk || voices?.microphone !== "on") voices?.toggleMicrophone();
 }

@@ -21,14 +21,14 @@ import { spotUnder } from "../../input/screen/sight-line.ts";
 import { aimedAt, type Target, targetsIn } from "../../input/screen/targets.ts";
 import { Walker } from "../../input/screen/walker.ts";
 import { headingOf, LIFT_SPEED, Stance } from "../../input/stance.ts";
+import { holdingOf, type InputFrame } from "./frame.ts";
 import { outruns, STEP } from "./legs.ts";
-import { holdingOf, type Turn } from "./turn.ts";
 
 const ARRIVED_METRES = 0.03;
 const LONG_ENOUGH_SECONDS = 60;
 
 /** What a look and a pinch set going: go there, and if no hands are tracked, reach out and act as at a desk. */
-export class Errands {
+export class AutoReach {
   /** Under the head, and facing as it does, which is how a screen's arms and legs know a person. */
   readonly #feet = new Stance();
   readonly #walker = new Walker(this.#feet);
@@ -54,7 +54,7 @@ export class Errands {
     this.#bareWood.turn();
   }
 
-  begin(turn: Turn, ray: Pose): void {
+  begin(turn: InputFrame, ray: Pose): void {
     this.#stand(turn);
     this.#bareWood.choose(undefined);
     const rival = aimedAt(this.#targets(turn), ray, (point) => this.#walker.canReach(point));
@@ -75,7 +75,7 @@ export class Errands {
   }
 
   /** `palms` is given while no hands are tracked, and says where they were last shown. */
-  run(turn: Turn, palms: Record<Hand, Pose | undefined> | undefined, isSettled: boolean): void {
+  run(turn: InputFrame, palms: Record<Hand, Pose | undefined> | undefined, isSettled: boolean): void {
     this.#stand(turn);
     for (const { pressing } of Object.values(this.#arms ?? {})) if (pressing) pressing.rise = turn.asked.rise;
     if (this.isPressing) turn.asked.rise = 0;
@@ -106,23 +106,23 @@ export class Errands {
     if (wanted && !this.#goal && !this.#walker.canReach(wanted)) this.#goal = this.#placeBy(turn, wanted);
   }
 
-  #targets({ situation, held, settings }: Turn): Target[] {
+  #targets({ situation, held, settings }: InputFrame): Target[] {
     return [...targetsIn(situation, held, settings.values.mainHand), ...this.#bareWood.targets(situation, held)];
   }
 
-  #stand({ eyes, stance }: Turn): void {
+  #stand({ eyes, stance }: InputFrame): void {
     Object.assign(this.#feet, { spot: flat(eyes.position), heading: headingOf(eyes.orientation), lift: stance.lift });
   }
 
   /** Where someone at a desk would end up, to work at `point`. Real arms are shorter, and need to be nearer. */
-  #placeBy(turn: Turn, point: Vec3): { spot: Vec3; lift: number } {
+  #placeBy(turn: InputFrame, point: Vec3): { spot: Vec3; lift: number } {
     this.#walker.approach(point, Number.POSITIVE_INFINITY, LONG_ENOUGH_SECONDS);
     const { spot, lift } = this.#feet;
     this.#stand(turn);
     return { spot: this.#arms ? spot : add(flat(point), capLength(flat(subtract(spot, point)), 2 * STEP)), lift };
   }
 
-  #travel({ asked, held, stance, settings, isLaden, seconds }: Turn): void {
+  #travel({ asked, held, stance, settings, isLaden, seconds }: InputFrame): void {
     if (asked.rise !== 0) this.#goal = undefined;
     if (!this.#goal) return;
     const way = subtract(this.#goal.spot, this.#feet.spot);
@@ -144,7 +144,7 @@ export class Errands {
     else asked.landing = this.#goal.spot;
   }
 
-  #finish({ peer, messages }: Turn, { action, face }: Target, hand: Hand): void {
+  #finish({ peer, messages }: InputFrame, { action, face }: Target, hand: Hand): void {
     // Parts and fasteners go in by themselves, which ends the errand.
     if (action === "seat" || action === "hold" || action === "insert") return;
     this.#key = undefined;

@@ -10,7 +10,7 @@ import type { ReachView } from "../api.ts";
 import { gripOf } from "../world/carry.ts";
 import { reach } from "../world/reach.ts";
 import { loadOf } from "../world/world.ts";
-import type { Site } from "./context.ts";
+import type { ActionContext } from "./context.ts";
 import type { Hands } from "./hands.ts";
 import { entityOf, isMovable, nearestGrip } from "./nearest-grip.ts";
 
@@ -42,7 +42,7 @@ interface Approach extends GrabIntent {
  * Predicted ownership: tells the others which grip an empty hand is closing in on, so that they can avoid the race.
  * It decides nothing. It also tells the sender who shares an object with this participant, or is about to.
  */
-export class Intentions {
+export class GrabIntents {
   private readonly approaches = new Map<Hand, Approach | undefined>();
   private readonly channel = new StateChannel<GrabIntent[]>({
     initial: [],
@@ -56,7 +56,7 @@ export class Intentions {
   private lookedMs = 0;
 
   constructor(
-    private readonly site: Site,
+    private readonly context: Pick<ActionContext, "room" | "animator" | "motion" | "localNow">,
     private readonly hands: Hands,
     { session, addChannel }: Pick<ModuleContext, "session" | "addChannel">,
   ) {
@@ -66,7 +66,7 @@ export class Intentions {
   }
 
   frame(): void {
-    const nowMs = this.site.localNow();
+    const nowMs = this.context.localNow();
     const elapsedMs = nowMs - this.lookedMs;
     if (elapsedMs < LOOK_MS) return;
     this.lookedMs = nowMs;
@@ -80,7 +80,7 @@ export class Intentions {
     const views: ReachView[] = [];
     for (const peer of this.peers.known.values()) {
       for (const each of this.channel.of(peer)) {
-        const holds = this.site.room.world?.things.get(each.entity)?.holds;
+        const holds = this.context.room.world?.entities.get(each.entity)?.holds;
         const isTaken = holds?.some(({ author, hand }) => author === peer.id && hand === each.hand);
         if (!isTaken && this.peers.isPresent(peer)) views.push({ peer: peer.id, ...each });
       }
@@ -89,16 +89,16 @@ export class Intentions {
   }
 
   private reachOf(hand: Hand, nowMs: number, elapsedMs: number): GrabIntent | undefined {
-    const position = this.site.motion.body[hand]?.position;
+    const position = this.context.motion.body[hand]?.position;
     const before = this.approaches.get(hand);
     this.approaches.delete(hand);
-    const target = position && !this.hands.held(hand) && nearestGrip(this.site, position, reach.announce);
-    if (!target || ("thing" in target && !isMovable(target.thing, this.site.room.world?.scene))) return undefined;
+    const target = position && !this.hands.held(hand) && nearestGrip(this.context, position, reach.announce);
+    if (!target || ("entity" in target && !isMovable(target.entity, this.context.room.world?.scene))) return undefined;
     const { grip } = target;
     const entity = entityOf(target);
     const away = distance(
       position,
-      toWorld(target.pose, gripOf("thing" in target ? target.thing.kind : target.stack.makes, grip)),
+      toWorld(target.pose, gripOf("entity" in target ? target.entity.kind : target.stack.makes, grip)),
     );
     const same = before?.entity === entity && before.grip === grip ? before : undefined;
     const speed = same ? (same.away - away) / elapsedMs : 0;
@@ -110,12 +110,12 @@ export class Intentions {
 
   private findPartners(): Set<string> {
     const partners = new Set<string>();
-    const held = HANDS.flatMap((hand) => this.hands.held(hand)?.thing.id ?? []);
-    for (const entity of [...held, ...this.channel.own.map((each) => each.entity)]) {
-      const thing = this.site.room.world?.things.get(entity);
-      for (const { author } of thing ? loadOf(thing).holds : []) partners.add(author);
+    const held = HANDS.flatMap((hand) => this.hands.held(hand)?.entity.id ?? []);
+    for (const id of [...held, ...this.channel.own.map((each) => each.entity)]) {
+      const entity = this.context.room.world?.entities.get(id);
+      for (const { author } of entity ? loadOf(entity).holds : []) partners.add(author);
       for (const peer of this.peers.known.values()) {
-        if (this.channel.of(peer).some((each) => each.entity === entity)) partners.add(peer.id);
+        if (this.channel.of(peer).some((each) => each.entity === id)) partners.add(peer.id);
       }
     }
     return partners;
