@@ -9,11 +9,11 @@ import {
 } from "../peer/transport/link.ts";
 
 import { byId, element } from "./dom.ts";
-import { adviseReload } from "./load-failure.ts";
 import { askInLobby, type Destination, fileRefusal } from "./lobby/lobby.ts";
 import { offeredScenes } from "./lobby/offered-scenes.ts";
 import { recordingRefusal } from "./lobby/stored-recordings.ts";
 import { faultInName, lastVisit, MOVING_ROOM, rememberVisit, type Visit } from "./lobby/visit.ts";
+import { adviseReload } from "./retry.ts";
 
 const room = byId("room");
 const waiting = byId("waiting");

@@ -5,10 +5,10 @@ import { INPUT_INTERVALS, type InputIntervals } from "../modules/simulation/inpu
 import { SIMULATION_CHANNEL } from "../modules/simulation/input-packet.ts";
 import { RoomFileError } from "../peer/log/room-file.ts";
 import { NO_TIME, type SavedTime, splitTime, timeAsUpdate } from "../peer/log/saved-time.ts";
-import { add, ORIGIN, type Vec3 } from "../peer/math.ts";
+import { add, EYE_HEIGHT, HAND_HEIGHT, ORIGIN, UNTURNED, type Vec3 } from "../peer/math.ts";
 import type { ModuleContext } from "../peer/module.ts";
 import type { HeldHand, RemotePeer } from "../peer/session/remote-peer.ts";
-import { HANDS } from "../peer/types.ts";
+import { type Body, HANDS } from "../peer/types.ts";
 import type { ActionContext } from "./actions/context.ts";
 import { GrabIntents } from "./actions/grab-intents.ts";
 import { Handling } from "./actions/handling.ts";
@@ -17,7 +17,6 @@ import { SimulationController } from "./actions/simulation-controller.ts";
 import { WorldRepair } from "./actions/world-repair.ts";
 import type { Notice } from "./api.ts";
 import type { Scene } from "./scene/scene.ts";
-import { standingAt } from "./standing.ts";
 import { Animator } from "./world/animator.ts";
 import { AssemblyState } from "./world/assembly-state.ts";
 import type { Take, WorldRecord } from "./world/records.ts";
@@ -224,4 +223,10 @@ export class AssemblyModule {
     this.feel();
     this.saveTime();
   }
+}
+
+/** A body that has not been tracked yet. */
+function standingAt(feet: Vec3): Body {
+  const at = (offset: Vec3) => ({ position: add(feet, offset), orientation: UNTURNED });
+  return { head: at([0, EYE_HEIGHT, 0]), left: at([-0.22, HAND_HEIGHT, -0.25]), right: at([0.22, HAND_HEIGHT, -0.25]) };
 }

@@ -16,9 +16,9 @@ import { AssemblyModule, type AssemblyOptions } from "./assembly-module.ts";
 import { copyOfAvatar, frozenScene } from "./read-only.ts";
 import { RecordingModule } from "./recording/recorder.ts";
 import type { Scene } from "./scene/scene.ts";
-import { progressOf } from "./world/progress.ts";
+import { progressOf } from "./world/entity-views.ts";
 import type { WorldRecord } from "./world/records.ts";
-import { worldDigest } from "./world/world-digest.ts";
+import { worldDigest } from "./world/world.ts";
 
 export interface PeerOptions
   extends Omit<RoomOptions, "takeUpdate" | "onSample">,

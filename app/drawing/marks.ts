@@ -1,5 +1,4 @@
-import type { MarkView } from "../../modules/chat.ts";
-import { MARK_MS } from "../../modules/chat.ts";
+import { MARK_MS, type MarkView } from "../../modules/chat.ts";
 import { addScaled, clamp, distance, fromDegrees, type Pose, UP, type Vec3 } from "../../peer/math.ts";
 import type { Brush } from "./brush.ts";
 import type { Tags } from "./tags.ts";

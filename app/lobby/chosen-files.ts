@@ -1,4 +1,4 @@
-import { adviseReload } from "../load-failure.ts";
+import { adviseReload } from "../retry.ts";
 import { readChosenFile } from "../storage/files.ts";
 import type { Chosen } from "./chosen-scene.ts";
 import type { Visit } from "./visit.ts";

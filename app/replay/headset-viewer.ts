@@ -1,13 +1,38 @@
-import type { View } from "../../assembly/api.ts";
+import type { Outcome, View } from "../../assembly/api.ts";
 import { EYE_HEIGHT, raise } from "../../peer/math.ts";
+import type { Body } from "../../peer/types.ts";
 import type { Situation } from "../guide/situation.ts";
 import type { DockButton } from "../headset/boards.ts";
 import { movementItems } from "../headset/comfort.ts";
+import type { HeadsetInputContext } from "../headset/input/frame.ts";
 import { HeadsetSession } from "../headset/input/session.ts";
 import { Menu, type Section } from "../menu/menu.ts";
 import { SKIP_MS, SPEEDS, speedLabel } from "./playhead.ts";
-import { Spectator } from "./spectator.ts";
 import type { Viewer, Viewing } from "./viewing.ts";
+
+type PeerActions = HeadsetInputContext["peer"];
+
+const refuse = (): Outcome => ({ ok: false, reason: "this is a recording: you can only watch" });
+
+/** Takes a peer's place under a headset's hands: it has a body, and can touch nothing. */
+class Spectator implements PeerActions {
+  readonly grab = refuse;
+  readonly release = refuse;
+  readonly use = refuse;
+  readonly changeAttachment = refuse;
+  readonly recallTool = refuse;
+  readonly mark = refuse;
+
+  constructor(public body: Body) {}
+
+  track(body: Body): void {
+    this.body = body;
+  }
+
+  point(): void {}
+
+  withinReach(): undefined {}
+}
 
 /** What a spectator's hands can reach. */
 const NOTHING: View = {

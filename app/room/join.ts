@@ -12,9 +12,8 @@ import { servedScenePath } from "../../peer/transport/link.ts";
 import { realHost } from "../../peer/transport/real-host.ts";
 import { createWebRtcTransport, type WebRtcTransport } from "../../peer/transport/webrtc.ts";
 import { builtInScenes } from "../../scenes/index.ts";
-import { adviseReload } from "../load-failure.ts";
 import { personId, type Visit } from "../lobby/visit.ts";
-import { retry } from "../retry.ts";
+import { adviseReload, retry } from "../retry.ts";
 import { Helpers } from "./helpers.ts";
 import { downloadPhysics } from "./physics-download.ts";
 

@@ -1,4 +1,5 @@
 import { createNanoEvents } from "nanoevents";
+import type { Peer } from "../../assembly/api.ts";
 import { reportAway } from "../../bindings/three/away.ts";
 import { RoomFileError } from "../../peer/log/room-file.ts";
 import { flat } from "../../peer/math.ts";
@@ -6,11 +7,10 @@ import { newRoomCode } from "../../peer/transport/link.ts";
 import { startFlat } from "../flat/flat.ts";
 import { openGraphics } from "../graphics.ts";
 import { Chat } from "../guide/chat.ts";
-import { Messages } from "../guide/messages.ts";
-import { nextStep } from "../guide/next-step.ts";
-import { situationOf } from "../guide/situation.ts";
+import { type Message, Messages } from "../guide/messages.ts";
+import { guided, nextStep } from "../guide/next-step.ts";
+import { heldBy, situationOf } from "../guide/situation.ts";
 import { statusOf } from "../guide/status.ts";
-import { guided } from "../guide/tour.ts";
 import { startHeadset } from "../headset/start-headset.ts";
 import type { Device } from "../input/device.ts";
 import { Stance } from "../input/stance.ts";
@@ -20,9 +20,8 @@ import { Menu } from "../menu/menu.ts";
 import { Settings } from "../menu/settings.ts";
 import { startSound } from "../sound/sound.ts";
 import { Voices } from "../sound/voices.ts";
+import { requestPersistentStorage } from "../storage/persistence.ts";
 import { type Connection, join } from "./join.ts";
-import { keepStorageOnceUsed } from "./keep-storage.ts";
-import { modelProgress } from "./model-progress.ts";
 import { addPages } from "./pages/pages.ts";
 import { RecordingController } from "./recording-controller.ts";
 import type { RoomSession } from "./session.ts";
@@ -126,5 +125,36 @@ function play(session: RoomSession, devices: Record<"flat" | "headset", Device>)
       said: session.chat.fresh,
     });
     events.emit("frame", frame);
+  });
+}
+
+/** In steps of this many per cent, as a screen reader says each change. */
+const STEP = 5;
+
+/** How much of the scene's models has come from the others, while some has not. */
+function modelProgress(peer: Peer): Message | undefined {
+  const all = [...(peer.scene?.models.values() ?? [])];
+  if (all.every(({ bytes }) => bytes)) return undefined;
+  if (peer.status().links.length === 0)
+    return { text: "Some parts are drawn as boxes, until someone comes who has their models.", tone: "news" };
+  const total = all.reduce((sum, { byteLength }) => sum + byteLength, 0);
+  const received = all.reduce((sum, { receivedBytes }) => sum + receivedBytes, 0);
+  const percent = STEP * Math.floor((100 * received) / total / STEP);
+  return { text: `Getting the models from the others: ${percent}%. You can start without them.`, tone: "news" };
+}
+
+/** Asks the browser to keep its storage once this person has something to lose, and is free to answer a prompt. */
+function keepStorageOnceUsed({
+  events,
+  stage,
+  recordings,
+}: Pick<RoomSession, "events" | "stage" | "recordings">): void {
+  let hasWorked = false;
+  const stop = events.on("frame", ({ situation }) => {
+    const isHolding = heldBy(situation).length > 0;
+    hasWorked ||= isHolding || recordings.isRecording;
+    if (!hasWorked || isHolding || stage.inHeadset) return;
+    stop();
+    void requestPersistentStorage();
   });
 }

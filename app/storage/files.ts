@@ -1,6 +1,6 @@
 import { limits } from "../../peer/limits.ts";
 import { make } from "../dom.ts";
-import { adviseReload } from "../load-failure.ts";
+import { adviseReload } from "../retry.ts";
 
 /** Time for the browser to start the download, which it does not announce. */
 const DOWNLOAD_MS = 60_000;

@@ -13,7 +13,7 @@ import { stretcherDynamics } from "../challenges/stretcher.ts";
 import type { Challenge } from "../scene/challenge.ts";
 import type { Scene } from "../scene/scene.ts";
 import { gripOf } from "../world/carry.ts";
-import { endingIn } from "../world/progress.ts";
+import { endingIn } from "../world/entity-views.ts";
 import type { ActionContext } from "./context.ts";
 import type { Hands } from "./hands.ts";
 

@@ -2,9 +2,8 @@ import { HANDS } from "../../peer/types.ts";
 import type { Peer } from "../api.ts";
 import type { Scene } from "../scene/scene.ts";
 import { Bearer } from "./bearer.ts";
-import { Builder } from "./builder.ts";
+import { Builder, type Manner } from "./builder.ts";
 import { Lifter } from "./lifter.ts";
-import type { Manner } from "./manner.ts";
 import { Porter } from "./porter.ts";
 import { Wanderer } from "./wanderer.ts";
 

@@ -5,8 +5,14 @@ import type { Scene } from "../scene/scene.ts";
 import { carriersOf } from "../world/entity-views.ts";
 import { Holding } from "./holding.ts";
 import { getFastener, getTool, helpCarry, putInFastener, standBy, startPart, workTool } from "./jobs.ts";
-import type { Manner } from "./manner.ts";
 import { Worker } from "./worker.ts";
+
+export interface Manner {
+  /** It helps with the parts that others take, starts none, and keeps hold so that they can fasten. */
+  follows?: boolean;
+  /** It stays where it finished. Otherwise it steps clear of the others, which a trial would measure as work. */
+  staysPut?: boolean;
+}
 
 const THINK_MS = 110;
 /** A partner is followed more closely than anything else is watched. */

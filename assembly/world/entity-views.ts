@@ -1,8 +1,7 @@
 import { type Pose, toWorld, type Vec3 } from "../../peer/math.ts";
-import type { EntityView, FastenerView } from "../api.ts";
+import type { ChallengeView, Ending, EntityView, FastenerView, PlaceView, View } from "../api.ts";
 import { canBeHeld } from "../scene/challenge.ts";
-import type { Kind } from "../scene/kind.ts";
-import { isHeavy } from "../scene/kind.ts";
+import { isHeavy, type Kind } from "../scene/kind.ts";
 import type { Scene, Stack } from "../scene/scene.ts";
 import { isDriven, type Lodging } from "./assembly.ts";
 import type { WorldEntity } from "./entity.ts";
@@ -58,4 +57,17 @@ export function fastenerView(lodging: Lodging, { assembly }: World): FastenerVie
   if (isFree) view.isFree = true;
   if (join) view.bears = assembly.bearing.has(join);
   return view;
+}
+
+export function progressOf(places: PlaceView[], challenge: ChallengeView | undefined): View["progress"] {
+  if (challenge) return { done: challenge.ending?.succeeded ? 1 : 0, total: 1 };
+  let done = 0;
+  for (const place of places) if (place.state === "done") done++;
+  return { done, total: places.length };
+}
+
+export function endingIn(world: World | undefined): Ending | undefined {
+  if (!world?.ending) return undefined;
+  const { succeeded, durationMs, aloftMs, offPathMetres, dropped } = world.ending;
+  return { succeeded, durationMs, aloftMs, offPathMetres, dropped: [...dropped] };
 }

@@ -1,8 +1,7 @@
 import { digestOf } from "../../peer/digest.ts";
 import { compareText } from "../../peer/log/record.ts";
 import { compose, IDENTITY, length, ORIGIN, type Pose, relativeTo, toWorld, type Vec3 } from "../../peer/math.ts";
-import type { Kind, PartShape } from "../scene/kind.ts";
-import { isHeavy } from "../scene/kind.ts";
+import { isHeavy, type Kind, type PartShape } from "../scene/kind.ts";
 import type { Join } from "./records.ts";
 
 export interface Member {

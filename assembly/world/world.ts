@@ -1,5 +1,6 @@
+import { digestOf } from "../../peer/digest.ts";
 import { compareEpochs } from "../../peer/log/epoch.ts";
-import { compareText, earliestFirst } from "../../peer/log/record.ts";
+import { compareText, earliestFirst, packPose } from "../../peer/log/record.ts";
 import type { Pose } from "../../peer/math.ts";
 import type { Ending } from "../api.ts";
 import { type Challenge, FURTHEST_OFF_PATH_METRES } from "../scene/challenge.ts";
@@ -183,4 +184,27 @@ function isPossibleEnding(challenge: Challenge | undefined, { durationMs, aloftM
     aloftMs <= holdMs + OVERRUN_MS &&
     offPathMetres <= FURTHEST_OFF_PATH_METRES
   );
+}
+
+function whereabouts({ status, lastPose }: WorldEntity): unknown {
+  if ("seating" in status) return [status.seating.place.id, status.seating.flipped];
+  if (status.type === "lodged") {
+    const { part, pose, driven, join } = status.lodging;
+    return [part, packPose(pose), join?.id ?? Boolean(driven)];
+  }
+  return status.type === "resting" || status.type === "anchored" ? packPose(lastPose) : null;
+}
+
+/** Covers the shared state and not its history, nor anything that depends on when it is looked at. */
+export function worldDigest(world: World | undefined, { state }: RecordIndex): string {
+  const entities = [...(world?.entities.values() ?? [])].map((entity) => [
+    entity.id,
+    entity.kind.name,
+    entity.status.type,
+    whereabouts(entity),
+    entity.holds.map(({ author, hand, grip }) => [grip, author, hand]).sort(),
+    entity.attachment,
+    world?.assembly.holesIn.get(entity.id)?.map(packPose).sort(),
+  ]);
+  return digestOf(JSON.stringify([world?.scene.hash, entities, ...(state ? [state.numbers, world?.ending?.id] : [])]));
 }

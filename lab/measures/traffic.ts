@@ -3,8 +3,7 @@ import { PACKET_OVERHEAD_BYTES } from "../../peer/pose/traffic.ts";
 import type { Transport } from "../../peer/transport/port.ts";
 import { channelNumber } from "../../peer/wire/channel.ts";
 import { decodeBare, decodeDatagram } from "../../peer/wire/datagram.ts";
-import type { TrialResult } from "../trial-result.ts";
-import { TRAFFIC_KINDS, type TrafficKind } from "../trial-result.ts";
+import { TRAFFIC_KINDS, type TrafficKind, type TrialResult } from "../trial-result.ts";
 
 type Tally = TrialResult["traffic"];
 

@@ -1,7 +1,6 @@
 import { MEASURES } from "../study/measures.ts";
 import { conditionNames, type Group } from "../study/summary.ts";
-import type { TrialResult } from "../trial-result.ts";
-import { TRAFFIC_KINDS } from "../trial-result.ts";
+import { TRAFFIC_KINDS, type TrialResult } from "../trial-result.ts";
 import type { Cell, DataTable } from "./report.ts";
 
 const TRAFFIC_COLUMNS = TRAFFIC_KINDS.flatMap((kind) => [`${kind}_messages`, `${kind}_bytes`]);

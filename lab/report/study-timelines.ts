@@ -1,7 +1,6 @@
 import { max, mean } from "simple-statistics";
 import type { Group } from "../study/summary.ts";
-import type { TrialResult } from "../trial-result.ts";
-import { TRAFFIC_KINDS } from "../trial-result.ts";
+import { TRAFFIC_KINDS, type TrialResult } from "../trial-result.ts";
 import { inLots, sayConditions } from "./conditions.ts";
 import { MOST_SERIES } from "./figure.ts";
 import type { Section } from "./report.ts";

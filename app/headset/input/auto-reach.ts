@@ -54,56 +54,56 @@ export class AutoReach {
     this.#bareWood.turn();
   }
 
-  begin(turn: InputFrame, ray: Pose): void {
-    this.#stand(turn);
+  begin(frame: InputFrame, ray: Pose): void {
+    this.#stand(frame);
     this.#bareWood.choose(undefined);
-    const rival = aimedAt(this.#targets(turn), ray, (point) => this.#walker.canReach(point));
-    const target = this.#bareWood.aimedAt(turn.situation, turn.held, ray, rival);
+    const rival = aimedAt(this.#targets(frame), ray, (point) => this.#walker.canReach(point));
+    const target = this.#bareWood.aimedAt(frame.situation, frame.held, ray, rival);
     this.#bareWood.choose(target);
-    const spot = spotUnder(turn.situation, ray);
+    const spot = spotUnder(frame.situation, ray);
     // A pinch that misses its button must not drop the cube.
     if (this.isPressing && !target) return;
     this.stopPressing();
     this.#key = target?.key;
     const point = target?.position ?? spot;
     // The load hides the path from whoever is behind it.
-    const isBearing = turn.held.some(({ isBorne }) => isBorne);
+    const isBearing = frame.held.some(({ isBorne }) => isBorne);
     const isGround = !target && spot !== undefined && (spot[1] < ARRIVED_METRES || isBearing);
-    this.#goal = isGround ? { spot: flat(spot), lift: 0 } : point && this.#placeBy(turn, point);
+    this.#goal = isGround ? { spot: flat(spot), lift: 0 } : point && this.#placeBy(frame, point);
     if (target?.stand) this.#goal = { spot: target.stand.spot, lift: 0 };
-    if (target && !target.hand && this.#arms) turn.messages.say("both hands are full: let go of something");
+    if (target && !target.hand && this.#arms) frame.messages.say("both hands are full: let go of something");
   }
 
   /** `palms` is given while no hands are tracked, and says where they were last shown. */
-  run(turn: InputFrame, palms: Record<Hand, Pose | undefined> | undefined, isSettled: boolean): void {
-    this.#stand(turn);
-    for (const { pressing } of Object.values(this.#arms ?? {})) if (pressing) pressing.rise = turn.asked.rise;
-    if (this.isPressing) turn.asked.rise = 0;
-    this.#travel(turn);
+  run(frame: InputFrame, palms: Record<Hand, Pose | undefined> | undefined, isSettled: boolean): void {
+    this.#stand(frame);
+    for (const { pressing } of Object.values(this.#arms ?? {})) if (pressing) pressing.rise = frame.asked.rise;
+    if (this.isPressing) frame.asked.rise = 0;
+    this.#travel(frame);
     if (!palms) {
       this.#arms = this.#key = undefined;
       return;
     }
     const armAt = (hand: Hand): Arm => Object.assign(new Arm(hand, this.#feet), palms[hand] && { pose: palms[hand] });
     this.#arms ??= { left: armAt("left"), right: armAt("right") };
-    const target = this.#key === undefined ? undefined : this.#targets(turn).find(({ key }) => key === this.#key);
+    const target = this.#key === undefined ? undefined : this.#targets(frame).find(({ key }) => key === this.#key);
     this.#key = target?.key;
-    if (target) turn.asked.chosen.push(target.position);
+    if (target) frame.asked.chosen.push(target.position);
     const reaching = target && this.#walker.canReach(target.position) ? target : undefined;
     // The peer is given an arm's pose in the frame after it moves, so only now is the hand really there.
     if (reaching?.hand && this.#arms[reaching.hand].arrived && isSettled && !(reaching.stand && this.#goal))
-      this.#finish(turn, reaching, reaching.hand);
+      this.#finish(frame, reaching, reaching.hand);
     for (const hand of HANDS)
       this.#arms[hand].move(
-        turn.situation,
-        holdingOf(turn, hand),
+        frame.situation,
+        holdingOf(frame, hand),
         reaching?.hand === hand ? reaching : undefined,
         ORIGIN,
-        turn.seconds,
+        frame.seconds,
       );
 
-    const wanted = turn.held.find(isAnchored)?.grip ?? target?.position;
-    if (wanted && !this.#goal && !this.#walker.canReach(wanted)) this.#goal = this.#placeBy(turn, wanted);
+    const wanted = frame.held.find(isAnchored)?.grip ?? target?.position;
+    if (wanted && !this.#goal && !this.#walker.canReach(wanted)) this.#goal = this.#placeBy(frame, wanted);
   }
 
   #targets({ situation, held, settings }: InputFrame): Target[] {
@@ -115,10 +115,10 @@ export class AutoReach {
   }
 
   /** Where someone at a desk would end up, to work at `point`. Real arms are shorter, and need to be nearer. */
-  #placeBy(turn: InputFrame, point: Vec3): { spot: Vec3; lift: number } {
+  #placeBy(frame: InputFrame, point: Vec3): { spot: Vec3; lift: number } {
     this.#walker.approach(point, Number.POSITIVE_INFINITY, LONG_ENOUGH_SECONDS);
     const { spot, lift } = this.#feet;
-    this.#stand(turn);
+    this.#stand(frame);
     return { spot: this.#arms ? spot : add(flat(point), capLength(flat(subtract(spot, point)), 2 * STEP)), lift };
   }
 

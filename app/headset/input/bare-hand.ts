@@ -56,34 +56,34 @@ export class BareHand {
   }
 
   /** With `aimsByGaze`, the eyes choose whatever is out of reach, and the hand has no ray. */
-  act(turn: InputFrame, sensed: SensedHand, aimsByGaze: boolean): void {
+  act(frame: InputFrame, sensed: SensedHand, aimsByGaze: boolean): void {
     const { hand, grip } = this;
     const before = this.#shape;
     const shape = shapeOf(sensed.joints, before);
     this.#shape = shape;
-    const holding = holdingOf(turn, hand);
+    const holding = holdingOf(frame, hand);
     const hasTool = Boolean(holding?.kind.tool);
-    const aim = aimOf(turn, hand);
-    if (aim) turn.asked.chosen.push(aim);
+    const aim = aimOf(frame, hand);
+    if (aim) frame.asked.chosen.push(aim);
     // The fingers that would hold the tool are needed to work it.
     if (hasTool) grip.latch();
-    grip.keep(turn, isClosed(shape), DOUBT_SECONDS);
+    grip.keep(frame, isClosed(shape), DOUBT_SECONDS);
 
     const isPointing = shape.point && !holding;
-    const isBusy = this.#stroke || isPointing || (!turn.boards.menu && (aim || (holding && !hasTool)));
-    this.#clicker.aim(turn, aimsByGaze || isBusy ? undefined : sensed.ray, shape.pinch);
-    const hasPinched = shape.pinch && !isClosed(before) && !this.#facesEyes(turn, sensed);
+    const isBusy = this.#stroke || isPointing || (!frame.boards.menu && (aim || (holding && !hasTool)));
+    this.#clicker.aim(frame, aimsByGaze || isBusy ? undefined : sensed.ray, shape.pinch);
+    const hasPinched = shape.pinch && !isClosed(before) && !this.#facesEyes(frame, sensed);
     const hasClosed = hasPinched || (shape.fist && !isClosed(before));
     const hasFired = (shape.pinch || shape.hook) && !before.pinch && !before.hook;
 
-    if (hasPinched && this.#clicker.isOnBoard) this.#clicker.press(turn);
-    else if (hasTool && hasFired && aimOf(turn, hand, 2 * reach.work)) this.#work(turn);
-    else if (hasClosed && !hasTool && (holding || aim)) this.#close(turn);
+    if (hasPinched && this.#clicker.isOnBoard) this.#clicker.press(frame);
+    else if (hasTool && hasFired && aimOf(frame, hand, 2 * reach.work)) this.#work(frame);
+    else if (hasClosed && !hasTool && (holding || aim)) this.#close(frame);
     else if (hasPinched) this.#stroke = { from: sensed.palm.position, seconds: 0 };
     if (aimsByGaze || shape.fist) this.#stroke = undefined;
-    this.#pin(turn);
-    this.#move(turn, sensed);
-    this.#point(turn, isPointing);
+    this.#pin(frame);
+    this.#move(frame, sensed);
+    this.#point(frame, isPointing);
   }
 
   #facesEyes({ floor, eyes }: InputFrame, { palm }: SensedHand): boolean {
@@ -92,26 +92,27 @@ export class BareHand {
     return dot(outward, normalise(subtract(eyes.position, position))) > FACING;
   }
 
-  #work(turn: InputFrame): void {
-    turn.messages.report(turn.peer.use(this.hand));
-    turn.asked.hasActed = true;
+  #work(frame: InputFrame): void {
+    frame.messages.report(frame.peer.use(this.hand));
+    frame.asked.hasActed = true;
   }
 
-  #pin(turn: InputFrame): void {
-    const holding = holdingOf(turn, this.hand);
-    const spot = holding?.kind.fastener && woodAt(turn, holding, reach.hole);
+  #pin(frame: InputFrame): void {
+    const holding = holdingOf(frame, this.hand);
+    const spot = holding?.kind.fastener && woodAt(frame, holding, reach.hole);
     const before = this.#pinningSeconds;
-    this.#pinningSeconds = spot ? before + turn.seconds : 0;
-    if (spot) turn.asked.chosen.push(spot);
-    if (before < PINNING_SECONDS && this.#pinningSeconds >= PINNING_SECONDS) this.#work(turn);
+    this.#pinningSeconds = spot ? before + frame.seconds : 0;
+    if (spot) frame.asked.chosen.push(spot);
+    if (before < PINNING_SECONDS && this.#pinningSeconds >= PINNING_SECONDS) this.#work(frame);
   }
 
-  #close(turn: InputFrame): void {
-    const tool = toolOf(turn);
-    const isAtTool = tool && !holdingOf(turn, this.hand) && turn.peer.withinReach(this.hand)?.entity === tool.entity.id;
-    if (isAtTool) changeAttachment(turn);
-    else this.grip.squeeze(turn);
-    turn.asked.hasActed = true;
+  #close(frame: InputFrame): void {
+    const tool = toolOf(frame);
+    const isAtTool =
+      tool && !holdingOf(frame, this.hand) && frame.peer.withinReach(this.hand)?.entity === tool.entity.id;
+    if (isAtTool) changeAttachment(frame);
+    else this.grip.squeeze(frame);
+    frame.asked.hasActed = true;
   }
 
   #move({ asked, floor, settings, isLaden, seconds }: InputFrame, { palm, ray }: SensedHand): void {
@@ -132,14 +133,14 @@ export class BareHand {
     }
   }
 
-  #point(turn: InputFrame, isPointing: boolean): void {
-    const spot = isPointing ? pointWith(turn, this.hand) : undefined;
+  #point(frame: InputFrame, isPointing: boolean): void {
+    const spot = isPointing ? pointWith(frame, this.hand) : undefined;
     const dwell = this.#dwell;
     if (!spot || !dwell || distance(spot, dwell.spot) > STEADY_AIM_METRES) {
       this.#dwell = spot && { spot, seconds: 0 };
       return;
     }
-    if (dwell.seconds < MARKING_SECONDS && dwell.seconds + turn.seconds >= MARKING_SECONDS) mark(turn, spot);
-    dwell.seconds += turn.seconds;
+    if (dwell.seconds < MARKING_SECONDS && dwell.seconds + frame.seconds >= MARKING_SECONDS) mark(frame, spot);
+    dwell.seconds += frame.seconds;
   }
 }

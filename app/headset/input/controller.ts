@@ -25,38 +25,38 @@ export class Controller {
     if (!down.has("grip")) grip.latch();
   }
 
-  act(turn: InputFrame, sensed: SensedController): void {
+  act(frame: InputFrame, sensed: SensedController): void {
     const { hand, grip } = this;
     const { down, ray, stick } = sensed;
     const pressed = (button: Button): boolean => down.has(button) && !this.#before.has(button);
-    const isMain = hand === turn.settings.values.mainHand;
-    const aim = aimOf(turn, hand);
-    if (aim) turn.asked.chosen.push(aim);
+    const isMain = hand === frame.settings.values.mainHand;
+    const aim = aimOf(frame, hand);
+    if (aim) frame.asked.chosen.push(aim);
 
-    grip.keep(turn, down.has("grip"));
-    if (pressed("grip")) grip.squeeze(turn);
+    grip.keep(frame, down.has("grip"));
+    if (pressed("grip")) grip.squeeze(frame);
 
-    const isBusy = this.#isPointing || this.#stick === "aiming" || (aim && !turn.boards.menu);
-    this.#clicker.aim(turn, isBusy ? undefined : ray, down.has("trigger"));
-    if (pressed("trigger")) this.#pullTrigger(turn);
-    this.#isPointing &&= down.has("trigger") && !holdingOf(turn, hand);
-    const spot = this.#isPointing ? pointWith(turn, hand) : undefined;
-    if (pressed("lower") && spot) mark(turn, spot);
-    else if (pressed("lower")) changeAttachment(turn);
+    const isBusy = this.#isPointing || this.#stick === "aiming" || (aim && !frame.boards.menu);
+    this.#clicker.aim(frame, isBusy ? undefined : ray, down.has("trigger"));
+    if (pressed("trigger")) this.#pullTrigger(frame);
+    this.#isPointing &&= down.has("trigger") && !holdingOf(frame, hand);
+    const spot = this.#isPointing ? pointWith(frame, hand) : undefined;
+    if (pressed("lower") && spot) mark(frame, spot);
+    else if (pressed("lower")) changeAttachment(frame);
 
-    if (down.has("upper")) turn.asked.rise += isMain ? 1 : -1;
-    if (pressed("stick") && isMain) pressMicrophone(turn);
-    else if (pressed("stick")) turn.menu.toggle();
-    if (isMain && down.has("stick")) turn.asked.isTalking = true;
-    if (isMain) this.#turnOrTeleport(turn, sensed);
+    if (down.has("upper")) frame.asked.rise += isMain ? 1 : -1;
+    if (pressed("stick") && isMain) pressMicrophone(frame);
+    else if (pressed("stick")) frame.menu.toggle();
+    if (isMain && down.has("stick")) frame.asked.isTalking = true;
+    if (isMain) this.#turnOrTeleport(frame, sensed);
     else if (Math.hypot(stick.x, stick.y) > CENTRED)
-      turn.asked.push = rotate([stick.x, 0, stick.y], yaw(headingOf(turn.eyes.orientation)));
+      frame.asked.push = rotate([stick.x, 0, stick.y], yaw(headingOf(frame.eyes.orientation)));
     this.#before = down;
   }
 
-  #pullTrigger(turn: InputFrame): void {
-    if (this.#clicker.isOnBoard) this.#clicker.press(turn);
-    else if (holdingOf(turn, this.hand)) turn.messages.report(turn.peer.use(this.hand));
+  #pullTrigger(frame: InputFrame): void {
+    if (this.#clicker.isOnBoard) this.#clicker.press(frame);
+    else if (holdingOf(frame, this.hand)) frame.messages.report(frame.peer.use(this.hand));
     else this.#isPointing = true;
   }
 

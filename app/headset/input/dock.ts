@@ -26,19 +26,19 @@ function microphoneLabel(
  * A button may be held over many frames, so it acts on the `latest` turn.
  */
 export function dockOf(
-  turn: InputFrame,
+  frame: InputFrame,
   latest: () => InputFrame,
   kind: InputKind,
   gaze: Gaze,
   autoReach: AutoReach,
 ): DockButton[][] {
-  const { peer, messages, menu, voices, held } = turn;
+  const { peer, messages, menu, voices, held } = frame;
   const asks = (wish: Partial<InputFrame["asked"]>) => () => void Object.assign(latest().asked, wish);
   const opener = { text: "Menu", press: () => menu.toggle() };
-  const own = turn.buttons?.() ?? [];
+  const own = frame.buttons?.() ?? [];
   if (voices) {
-    const [text, isOn] = [microphoneLabel(voices, turn), voices.microphone === "on"];
-    own.push({ text, isOn, press: () => pressMicrophone(turn), hold: asks({ isTalking: true }) });
+    const [text, isOn] = [microphoneLabel(voices, frame), voices.microphone === "on"];
+    own.push({ text, isOn, press: () => pressMicrophone(frame), hold: asks({ isTalking: true }) });
   }
   if (kind === "controllers") return [[opener, ...own]];
   const rising = autoReach.isPressing ? "Hand" : "Lift";
@@ -50,8 +50,8 @@ export function dockOf(
   ];
   const marking = { text: "Mark a spot", isOn: gaze.isMarking, press: () => gaze.toggleMarking() };
   const handling = [
-    ...(kind === "hands" || turn.buttons ? [] : [marking]),
-    ...(toolOf(turn) ? [{ text: "Attachment", press: () => changeAttachment(turn) }] : []),
+    ...(kind === "hands" || frame.buttons ? [] : [marking]),
+    ...(toolOf(frame) ? [{ text: "Attachment", press: () => changeAttachment(frame) }] : []),
     ...(kind === "gaze" && held.some(canTurn) ? [{ text: "Turn it", press: () => autoReach.turnPart() }] : []),
     ...(autoReach.isPressing ? [{ text: "Stop pressing", press: () => autoReach.stopPressing() }] : []),
     ...held.map(({ hand, kind }) => ({

@@ -62,25 +62,28 @@ export const holdingOf = ({ held }: InputFrame, hand: Hand): Holding | undefined
 
 export const toolOf = ({ held }: InputFrame): Holding | undefined => held.find(({ kind }) => kind.tool);
 
-export function changeAttachment(turn: InputFrame): void {
-  turn.messages.report(turn.peer.changeAttachment(toolOf(turn)?.hand ?? turn.settings.values.mainHand));
+export function changeAttachment(frame: InputFrame): void {
+  frame.messages.report(frame.peer.changeAttachment(toolOf(frame)?.hand ?? frame.settings.values.mainHand));
 }
 
 /** The grip that an empty hand would take, or the point that the tool in it would work on. */
-export function aimOf(turn: InputFrame, hand: Hand, within: number = reach.work): Vec3 | undefined {
-  const holding = holdingOf(turn, hand);
+export function aimOf(frame: InputFrame, hand: Hand, within: number = reach.work): Vec3 | undefined {
+  const holding = holdingOf(frame, hand);
   if (!holding) {
-    const near = turn.peer.withinReach(hand);
-    const entity = near && turn.situation.view.entities.find(({ id }) => id === near.entity);
+    const near = frame.peer.withinReach(hand);
+    const entity = near && frame.situation.view.entities.find(({ id }) => id === near.entity);
     return entity && (entity.makes || !(entity.fixed || entity.stuckIn)) ? entity.grips[near.grip] : undefined;
   }
   if (!holding.kind.tool) return undefined;
   const tip = toWorld(holding.entity.pose, holding.kind.tool.tip);
-  const [point] = [...pendingPoints(turn.situation).map(({ point }) => point), ...freeSpots(turn.situation, [holding])]
+  const [point] = [
+    ...pendingPoints(frame.situation).map(({ point }) => point),
+    ...freeSpots(frame.situation, [holding]),
+  ]
     .map(({ pose }) => pose.position)
     .filter((position) => distance(position, tip) <= within)
     .sort((a, b) => distance(a, tip) - distance(b, tip));
-  return point ?? (holding.entity.attachment === "drill" ? woodAt(turn, holding, reach.wood) : undefined);
+  return point ?? (holding.entity.attachment === "drill" ? woodAt(frame, holding, reach.wood) : undefined);
 }
 
 /** The spot of bare wood at the tip of a held tool or fastener. */
@@ -99,12 +102,12 @@ export const spotAlong = ({ situation }: InputFrame, ray: Pose): Vec3 =>
   spotUnder(situation, ray) ?? toWorld(ray, [0, 0, -THIN_AIR_METRES]);
 
 /** Shows everyone that a hand is pointing. Returns what at. */
-export function pointWith(turn: InputFrame, hand: Hand): Vec3 | undefined {
-  const pose = turn.peer.body[hand];
+export function pointWith(frame: InputFrame, hand: Hand): Vec3 | undefined {
+  const pose = frame.peer.body[hand];
   if (!pose) return undefined;
-  const to = spotAlong(turn, pose);
-  turn.asked.pointing = hand;
-  turn.asked.chosen.push(to);
+  const to = spotAlong(frame, pose);
+  frame.asked.pointing = hand;
+  frame.asked.chosen.push(to);
   return to;
 }
 

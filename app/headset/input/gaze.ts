@@ -22,20 +22,20 @@ export class Gaze {
   }
 
   /** Called after the hands have had their turn. */
-  act(turn: InputFrame, pointer: Pose | undefined): void {
-    this.#sinceHandActedSeconds = turn.asked.hasActed ? 0 : this.#sinceHandActedSeconds + turn.seconds;
-    this.#clicker.aim(turn, pointer, pointer !== undefined);
+  act(frame: InputFrame, pointer: Pose | undefined): void {
+    this.#sinceHandActedSeconds = frame.asked.hasActed ? 0 : this.#sinceHandActedSeconds + frame.seconds;
+    this.#clicker.aim(frame, pointer, pointer !== undefined);
     if (pointer && !this.#pinch) {
-      this.#pinch = this.#clicker.isOnBoard ? {} : { ray: compose(turn.floor, pointer) };
-      this.#clicker.press(turn);
+      this.#pinch = this.#clicker.isOnBoard ? {} : { ray: compose(frame.floor, pointer) };
+      this.#clicker.press(frame);
     }
     if (this.#pinch && this.#sinceHandActedSeconds < SAME_PINCH_SECONDS) this.#pinch = {};
     if (pointer) return;
     const ray = this.#pinch?.ray;
     this.#pinch = undefined;
     if (!ray) return;
-    if (this.isMarking) mark(turn, spotAlong(turn, ray));
-    else this.autoReach.begin(turn, ray);
+    if (this.isMarking) mark(frame, spotAlong(frame, ray));
+    else this.autoReach.begin(frame, ray);
     this.isMarking = false;
   }
 }

@@ -20,23 +20,23 @@ export class Grip {
     this.#letsGoOnOpening = false;
   }
 
-  squeeze(turn: InputFrame): void {
-    if (holdingOf(turn, this.hand)) {
+  squeeze(frame: InputFrame): void {
+    if (holdingOf(frame, this.hand)) {
       this.#letsGoOnOpening = true;
       return;
     }
-    const outcome = turn.peer.grab(this.hand);
-    turn.messages.report(outcome);
-    turn.asked.hasActed = true;
-    this.#letsGoOnOpening = outcome.ok && !turn.settings.values.gripToggles;
+    const outcome = frame.peer.grab(this.hand);
+    frame.messages.report(outcome);
+    frame.asked.hasActed = true;
+    this.#letsGoOnOpening = outcome.ok && !frame.settings.values.gripToggles;
   }
 
   /** Called in each frame before any `squeeze`. The hand must stay open for `doubtSeconds` to be believed. */
-  keep(turn: InputFrame, isClosed: boolean, doubtSeconds = 0): void {
-    this.#openSeconds = isClosed ? 0 : this.#openSeconds + turn.seconds;
-    if (!holdingOf(turn, this.hand)) this.latch();
+  keep(frame: InputFrame, isClosed: boolean, doubtSeconds = 0): void {
+    this.#openSeconds = isClosed ? 0 : this.#openSeconds + frame.seconds;
+    if (!holdingOf(frame, this.hand)) this.latch();
     if (!this.#letsGoOnOpening || isClosed || this.#openSeconds < doubtSeconds || !this.steady.isSettled) return;
     this.latch();
-    turn.messages.report(turn.peer.release(this.hand));
+    frame.messages.report(frame.peer.release(this.hand));
   }
 }

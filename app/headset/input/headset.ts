@@ -43,7 +43,7 @@ export class Headset {
   readonly #gaze = new Gaze(this.#autoReach);
   #aimsByGaze = false;
   #isAligned = false;
-  #turn: InputFrame | undefined;
+  #frame: InputFrame | undefined;
 
   constructor(
     private readonly means: HeadsetInputContext,
@@ -95,9 +95,9 @@ export class Headset {
 
     const wasTalking = this.asked.isTalking;
     const asked = askNothing();
-    const turn = { ...this.means, boards: this.boards, situation, held, isLaden, floor, eyes, seconds, asked };
-    [this.asked, this.#turn] = [asked, turn];
-    this.#act(turn, senses);
+    const frame = { ...this.means, boards: this.boards, situation, held, isLaden, floor, eyes, seconds, asked };
+    [this.asked, this.#frame] = [asked, frame];
+    this.#act(frame, senses);
     peer.point(asked.pointing);
     if (voices && asked.isTalking !== wasTalking) voices.isPushing = asked.isTalking ?? false;
     const howTo = howToWith(this.kind, settings.values);
@@ -107,14 +107,14 @@ export class Headset {
   /** Leaves the stance and the hands as someone at a desk expects to find them. */
   leave(): void {
     const { peer, stance, voices } = this.means;
-    const turn = this.#turn;
-    if (!turn) return;
-    Object.assign(stance, { spot: flat(turn.eyes.position), heading: headingOf(turn.eyes.orientation), boost: 0 });
+    const frame = this.#frame;
+    if (!frame) return;
+    Object.assign(stance, { spot: flat(frame.eyes.position), heading: headingOf(frame.eyes.orientation), boost: 0 });
     peer.point(undefined);
     if (voices) voices.isPushing = false;
     const { fingers, ...body } = peer.body;
     // A hand without fingers holds the tool at its own pose, and not in a palm ahead of it.
-    const hand = turn.held.find((holding) => holding.kind.tool && fingers?.[holding.hand])?.hand;
+    const hand = frame.held.find((holding) => holding.kind.tool && fingers?.[holding.hand])?.hand;
     if (!hand || !peer.release(hand).ok) return;
     peer.track({ ...body, [hand]: this.#sides[hand].steady.palm });
     peer.recallTool(hand);
@@ -136,17 +136,17 @@ export class Headset {
     this.#isAligned = true;
   }
 
-  #act(turn: InputFrame, senses: Senses): void {
-    const dock = dockOf(turn, () => this.#turn ?? turn, this.kind, this.#gaze, this.#autoReach);
-    this.boards.update(senses.head, dock, turn.seconds);
-    for (const hand of HANDS) this.#actWith(turn, hand, senses[hand]);
-    this.#gaze.act(turn, senses.gaze);
+  #act(frame: InputFrame, senses: Senses): void {
+    const dock = dockOf(frame, () => this.#frame ?? frame, this.kind, this.#gaze, this.#autoReach);
+    this.boards.update(senses.head, dock, frame.seconds);
+    for (const hand of HANDS) this.#actWith(frame, hand, senses[hand]);
+    this.#gaze.act(frame, senses.gaze);
     const { left, right } = this.#sides;
     const palms = this.kind === "gaze" ? { left: left.steady.palm, right: right.steady.palm } : undefined;
-    this.#autoReach.run(turn, palms, left.steady.isSettled && right.steady.isSettled);
+    this.#autoReach.run(frame, palms, left.steady.isSettled && right.steady.isSettled);
   }
 
-  #actWith(turn: InputFrame, hand: Hand, sensed: Sensed | undefined): void {
+  #actWith(frame: InputFrame, hand: Hand, sensed: Sensed | undefined): void {
     const side = this.#sides[hand];
     if (!sensed) {
       side.input = undefined;
@@ -156,10 +156,10 @@ export class Headset {
     side.lastKind = sensed.kind;
     if (sensed.kind === "controller") {
       if (!(side.input instanceof Controller)) side.input = new Controller(hand, side.grip, sensed);
-      side.input.act(turn, sensed);
+      side.input.act(frame, sensed);
     } else {
       if (!(side.input instanceof BareHand)) side.input = new BareHand(hand, side.grip, sensed);
-      side.input.act(turn, sensed, this.#aimsByGaze);
+      side.input.act(frame, sensed, this.#aimsByGaze);
     }
   }
 }
