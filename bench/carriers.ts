@@ -20,7 +20,10 @@ interface Gap {
   gripCm: number;
 }
 
-/** Every pair of motions carries a beam, with their right hands. */
+/**
+ * Every pair of motions carries a beam, with their right hands. Frames in which a grip has slipped are left out. Each
+ * carrier has its own end exactly and predicts the other's, so the views differ more at a grip than at the centre.
+ */
 export const carriers: Section = async ({ motions }) => {
   const pairs = motions.flatMap((first, index) => motions.slice(index + 1).map((second) => [first, second]));
   const gaps: Gap[] = [];

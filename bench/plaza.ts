@@ -25,7 +25,10 @@ interface Run {
   sightings: Sighting[];
 }
 
-/** Upload against the room's size, and what a full room does to the view of one's neighbours. */
+/**
+ * Upload against the room's size, and what a full room does to the view of one's neighbours. Peers stand at random on the
+ * plaza's disc, and each plays a different stretch of a clip, so nobody rests.
+ */
 export const plaza: Section = async ({ motions, plots }) => {
   const people = recordedCrowd(motions, LARGEST, PLAZA_RADIUS, LENGTH_MS);
   const costs: RoomCost[] = [];

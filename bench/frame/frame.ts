@@ -19,7 +19,10 @@ const LENGTH_MS = 20_000;
 const UNMEASURED_MS = 5_000;
 const LONGEST_BUILD_MS = 3_600_000;
 
-/** One peer's work in each frame of a 90 Hz display. */
+/**
+ * One peer's work in each frame of a 90 Hz display, without drawing or the WebRTC stack. All that it receives in a
+ * simulated room is taped, and then replayed in real time.
+ */
 export const frame: Section = async ({ motions }) => {
   const tape = await tapeOnePeer(recordedCrowd(motions, PEERS, RADIUS, LENGTH_MS), await finishedGazebo());
   const { frames, pausesMs, sentBytes } = await replay(tape);

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { expect, test } from "vitest";
 import { simulate } from "../../lab/simulate.ts";
+import { simulateRoom } from "../../lab/simulate-room.ts";
 import { build, expectAgreement, holdersOf, roomOf, take } from "../support/moves.ts";
 
 async function savedRoom() {
@@ -67,4 +68,15 @@ test("a room file of format 1 opens whole", async () => {
     attachment: "screwdriver",
     pose: { position: [0.6452, expect.closeTo(0.04), 0.4554] },
   });
+});
+
+test("the fixture of format 2 opens whole, with its snapshot and its deleted entries", async () => {
+  const saved = await readFile(new URL("../fixtures/room-format-2.joinery", import.meta.url));
+  const room = (await simulateRoom()).join({ saved });
+  const [table, lamp] = [room.entity("table"), room.entity("lamp")];
+  const [cup, box] = ["cup", "box"].map((name) => room.entities().find((entity) => entity.get("name") === name));
+  expect([table.get("wood"), table.get("legs"), lamp.get("level"), lamp.get("on")]).toEqual(["oak", 4, 11, "dimmed"]);
+  expect([cup.parent, cup.readPose().position, box.readPose().position[1]]).toEqual([table, [1, 1, 0], 0.1]);
+  room.declare("rug");
+  expect(room.entities()).toHaveLength(4);
 });
