@@ -22,8 +22,8 @@ const REFRESH_MS = 100;
 const NEAR_METRES = 8;
 /** A turn counts as the distance that it moves something this far from the entity's origin. */
 const LEVER = 0.05;
-/** An entity's samples are longer than a body's, and this much more tolerance saves a tenth of the bytes for 1% more error. */
-const SLACK = 3;
+/** The tolerance widens with each moving entity, up to this many. With three it saves a tenth of the bytes, for 1% more error. */
+const MOST_SLACK = 3;
 /** Moves that come this close together are of one of the page's frames. */
 const SAME_FRAME_MS = 3;
 const KEY_BITS = 48;
@@ -225,7 +225,7 @@ export class Motions implements Channel {
     if (part === extrapolator.part) return false;
     if (part.teleportCount !== extrapolator.teleportCount) return true;
     const [fresh, shownMs] = [this.extrapolate(part, sample.atMs), nowMs + link.roundTripMs / 2];
-    const most = SLACK * link.toleranceAt(nowMs);
+    const most = Math.min(this.own.size, MOST_SLACK) * link.toleranceAt(nowMs);
     return (
       distance(fresh.positionAt(shownMs), extrapolator.positionAt(shownMs)) > most ||
       angleBetween(fresh.orientationAt(nowMs), extrapolator.orientationAt(nowMs)) * LEVER > most

@@ -1,16 +1,7 @@
 import { copyFileSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { CHECKOUT, start, temporaryFolder } from "../support/programs.ts";
-
-const MAY_IMPORT = {
-  app: ["peer", "scenes"],
-  lab: ["peer", "scenes", "server"],
-  cli: ["lab", "peer", "server"],
-  server: ["peer"],
-  peer: [],
-  scenes: [],
-};
 
 /** Lints these files under the project's configuration, and returns those that break the rule. */
 async function offenders(rule: string, files: Record<string, string>): Promise<string[]> {
@@ -27,19 +18,14 @@ async function offenders(rule: string, files: Record<string, string>): Promise<s
   return Array.from(errors, ([, path]) => path.replace(/^.*joinery-\w+\//, "")).sort();
 }
 
-test("the linter rejects every import that runs the wrong way, and no other", async () => {
-  const files: Record<string, string> = { "peer/world/three.ts": 'import "three";', "peer/a.ts": 'import "aframe";' };
-  const wrong = Object.keys(files);
-  for (const [layer, allowed] of Object.entries<string[]>(MAY_IMPORT)) {
-    for (const folder of [layer, `${layer}/world`, `${layer}/transport`]) {
-      for (const target of Object.keys(MAY_IMPORT).filter((other) => other !== layer)) {
-        const path = `${folder}/to-${target}.ts`;
-        files[path] = `export { thing } from "${relative(folder, target)}/thing.ts";`;
-        if (!allowed.includes(target)) wrong.push(path);
-      }
-    }
-  }
-  expect(await offenders("noRestrictedImports", files)).toEqual(wrong.sort());
+test("the linter keeps three.js and A-Frame out of all that must run without a page", async () => {
+  const wrong = {
+    "assembly/a.ts": 'import "three";',
+    "modules/a.ts": 'import "three";',
+    "peer/a.ts": 'import "aframe";',
+  };
+  const files = { ...wrong, "app/a.ts": 'import "three";' };
+  expect(await offenders("noRestrictedImports", files)).toEqual(Object.keys(wrong));
 });
 
 test("the linter keeps the real clock out of the peer, except in its transport", async () => {

@@ -1,3 +1,4 @@
+/** @module-tag long */
 import type { Page } from "playwright-core";
 import type { InstancedBufferGeometry, Mesh } from "three";
 import { beforeAll, expect, test } from "vitest";

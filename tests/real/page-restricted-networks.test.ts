@@ -1,3 +1,4 @@
+/** @module-tag long */
 // Where WebRTC alone gives two browsers no link. These run what `npm run build` made, in network namespaces.
 import { expect, test } from "vitest";
 import { newRoomCode } from "../../peer/transport/link.ts";

@@ -1,3 +1,4 @@
+/** @module-tag long */
 import { expect, test } from "vitest";
 import { readScene } from "../../assembly/scene/scene.ts";
 import { toWorld } from "../../peer/math.ts";

@@ -418,7 +418,9 @@ describe("a log of nonsense", () => {
     const probe = { applied: (batch) => records.push(...batch), sampled() {} };
     const room = await openSimulation({ scene: "archway" });
     const opener = room.join({ saved: file, create: (options) => createPeer({ ...options, probe }) });
-    const documented = (await readFile("docs/protocol.md", "utf8")).split("## The document")[1].split("\n#")[0];
+    const documented = (await readFile("docs/protocol.md", "utf8"))
+      .split("### The assembly task's records")[1]
+      .split("\n#")[0];
     const types = [...documented.matchAll(/^\| `(\w+)` /gm)].map(([, type]) => type);
     expect(new Set(records.map(({ type }) => type))).toEqual(new Set(types));
     expect(opener.status().dropped["malformed record"]).toSatisfy((count) => count > 10 && count < 130);

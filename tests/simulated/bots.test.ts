@@ -23,16 +23,15 @@ const { runTrial } = await importBundled("lab/trial.ts");
 const FINISHED = { completed: true, converged: true, violations: [] };
 
 describe("trials", () => {
-  test.each([
-    [2, "transatlantic", 1],
-    [3, "poor", 2],
-  ])("%i bots finish the gazebo on %s (seed %i)", async (peers, network, seed) => {
-    expect(await runTrial({ scene: "gazebo", peers, network, seed })).toMatchObject(FINISHED);
-  });
-
-  test("five bots finish the gazebo on poor", { tags: ["long"] }, async () => {
-    expect(await runTrial({ scene: "gazebo", peers: 5, network: "poor", seed: 3 })).toMatchObject(FINISHED);
-  });
+  for (const [peers, network, seed, tags] of [
+    [2, "transatlantic", 1, []],
+    [3, "poor", 2, ["long"]],
+    [5, "poor", 3, ["long"]],
+  ]) {
+    test(`${peers} bots finish the gazebo on ${network}`, { tags }, async () => {
+      expect(await runTrial({ scene: "gazebo", peers, network, seed })).toMatchObject(FINISHED);
+    });
+  }
 
   test("the same seed gives the same run, and another seed another", async () => {
     const run = (seed) => runTrial({ scene: "archway", peers: 3, network: "poor", seed });

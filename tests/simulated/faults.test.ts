@@ -25,11 +25,11 @@ async function passes(seed) {
   expect(failures, `npm run faults -- --seed ${seed}\n${history.join("\n")}`).toEqual([]);
 }
 
-const [FIRST, REST] = [SEEDS.slice(0, 8), [...SEEDS.slice(8), ...Object.keys(RARE_CASES).map(Number)]];
+const [FIRST, REST] = [SEEDS.slice(0, 3), [...SEEDS.slice(3), ...Object.keys(RARE_CASES).map(Number)]];
 test.each(FIRST)("the fault simulator passes seed %i", passes);
 test.each(REST)("the fault simulator passes seed %i", { tags: ["long"] }, passes);
 
-test.each([1, 4])("W7: free building in the yard passes seed %i", async (seed) => {
+test.each([1, 4])("W7: free building in the yard passes seed %i", { tags: ["long"] }, async (seed) => {
   const { failures, history, joins } = await runFaults(seed, "yard");
   expect(failures, `npm run faults -- --seed ${seed} --scene yard\n${history.join("\n")}`).toEqual([]);
   expect(joins).toBeGreaterThan(1);

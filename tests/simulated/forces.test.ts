@@ -38,7 +38,7 @@ describe.each(["cube", "stretcher"])("bots finish %s, and agree", (scene) => {
     ["transatlantic", 2],
     ["poor", 2],
     ["poor", 3],
-  ])("on %s, %i of them", async (network, peers) => {
+  ])("on %s, %i of them", { tags: scene === "stretcher" ? ["long"] : [] }, async (network, peers) => {
     const result = await runTrial({ scene, network, peers, seed: peers });
     expect(result).toMatchObject({ completed: true, converged: true, violations: [] });
     expect(result.challenge.ending).toMatchObject({ succeeded: true, dropped: [] });

@@ -184,18 +184,20 @@ describe("S4: prediction", () => {
 
 describe("S5: the room clock", () => {
   test("jumps forward when far behind, slews when near, and never goes back", () => {
-    let localMs = 1_000;
+    let localMs = 0;
     const clock = new RoomClock(() => localMs);
     const after = (ms) => {
       localMs += ms;
       return clock.now();
     };
-    clock.catchUp(5_000, 0);
-    expect(after(0)).toBe(6_000);
-    clock.catchUp(5_100, 0);
-    clock.follow(5_100);
+    clock.catchUp(3_900, 0);
+    // Just after a jump, a quicker datagram makes up what the first fell short by.
+    clock.catchUp(4_000, 0);
+    expect([after(0), after(2_000)]).toEqual([4_000, 6_000]);
+    clock.catchUp(4_100, 0);
+    clock.follow(4_100);
     expect([after(0), after(100), after(1_000)]).toEqual([6_000, 6_150, 7_200]);
-    clock.follow(5_000);
+    clock.follow(4_000);
     expect([after(0), after(100), after(1_000)]).toEqual([7_200, 7_250, 8_200]);
     clock.follow(-1_000);
     clock.raiseTo(10);
