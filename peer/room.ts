@@ -30,6 +30,8 @@ import {
 import { encodeBare } from "./wire/datagram.ts";
 
 export const HAS_LEFT = "this peer has left the room";
+/** This many writes in a frame get a datagram each, at once. More would only flood the link. */
+const PROMPT_WRITES = 16;
 const COMPACT_OWN_MS = 1_000;
 const COMPACT_ABSENT_MS = 10_000;
 
@@ -90,6 +92,7 @@ class LocalRoom implements Room {
   readonly #savers: (() => (Uint8Array | undefined)[])[] = [];
   #untakenAttachments: Uint8Array | undefined;
   #lastFrameMs = 0;
+  #writesThisFrame = 0;
   #compactedMs = { own: 0, absent: 0 };
   #hasLeft = false;
   #earlyMessages: (() => void)[] | undefined;
@@ -249,12 +252,11 @@ class LocalRoom implements Room {
     log.read();
     doc.on("update", (update: Uint8Array, _origin: unknown, _doc: Y.Doc, transaction: Y.Transaction) => {
       this.#redundancy.note(update, transaction.local, this.#localNow());
-      if (transaction.local) sender.send("anything");
-      else {
+      if (!transaction.local) {
         log.read(transaction);
         this.#graph.grips.reconcile();
         this.#modules.emit("sync");
-      }
+      } else if (this.#writesThisFrame++ < PROMPT_WRITES) sender.send("anything");
       this.#keep(update);
     });
     doc.on("afterAllTransactions", () => queue.flush());
@@ -290,6 +292,7 @@ class LocalRoom implements Room {
   #frame(): void {
     const elapsedMs = this.#localNow() - this.#lastFrameMs;
     this.#lastFrameMs += elapsedMs;
+    this.#writesThisFrame = 0;
     this.#session.peers.listen(elapsedMs);
     this.#participants.frame();
     this.#queue.flush();

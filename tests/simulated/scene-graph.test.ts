@@ -27,6 +27,13 @@ describe("G1", () => {
     }
   });
 
+  test("thousands that are spawned in one frame all arrive, and flood no link", async () => {
+    const { rooms, agree } = await meeting(2, { network: "regional" });
+    for (let count = 0; count < 3_000; count++) rooms[0].spawn();
+    agree();
+    expect([idsIn(rooms[1]).length, rooms[1].status().dropped]).toEqual([3_000, {}]);
+  });
+
   test("declarations count once, and initial values undo no change", async () => {
     const { sim, rooms, cutOff, reconnect, agree } = await meeting(2);
     const [a, b] = rooms;
