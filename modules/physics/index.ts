@@ -4,6 +4,7 @@ import {
   better,
   byAuthor,
   integerSchema,
+  isOnClock,
   type LogRecord,
   nameSchema,
   packPose,
@@ -76,7 +77,7 @@ class Falls {
 
   private apply(fall: Fall): void {
     // A room opens with everything at rest.
-    if (this.context.log.isOpening) return;
+    if (this.context.log.isOpening || !isOnClock(fall)) return;
     const latestFirst = (a: Fall, b: Fall): number => b.at - a.at || byAuthor(b, a);
     this.latest.set(fall.entity, better(this.latest.get(fall.entity), fall, latestFirst));
   }

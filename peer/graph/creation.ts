@@ -5,7 +5,7 @@ import { packPose, packVector } from "../log/record.ts";
 import { IDENTITY } from "../math.ts";
 import { checkedPose, checkedPosition } from "../pose/validation.ts";
 import type { EntityInit } from "../types.ts";
-import { creatorOf, type GraphFields, keySchema } from "./records.ts";
+import { creatorOf, type GraphFields, isWholeText, keySchema } from "./records.ts";
 
 type Creation = Omit<Extract<GraphFields, { type: "create" }>, "entity" | "parent">;
 
@@ -22,7 +22,7 @@ export function creationOf(call: string, { pose = IDENTITY, props = {}, grips = 
     type: "create",
     pose: packPose(checkedPose(`${call}: pose`, pose)),
     props: entries.map(([key, value]) => {
-      if (!v.is(keySchema, key)) fail(`a key can have at most ${limits.keyLength} characters`);
+      if (!v.is(keySchema, key)) fail(`a key can have at most ${limits.keyLength} whole characters`);
       const json = toJson(value);
       return [key, json.ok ? json.text : fail(`props.${key}: ${json.reason}`)];
     }),
@@ -33,7 +33,7 @@ export function creationOf(call: string, { pose = IDENTITY, props = {}, grips = 
 }
 
 export function requireDeclaredId(id: string): void {
-  if (typeof id !== "string" || id === "" || [...id].length > limits.idLength)
-    throw new RangeError(`declare: an id is a string of 1 to ${limits.idLength} characters`);
+  if (typeof id !== "string" || id === "" || [...id].length > limits.idLength || !isWholeText(id))
+    throw new RangeError(`declare: an id is a string of 1 to ${limits.idLength} whole characters`);
   if (creatorOf(id)) throw new RangeError(`declare: "${id}" has the form of a spawned entity's id`);
 }

@@ -75,7 +75,7 @@ export class Properties implements Channel {
   }
 
   set(node: Node, key: string, value: Json): Verdict {
-    if (!v.is(keySchema, key)) return refuse(`a key is a string of at most ${limits.keyLength} characters`);
+    if (!v.is(keySchema, key)) return refuse(`a key is a string of at most ${limits.keyLength} whole characters`);
     const text = toJson(value);
     if (!text.ok) return text;
     if (this.get(node, key) === undefined && this.keys(node).length >= limits.properties)

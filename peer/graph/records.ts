@@ -19,7 +19,9 @@ export const PRIORITY = { asked: 0, released: 1, inferred: 2 } as const;
 const entity = nameSchema;
 const epoch = epochSchema;
 const priority = v.picklist(Object.values(PRIORITY));
-export const keySchema = v.pipe(v.string(), v.maxLength(limits.keyLength));
+/** Half of a surrogate pair would reach the others as a different character. */
+export const isWholeText = (text: string): boolean => !/\p{Surrogate}/u.test(text);
+export const keySchema = v.pipe(v.string(), v.maxLength(limits.keyLength), v.check(isWholeText));
 const json = v.pipe(
   v.string(),
   v.check((text) => parseJson(text) !== undefined),

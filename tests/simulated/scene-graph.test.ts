@@ -354,6 +354,7 @@ test("bad input is refused with its cause, and changes nothing", async () => {
     expect(thing.set("key", value).reason).toMatch(reason);
     expect(room.send("type", value).reason).toMatch(reason);
   }
+  expect(thing.set("😀".slice(0, 1), 1).reason).toMatch(/whole characters/);
   expect(() => thing.move(at(Number.NaN))).toThrow(/move: pose.position/);
   expect(() => room.spawn({ grips: [[0, 0]] })).toThrow(/spawn: a grip is three/);
   expect(() => room.spawn({ props: { f() {} } })).toThrow(/props.f: JSON cannot hold a function/);
