@@ -25,6 +25,15 @@ export async function loadWrtc(): Promise<Wrtc> {
       }
       return super.setLocalDescription(description);
     }
+
+    /** A browser says nothing of a candidate that closing overtook. This library rejects, and simple-peer prints that. */
+    override async addIceCandidate(candidate?: RTCIceCandidateInit | null): Promise<void> {
+      try {
+        await super.addIceCandidate(candidate);
+      } catch (error) {
+        if (this.signalingState !== "closed") throw error;
+      }
+    }
   }
   return { ...wrtc, RTCPeerConnection: TurnTakingConnection };
 }

@@ -102,7 +102,7 @@ describe("connect", () => {
     await together(ada, guest);
   });
 
-  test("lets the process exit by itself after leave()", async (scope) => {
+  test("lets the process exit by itself, and in silence, after leave()", async (scope) => {
     const { starter, invitation } = await realRoom(scope);
     const { ended } = script(`
       const peers = [await connect("${starter}"), await connect("${invitation}")];

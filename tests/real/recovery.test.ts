@@ -34,7 +34,9 @@ for (const [state, routers] of [
     });
   }
 
-  test.concurrent(`on a ${state} link, a peer whose address changes is back, and so is its work`, async (scope) => {
+  test.concurrent(`on a ${state} link, a peer whose address changes is back, and so is its work`, {
+    tags: ["long"],
+  }, async (scope) => {
     const { ada, bob, changeBobsAddress } = await pairBehind(scope, routers);
     await linkIs(ada, bob, state);
     await seeEachOtherMove(ada, bob);

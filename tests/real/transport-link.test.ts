@@ -1,5 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import { limits } from "../../peer/limits.ts";
+import { loadWrtc } from "../../peer/node/wrtc.ts";
 import { CHUNK_BYTES, reassembler, splitIntoChunks } from "../../peer/transport/chunks.ts";
 import { invitationLink, newRoomCode, normaliseRoomCode, parseLink } from "../../peer/transport/link.ts";
 import { realHost } from "../../peer/transport/real-host.ts";
@@ -94,4 +95,15 @@ test("the real host's loop runs in Node until it is stopped", () => {
   vi.advanceTimersByTime(160);
   vi.useRealTimers();
   expect(frame).toHaveBeenCalledTimes(10);
+});
+
+test("a candidate that arrives as its connection closes is no error", async () => {
+  const { RTCPeerConnection } = await loadWrtc();
+  const [offerer, answerer] = [new RTCPeerConnection(), new RTCPeerConnection()];
+  offerer.createDataChannel("");
+  await answerer.setRemoteDescription(await offerer.createOffer());
+  await expect(answerer.addIceCandidate({ candidate: "nonsense", sdpMid: "0" })).rejects.toThrow();
+  const adding = answerer.addIceCandidate({ candidate: "candidate:1 1 udp 1 127.0.0.1 9 typ host", sdpMid: "0" });
+  for (const connection of [answerer, offerer]) connection.close();
+  await expect(adding).resolves.toBeUndefined();
 });

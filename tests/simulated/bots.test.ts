@@ -24,7 +24,7 @@ const FINISHED = { completed: true, converged: true, violations: [] };
 
 describe("trials", () => {
   for (const [peers, network, seed, tags] of [
-    [2, "transatlantic", 1, []],
+    [2, "transatlantic", 1, ["long"]],
     [3, "poor", 2, ["long"]],
     [5, "poor", 3, ["long"]],
   ]) {

@@ -25,7 +25,7 @@ async function passes(seed) {
   expect(failures, `npm run faults -- --seed ${seed}\n${history.join("\n")}`).toEqual([]);
 }
 
-const [FIRST, REST] = [SEEDS.slice(0, 3), [...SEEDS.slice(3), ...Object.keys(RARE_CASES).map(Number)]];
+const [FIRST, REST] = [SEEDS.slice(0, 1), [...SEEDS.slice(1), ...Object.keys(RARE_CASES).map(Number)]];
 test.each(FIRST)("the fault simulator passes seed %i", passes);
 test.each(REST)("the fault simulator passes seed %i", { tags: ["long"] }, passes);
 
@@ -35,7 +35,11 @@ test.each([1, 4])("W7: free building in the yard passes seed %i", { tags: ["long
   expect(joins).toBeGreaterThan(1);
 });
 
-test.each(SEEDS.slice(0, 12))("G1 to G6: random changes to a scene graph pass seed %i", (seed) => {
+function graphPasses(seed) {
   const { failures, history } = runGraphFaults(seed);
   expect(failures, `npm run faults -- --seed ${seed} --graph\n${history.join("\n")}`).toEqual([]);
-});
+}
+
+const GRAPH = "G1 to G6: random changes to a scene graph pass seed %i";
+test.each(SEEDS.slice(0, 4))(GRAPH, graphPasses);
+test.each(SEEDS.slice(4, 12))(GRAPH, { tags: ["long"] }, graphPasses);
