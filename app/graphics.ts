@@ -8,7 +8,7 @@ import { HeadsetDisplay } from "./headset/display.ts";
 export interface Graphics {
   stage: Stage;
   picture: Picture;
-  fitGarden(sceneRadius: number): void;
+  fitGarden(fenceRadius: number): void;
   display: HeadsetDisplay;
 }
 
@@ -17,7 +17,9 @@ let graphics: Promise<Graphics> | undefined;
 export function openGraphics(): Promise<Graphics> {
   graphics ??= Stage.open(byId("stage")).then((stage) => {
     const world = stage.element.object3D;
-    return { stage, fitGarden: plantGarden(world), picture: new Picture(world), display: new HeadsetDisplay(world) };
+    const picture = new Picture(world);
+    stage.element.canvas.addEventListener("webglcontextrestored", () => picture.repaint());
+    return { stage, fitGarden: plantGarden(world), picture, display: new HeadsetDisplay(world) };
   });
   return graphics;
 }

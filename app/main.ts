@@ -1,19 +1,15 @@
 import { TIMING_NAMES } from "../modules/simulation/timing/names.ts";
-import {
-  invitationLink,
-  newRoomCode,
-  normaliseRoomCode,
-  parseLink,
-  type RoomLink,
-  SIGNALLING_META,
-} from "../peer/transport/link.ts";
+import { invitationLink, newRoomCode, normaliseRoomCode, parseLink, type RoomLink } from "../peer/transport/link.ts";
 
 import { byId, element } from "./dom.ts";
-import { askInLobby, type Destination, fileRefusal } from "./lobby/lobby.ts";
+import type { Chosen } from "./lobby/chosen-scene.ts";
+import { askInLobby, type Destination, fileRefusal, type Problem } from "./lobby/lobby.ts";
+import { onDrop } from "./lobby/offer-files.ts";
 import { offeredScenes } from "./lobby/offered-scenes.ts";
 import { recordingRefusal } from "./lobby/stored-recordings.ts";
 import { faultInName, lastVisit, MOVING_ROOM, rememberVisit, type Visit } from "./lobby/visit.ts";
 import { adviseReload } from "./retry.ts";
+import { signallingAddress } from "./signalling-address.ts";
 
 const room = byId("room");
 const waiting = byId("waiting");
@@ -26,12 +22,14 @@ interface Arrival {
   /** Why the last way in failed. */
   refusal?: string;
   chosen?: Visit;
+  /** Files that were dropped on a room or a recording, for the lobby to open. */
+  dropped?: Promise<Chosen[]>;
 }
 
 async function chooseVisit(
   { code, scene, timing, name }: RoomLink,
   signal: AbortSignal,
-  refusal?: string,
+  { refusal, dropped }: Arrival,
 ): Promise<Destination> {
   const last = lastVisit();
   const scenes = await offeredScenes;
@@ -42,10 +40,11 @@ async function chooseVisit(
     timing &&
     !TIMING_NAMES.some((known) => known === timing) &&
     `There is no timing policy called "${timing}". Choose one under Advanced.`;
-  const problem = refusal || noSuchScene || noSuchTiming || (name && faultInName(name));
+  const faults = { file: refusal, scene: noSuchScene, timing: noSuchTiming, name: name && faultInName(name) };
+  const [problem] = Object.entries(faults).flatMap(([about, text]) => (text ? [{ about, text } as Problem] : []));
   if (!problem && name && (code || scene)) return { name, scene, timing: scene && timing, code: code ?? newRoomCode() };
   if (!problem && last && last.code === code && !scene) return last;
-  return askInLobby({ code, scene, timing, name: name ?? last?.name }, scenes, signal, problem);
+  return askInLobby({ code, scene, timing, name: name ?? last?.name, dropped }, scenes, signal, problem);
 }
 
 function showLoading(): void {
@@ -64,11 +63,13 @@ async function showRecording(file: Uint8Array, signal: AbortSignal): Promise<voi
   if (refused && !signal.aborted) followAddress({ refusal: recordingRefusal(refused) });
 }
 
-async function visitAddress(signal: AbortSignal, { refusal, chosen }: Arrival): Promise<void> {
+async function visitAddress(signal: AbortSignal, arrival: Arrival): Promise<void> {
+  const { chosen } = arrival;
   const link = parseLink(location.href);
   shownCode = link.code ?? "";
-  const visit = chosen ?? (await chooseVisit(link, signal, refusal));
+  const visit = chosen ?? (await chooseVisit(link, signal, arrival));
   if (signal.aborted) return;
+  onDrop((dropped) => goToLobby({ dropped }), signal);
   if ("recording" in visit) return showRecording(visit.recording, signal);
   shownCode = visit.code;
   rememberVisit(visit);
@@ -82,10 +83,14 @@ async function visitAddress(signal: AbortSignal, { refusal, chosen }: Arrival): 
   showLoading();
   const { enterRoom } = await import("./room/room.ts").catch(adviseReload);
   if (signal.aborted) return;
-  const named = document.querySelector<HTMLMetaElement>(`meta[name="${SIGNALLING_META}"]`)?.content;
   const refused = await enterRoom(
     visit,
-    { invitation, signalling: named ?? link.signalling, moveTo: (chosen) => followAddress({ chosen }) },
+    {
+      invitation,
+      signalling: signallingAddress(),
+      moveTo: (chosen) => followAddress({ chosen }),
+      leave: () => goToLobby(),
+    },
     signal,
   );
   if (!refused || signal.aborted) return;
@@ -106,11 +111,15 @@ function followAddress(arrival: Arrival = {}): void {
   });
 }
 
+function goToLobby(arrival?: Arrival): void {
+  history.pushState(null, "", location.pathname);
+  followAddress(arrival);
+}
+
 element("leave", HTMLAnchorElement).addEventListener("click", (event) => {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  history.pushState(null, "", element("leave", HTMLAnchorElement).href);
-  followAddress();
+  goToLobby();
 });
 // Back, Forward, and a link pasted over this one, which differs only in its fragment and so loads nothing.
 window.addEventListener("popstate", () => normaliseRoomCode(location.hash) !== shownCode && followAddress());

@@ -3,7 +3,7 @@ import type { Company } from "./guide/company.ts";
 import type { Step } from "./guide/next-step.ts";
 import type { Situation } from "./guide/situation.ts";
 import type { Status } from "./guide/status.ts";
-import type { Cues } from "./input/device.ts";
+import type { ControlCue, Cues } from "./input/device.ts";
 
 /** One drawn frame, after the device has acted. */
 export interface FrameState {
@@ -11,6 +11,9 @@ export interface FrameState {
   step: Step;
   status: Status;
   cues: Cues;
+  control?: ControlCue;
+  /** Toward the step's target while that is out of view, in radians from the right, anticlockwise. */
+  way?: number;
   elapsedMs: number;
   timeMs: number;
 }

@@ -78,13 +78,39 @@ export interface ReachView {
   grip: number;
 }
 
+/** One of this participant's hands that is not shown where it is tracked, because of what it holds. */
+export interface ContactView {
+  hand: Hand;
+  /** From where it is tracked to where everyone sees it. */
+  offset: Vec3;
+  /** What it holds is against something. Otherwise it is catching up. */
+  isBlocked: boolean;
+}
+
+/** The props, the stacks, what is built, and the fence. Feet are on the ground, whatever height is given for them. */
+export interface Obstacles {
+  /** Where feet end up if they try to move `by`. They slide along what is in the way. */
+  walk(feet: Vec3, by: Vec3): Vec3;
+  canStand(feet: Vec3): boolean;
+  /** The corners of a way to stand `within` some metres of the target, ending with that spot, if there is a way. */
+  route(feet: Vec3, target: Vec3, within: number): Vec3[] | undefined;
+  /** Where a line first meets a solid. */
+  castRay(from: Vec3, to: Vec3): Vec3 | undefined;
+  /** To the nearest solid. It is 0 inside one. */
+  distanceTo(point: Vec3): number;
+}
+
 export interface AvatarView extends Body {
   id: string;
   name: string;
+  /** A small number that they keep, and that nobody else here has, to choose a colour by. A recording has none. */
+  colour?: number;
   /** Their tab is hidden, or their headset is off. */
   away: boolean;
   /** The hand that points, along its -Z. */
   pointing?: Hand;
+  /** The hand whose part is against something. */
+  blocked?: Hand;
 }
 
 /** How a challenge ended. It is in the document, so every peer gives the same. */
@@ -123,6 +149,7 @@ export interface View {
   holes: HoleView[];
   fasteners: FastenerView[];
   reaches: ReachView[];
+  contacts: ContactView[];
   /** Counted in places. A challenge counts as one. */
   progress: { done: number; total: number };
   /** This participant's own is among them. */
@@ -178,8 +205,17 @@ export interface Peer {
   readonly scene: Scene | undefined;
   /** As last tracked. Until then, standing where the scene starts people. */
   readonly body: Body;
-  /** Sets where this participant is now. A jump of any size is a teleport. */
-  track(body: Body): void;
+  /** As `colour` in an avatar's view. */
+  readonly colour: number;
+  /** The names of all who have taken a part, worked the tool or pushed in this room, whether or not they are still here. */
+  readonly builders: string[];
+  /** For moving as a person does. `track` itself lets a body go anywhere. */
+  readonly obstacles: Obstacles;
+  /**
+   * Sets where this participant is now, or was `ageMs` ago. A jump of any size is a teleport. A hand is held back while
+   * the part in it is against something, until it is 30 cm past.
+   */
+  track(body: Body, ageMs?: number): void;
   /** Takes the nearest grip within reach of the hand. From a stack, that is a grip of a new part. */
   grab(hand: Hand): Outcome;
   release(hand: Hand): Outcome;

@@ -3,12 +3,24 @@ import { ModelShelf } from "../modules/assets/shelf.ts";
 import type { Physics } from "../modules/physics/engine.ts";
 import { INPUT_INTERVALS, type InputIntervals } from "../modules/simulation/input-exchange.ts";
 import { SIMULATION_CHANNEL } from "../modules/simulation/input-packet.ts";
+import { limits } from "../peer/limits.ts";
 import { RoomFileError } from "../peer/log/room-file.ts";
 import { NO_TIME, type SavedTime, splitTime, timeAsUpdate } from "../peer/log/saved-time.ts";
-import { add, EYE_HEIGHT, HAND_HEIGHT, ORIGIN, UNTURNED, type Vec3 } from "../peer/math.ts";
+import {
+  distance,
+  EYE_HEIGHT,
+  flat,
+  HAND_HEIGHT,
+  IDENTITY,
+  ORIGIN,
+  type Pose,
+  toWorld,
+  type Vec3,
+} from "../peer/math.ts";
 import type { ModuleContext } from "../peer/module.ts";
 import type { HeldHand, RemotePeer } from "../peer/session/remote-peer.ts";
 import { type Body, HANDS } from "../peer/types.ts";
+import { Contact } from "./actions/contact.ts";
 import type { ActionContext } from "./actions/context.ts";
 import { GrabIntents } from "./actions/grab-intents.ts";
 import { Handling } from "./actions/handling.ts";
@@ -17,12 +29,16 @@ import { SimulationController } from "./actions/simulation-controller.ts";
 import { WorldRepair } from "./actions/world-repair.ts";
 import type { Notice } from "./api.ts";
 import type { Scene } from "./scene/scene.ts";
+import { ELBOW_ROOM, freeStart } from "./scene/starts.ts";
 import { Animator } from "./world/animator.ts";
 import { AssemblyState } from "./world/assembly-state.ts";
+import { RoomObstacles } from "./world/obstacles.ts";
 import type { Take, WorldRecord } from "./world/records.ts";
 
 /** The most of the team's time that a crash loses. */
 const SAVE_TIME_MS = 3_000;
+/** After this long, someone who has not moved is no newcomer, and stays where they are. */
+const ARRIVING_MS = 10_000;
 
 export interface AssemblyOptions {
   /** Until a promise resolves, what this peer drops is left for it or another peer to let fall. */
@@ -42,13 +58,14 @@ export class AssemblyModule {
   readonly actionContext: ActionContext;
   readonly hands: Hands;
   readonly intents: GrabIntents;
+  readonly obstacles: RoomObstacles;
+  readonly contact: Contact;
   /** In a scene with a challenge. */
   simulation: SimulationController | undefined;
   filtersPerception = false;
   hasLeft = false;
   private readonly handling: Handling;
   private readonly repair: WorldRepair;
-  private readonly offsetFromStart: Vec3;
   private shownScene: Scene | undefined;
   private physics: Physics | undefined;
   /** As it was opened, and then as storage was last told. */
@@ -59,14 +76,13 @@ export class AssemblyModule {
     private readonly context: ModuleContext,
     private readonly options: AssemblyOptions,
   ) {
-    const { session, attachments, clock, localNow, random, dropped } = context;
+    const { session, attachments, clock, localNow, dropped } = context;
     const models = new ModelShelf();
     const attached = attachments.take();
     if (attached) models.takeFrom(attached);
     this.savedTime = attached ? splitTime(attached).time : NO_TIME;
     clock.raiseTo(this.savedTime.roomMs);
-    this.offsetFromStart = [3 * random() - 1.5, 0, random()];
-    session.own.track(standingAt(this.offsetFromStart), localNow());
+    session.own.track(standingAt(IDENTITY), localNow());
     const adopt = (loaded: Physics): void => {
       this.physics = loaded;
     };
@@ -84,6 +100,8 @@ export class AssemblyModule {
     });
     this.actionContext = { room, animator, motion: session.own, localNow, physics, notify: options.onNotice };
     this.hands = new Hands(this.actionContext, (hand) => session.isHolding(hand));
+    this.obstacles = new RoomObstacles(() => room.world, physics);
+    this.contact = new Contact(this.actionContext, this.hands, this.obstacles);
     this.intents = new GrabIntents(this.actionContext, this.hands, context);
     this.handling = new Handling(this.actionContext, this.hands, session.peers);
     this.repair = new WorldRepair(this.actionContext, session.peers);
@@ -134,8 +152,8 @@ export class AssemblyModule {
 
   /** Hands act on a simulation only once they have been tracked, and while their owner is there. */
   private feel(): void {
-    const { hasTracked, isAway } = this.context.session;
-    this.simulation?.feel(this.hasLeft || !hasTracked || isAway);
+    const { session } = this.context;
+    this.simulation?.feel(this.hasLeft || !session.hasTracked || session.isAway);
   }
 
   /** The channel stays, while the simulation behind it comes and goes with the scene. */
@@ -177,7 +195,7 @@ export class AssemblyModule {
   }
 
   private show(batch: WorldRecord[]): void {
-    const { room, animator, motion, localNow } = this.actionContext;
+    const { room, animator } = this.actionContext;
     this.options.onApplied?.(batch);
     this.hands.noteTakes(batch);
     if (!room.world) return;
@@ -187,8 +205,33 @@ export class AssemblyModule {
     animator.show(room.world);
     if (!isNew) return;
     this.shownScene = scene;
-    if (!this.context.session.hasTracked) motion.track(standingAt(add(scene.start, this.offsetFromStart)), localNow());
+    this.takeStart(scene, []);
     this.options.onScene(scene);
+  }
+
+  /** Whoever has not been tracked yet stands at the first start that is free. */
+  private takeStart(scene: Scene, others: Vec3[]): void {
+    const { session, localNow } = this.context;
+    if (session.hasTracked) return;
+    session.own.track(standingAt(freeStart(scene, others, (feet) => this.obstacles.canStand(feet))), localNow());
+  }
+
+  /** Of two at one start, one who has not been tracked moves, and of two such, the one with the later id. */
+  private giveWayAtStart(): void {
+    const { session, localNow } = this.context;
+    if (session.hasTracked || !this.scene) return;
+    const feet = flat(session.own.body.head.position);
+    const others = [...session.peers.known.values()].flatMap((peer) => {
+      const head = session.peers.isShown(peer) && peer.bodyAt(localNow())?.head;
+      return head ? [{ peer, position: flat(head.position) }] : [];
+    });
+    const crowding = others.filter(({ position }) => distance(position, feet) < ELBOW_ROOM);
+    const isSenior = (peer: RemotePeer): boolean => hasTracked(peer) || peer.id < session.peers.self;
+    if (localNow() < ARRIVING_MS && crowding.some(({ peer }) => isSenior(peer)))
+      this.takeStart(
+        this.scene,
+        others.map(({ position }) => position),
+      );
   }
 
   private simulationOf(scene: Scene): SimulationController | undefined {
@@ -206,9 +249,10 @@ export class AssemblyModule {
     const { session, localNow } = this.context;
     this.actionContext.animator.commit();
     for (const hand of session.isLongAway ? HANDS : []) {
-      if (this.hands.release(hand, ORIGIN).ok)
-        this.actionContext.notify({ hand, type: "away", text: "you let go while away" });
+      const text = `you let go of the ${this.hands.held(hand)?.entity.kind.name} while you were away`;
+      if (this.hands.release(hand, ORIGIN).ok) this.actionContext.notify({ hand, type: "away", text });
     }
+    this.giveWayAtStart();
     this.handling.frame(elapsedMs);
     this.repair.frame();
     this.intents.frame();
@@ -222,11 +266,15 @@ export class AssemblyModule {
     this.hasLeft = true;
     this.feel();
     this.saveTime();
+    this.obstacles.free();
   }
 }
 
+/** Until they know where they are, a peer asks for everyone at the full rate. */
+const hasTracked = ({ presence }: RemotePeer): boolean => presence?.focus !== limits.coordinateMetres;
+
 /** A body that has not been tracked yet. */
-function standingAt(feet: Vec3): Body {
-  const at = (offset: Vec3) => ({ position: add(feet, offset), orientation: UNTURNED });
+function standingAt(feet: Pose): Body {
+  const at = (offset: Vec3) => ({ position: toWorld(feet, offset), orientation: feet.orientation });
   return { head: at([0, EYE_HEIGHT, 0]), left: at([-0.22, HAND_HEIGHT, -0.25]), right: at([0.22, HAND_HEIGHT, -0.25]) };
 }

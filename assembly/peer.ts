@@ -1,18 +1,21 @@
 import { createNanoEvents } from "nanoevents";
-import { Chat } from "../modules/chat.ts";
+import { Chat, handChannel } from "../modules/chat.ts";
+import { FRAME_MS } from "../peer/host.ts";
 import type { Vec3 } from "../peer/math.ts";
 import type { ModuleContext } from "../peer/module.ts";
-import { requireHand } from "../peer/pose/validation.ts";
+import { checkedBody, requireHand } from "../peer/pose/validation.ts";
 import { frozenOnce } from "../peer/read-only.ts";
 import { createRoom, HAS_LEFT, type RoomOptions } from "../peer/room.ts";
-import { type Body, type Hand, type Room, refuse, type Verdict } from "../peer/types.ts";
+import { type Body, HANDS, type Hand, type Room, refuse, type Verdict } from "../peer/types.ts";
 import type { PhysicsContext } from "./actions/context.ts";
 import { changeAttachment, use, useInReverse } from "./actions/fastening.ts";
 import type { Held } from "./actions/hands.ts";
 import { putBack } from "./actions/mending.ts";
 import { entityOf, nearestGrip } from "./actions/nearest-grip.ts";
-import type { AvatarView, Outcome, Peer, PeerEvents, PeerStatus, Recorder, View } from "./api.ts";
+import type { AvatarView, Obstacles, Outcome, Peer, PeerEvents, PeerStatus, Recorder, View } from "./api.ts";
 import { AssemblyModule, type AssemblyOptions } from "./assembly-module.ts";
+import { ColourClaims } from "./colour-claims.ts";
+import { Credits } from "./credits.ts";
 import { copyOfAvatar, frozenScene } from "./read-only.ts";
 import { RecordingModule } from "./recording/recorder.ts";
 import type { Scene } from "./scene/scene.ts";
@@ -42,6 +45,11 @@ class AssemblyPeer implements Peer {
   #assembly!: AssemblyModule;
   #chat!: Chat;
   #recording!: RecordingModule;
+  #colours!: ColourClaims;
+  #credits!: Credits;
+  readonly #blocked = handChannel();
+  /** Set while contact shows a hand somewhere else. */
+  #tracked: { body: Body; atMs: number } | undefined;
 
   constructor(options: PeerOptions) {
     const { probe, tuning, modules = [] } = options;
@@ -63,7 +71,19 @@ class AssemblyPeer implements Peer {
   }
 
   get body(): Body {
-    return frozenOnce(this.#context.session.own.body);
+    return frozenOnce(this.#tracked?.body ?? this.#context.session.own.body);
+  }
+
+  get colour(): number {
+    return this.#colours.own;
+  }
+
+  get builders(): string[] {
+    return this.#credits.names;
+  }
+
+  get obstacles(): Obstacles {
+    return this.#assembly.obstacles;
   }
 
   get filtersPerception(): boolean {
@@ -78,8 +98,19 @@ class AssemblyPeer implements Peer {
     return this.#chat.pointing.own;
   }
 
-  track(body: Body): void {
-    this.#room.track(body);
+  track(body: Body, ageMs = 0): void {
+    const { contact, hands } = this.#assembly;
+    if (!contact.isActive) {
+      this.#room.track(body, ageMs);
+      this.#tracked = undefined;
+      return;
+    }
+    const tracked = checkedBody(body);
+    // A full hand that loses tracking stays where it was.
+    for (const hand of HANDS) if (!tracked[hand] && hands.held(hand)) tracked[hand] = this.body[hand];
+    const shown = contact.resolve(tracked);
+    this.#room.track(shown, ageMs);
+    this.#tracked = shown === tracked ? undefined : { body: tracked, atMs: this.#context.localNow() };
   }
 
   grab(hand: Hand): Outcome {
@@ -92,7 +123,9 @@ class AssemblyPeer implements Peer {
 
   use(hand: Hand): Outcome {
     const outcome = this.#actOnHeld(hand, this.isReversed ? useInReverse : use);
-    if (outcome.ok) this.isReversed = false;
+    if (!outcome.ok) return outcome;
+    this.isReversed = false;
+    this.#credits.giveOwn();
     return outcome;
   }
 
@@ -141,7 +174,7 @@ class AssemblyPeer implements Peer {
   }
 
   view(): View {
-    const { actionContext, simulation, intents } = this.#assembly;
+    const { actionContext, simulation, intents, contact } = this.#assembly;
     const { room, animator } = actionContext;
     const challenge = simulation?.view();
     const progress = progressOf(room.places, challenge);
@@ -154,6 +187,7 @@ class AssemblyPeer implements Peer {
       holes,
       fasteners,
       reaches: intents.view(),
+      contacts: contact.view(),
       progress,
       marks: this.#chat.viewMarks().map((mark) => ({ ...mark, position: frozenOnce(mark.position) })),
       challenge,
@@ -188,6 +222,9 @@ class AssemblyPeer implements Peer {
   #install(context: ModuleContext, { physics, scene, saved, inputIntervals, probe }: PeerOptions): void {
     this.#context = context;
     this.#chat = new Chat(context, (line) => this.#events.emit("chat", line));
+    this.#colours = new ColourClaims(context);
+    this.#credits = new Credits(context);
+    context.addChannel("contact", this.#blocked);
     this.#recording = new RecordingModule(context);
     this.#assembly = new AssemblyModule(context, {
       ...{ physics, scene, inputIntervals },
@@ -197,6 +234,20 @@ class AssemblyPeer implements Peer {
       onScene: (shown) => this.#events.emit("scene", frozenScene(shown)),
     });
     context.on("update", (update) => this.#events.emit("change", update));
+    context.on("tick", () => {
+      const tracked = this.#tracked;
+      if (tracked && context.localNow() - tracked.atMs > 1.5 * FRAME_MS && this.#assembly.contact.isUnsettled)
+        this.track(tracked.body);
+      const { blockedHand } = this.#assembly.contact;
+      if (blockedHand !== this.#blocked.own) this.#blocked.set(blockedHand);
+      if (!this.#credits.isOwnGiven && this.#isWorking) this.#credits.giveOwn();
+    });
+  }
+
+  get #isWorking(): boolean {
+    const { hands, simulation } = this.#assembly;
+    if (simulation) return simulation.view().forces.some(({ peer }) => peer === this.id);
+    return HANDS.some((hand) => hands.held(hand) && !hands.held(hand)?.entity.kind.tool);
   }
 
   #takeUngated(update: Uint8Array): boolean {
@@ -214,7 +265,10 @@ class AssemblyPeer implements Peer {
       const body = session.peers.isShown(peer) && peer.bodyAt(nowMs);
       if (!body || !presence) continue;
       const pointing = this.#chat.pointing.of(peer);
-      avatars.push(copyOfAvatar({ id, name: presence.name, away: presence.state === "away", pointing, ...body }));
+      const [colour, away] = [this.#colours.of(peer), presence.state === "away"];
+      avatars.push(
+        copyOfAvatar({ id, name: presence.name, colour, away, pointing, blocked: this.#blocked.of(peer), ...body }),
+      );
     }
     return avatars;
   }

@@ -7,6 +7,7 @@ import { events } from "./events.ts";
 import { fingers } from "./fingers.ts";
 import { forwarding } from "./forwarding.ts";
 import { frame } from "./frame/frame.ts";
+import { lateCallbacks } from "./late-callbacks.ts";
 import { models } from "./models.ts";
 import { plaza } from "./plaza.ts";
 import { predictors } from "./predictors.ts";
@@ -25,6 +26,7 @@ const SIMULATED: Record<string, Section> = {
   "tracked-controllers": trackedControllers,
   rest,
   events,
+  "late-callbacks": lateCallbacks,
   carriers,
   predictors,
   fingers,

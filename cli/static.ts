@@ -16,13 +16,15 @@ export async function writeStaticPage(folder: string, server: string): Promise<v
     `<meta name="${SIGNALLING_META}" content="${signalling}" />`,
     '<meta name="referrer" content="no-referrer" />',
   ];
-  const page = await readFile(join(BUILT_PAGE, "index.html"), "utf8");
-  // A host that prefers compressed copies would serve the page as it was before this change.
-  await cp(BUILT_PAGE, folder, { recursive: true, filter: (path) => !/index\.html(\.\w+)?$/.test(path) });
-  await writeFile(
-    join(folder, "index.html"),
-    page.replace(CHARSET, (charset) => [charset, ...elements].join("\n    ")),
-  );
+  // A host that prefers compressed copies would serve the pages as they were before this change.
+  await cp(BUILT_PAGE, folder, { recursive: true, filter: (path) => !/\.html(\.\w+)?$/.test(path) });
+  for (const name of ["index.html", "check.html"]) {
+    const page = await readFile(join(BUILT_PAGE, name), "utf8");
+    await writeFile(
+      join(folder, name),
+      page.replace(CHARSET, (charset) => [charset, ...elements].join("\n    ")),
+    );
+  }
   console.log(`The page is in ${folder}. It signals through ${signalling}`);
 }
 

@@ -1,6 +1,6 @@
 import type { Peer } from "../assembly/api.ts";
 import { createPeer, type PeerOptions } from "../assembly/peer.ts";
-import { type Scene, withTiming } from "../assembly/scene/scene.ts";
+import { readScene, type Scene, withTiming } from "../assembly/scene/scene.ts";
 import { type Network, type NetworkName, resolveNetwork } from "../modules/emulation/networks.ts";
 import type { Physics } from "../modules/physics/engine.ts";
 import { loadPhysics } from "../modules/physics/rapier.ts";
@@ -24,8 +24,8 @@ export interface SimulatedRoom extends NetworkControls<Peer> {
 }
 
 export interface SimulateOptions {
-  /** A built-in scene's name or the path of a scene file. */
-  scene: string;
+  /** A built-in scene's name, the path of a scene file, or what such a file holds, if it names no models. */
+  scene: string | object;
   seed?: number;
   network?: Network | NetworkName;
   /** When inputs are applied, in a scene that is shared by force. */
@@ -40,7 +40,8 @@ export async function simulate(options: SimulateOptions): Promise<SimulatedRoom>
 export async function openSimulation(options: SimulateOptions & { forwards?: boolean }): Promise<Simulation> {
   const { scene, seed = 1, network = "lan", timing, forwards = true } = options;
   const resolved = resolveNetwork(network);
-  return new Simulation(withTiming(await loadScene(scene), timing), await loadPhysics(), seed, resolved, forwards);
+  const loaded = typeof scene === "string" ? await loadScene(scene) : readScene(scene);
+  return new Simulation(withTiming(loaded, timing), await loadPhysics(), seed, resolved, forwards);
 }
 
 interface LabJoinOptions

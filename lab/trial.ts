@@ -15,7 +15,6 @@ const GIVE_UP_MS = 180_000;
 /** How long a scene with no task runs, unless the conditions say. */
 const WANDER_MS = 30_000;
 const SETTLE_MS = 5_000;
-/** A backlog is waited for, while it is still arriving. */
 const MOST_SETTLINGS = 12;
 const VIOLATIONS_KEPT = 20;
 
@@ -74,11 +73,7 @@ class Trial {
     // Time for the bots to put it down.
     if (challenge) await this.settle();
     for (const bot of bots) bot.stop();
-    for (let round = 0, delivered = -1; round < MOST_SETTLINGS && delivered < observer.events.delivered; round++) {
-      delivered = observer.events.delivered;
-      await this.settle();
-      if (observer.events.result().lostEvents === 0) break;
-    }
+    await this.awaitBacklog();
     onRest?.();
 
     const digests = [...new Set(peers.map((peer) => peer.digest()))];
@@ -126,6 +121,18 @@ class Trial {
       best = { done, atMs: this.nowMs };
       this.hooks.onProgress?.({ done, total, nowMs: this.nowMs });
       await setImmediate();
+    }
+  }
+
+  /** An event counts as lost once none has come for as long as the slowest have taken. */
+  private async awaitBacklog(): Promise<void> {
+    const { events } = this.observer;
+    for (let round = 0, quietMs = 0; round < MOST_SETTLINGS; round++) {
+      const { delivered } = events;
+      await this.settle();
+      quietMs = events.delivered > delivered ? 0 : quietMs + SETTLE_MS;
+      const { lostEvents, eventDelayMs } = events.result();
+      if (lostEvents === 0 || quietMs > (eventDelayMs.p99 ?? 0)) return;
     }
   }
 

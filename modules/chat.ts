@@ -41,14 +41,18 @@ function readMessage(input: decoding.Decoder): ChatMessage {
   return { mark: insist(checkedPosition(Array.from({ length: 3 }, () => decoding.readVarInt(input) / 1000))) };
 }
 
-/** Words, marks and pointing. They are fleeting, and are never stored. */
-export class Chat {
-  readonly pointing = new StateChannel<Hand | undefined>({
+/** Names one of a participant's hands, or neither. */
+export const handChannel = (): StateChannel<Hand | undefined> =>
+  new StateChannel<Hand | undefined>({
     initial: undefined,
     intervalMs: 100,
     write: (out, hand) => encoding.writeUint8(out, POINTINGS.indexOf(hand)),
     read: (input) => POINTINGS[readInteger(input, HANDS.length)],
   });
+
+/** Words, marks and pointing. They are fleeting, and are never stored. */
+export class Chat {
+  readonly pointing = handChannel();
   private readonly channel: OrderedChannel;
   private readonly marks = new Map<string, { position: Vec3; atMs: number }>();
   private sentAtMs: number[] = [];

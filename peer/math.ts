@@ -50,6 +50,8 @@ export const mix = (a: Vec3, b: Vec3, share: number): Vec3 => vec3.lerp(newVec()
 export const normalise = (a: Vec3): Vec3 => vec3.normalize(newVec(), a) as Vec3;
 
 export const flat = (a: Vec3): Vec3 => [a[0], 0, a[2]];
+export const withAxis = (a: Vec3, axis: number, value: number): Vec3 =>
+  a.map((each, index) => (index === axis ? value : each)) as Vec3;
 export const clamp = (value: number, low: number, high: number): number => Math.min(high, Math.max(low, value));
 
 export function capLength(a: Vec3, most: number): Vec3 {

@@ -1,21 +1,16 @@
-import type { Scene } from "../../assembly/scene/scene.ts";
 import {
   add,
   addScaled,
   clamp,
-  distance,
-  flat,
   fromDegrees,
   headingAlong,
-  lowestPoint,
   mix,
-  ORIGIN,
-  scale,
   subtract,
   UP,
   type Vec3,
   yaw,
 } from "../../peer/math.ts";
+import { type Extent, extentOf } from "../guide/extent.ts";
 import type { FrameState } from "../session-events.ts";
 import { at, type Brush } from "./brush.ts";
 import type { Tags } from "./tags.ts";
@@ -29,27 +24,6 @@ const CONFETTI_MS = 10_000;
 const RISE_MS = 1_800;
 
 const colourAt = (index: number): string => COLOURS[index % COLOURS.length] ?? "#ffffff";
-
-interface Extent {
-  /** On the ground. */
-  centre: Vec3;
-  radius: number;
-  top: number;
-}
-
-function extentOf(scene: Scene): Extent {
-  const { challenge } = scene;
-  // Low enough to fit under a ceiling.
-  if (challenge?.type === "carry") return { centre: challenge.goal.position, radius: challenge.goal.size, top: 1.3 };
-  if (challenge) return { centre: flat(challenge.bodies[0].pose.position), radius: 2.2, top: challenge.line + 1.3 };
-  const places = [...scene.places.values()];
-  const centre = flat(scale(places.map(({ pose }) => pose.position).reduce(add, ORIGIN), 1 / places.length));
-  return {
-    centre,
-    radius: Math.max(...places.map(({ pose }) => distance(flat(pose.position), centre))) + 0.9,
-    top: Math.max(...places.map(({ pose, kind }) => 2 * pose.position[1] - lowestPoint(pose, kind.size))),
-  };
-}
 
 /** Balloons lift bunting round the finished work, under the team's time, and confetti falls for a while. */
 export class Celebration {
@@ -72,8 +46,8 @@ export class Celebration {
     this.#ageMs = isCalm ? CONFETTI_MS : this.#ageMs + elapsedMs;
     drawBunting(brush, extent, this.#ageMs);
     if (this.#ageMs < CONFETTI_MS) drawConfetti(brush, extent, this.#ageMs / 1000);
-    const [deed, height] = situation.scene.challenge ? ["Done", 0.22] : ["Built", 0.5];
-    const words = status.time ? `${deed} in ${status.time}` : deed;
+    const [verb, height] = situation.scene.challenge ? ["Done", 0.22] : ["Built", 0.5];
+    const words = status.time ? `${verb} in ${status.time}` : verb;
     tags.show("finish", words, addScaled(extent.centre, UP, extent.top + 0.65), height, "#1f6b3a");
   }
 }

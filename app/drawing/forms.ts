@@ -78,6 +78,8 @@ export const forms = {
   palm: turned(8, [0, 0.32, 0.5, 0.5, 0], [-0.5, -0.48, -0.05, 0.42, 0.5]).rotateX(-Math.PI / 2),
   torso: turned(10, [0.4, 0.41, 0.48, 0.5, 0.38, 0], [-0.5, -0.25, 0.1, 0.33, 0.46, 0.5]),
   helmet: turned(12, [0, 0.5, 0.43, 0.39, 0.25, 0], [-0.45, -0.5, -0.34, 0.05, 0.38, 0.5]),
+  /** A dome, for a hat or a body that is far off. */
+  cap: turned(6, [0.5, 0.44, 0], [-0.5, 0.28, 0.5]),
   clump: clump(),
   bud: new OctahedronGeometry(0.5),
   tuft: sheet([0, 1.3, 2.5, 3.8, 5].flatMap(blade)),

@@ -20,8 +20,6 @@ const LEAVES = ["#5c9c48", "#72b04e", "#4c8c4a", "#8fba50"];
 const FIR = "#3f7d52";
 const BLADES = ["#5b8d3e", "#79a84c", "#4f8139", "#86ad55"];
 const PETALS = ["#f4d35e", "#ee8fb0", "#ffffff", "#b48be0", "#f08a5d"];
-const LEAST_FENCE_RADIUS = 12;
-const FENCE_MARGIN = 3;
 const PICKET_SPACING = 0.2513;
 const MOST_PICKETS = 900;
 
@@ -34,8 +32,8 @@ const around = (angle: number, radius: number, y: number): Vec3 => [
 ];
 const inTurn = (colours: string[], index: number): string | undefined => colours[index % colours.length];
 
-/** The scenery, which no rule knows about. Returns the way to fence it for a scene of some radius. */
-export function plantGarden(world: Scene): (sceneRadius: number) => void {
+/** The scenery, which no rule knows about. Returns the way to plant it inside a fence of some radius. */
+export function plantGarden(world: Scene): (fenceRadius: number) => void {
   world.fog = new Fog(HORIZON, 22, 130);
   const dome = new Mesh(
     new SphereGeometry(200, 24, 8, 0, 2 * Math.PI, 0, Math.PI / 2 + 0.02),
@@ -52,16 +50,13 @@ export function plantGarden(world: Scene): (sceneRadius: number) => void {
   world.add(scenery);
   const brush = new Brush(scenery, false);
   let planted = 0;
-  const fit = (sceneRadius: number): void => {
-    const radius = Math.max(LEAST_FENCE_RADIUS, sceneRadius + FENCE_MARGIN);
+  return (radius) => {
     if (radius === planted) return;
     planted = radius;
     brush.clear();
     const between = seeded(3);
     for (const plant of [fence, borders, grass, trees, hills]) plant(brush, between, radius);
   };
-  fit(0);
-  return fit;
 }
 
 function sun(): DirectionalLight {

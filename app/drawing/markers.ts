@@ -1,7 +1,6 @@
 import type { PointView } from "../../assembly/api.ts";
-import { add, clamp, distance, fromDegrees, normalise, stepToward, subtract, type Vec3 } from "../../peer/math.ts";
+import { add, clamp, distance, normalise, stepToward, subtract, type Vec3 } from "../../peer/math.ts";
 import { freeSpots } from "../guide/free-spots.ts";
-import type { Step } from "../guide/next-step.ts";
 import { freeGrips, heldBy, isFinished, pendingPoints, type Situation, seatsFor } from "../guide/situation.ts";
 import type { Brush } from "./brush.ts";
 import { stackLabels, tagHeightAt } from "./stack-labels.ts";
@@ -20,12 +19,10 @@ const POINT_COLOURS: Record<PointView["next"], string> = {
 const GRIPS_SHOWN_WITHIN = 4;
 /** In radians: about the width of a ring. */
 const LEAST_APART = 0.05;
-const POINTING_DOWN = fromDegrees([180, 0, 0]);
 
 export interface Emphasis {
   /** What the hands would act on now. */
   chosen: Vec3[];
-  step: Step;
   timeMs: number;
   isWatching: boolean;
   /** Of each participant who is not hidden. */
@@ -37,7 +34,7 @@ export function drawMarkers(
   brush: Brush,
   tags: Tags,
   situation: Situation,
-  { chosen, step, timeMs, colours, isWatching }: Emphasis,
+  { chosen, timeMs, colours, isWatching }: Emphasis,
 ): void {
   const { head } = situation.body;
   const range = (position: Vec3): number => distance(position, head.position);
@@ -74,7 +71,8 @@ export function drawMarkers(
     if (situation.isReversed && nearness > 0) continue;
     // Brought toward the viewer, or the part itself would cut the word in half.
     const clear = stepToward(position, head.position, Math.min(0.4, range(position) / 2));
-    tags.show(key, work, add(clear, [0, 0.06 + tagHeight(clear), 0]), tagHeight(clear));
+    // Under its ring, as the guide's arrow is over it.
+    tags.show(key, work, add(clear, [0, clear[1] < 0.3 ? 0.2 : -0.05 - tagHeight(clear), 0]), tagHeight(clear));
   }
   if (isFinished(situation) || situation.view.challenge?.ending) return;
 
@@ -85,10 +83,6 @@ export function drawMarkers(
   for (const { entity } of held) for (const { position } of seatsFor(situation, entity)) ring(position, 0.1, SEAT);
   for (const { id, text, position, height } of stackLabels(situation.scene.stacks, head.position))
     tags.show(id, text, position, height);
-  if (step.fetch && range(step.fetch) > 1.2) {
-    const pose = { position: add(step.fetch, [0, 0.62 + pulse * 0.04, 0]), orientation: POINTING_DOWN };
-    brush.draw({ shape: "cone", material: "marker", size: [0.15, 0.2, 0.15], pose, colour: CHOSEN });
-  }
 }
 
 /** Leaves out each spot whose ring would overlap that of a nearer one, or of one that is `taken`. */
@@ -96,7 +90,7 @@ function uncrowded(spots: Vec3[], taken: Vec3[], eyes: Vec3): Vec3[] {
   const wayTo = (spot: Vec3): Vec3 => normalise(subtract(spot, eyes));
   const ways = taken.map(wayTo);
   const kept: Vec3[] = [];
-  for (const spot of spots.toSorted((a, b) => distance(a, eyes) - distance(b, eyes))) {
+  for (const spot of [...spots].sort((a, b) => distance(a, eyes) - distance(b, eyes))) {
     const way = wayTo(spot);
     if (ways.some((other) => distance(other, way) < LEAST_APART)) continue;
     ways.push(way);

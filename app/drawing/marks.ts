@@ -14,6 +14,7 @@ export function drawMark(
   { peer, position, ageMs }: MarkView,
   author: { name: string; colour: string },
   viewer: Pose,
+  isDetailed: boolean,
 ): void {
   const { name, colour } = author;
   const left = clamp((MARK_MS - ageMs) / DWINDLE_MS, 0.01, 1);
@@ -24,6 +25,8 @@ export function drawMark(
     brush.draw({ shape: "ring", material: "marker", size: [width, width, width], pose, colour: tint });
 
   brush.span("cone", above(0.62), tip, size * 0.34, colour, "marker");
+  tags.show(`mark ${peer}`, `${name}: here`, above(1.2), size * 0.36, colour);
+  if (!isDetailed) return;
   brush.draw({
     shape: "bead",
     material: "marker",
@@ -35,5 +38,4 @@ export function drawMark(
   ring({ position, orientation: LEVEL }, size * 0.9, "#ffffff");
   ring({ position, orientation: LEVEL }, size * 0.72, colour);
   brush.span("tube", above(1.5), addScaled(above(1.5), UP, 6 * left), size * 0.09, colour, "ghost");
-  tags.show(`mark ${peer}`, `${name}: here`, above(1.2), size * 0.36, colour);
 }

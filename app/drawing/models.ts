@@ -11,6 +11,7 @@ import {
   MeshLambertMaterial,
   type MeshStandardMaterial,
   RepeatWrapping,
+  SRGBColorSpace,
   Texture,
   Vector2,
   Vector3,
@@ -48,6 +49,19 @@ function texturesInPlace(parser: GLTFParser): GLTFLoaderPlugin {
   };
 }
 
+/** three.js has dropped these materials, and would draw them white. */
+function specularGlossiness(parser: GLTFParser): GLTFLoaderPlugin {
+  const name = "KHR_materials_pbrSpecularGlossiness";
+  return {
+    name,
+    async extendMaterialParams(index, settings) {
+      const { diffuseFactor, diffuseTexture } = parser.json.materials[index].extensions?.[name] ?? {};
+      if (diffuseFactor) settings.color = new Color().fromArray(diffuseFactor);
+      if (diffuseTexture) await parser.assignTexture(settings, "map", diffuseTexture, SRGBColorSpace);
+    },
+  };
+}
+
 /** Rejects a model that is damaged, or that refers to anything outside itself. */
 async function readModel(file: Uint8Array): Promise<Surface[]> {
   // It came from a peer, so it is held to the same rules as a file, with nothing beside it.
@@ -55,7 +69,10 @@ async function readModel(file: Uint8Array): Promise<Surface[]> {
   const manager = new LoadingManager().setURLModifier((url) => {
     throw new Error(`a model may not fetch ${url}`);
   });
-  const { scene } = await new GLTFLoader(manager).register(texturesInPlace).parseAsync(bytes.slice().buffer, "");
+  const { scene } = await new GLTFLoader(manager)
+    .register(texturesInPlace)
+    .register(specularGlossiness)
+    .parseAsync(bytes.slice().buffer, "");
   scene.updateMatrixWorld(true);
   const byImage = new Map<unknown, ModelMesh[]>();
   scene.traverse((mesh) => {

@@ -1,24 +1,27 @@
 import type { Scene as World } from "three";
-import { fromDegrees, ORIGIN } from "../../peer/math.ts";
+import type { AvatarView } from "../../assembly/api.ts";
+import { add, distance } from "../../peer/math.ts";
 import type { Line } from "../guide/chat.ts";
-import { colourOf, coloursOf } from "../guide/colours.ts";
-import type { Cues } from "../input/device.ts";
+import { colourOf } from "../guide/colours.ts";
 import type { FrameState } from "../session-events.ts";
-import { drawAvatar, drawOwnArms } from "./avatars.ts";
+import { drawAvatar } from "./avatars.ts";
 import { Brush } from "./brush.ts";
 import { Celebration } from "./celebration.ts";
 import { drawChallenge } from "./challenge.ts";
 import { Gait } from "./gait.ts";
-import { drawHands, handsHolding } from "./hands.ts";
+import { drawArc, drawArrowOn, drawControl, drawPointer, drawWatches } from "./guidance.ts";
+import { drawHands, drawRay, handsAtWork } from "./hands.ts";
 import { drawLift } from "./lift.ts";
 import { drawMarkers } from "./markers.ts";
 import { drawMark } from "./marks.ts";
 import { Outline } from "./outline.ts";
 import { drawSite } from "./site.ts";
+import { Stature } from "./stature.ts";
 import { Tags } from "./tags.ts";
 
 const SPECTATOR = "#c9d3d9";
-const FACING_UP = fromDegrees([90, 0, 0]);
+/** Someone who is drawn in full counts as this much nearer, so that two at one distance do not flicker. */
+const DETAIL_LEEWAY = 0.5;
 
 /** What only this page knows. */
 export interface Onlooker {
@@ -26,6 +29,10 @@ export interface Onlooker {
   /** It is a recording: the viewer is not one of those in the room, and can take nothing. */
   isWatching?: boolean;
   showsGhosts: boolean;
+  inHeadset?: boolean;
+  hasUnreadChat?: boolean;
+  /** How many of the nearest people, and of the newest marks, are drawn in full. */
+  detailedAvatars: number;
   /** These two are by peer id. */
   speaking: ReadonlySet<string>;
   hidden: ReadonlySet<string>;
@@ -40,7 +47,7 @@ export class Picture {
   readonly #outline: Outline;
   readonly #celebration = new Celebration();
   readonly #reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
-  #gaits = new Map<string, Gait>();
+  #figures = new Map<string, { gait: Gait; stature: Stature; isDetailed: boolean }>();
 
   constructor(world: World) {
     this.#brush = new Brush(world);
@@ -53,12 +60,12 @@ export class Picture {
     const isCalm = this.#reducedMotion.matches;
     // Whatever pulses or bobs goes by this clock.
     const timeMs = isCalm ? 0 : frame.timeMs;
-    const { scene, view, body, me, pointing } = situation;
+    const { scene, view, me } = situation;
     const { eyes, chosen } = cues;
     const [brush, tags] = [this.#brush, this.#tags];
-    const everyone = [{ id: me, name: "You" }, ...view.avatars];
+    const everyone = [{ id: me, name: "You", colour: situation.colour }, ...view.avatars];
     const { isWatching = false } = onlooker;
-    const colours = coloursOf(isWatching ? view.avatars : everyone);
+    const colours = new Map((isWatching ? view.avatars : everyone).map((person) => [person.id, colourOf(person)]));
     for (const id of onlooker.hidden) colours.delete(id);
 
     brush.clear();
@@ -66,18 +73,22 @@ export class Picture {
     this.#outline.draw(brush, scene, view);
     drawChallenge(brush, tags, situation, { colours, showsGhosts: onlooker.showsGhosts });
     this.#drawOthers({ ...frame, timeMs }, onlooker, colours);
-    const ownColour = isWatching ? SPECTATOR : colourOf(me, everyone);
-    drawHands(brush, body, { holding: handsHolding(view, me), pointing }, ownColour, eyes.position);
-    if (cues.showArms) drawOwnArms(brush, body, eyes, ownColour);
+    this.#drawOwnHands({ ...frame, timeMs }, onlooker, colours.get(me) ?? SPECTATOR);
     drawLift(brush, [eyes.position[0], onlooker.lift, eyes.position[2]]);
-    drawMarkers(brush, tags, { ...situation, body: { head: eyes } }, { chosen, step, timeMs, colours, isWatching });
-    for (const mark of view.marks) {
+    drawMarkers(brush, tags, { ...situation, body: { head: eyes } }, { chosen, timeMs, colours, isWatching });
+    if (step.target) drawArrowOn(brush, step.target, eyes, timeMs);
+    if (onlooker.inHeadset && frame.way !== undefined) drawPointer(brush, eyes, frame.way, timeMs);
+    for (const [index, mark] of [...view.marks].sort((a, b) => a.ageMs - b.ageMs).entries()) {
       const [name, colour] = [everyone.find(({ id }) => id === mark.peer)?.name, colours.get(mark.peer)];
-      if (name && colour) drawMark(brush, tags, mark, { name, colour }, eyes);
+      if (name && colour) drawMark(brush, tags, mark, { name, colour }, eyes, index < onlooker.detailedAvatars);
     }
     this.#celebration.draw(brush, tags, frame, isCalm);
-    if (cues.arc) this.#drawArc(cues.arc);
+    if (cues.arc) drawArc(brush, cues.arc);
     tags.sweep();
+  }
+
+  repaint(): void {
+    this.#tags.repaint();
   }
 
   clear(): void {
@@ -87,35 +98,43 @@ export class Picture {
     this.#celebration.clear();
   }
 
-  #drawOthers(
-    { situation: { view }, cues, elapsedMs, timeMs }: FrameState,
-    { speaking, said }: Onlooker,
-    colours: Map<string, string>,
-  ): void {
-    const gaits = new Map<string, Gait>();
-    for (const avatar of view.avatars) {
-      const { id } = avatar;
-      const colour = colours.get(id);
-      if (!colour) continue;
-      const gait = this.#gaits.get(id) ?? new Gait();
-      gaits.set(id, gait);
-      gait.follow(avatar.head.position, elapsedMs);
-      const line = said.findLast(({ peer }) => peer === id);
-      const presence = {
-        colour,
-        gait,
-        holding: handsHolding(view, id),
-        isSpeaking: speaking.has(id),
-        said: line?.text,
-      };
-      drawAvatar(this.#brush, this.#tags, avatar, presence, cues.eyes, timeMs);
+  #drawOwnHands({ situation, cues, control, timeMs }: FrameState, onlooker: Onlooker, colour: string): void {
+    const { scene, view, me, pointing } = situation;
+    const stopped = { ...situation.body };
+    for (const hand of cues.idleHands ?? []) stopped[hand] = undefined;
+    for (const { hand, offset } of view.contacts) {
+      const pose = stopped[hand];
+      if (pose) stopped[hand] = { ...pose, position: add(pose.position, offset) };
     }
-    this.#gaits = gaits;
+    const { body, holding } = handsAtWork(scene, view, me, stopped);
+    drawHands(this.#brush, body, { holding, pointing }, colour, cues.eyes.position);
+    if (pointing) drawRay(this.#brush, body, pointing, colour);
+    if (cues.areHandsTracked) drawWatches(this.#brush, body, onlooker.hasUnreadChat ?? false);
+    if (control) drawControl(this.#brush, this.#tags, body, control, timeMs);
   }
 
-  #drawArc(arc: NonNullable<Cues["arc"]>): void {
-    for (const dot of arc) this.#brush.ball(dot, 0.03, "#8ff3ff", "marker");
-    const pose = { position: arc.at(-1) ?? ORIGIN, orientation: FACING_UP };
-    this.#brush.draw({ shape: "ring", material: "marker", size: [0.6, 0.6, 0.2], pose, colour: "#8ff3ff" });
+  #drawOthers(
+    { situation: { scene, view }, cues, elapsedMs, timeMs }: FrameState,
+    { speaking, said, detailedAvatars }: Onlooker,
+    colours: Map<string, string>,
+  ): void {
+    const before = this.#figures;
+    this.#figures = new Map();
+    const rangeTo = ({ id, head }: AvatarView): number =>
+      distance(head.position, cues.eyes.position) - (before.get(id)?.isDetailed ? DETAIL_LEEWAY : 0);
+    for (const avatar of [...view.avatars].sort((a, b) => rangeTo(a) - rangeTo(b))) {
+      const { id, head } = avatar;
+      const colour = colours.get(id);
+      if (!colour) continue;
+      const { gait, stature } = before.get(id) ?? { gait: new Gait(), stature: new Stature() };
+      const figure = { gait, stature, isDetailed: this.#figures.size < detailedAvatars };
+      this.#figures.set(id, figure);
+      gait.follow(head.position, elapsedMs);
+      stature.follow(head.position[1], elapsedMs);
+      const { body, holding } = handsAtWork(scene, view, id, avatar);
+      const line = said.findLast(({ peer }) => peer === id);
+      const presence = { ...figure, colour, holding, isSpeaking: speaking.has(id), said: line?.text };
+      drawAvatar(this.#brush, this.#tags, { ...avatar, ...body }, presence, cues.eyes, timeMs);
+    }
   }
 }

@@ -27,6 +27,28 @@ const ATTACHMENT_PIECES: Record<Attachment, Piece[]> = {
   hammer: [alongTool("cylinder", 0.02, 0.11, 0.05, "#2f74d8"), alongTool("cylinder", 0.062, 0.055, 0, "#7d868f")],
 };
 
+/** The tool of the built-in scenes. Their files keep its three boxes, since a scene that changed would be another scene. */
+const isStandardTool = ({ tool, size, shapes }: Kind): boolean =>
+  tool?.tip.join() === "0,0.06,-0.22" && size.join() === "0.08,0.2,0.26" && shapes.length === 3 && !shapes[0]?.model;
+
+const moulding = (shape: Piece["shape"], size: Vec3, position: Vec3, degrees: Vec3, colour?: string): Piece => ({
+  ...{ shape, size, colour },
+  material: "paint",
+  pose: { position, orientation: fromDegrees(degrees) },
+});
+
+/** A cordless drill. What has no colour takes that of the tool's first shape. */
+const DRILL = [
+  moulding("cylinder", [0.066, 0.125, 0.07], [0, 0.06, -0.005], [90, 0, 0]),
+  moulding("ball", [0.068, 0.072, 0.06], [0, 0.06, 0.057], [0, 0, 0], DARK),
+  moulding("limb", [0.064, 0.03, 0.064], [0, 0.06, -0.081], [-90, 0, 0], STEEL),
+  moulding("cylinder", [0.053, 0.022, 0.053], [0, 0.06, -0.104], [90, 0, 0], DARK),
+  moulding("cylinder", [0.036, 0.125, 0.05], [0, -0.015, 0.012], [-10, 0, 0], DARK),
+  moulding("box", [0.016, 0.03, 0.02], [0, 0.012, -0.022], [-10, 0, 0], "#d8452f"),
+  moulding("box", [0.054, 0.016, 0.082], [0, -0.07, 0.004], [0, 0, 0]),
+  moulding("box", [0.066, 0.024, 0.104], [0, -0.088, -0.002], [0, 0, 0], DARK),
+];
+
 /** Everything solid: scenery, stacks, parts, tools and holes. */
 export function drawSite(brush: Brush, scene: Scene, view: View): void {
   for (const prop of scene.props) brush.drawAll(prop.shapes, prop.pose);
@@ -46,7 +68,10 @@ export function drawSite(brush: Brush, scene: Scene, view: View): void {
 const cutOf = (id: string): number => [...id].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 9973, 0);
 
 function drawEntity(brush: Brush, kind: Kind, { id, pose, attachment }: EntityView): void {
-  brush.drawAll(kind.shapes, pose, { cut: cutOf(id) });
+  const pieces = isStandardTool(kind)
+    ? DRILL.map((piece) => ({ ...piece, colour: piece.colour ?? kind.shapes[0]?.colour }))
+    : kind.shapes;
+  brush.drawAll(pieces, pose, { cut: cutOf(id) });
   const fitted = kind.tool?.attachments.find((name) => name === attachment);
   if (kind.tool && fitted) brush.drawAll(ATTACHMENT_PIECES[fitted], compose(pose, at(kind.tool.tip)));
 }

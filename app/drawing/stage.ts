@@ -1,8 +1,13 @@
-import AFRAME, { type Entity, type Scene } from "aframe";
-import { PerspectiveCamera } from "three";
+import "aframe";
+import type { Entity, Scene } from "aframe";
+import { DirectionalLight, PerspectiveCamera } from "three";
+import { frameAgeMs } from "../../bindings/three/frame-age.ts";
 import { IDENTITY, type Pose } from "../../peer/math.ts";
+import type { FrameTime } from "../input/device.ts";
 import { MOVING_ROOM } from "../lobby/visit.ts";
 import { place } from "./place.ts";
+import { type Quality, QualityGovernor } from "./quality.ts";
+import { uploadChangedTextures } from "./textures.ts";
 
 /** After a stall, a long step would fling the person across the garden. */
 const LONGEST_FRAME_MS = 100;
@@ -15,14 +20,25 @@ const SETTINGS = {
   "keyboard-shortcuts": "enterVR: false",
   webxr: "optionalFeatures: hand-tracking",
   light: "defaultLightsEnabled: false",
-  renderer: "antialias: true; alpha: false; sortTransparentObjects: true",
+  // A steady 72 Hz is kinder than a 90 Hz that is missed.
+  renderer: "antialias: true; alpha: false; sortTransparentObjects: true; highRefreshRate: false; foveationLevel: 0.3",
 };
 
-type Frame = (elapsedMs: number, timeMs: number) => void;
+const USUAL_HERTZ = { screen: 60, headset: 72 };
+
+/** What A-Frame's types leave out. */
+type DrawnScene = Scene & { render: XRFrameRequestCallback; resize(): void };
 
 /** The A-Frame scene: a renderer, a frame loop, and a camera on a rig. */
 export class Stage {
-  #frame: Frame | undefined;
+  /** With `false`, the quality stays at its best however many frames are missed. */
+  adaptsQuality = true;
+  readonly governor = new QualityGovernor();
+  #frame: ((time: FrameTime) => void) | undefined;
+  #afterDrawing: (() => void)[] = [];
+  #lastMs: number | undefined;
+  #applied: Quality | undefined;
+  readonly #reported = new Set<string>();
 
   private constructor(
     readonly element: Scene,
@@ -30,10 +46,10 @@ export class Stage {
     private readonly rig: Entity,
     private readonly head: Entity,
   ) {
-    AFRAME.registerComponent("joinery-frame", {
-      tick: (timeMs: number, elapsedMs: number) => this.#frame?.(Math.min(elapsedMs, LONGEST_FRAME_MS), timeMs),
+    // Entering a headset puts A-Frame's own settings back.
+    element.addEventListener("enter-vr", () => {
+      this.#applied = undefined;
     });
-    rig.setAttribute("joinery-frame", "");
   }
 
   /** Once for a page. Nothing is drawn until `run`. */
@@ -63,16 +79,21 @@ export class Stage {
     return this.element.renderer.xr.isPresenting;
   }
 
+  /** The browser has taken the graphics card away. It usually gives it back, and three.js then starts afresh. */
+  get isContextLost(): boolean {
+    return this.element.renderer.getContext().isContextLost();
+  }
+
   /** Draws until `signal`, which also frees the mouse and, unless another room follows, ends a headset's session. */
   run(signal: AbortSignal): void {
-    // A-Frame's types leave these two out.
-    const scene = this.element as Scene & { render: XRFrameRequestCallback; resize(): void };
+    const scene = this.element as DrawnScene;
     // The window may have changed while the stage was hidden, and had no size.
     scene.resize();
     // In a headset the loop is still running, and setting it again would start the window's beside it.
-    if (!this.inHeadset) scene.renderer.setAnimationLoop(scene.render);
+    if (!this.inHeadset) scene.renderer.setAnimationLoop((timeMs, frame) => this.#draw(timeMs, frame));
     signal.addEventListener("abort", () => {
-      this.#frame = undefined;
+      this.#frame = this.#lastMs = undefined;
+      this.#afterDrawing = [];
       if (this.inHeadset && signal.reason === MOVING_ROOM) return;
       scene.renderer.setAnimationLoop(null);
       if (this.inHeadset) void scene.exitVR();
@@ -81,13 +102,60 @@ export class Stage {
   }
 
   /** Calls `frame` before each picture of this run, at the window's rate or the headset's. */
-  onFrame(frame: Frame): void {
+  onFrame(frame: (time: FrameTime) => void): void {
     this.#frame = frame;
+  }
+
+  /** Calls `read` once, while the canvas still holds the next picture. */
+  afterDrawing(read: () => void): void {
+    this.#afterDrawing.push(read);
   }
 
   /** A headset moves the camera within the rig by itself, so then only its floor is placed. */
   viewFrom(floor: Pose, eyes: Pose): void {
     place(this.rig.object3D, this.inHeadset ? floor : eyes);
     if (!this.inHeadset) place(this.head.object3D, IDENTITY);
+  }
+
+  /** It keeps its own time, since A-Frame's stops while the page is hidden, as it may be behind a headset. */
+  #draw(timeMs: number, frame: XRFrame): void {
+    const scene = this.element as DrawnScene;
+    const elapsedMs = Math.max(0, timeMs - (this.#lastMs ?? timeMs));
+    this.#lastMs = timeMs;
+    this.#survive(() => {
+      this.#govern(elapsedMs);
+      const ageMs = (): number => frameAgeMs(frame, timeMs);
+      this.#frame?.({ elapsedMs: Math.min(elapsedMs, LONGEST_FRAME_MS), timeMs, ageMs });
+    });
+    this.#survive(() => {
+      uploadChangedTextures(scene.renderer);
+      scene.render(timeMs, frame);
+      for (const read of this.#afterDrawing.splice(0)) read();
+    });
+  }
+
+  /** three.js asks for the next frame only when this one returns, so an exception would end all drawing. */
+  #survive(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      if (!this.#reported.has(String(error))) console.error(error);
+      this.#reported.add(String(error));
+    }
+  }
+
+  #govern(elapsedMs: number): void {
+    const { governor } = this;
+    const { renderer, object3D: world } = this.element;
+    const hertz = this.inHeadset ? (renderer.xr.getSession()?.frameRate ?? USUAL_HERTZ.headset) : USUAL_HERTZ.screen;
+    if (this.adaptsQuality) governor.noteFrame(elapsedMs, 1000 / hertz);
+    else governor.level = 0;
+    const { quality } = governor;
+    const pixelRatio = Math.min(devicePixelRatio, quality.pixelRatio);
+    if (!this.inHeadset && renderer.getPixelRatio() !== pixelRatio) renderer.setPixelRatio(pixelRatio);
+    if (quality === this.#applied) return;
+    this.#applied = quality;
+    renderer.xr.setFoveation(quality.foveation);
+    for (const light of world.children) if (light instanceof DirectionalLight) light.castShadow = quality.hasShadows;
   }
 }

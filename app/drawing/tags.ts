@@ -11,7 +11,7 @@ import {
 } from "three";
 import type { Vec3 } from "../../peer/math.ts";
 import { fillRounded, font, INK, SLATE, wrap } from "./text.ts";
-import { canvasOf } from "./textures.ts";
+import { canvasOf, markChanged, wipe } from "./textures.ts";
 
 /** Of one layer of the texture, in pixels. Longer words are squeezed into it, and stretched again when drawn. */
 const [WIDTH, HEIGHT] = [512, 64];
@@ -101,6 +101,11 @@ export class Tags {
     }
   }
 
+  /** After a lost context, only the layers that changed meanwhile would be uploaded. */
+  repaint(): void {
+    this.#painted.clear();
+  }
+
   sweep(): void {
     const tags = [...this.#shown.values()];
     this.#shown.clear();
@@ -139,7 +144,7 @@ export class Tags {
     if (layer >= texture.image.depth) return undefined;
 
     const pen = this.#pen;
-    pen.reset();
+    wipe(pen);
     Object.assign(pen, { font: FONT, textBaseline: "middle" });
     const words = Math.ceil(look.width ?? pen.measureText(look.text).width);
     const width = words + 44;
@@ -149,7 +154,7 @@ export class Tags {
     pen.fillText(look.text, 22, HEIGHT / 2 + 2, words);
     texture.image.data?.set(pen.getImageData(0, 0, WIDTH, HEIGHT).data, layer * WIDTH * HEIGHT * 4);
     texture.addLayerUpdate(layer);
-    texture.needsUpdate = true;
+    markChanged(texture);
     const face: [number, number, number] = [layer, Math.min(1, width / WIDTH), width / HEIGHT];
     this.#painted.set(keyOf(look), face);
     return face;

@@ -1,5 +1,5 @@
 import { Mesh, MeshBasicMaterial, PlaneGeometry } from "three";
-import { canvasOf, textureOf } from "./textures.ts";
+import { canvasOf, markChanged, textureOf, wipe } from "./textures.ts";
 
 export const font = (pixels: number, weight = 500): string => `${weight} ${pixels}px system-ui, sans-serif`;
 export const INK = "#fffaf0";
@@ -48,8 +48,8 @@ export class Board<Content> {
     const wanted = JSON.stringify(content);
     if (wanted === this.#shown) return;
     this.#shown = wanted;
-    this.#pen.reset();
+    wipe(this.#pen);
     this.paint(this.#pen, content);
-    if (this.mesh.material.map) this.mesh.material.map.needsUpdate = true;
+    if (this.mesh.material.map) markChanged(this.mesh.material.map);
   }
 }

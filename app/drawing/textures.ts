@@ -1,5 +1,5 @@
 import { create } from "lib0/prng";
-import { CanvasTexture, RepeatWrapping, SRGBColorSpace } from "three";
+import { CanvasTexture, RepeatWrapping, SRGBColorSpace, type Texture, type WebGLRenderer } from "three";
 
 /** The same numbers on every page, so that everyone sees the same garden. */
 export function seeded(seed: number): (low: number, high: number) => number {
@@ -15,6 +15,25 @@ export function canvasOf(
   const context = Object.assign(document.createElement("canvas"), { width, height }).getContext("2d", settings);
   if (!context) throw new Error("this browser cannot draw on a canvas");
   return context;
+}
+
+/** Clears a canvas and its pen's settings. `reset` does that too, but is newer than Safari 16. */
+export function wipe({ canvas }: CanvasRenderingContext2D): void {
+  const { width } = canvas;
+  canvas.width = width;
+}
+
+const changed = new Set<Texture>();
+
+export function markChanged(texture: Texture): void {
+  texture.needsUpdate = true;
+  changed.add(texture);
+}
+
+/** Call it before drawing. An upload in the middle of a frame costs a Quest its fast path for multisampling. */
+export function uploadChangedTextures(renderer: WebGLRenderer): void {
+  for (const texture of changed) renderer.initTexture(texture);
+  changed.clear();
 }
 
 export function textureOf({ canvas }: CanvasRenderingContext2D): CanvasTexture {

@@ -1,4 +1,4 @@
-import { byId, element, make } from "../dom.ts";
+import { byId, element, make, setText } from "../dom.ts";
 import type { Chat, Line } from "../guide/chat.ts";
 import { isForTheGarden } from "../input/screen/keyboard.ts";
 import type { Menu } from "../menu/menu.ts";
@@ -13,16 +13,21 @@ export interface ChatLineContext {
   signal: AbortSignal;
 }
 
-/** The last few seconds' chat, and a line to type in. */
+/** The last few seconds' chat, and a line to type in, which brings up all the rest. */
 export function startChatLine({ chat, menu, events, signal }: ChatLineContext): void {
   const [log, form, field] = [byId("said"), byId("say"), element("saying", HTMLInputElement)];
+  const opener = byId("open-chat");
   const until = { signal };
   const shown = new Map<Line, HTMLElement>();
 
   // Lines are added one by one, so that a screen reader says each once.
   function show(): void {
-    const recent = form.hidden ? chat.fresh : chat.lines;
-    const lines = menu.page === "Chat" || signal.aborted ? [] : recent.slice(-LINES_IN_VIEW);
+    if (!form.hidden) chat.markRead();
+    const { unread } = chat;
+    setText(opener, unread > 0 && !signal.aborted ? `Chat (${unread})` : "Chat");
+    opener.classList.toggle("unread", unread > 0 && !signal.aborted);
+    const recent = form.hidden ? chat.fresh.slice(-LINES_IN_VIEW) : chat.lines;
+    const lines = menu.page === "Chat" || signal.aborted ? [] : recent;
     for (const [line, row] of shown) {
       if (lines.includes(line)) continue;
       row.remove();
@@ -34,6 +39,7 @@ export function startChatLine({ chat, menu, events, signal }: ChatLineContext): 
       row.append(make("strong", { textContent: `${line.name}:` }), ` ${line.text}`);
       log.insertBefore(row, log.children[index] ?? null);
       shown.set(line, row);
+      log.scrollTop = log.scrollHeight;
     }
   }
 
@@ -59,7 +65,7 @@ export function startChatLine({ chat, menu, events, signal }: ChatLineContext): 
   }
 
   window.addEventListener("keydown", keyDown, until);
-  byId("open-chat").addEventListener("click", () => setOpen(Boolean(form.hidden)), until);
+  opener.addEventListener("click", () => setOpen(Boolean(form.hidden)), until);
   form.addEventListener("submit", send, until);
   events.on("company", show);
   signal.addEventListener("abort", () => {

@@ -6,15 +6,14 @@ import type { Messages } from "../guide/messages.ts";
 import { adviceOnInvitation } from "../guide/network-advice.ts";
 import type { Visit } from "../lobby/visit.ts";
 import type { Menu } from "../menu/menu.ts";
+import type { Settings } from "../menu/settings.ts";
 import type { SessionEvents } from "../session-events.ts";
 import type { Voices } from "../sound/voices.ts";
 import { download } from "../storage/files.ts";
 
-const isDrawn = ({ role }: Person): boolean => role !== "keeper" && role !== "unseen";
-
-function rowOf(person: Person, everyone: Person[], isSpeaking: boolean): HTMLElement {
+function rowOf(person: Person, isSpeaking: boolean): HTMLElement {
   const who = make("span", { className: "who", textContent: labelOf(person) });
-  if (isDrawn(person)) who.style.background = colourOf(person.id, everyone.filter(isDrawn));
+  if (person.colour !== undefined) who.style.background = colourOf(person);
   if (isSpeaking) who.append(make("span", { className: "speaking", role: "img", ariaLabel: "speaking" }));
   const row = make("li");
   row.append(who);
@@ -33,6 +32,7 @@ export interface CompanyPanelContext {
   voices: Voices;
   helpers: { add(): void };
   menu: Menu;
+  settings: Settings;
   events: SessionEvents;
   signal: AbortSignal;
 }
@@ -70,12 +70,29 @@ function offerSharing({
   });
 }
 
+function offerFolding({ settings, signal }: Pick<CompanyPanelContext, "settings" | "signal">): void {
+  const button = byId("fold");
+  const show = (): void => {
+    const { foldsRoomPanel } = settings.values;
+    byId("company").classList.toggle("folded", foldsRoomPanel);
+    button.ariaExpanded = String(!foldsRoomPanel);
+    setText(button, foldsRoomPanel ? "Show the room's panel" : "Fold away");
+  };
+  const toggle = (): void => {
+    settings.set({ foldsRoomPanel: !settings.values.foldsRoomPanel });
+    show();
+  };
+  button.addEventListener("click", toggle, { signal });
+  show();
+}
+
 /** The invitation, who is here, and what is wrong. Whatever people typed goes in as text, never as markup. */
 export function startCompanyPanel(context: CompanyPanelContext): void {
   const { peer, voices, helpers, menu, events, signal } = context;
   const [save, addHelper] = [element("save", HTMLButtonElement), byId("add-helper")];
   let shown = { people: "", warnings: "" };
   offerSharing(context);
+  offerFolding(context);
   const bringHelper = (): void => {
     addHelper.hidden = true;
     helpers.add();
@@ -95,7 +112,7 @@ export function startCompanyPanel(context: CompanyPanelContext): void {
     addHelper.hidden = !isAlone || !hasWork || menu.page === "Room";
     const wanted = { people: JSON.stringify([people, [...voices.speaking]]), warnings: JSON.stringify(warnings) };
     if (wanted.people !== shown.people) {
-      byId("people").replaceChildren(...people.map((one) => rowOf(one, people, voices.speaking.has(one.id))));
+      byId("people").replaceChildren(...people.map((one) => rowOf(one, voices.speaking.has(one.id))));
     }
     if (wanted.warnings !== shown.warnings) {
       byId("warnings").replaceChildren(

@@ -5,10 +5,11 @@ import { type Aim, ScreenDevice } from "../input/screen/screen-device.ts";
 import type { Stance } from "../input/stance.ts";
 import { type ChatLineContext, startChatLine } from "./chat-line.ts";
 import { type CompanyPanelContext, startCompanyPanel } from "./company-panel.ts";
+import { offerHeadset } from "./enter-vr.ts";
 import { fitLens } from "./lens.ts";
 import { type MenuDialogContext, startMenuDialog } from "./menu-dialog.ts";
 import { type MicrophoneButtonContext, startMicrophoneButton } from "./microphone-button.ts";
-import { wayToTurn } from "./signpost.ts";
+import { showSignpost } from "./signpost.ts";
 import { startTaskPanel, type TaskPanelContext } from "./task-panel.ts";
 import { startTouchControls, type TouchControlsContext } from "./touch-controls.ts";
 
@@ -43,6 +44,12 @@ export function startFlat(context: FlatContext): Device {
   const lessMotion = matchMedia("(prefers-reduced-motion: reduce)");
   let { byTouch } = input;
   layOut(byTouch, device.wording.controls);
+  const stopFolding = events.on("frame", ({ status: { hands } }) => {
+    if (!hands.left && !hands.right) return;
+    // The list of controls would cover what is carried.
+    element("help", HTMLDetailsElement).open = false;
+    stopFolding();
+  });
   events.on("frame", (frame) => {
     if (byTouch !== input.byTouch) layOut(input.byTouch, device.wording.controls);
     byTouch = input.byTouch;
@@ -50,7 +57,7 @@ export function startFlat(context: FlatContext): Device {
     showAim(stage.inHeadset ? undefined : device.aim);
     if (stage.inHeadset) return;
     fitLens(stage.camera);
-    showSignpost(settings.values.hints && !menu.page ? wayToTurn(frame, stage.camera) : undefined);
+    showSignpost(settings.values.hints && !menu.page ? frame.way : undefined);
   });
   signal.addEventListener("abort", () => {
     showAim(undefined);
@@ -88,14 +95,6 @@ export function keepKeysForTheGarden(signal: AbortSignal): void {
   byId("stage").tabIndex = 0;
 }
 
-function showSignpost(way: "left" | "right" | undefined): void {
-  const signpost = byId("signpost");
-  signpost.hidden = !way;
-  if (!way) return;
-  signpost.classList.toggle("left", way === "left");
-  setText(signpost, `Look ${way}`);
-}
-
 function showAim(aim: Aim | undefined): void {
   const label = byId("aim");
   byId("crosshair").hidden = !aim?.atCentre;
@@ -105,26 +104,4 @@ function showAim(aim: Aim | undefined): void {
   setText(label, aim.label);
   label.style.left = `${(1 + aim.pointer.x) * 50}%`;
   label.style.top = `${(1 - aim.pointer.y) * 50}%`;
-}
-
-export async function offerHeadset({
-  stage,
-  messages,
-  signal,
-}: Pick<FlatContext, "stage" | "messages" | "signal">): Promise<void> {
-  const isSupported = await navigator.xr?.isSessionSupported("immersive-vr").catch(() => false);
-  if (!isSupported || signal.aborted) return;
-  const button = byId("enter-vr");
-  const enter = async (): Promise<void> => {
-    try {
-      await stage.element.enterVR();
-    } catch {
-      messages.say("the headset did not start: check that it is on, and that this page may use it");
-    }
-  };
-  button.hidden = false;
-  button.addEventListener("click", enter, { signal });
-  signal.addEventListener("abort", () => {
-    button.hidden = true;
-  });
 }

@@ -1,24 +1,16 @@
-import { toLocal, type Vec3 } from "../../peer/math.ts";
-import { heldBy, pendingPoints, seatsFor } from "../guide/situation.ts";
-import type { Lens } from "../input/screen/sight-line.ts";
-import type { FrameState } from "../session-events.ts";
+import { byId, setText } from "../dom.ts";
+import { wordFor } from "../guide/pointer.ts";
 
-/** The spots at which the step could be done. */
-function spotsFor({ step, situation }: FrameState): Vec3[] {
-  if (step.fetch) return [step.fetch];
-  if (step.deed !== "place" && step.deed !== "carry" && step.deed !== "work") return [];
-  const seats = step.deed === "work" ? [] : heldBy(situation).flatMap(({ entity }) => seatsFor(situation, entity));
-  if (seats.length > 0) return seats.map(({ position }) => position);
-  return pendingPoints(situation).map(({ point }) => point.pose.position);
-}
+/** In per cent of the window, from its middle. */
+const OUT = { across: 32, up: 24 };
 
-/** The shorter way to turn, when nowhere that the step could be done is in view. */
-export function wayToTurn(frame: FrameState, { fov, aspect }: Lens): "left" | "right" | undefined {
-  const halfWidth = Math.atan(Math.tan((fov * Math.PI) / 360) * aspect);
-  const [nearest = 0] = spotsFor(frame)
-    .map((spot) => toLocal(frame.cues.eyes, spot))
-    .map(([x, , z]) => Math.atan2(x, -z))
-    .sort((a, b) => Math.abs(a) - Math.abs(b));
-  if (Math.abs(nearest) <= halfWidth) return undefined;
-  return nearest < 0 ? "left" : "right";
+/** Points toward a target that is out of view, or hides. `way` is in radians from the right, anticlockwise. */
+export function showSignpost(way: number | undefined): void {
+  const signpost = byId("signpost");
+  signpost.hidden = way === undefined;
+  if (way === undefined) return;
+  setText(signpost, `Look ${wordFor(way)}`);
+  signpost.style.left = `${50 + OUT.across * Math.cos(way)}%`;
+  signpost.style.top = `${50 - OUT.up * Math.sin(way)}%`;
+  signpost.style.setProperty("--way", `${-way}rad`);
 }

@@ -2,12 +2,9 @@ import { HANDS } from "../../peer/types.ts";
 import { byId, element, setText } from "../dom.ts";
 import type { Status } from "../guide/status.ts";
 import { LET_GO_KEYS } from "../input/screen/controls.ts";
-import type { Visit } from "../lobby/visit.ts";
 import type { SessionEvents } from "../session-events.ts";
 
 const SIDES = { left: "Left", right: "Right" };
-/** More names than this are counted instead. */
-const NAMES_AT_THE_FINISH = 6;
 
 export function showStatus({
   title,
@@ -43,25 +40,22 @@ export function showStatus({
   }
 }
 
-function showFinish({ verdict = "", isFinished, time, score }: Status, team: string[], isBuilding: boolean): void {
-  const builders =
-    team.length > NAMES_AT_THE_FINISH ? `a team of ${team.length}` : new Intl.ListFormat("en-GB").format(team);
+function showFinish({ verdict = "", credits, time, score }: Status, isBuilding: boolean): void {
   setText(byId("finish-heading"), verdict);
   setText(byId("finish-score"), score);
   setText(byId("build-again"), isBuilding ? "Build it again" : "Try again");
   setText(byId("finish-time"), time);
-  setText(byId("finish-team"), isFinished ? `Well ${isBuilding ? "built" : "done"}, ${builders}.` : "");
+  setText(byId("finish-team"), credits);
 }
 
 export interface TaskPanelContext {
-  visit: Visit;
   startAgain(): void;
   events: SessionEvents;
   signal: AbortSignal;
 }
 
 /** The step to do, what the hands hold, the latest message, and the finish. */
-export function startTaskPanel({ visit, startAgain, events, signal }: TaskPanelContext): void {
+export function startTaskPanel({ startAgain, events, signal }: TaskPanelContext): void {
   const finish = byId("finish");
   let shown = "";
   let lastVerdict: string | undefined;
@@ -76,8 +70,7 @@ export function startTaskPanel({ visit, startAgain, events, signal }: TaskPanelC
     if (wanted === shown) return;
     shown = wanted;
     showStatus(status);
-    if (status.verdict)
-      showFinish(status, [visit.name, ...situation.view.avatars.map(({ name }) => name)], !situation.scene.challenge);
+    if (status.verdict) showFinish(status, !situation.scene.challenge);
     if (status.verdict !== lastVerdict) finish.hidden = !status.verdict;
     lastVerdict = status.verdict;
   });

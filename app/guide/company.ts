@@ -19,6 +19,8 @@ export interface Person {
   name: string;
   role: "you" | "here" | "away" | "keeper" | "unseen";
   reach?: Reach;
+  /** Of someone who is drawn. */
+  colour?: number;
 }
 
 export interface Warning {
@@ -72,7 +74,7 @@ export class ConnectionMonitor {
   #voicedMs = new Map<string, number>();
 
   constructor(
-    private readonly peer: Pick<Peer, "id" | "scene" | "status" | "view">,
+    private readonly peer: Pick<Peer, "id" | "colour" | "scene" | "status" | "view">,
     private readonly myName: string,
   ) {}
 
@@ -87,7 +89,10 @@ export class ConnectionMonitor {
       ...linkWarnings(others, this.#lastingTroubles(network, nowMs), network),
       ...serverWarnings(network, others),
     ];
-    const people: Person[] = [{ id: this.peer.id, name: this.myName, role: "you" }, ...others];
+    const people: Person[] = [
+      { id: this.peer.id, name: this.myName, role: "you", colour: this.peer.colour },
+      ...others,
+    ];
     if (this.peer.scene) return { people, warnings, recording, waiting: undefined };
     const isAlone = network.server === "reachable" && network.links.length === 0;
     this.#aloneSinceMs = isAlone ? (this.#aloneSinceMs ?? nowMs) : undefined;
@@ -121,7 +126,8 @@ export class ConnectionMonitor {
     const people = [...new Set([...heard.keys(), ...troubled])].map((id): Person => {
       const avatar = avatars.find((candidate) => candidate.id === id);
       const role = avatar ? (avatar.away ? "away" : "here") : heard.get(id)?.invisible ? "keeper" : "unseen";
-      return { id, name: this.#names.get(id) ?? "Someone", role, reach: reachOf(heard.get(id), states.get(id)) };
+      const reach = reachOf(heard.get(id), states.get(id));
+      return { id, name: this.#names.get(id) ?? "Someone", role, reach, colour: avatar?.colour };
     });
     // Someone whose browser crashed can be back before their old link has timed out.
     const present = links.filter(({ route }) => route !== "silent");

@@ -1,8 +1,9 @@
-import type { EntityView } from "../../assembly/api.ts";
+import type { EntityView, PlaceView } from "../../assembly/api.ts";
 import { minutesAndSeconds } from "../../assembly/duration.ts";
 import type { Carry, Lift } from "../../assembly/scene/challenge.ts";
 import { needsTwo } from "../../assembly/world/entity-views.ts";
 import { distance, type Vec3 } from "../../peer/math.ts";
+import { HANDS, type Hand } from "../../peer/types.ts";
 import { type Attempt, attemptIn, pressesIn } from "./challenge.ts";
 import { emptyHoles, freeSpots } from "./free-spots.ts";
 import {
@@ -19,7 +20,7 @@ import {
 } from "./situation.ts";
 
 /** What a step asks of the hands. Each device has its own way of doing it. */
-export type Deed =
+export type Action =
   | "take"
   | "place"
   | "carry"
@@ -36,13 +37,23 @@ export type Deed =
 
 export interface Step {
   text: string;
-  deed?: Deed;
-  /** Where the thing to pick up is, if the step starts with picking something up. */
-  fetch?: Vec3;
+  action?: Action;
+  /** Where it is done, if that is anywhere but in the hand. An arrow shows it. */
+  target?: Vec3;
+  /** The one to let go with. */
+  hand?: Hand;
 }
 
 /** The most useful thing that this participant could do now, in words. */
 export function nextStep(situation: Situation): Step {
+  const step = usefulStep(situation);
+  const held = heldBy(situation);
+  const spare = held.find(({ kind }) => !kind.tool) ?? held[0];
+  if (step.action !== "take" || held.length < HANDS.length || !spare) return step;
+  return { text: `Let go of the ${spare.kind.name}, to free a hand.`, action: "letGo", hand: spare.hand };
+}
+
+function usefulStep(situation: Situation): Step {
   const { view } = situation;
   const attempt = attemptIn(situation);
   if (attempt) return challengeStep(situation, attempt);
@@ -64,34 +75,67 @@ export function nextStep(situation: Situation): Step {
   return helpCarry(situation) ?? (pending ? fasten(situation, held, pending) : fetchPart(situation));
 }
 
-const stackOf = ({ view }: Situation, kind: string): Vec3 | undefined =>
-  view.entities.find(({ makes }) => makes === kind)?.grips[0];
+const nearest = ({ body }: Situation, spots: Vec3[]): Vec3 | undefined =>
+  [...spots].sort((a, b) => distance(a, body.head.position) - distance(b, body.head.position))[0];
 
-function takeOut(situation: Situation, held: Holding[]): Step {
-  if (pendingPoints(situation).length + freeSpots(situation, held).length === 0)
-    return { text: "There is no screw or nail to take out. Cancel under Mend.", deed: "menu" };
-  if (!held.some(({ kind }) => kind.tool)) return getTool(situation, "take out a screw or nail");
-  return { text: "Work the tool on the screw or nail to take out, or cancel under Mend.", deed: "work" };
+const stackOf = (situation: Situation, kind: string): Vec3 | undefined =>
+  nearest(
+    situation,
+    situation.view.entities.flatMap(({ makes, grips }) => (makes === kind ? grips : [])),
+  );
+
+/** Where this hand's grip should go. Of a part that two carry: in the place that a helper would choose, and at its own end. */
+function seatFor(situation: Situation, { entity, kind, hand, grip }: Holding): Vec3 | undefined {
+  const seats = seatsFor(situation, entity);
+  const places = [...new Set(seats.map(({ place }) => place))];
+  const cost = (place: PlaceView): number =>
+    distance(place.pose.position, entity.pose.position) + places.indexOf(place) / 25;
+  const [place] = [...places].sort((a, b) => cost(a) - cost(b));
+  const mine = entity.holders.find((holder) => holder.peer === situation.me && holder.hand === hand)?.grip;
+  const theirs = entity.grips[entity.holders.find(({ peer }) => peer !== situation.me)?.grip ?? -1];
+  // The low end of what stands upright needs no lift.
+  const effort = (seat: Vec3): number => distance(seat, grip) - (theirs ? distance(seat, theirs) : 0) + seat[1] / 2;
+  return seats
+    .filter((seat) => seat.place === place && (kind.reversible || seat.index === mine))
+    .map(({ position }) => position)
+    .sort((a, b) => effort(a) - effort(b))[0];
 }
 
-function withPart(situation: Situation, { entity, kind }: Holding): Step {
+function takeOut(situation: Situation, held: Holding[]): Step {
+  const spots = [...pendingPoints(situation).map(({ point }) => point), ...freeSpots(situation, held)];
+  const target = nearest(
+    situation,
+    spots.map(({ pose }) => pose.position),
+  );
+  if (!target) return { text: "There is no screw or nail to take out. Cancel under Mend.", action: "menu" };
+  if (!held.some(({ kind }) => kind.tool)) return getTool(situation, "take out a screw or nail");
+  return { text: "Work the tool on the screw or nail to take out, or cancel under Mend.", action: "work", target };
+}
+
+function withPart(situation: Situation, holding: Holding): Step {
+  const { entity, kind, hand } = holding;
   const { name } = kind;
   if (entity.place) {
     return carriersOf(entity) > 1
-      ? { text: `The ${name} is in place. One of you keeps hold, and the other lets go to fasten it.`, deed: "letGo" }
+      ? {
+          text: `The ${name} is in place. One of you keeps hold, and the other lets go to fasten it.`,
+          action: "letGo",
+          hand,
+        }
       : { text: `Keep holding the ${name} while someone else fastens it.` };
   }
   if (entity.whole)
-    return { text: `This ${name} is fastened to another part, so no place takes it. See Mend.`, deed: "menu" };
+    return { text: `This ${name} is fastened to another part, so no place takes it. See Mend.`, action: "menu" };
   const [first, second] = seatsFor(situation, entity);
-  if (!first) return { text: `No place is ready for this ${name} yet. Put it down for now.`, deed: "letGo" };
-  if (!kind.heavy) return { text: `Bring the ${name} to a bright outline.`, deed: "place" };
+  if (!first) return { text: `No place is ready for this ${name} yet. Put it down for now.`, action: "letGo", hand };
+  const target = seatFor(situation, holding);
+  if (!kind.heavy) return { text: `Bring the ${name} to a bright outline.`, action: "place", target };
   if (carriersOf(entity) < 2)
     return { text: `The ${name} is too heavy for one. Wait for someone to take the other end.` };
   const upright =
     second && Math.abs(first.position[1] - second.position[1]) > distance(first.position, second.position) / 2;
   const how = upright ? "one end down and one end up" : "an end to each ring";
-  return { text: `Carry the ${name} to a bright outline together, ${how}.`, deed: "carry" };
+  return { text: `Carry the ${name} to a bright outline together, ${how}.`, action: "carry", target };
 }
 
 function helpCarry(situation: Situation): Step | undefined {
@@ -103,29 +147,33 @@ function helpCarry(situation: Situation): Step | undefined {
   const carrier = nameOf(situation, end.entity.whole?.carriers[0] ?? end.entity.holders[0]?.peer);
   return {
     text: `Take the other end of the ${end.entity.kind} that ${carrier} is holding.`,
-    deed: "take",
-    fetch: end.position,
+    action: "take",
+    target: end.position,
   };
 }
 
 function fasten(situation: Situation, held: Holding[], { place, point, work }: PendingPoint): Step {
+  const target = point.pose.position;
   if (point.next === "insert") {
     if (held.some(({ kind }) => kind.name === work))
-      return { text: `Put the ${work} in at the ring on the ${place.kind}.`, deed: "place" };
+      return { text: `Put the ${work} in at the ring on the ${place.kind}.`, action: "place", target };
     return {
       text: `Take one ${work} from its box, for the ${place.kind}.`,
-      deed: "take",
-      fetch: stackOf(situation, work),
+      action: "take",
+      target: stackOf(situation, work),
     };
   }
   const job =
     point.next === "drill" ? `drill a hole in the ${place.kind}` : `drive the ${point.fastener} into the ${place.kind}`;
   const tool = held.find(({ kind }) => kind.tool)?.entity;
   if (!tool) return getTool(situation, job);
-  return tool.attachment === work
-    ? { text: `Now ${job}, at the ring.`, deed: "work" }
-    : { text: `Change the attachment to the ${work}, to ${job}.`, deed: "changeAttachment" };
+  return withTool(tool, work, job, target);
 }
+
+const withTool = (tool: EntityView, attachment: string, job: string, target: Vec3): Step =>
+  tool.attachment === attachment
+    ? { text: `Now ${job}, at the ring.`, action: "work", target }
+    : { text: `Change the attachment to the ${attachment}, to ${job}.`, action: "changeAttachment", target };
 
 function getTool(situation: Situation, job: string): Step {
   const away = ({ pose }: EntityView): number => distance(pose.position, situation.body.head.position);
@@ -134,9 +182,9 @@ function getTool(situation: Situation, job: string): Step {
     .sort((a, b) => a.holders.length - b.holders.length || away(a) - away(b));
   const holder = tool?.holders[0];
   const text = holder
-    ? `${nameOf(situation, holder.peer)} has the tool, to ${job}. You can take it from their hand.`
+    ? `Take the tool from ${nameOf(situation, holder.peer)}'s hand, to ${job}.`
     : `Pick up the tool, to ${job}.`;
-  return { text, deed: "take", fetch: holder ? undefined : tool?.grips[0] };
+  return { text, action: "take", target: tool?.grips[0] };
 }
 
 function fetchPart(situation: Situation): Step {
@@ -145,65 +193,78 @@ function fetchPart(situation: Situation): Step {
   // What needs no partner comes first, so that someone who is alone always has something to do.
   const place = open.find(({ points }) => points.length === 0) ?? open[0];
   if (!place) return { text: "Wait for the others to finish their parts." };
-  const fetch = stackOf(situation, place.kind);
+  const target = stackOf(situation, place.kind);
   if (view.avatars.length === 0 && place.points.length > 0) {
     return {
       text: `The ${place.kind} comes next, and takes two people. Add a helper, or send someone the invitation.`,
-      deed: "menu",
+      action: "menu",
     };
   }
   return scene.kinds.get(place.kind)?.heavy
-    ? { text: `Take one end of the top ${place.kind} on its stack. Someone else takes the other.`, deed: "take", fetch }
-    : { text: `Take one ${place.kind} from its stack, and bring it to a bright outline.`, deed: "take", fetch };
+    ? {
+        text: `Take one end of the top ${place.kind} on its stack. Someone else takes the other.`,
+        action: "take",
+        target,
+      }
+    : { text: `Take one ${place.kind} from its stack, and bring it to a bright outline.`, action: "take", target };
 }
 
 /** What to do with what is in hand, where there is no plan. */
 function freeStep(situation: Situation, held: Holding[], getTool: (job: string) => Step): Step {
   const { scene, view } = situation;
   const part = held.find(({ kind }) => !kind.tool && !kind.fastener);
-  if (part) return withFreePart(part);
+  if (part) return withFreePart(situation, part);
   const tool = held.find(({ kind }) => kind.tool)?.entity;
   const spots = freeSpots(situation, held);
   const standing = spots.find(({ next }) => next === "drive");
   if (standing) {
     const job = `drive the ${standing.fastener}`;
-    if (!tool) return getTool(job);
-    return tool.attachment === standing.work
-      ? { text: `Now ${job}, at the ring.`, deed: "work" }
-      : { text: `Change the attachment to the ${standing.work}, to ${job}.`, deed: "changeAttachment" };
+    return tool ? withTool(tool, standing.work, job, standing.pose.position) : getTool(job);
   }
   const fastener = held.find(({ kind }) => kind.fastener)?.kind;
   if (fastener && !fastener.fastener?.needsHole)
-    return { text: `Put the ${fastener.name} in where one part lies against another.`, deed: "pin" };
-  if (fastener && spots.length > 0) return { text: `Put the ${fastener.name} in a hole, at its ring.`, deed: "work" };
+    return { text: `Put the ${fastener.name} in where one part lies against another.`, action: "pin" };
+  const hole = nearest(
+    situation,
+    spots.map(({ pose }) => pose.position),
+  );
+  if (fastener && hole)
+    return { text: `Put the ${fastener.name} in a hole, at its ring.`, action: "place", target: hole };
   if (fastener && !tool) return getTool(`drill a hole for the ${fastener.name}`);
   if (fastener && tool?.attachment !== "drill")
-    return { text: `Change the attachment to the drill: a ${fastener.name} needs a hole.`, deed: "changeAttachment" };
+    return { text: `Change the attachment to the drill: a ${fastener.name} needs a hole.`, action: "changeAttachment" };
 
   const screws = scene.stacks.find(({ makes }) => makes.fastener?.needsHole);
   if (!fastener && screws && emptyHoles(situation).length > 0)
     return {
       text: `Take one ${screws.makes.name} from its box, for the hole.`,
-      deed: "take",
-      fetch: screws.offered.position,
+      action: "take",
+      target: screws.offered.position,
     };
-  if (tool?.attachment === "drill") return { text: "Drill where one part lies against another.", deed: "drill" };
+  if (tool?.attachment === "drill") return { text: "Drill where one part lies against another.", action: "drill" };
   const text = view.fasteners.some(({ driven }) => driven)
     ? "What is fastened moves as one. Add to it, or take it apart under Mend."
     : "Build what you like. Lay one wooden part on another, then nail it, or drill it and screw it.";
-  return { text, deed: "take" };
+  const wood = scene.stacks.find(({ makes }) => makes.isWooden && !makes.heavy);
+  return {
+    text,
+    action: "take",
+    target: view.entities.some(({ kind }) => kind === wood?.makes.name) ? undefined : wood?.offered.position,
+  };
 }
 
-function withFreePart({ entity, kind, isHeavy }: Holding): Step {
+function withFreePart({ view }: Situation, { entity, kind, isHeavy }: Holding): Step {
   if (isHeavy && carriersOf(entity) < 2) {
     const load = entity.whole
       ? `Together these weigh ${Math.round(entity.whole.massKg)} kg, which`
       : `The ${kind.name}`;
     return { text: `${load} is too heavy for one. Drag it, or have someone take the other end.` };
   }
+  if (view.avatars.length === 0)
+    return { text: `Lay the ${kind.name} on other wood and let go, then nail it.`, action: "lay" };
   return {
-    text: `Hold the ${kind.name} against other wood for someone to fasten, or lay it on top and let go.`,
-    deed: "lay",
+    text: `Hold the ${kind.name} still against other wood for someone to fasten, or lay it on top and let go.`,
+    action: "lay",
   };
 }
 
@@ -215,10 +276,10 @@ function challengeStep(situation: Situation, attempt: Attempt): Step {
   const { rules, body, ending } = attempt;
   if (ending) {
     const how = ending.succeeded ? `It is finished, in ${minutesAndSeconds(ending.durationMs)}.` : "Time ran out.";
-    return { text: `${how} To try again, choose Start again in the menu.`, deed: "menu" };
+    return { text: `${how} To try again, choose Start again in the menu.`, action: "menu" };
   }
   if (situation.view.avatars.length === 0)
-    return { text: `The ${body.kind} takes two people. Add a helper, or send someone the invitation.`, deed: "menu" };
+    return { text: `The ${body.kind} takes two people. Add a helper, or send someone the invitation.`, action: "menu" };
   return rules.type === "lift" ? liftStep(situation, attempt, rules) : carryStep(situation, attempt, rules);
 }
 
@@ -226,12 +287,18 @@ function liftStep(situation: Situation, { body, aloftMs, forces }: Attempt, { ho
   const { mine, theirs, isPaired } = pressesIn(situation);
   if (!mine && forces.length > 1) return { text: `Two others are pressing on the ${body.kind}. Give them room.` };
   if (aloftMs > 0) return { text: `Keep pressing, and hold it above the line for ${holdMs / 1000} seconds.` };
-  if (isPaired) return { text: `Raise the ${body.kind} together, until all of it is above the line.`, deed: "raise" };
-  if (theirs) return { text: `Press on the side opposite ${nameOf(situation, theirs.peer)}.`, deed: "press" };
+  if (isPaired) return { text: `Raise the ${body.kind} together, until all of it is above the line.`, action: "raise" };
+  if (theirs)
+    return {
+      text: `Press on the side opposite ${nameOf(situation, theirs.peer)}.`,
+      action: "press",
+      target: body.pose.position,
+    };
   if (mine) return { text: "Touch it lightly, until someone presses on the opposite side." };
   return {
     text: `Nobody can grab the ${body.kind}. Press on one side, while someone else presses on the opposite one.`,
-    deed: "press",
+    action: "press",
+    target: body.pose.position,
   };
 }
 
@@ -244,26 +311,31 @@ function carryStep(situation: Situation, { body }: Attempt, { path }: Carry): St
     const text = holder
       ? `Take the other handle of the ${body.kind} that ${nameOf(situation, holder.peer)} is holding.`
       : `Take a handle at one end of the ${body.kind}. Someone else takes the other.`;
-    return { text, deed: "take", fetch: free.position };
+    return { text, action: "take", target: free.position };
   }
   if (carriersOf(body) < 2) return { text: "Keep it level, and wait for someone to take the other handle." };
   const above = 2 * (mine.grip[1] - body.pose.position[1]);
   if (Math.abs(above) > TILTED_METRES)
     return { text: `${above > 0 ? "Lower" : "Raise"} your end, or the load will slide off.` };
-  if (path.nearest(body.pose.position).away > STRAYED_METRES)
-    return { text: "Go back to the blue path with the arrows.", deed: "bear" };
-  return { text: "Carry it level along the blue path, to the red square inside the building.", deed: "bear" };
+  const { along, away } = path.nearest(body.pose.position);
+  if (away > STRAYED_METRES)
+    return { text: "Go back to the blue path with the arrows.", action: "bear", target: path.at(along) };
+  return { text: "Carry it level along the blue path, to the red square inside the building.", action: "bear" };
 }
 
 /** On a first visit the helper follows, so the person is told to take the part of each job that teaches the most. */
 export function guided(step: Step, situation: Situation): Step {
   const { view } = situation;
   if (isFinished(situation)) {
-    return { text: "That is all there is to it. Now start the gazebo, and send a friend its code.", deed: "menu" };
+    return { text: "That is all there is to it. Now start the gazebo, and send a friend its code.", action: "menu" };
   }
   if (view.elapsedMs === 0) return { ...step, text: `Welcome! The outline shows what to build. ${step.text}` };
   const part = heldBy(situation).find(({ entity }) => entity.place && carriersOf(entity) > 1);
   if (part)
-    return { text: `The ${part.kind.name} is in place. Let go to fasten it: the helper keeps hold.`, deed: "letGo" };
+    return {
+      text: `The ${part.kind.name} is in place. Let go to fasten it: the helper keeps hold.`,
+      action: "letGo",
+      hand: part.hand,
+    };
   return step;
 }

@@ -2,12 +2,16 @@ import type { EntityView, Peer, PlaceView, PointView, View } from "../../assembl
 import type { Kind } from "../../assembly/scene/kind.ts";
 import type { Scene } from "../../assembly/scene/scene.ts";
 import { carriersOf, needsTwo } from "../../assembly/world/entity-views.ts";
-import { toWorld, type Vec3 } from "../../peer/math.ts";
+import { ORIGIN, toWorld, type Vec3 } from "../../peer/math.ts";
 import type { Body, Hand } from "../../peer/types.ts";
 
 /** One frame of the room, as this participant sees it. The functions here only read it. */
 export interface Situation {
   me: string;
+  /** As `colour` in an avatar's view. */
+  colour?: number;
+  /** Who has done some of the work. */
+  builders?: string[];
   body: Body;
   scene: Scene;
   view: View;
@@ -18,8 +22,8 @@ export interface Situation {
 
 /** Undefined until the room has a scene. */
 export function situationOf(peer: Peer): Situation | undefined {
-  const { id: me, body, scene, isReversed, pointing } = peer;
-  return scene && { me, body, scene, isReversed, pointing, view: peer.view() };
+  const { id: me, colour, builders, body, scene, isReversed, pointing } = peer;
+  return scene && { me, colour, builders, body, scene, isReversed, pointing, view: peer.view() };
 }
 
 export const isFinished = ({ view: { progress } }: Situation): boolean =>
@@ -38,6 +42,8 @@ export interface Holding {
   isBorne: boolean;
   /** With all that is joined to it, it is too much for one. */
   isHeavy: boolean;
+  /** From the hand to where something solid is holding it back. */
+  heldBack: Vec3;
 }
 
 /** Whether it could be laid flat against other wood, and turned there. */
@@ -48,9 +54,10 @@ export function heldBy({ me, scene, view }: Situation): Holding[] {
     entity.holders.flatMap(({ peer, hand, grip: index }) => {
       const kind = scene.kinds.get(entity.kind);
       const grip = entity.grips[index];
-      return peer === me && kind && grip
-        ? [{ hand, entity, kind, grip, isBorne: entity.id === view.challenge?.entity, isHeavy: needsTwo(entity, kind) }]
-        : [];
+      if (peer !== me || !kind || !grip) return [];
+      const heldBack = view.contacts.find((contact) => contact.hand === hand && contact.isBlocked)?.offset ?? ORIGIN;
+      const isBorne = entity.id === view.challenge?.entity;
+      return [{ hand, entity, kind, grip, heldBack, isBorne, isHeavy: needsTwo(entity, kind) }];
     }),
   );
 }

@@ -17,6 +17,8 @@ export interface Status {
   isFinished: boolean;
   /** How it ended, in a few words, once it has. */
   verdict: string | undefined;
+  /** Who did the work, once it is finished. */
+  credits: string;
   /** Of a carry. */
   score: string;
   message: Message | undefined;
@@ -32,6 +34,15 @@ export interface Status {
 
 const countOf = ({ done, total }: Status["progress"]): string => (total > 0 ? `${done} of ${total}` : "");
 
+/** More names than this are counted instead. */
+const MOST_NAMED = 6;
+
+function creditsOf({ builders = [], scene }: Situation): string {
+  const team =
+    builders.length > MOST_NAMED ? `a team of ${builders.length}` : new Intl.ListFormat("en-GB").format(builders);
+  return team && `${scene.challenge ? "Done" : "Built"} by ${team}.`;
+}
+
 export function statusOf(situation: Situation, said: Pick<Status, "code" | "step" | "hint" | "message">): Status {
   const { scene, view } = situation;
   const held = heldBy(situation);
@@ -44,6 +55,7 @@ export function statusOf(situation: Situation, said: Pick<Status, "code" | "step
     time: view.elapsedMs > 0 && view.progress.total > 0 ? minutesAndSeconds(view.elapsedMs) : "",
     isFinished: isFinished(situation),
     verdict: isFinished(situation) ? `${scene.title} finished!` : undefined,
+    credits: isFinished(situation) ? creditsOf(situation) : "",
     score: "",
     count: countOf(view.progress),
     attachment: held.find(({ kind }) => kind.tool)?.entity.attachment,

@@ -1,48 +1,89 @@
-import { aboutAxis, compose, distance, IDENTITY, type Pose, slerp, yaw } from "../../peer/math.ts";
-import { headingOf } from "../input/stance.ts";
+import {
+  aboutAxis,
+  addScaled,
+  compose,
+  distance,
+  dot,
+  FORWARD,
+  headingAlong,
+  multiply,
+  normalise,
+  type Pose,
+  rotate,
+  shortWay,
+  subtract,
+  UP,
+  type Vec3,
+  yaw,
+} from "../../peer/math.ts";
+import { HANDS, type Hand } from "../../peer/types.ts";
+import { headingOf, sideOf } from "../input/stance.ts";
 import type { Menu } from "../menu/menu.ts";
+import { CaptionAnchor } from "./caption-anchor.ts";
 import { MenuBoard } from "./menu-board.ts";
 import { MENU_SIZE } from "./menu-rows.ts";
 import { type Cell, type Hit, hitOn, type Panel, type PanelSize, type Ruler } from "./panel.ts";
 
-export const DOCK_SIZE: PanelSize = { metres: 0.8, pixels: [1024, 160] };
-/** The caption stands on this, and the buttons hang from it. From the trailing gaze. */
-export const SHELF: Pose = { position: [0, -0.5, -1], orientation: aboutAxis([1, 0, 0], -0.42) };
-const DOCK = compose(SHELF, { ...IDENTITY, position: [0, -0.07, 0] });
+const DOCK_PITCH = { across: 230, down: 96 };
+const DOCK_GRID = { across: 3, down: 5 };
+export const DOCK_SIZE: PanelSize = {
+  metres: 0.21,
+  pixels: [DOCK_GRID.across * DOCK_PITCH.across, DOCK_GRID.down * DOCK_PITCH.down],
+};
+/** With no hands there is no wrist, so the buttons stand low down in front, and larger. */
+const STANDING_DOCK_SIZE = { ...DOCK_SIZE, metres: 0.6 };
+const STANDING_DOCK: Pose = { position: [0, -0.78, -0.85], orientation: aboutAxis([1, 0, 0], -0.75) };
+const ABOVE_WRIST = 0.13;
+/** Cosines within which a palm faces the eyes, and the eyes look at it: for the buttons to come, and to stay. */
+const PALM_UP = { come: 0.7, stay: 0.3 };
+const LOOKED_AT = { come: 0.8, stay: 0.55 };
 const MENU: Pose = { position: [0, -0.12, -1.15], orientation: aboutAxis([1, 0, 0], -0.1) };
-const DOCK_PITCH = { across: 206, down: 80 };
-const FOLLOW_SECONDS = 0.22;
 const REFRESH_SECONDS = 0.25;
-/** A menu that has been left this far behind comes round to the front again. */
-const LEFT_BEHIND_METRES = 2.5;
+/** What has been left this far behind comes round to the front again. */
+const LEFT_BEHIND = { menuMetres: 2.5, dockMetres: 0.8, dockRadians: 1.2 };
 
 export type DockButton = Pick<Cell, "text" | "isOn" | "press" | "hold">;
 
-/** Rows start under the first, so that a button stays put when another comes or goes. */
-const dockCells = (rows: DockButton[][]): Cell[] =>
-  rows.flatMap((row, down) => {
-    const left = (DOCK_SIZE.pixels[0] - (rows[0] ?? row).length * DOCK_PITCH.across) / 2 + 5;
-    return row.map((button, across) => ({
+/** Each group starts a row, from the foot up, so that a button stays put when another comes or goes. */
+function dockCells(groups: DockButton[][]): Cell[] {
+  const rows = groups.flatMap((group) =>
+    Array.from({ length: Math.ceil(group.length / DOCK_GRID.across) }, (_, row) =>
+      group.slice(row * DOCK_GRID.across, (row + 1) * DOCK_GRID.across),
+    ),
+  );
+  const { across: width, down: height } = DOCK_PITCH;
+  return rows.flatMap((row, up) =>
+    row.map((button, across) => ({
       ...button,
       kind: "button",
-      box: [
-        left + across * DOCK_PITCH.across,
-        down * DOCK_PITCH.down + 4,
-        DOCK_PITCH.across - 10,
-        DOCK_PITCH.down - 10,
-      ],
-    }));
-  });
+      box: [across * width + 5, (DOCK_GRID.down - 1 - up) * height + 5, width - 10, height - 10],
+    })),
+  );
+}
 
-/** What can be pressed in a headset, and where it is in the play area: the menu, or else the caption's buttons. */
+/** How squarely a palm faces the eyes, as a cosine. */
+export const facingOf = (hand: Hand, palm: Pose, eyes: Vec3): number =>
+  dot(rotate([-sideOf(hand), 0, 0], palm.orientation), normalise(subtract(eyes, palm.position)));
+
+/** The head and hands, in the play area. With no `palms`, there are no hands to track. */
+export interface Posture {
+  head: Pose;
+  palms: Partial<Record<Hand, Pose>> | undefined;
+  /** Where the step is done. */
+  target: Vec3 | undefined;
+}
+
+/** What there is to read and press in a headset, and where it is in the play area: the caption, a wrist's buttons, the menu. */
 export class Boards {
-  /** Follows the head a little late, so that what hangs from it is steady enough to read. */
-  gaze = IDENTITY;
+  readonly caption = new CaptionAnchor();
   menu: Panel | undefined;
   dock: Panel | undefined;
-  /** The cells that a ray is on in this frame. */
+  /** The wrist that the buttons are on. */
+  wrist: Hand | undefined;
+  /** The cells that a ray or a fingertip is on in this frame. */
   aimedAt: Cell[] = [];
   readonly #board: MenuBoard;
+  #standing: Pose | undefined;
   #staleSeconds = 0;
 
   constructor(
@@ -53,24 +94,25 @@ export class Boards {
   }
 
   /** Puts everything straight ahead at once. */
-  bringRound(head: Pose): void {
-    this.gaze = head;
-    this.menu = undefined;
+  bringRound(): void {
+    this.caption.reset();
+    this.menu = this.#standing = undefined;
   }
 
-  update(head: Pose, dock: DockButton[][], seconds: number): void {
-    const orientation = slerp(this.gaze.orientation, head.orientation, 1 - Math.exp(-seconds / FOLLOW_SECONDS));
-    this.gaze = { position: head.position, orientation };
+  update({ head, palms, target }: Posture, dock: DockButton[][], seconds: number): void {
+    const level = { ...head, orientation: yaw(headingOf(head.orientation)) };
+    this.caption.update(head, target, seconds);
     this.aimedAt = [];
     this.#staleSeconds += seconds;
-    if (this.menu && distance(this.menu.pose.position, head.position) > LEFT_BEHIND_METRES) this.menu = undefined;
+    if (this.menu && distance(this.menu.pose.position, head.position) > LEFT_BEHIND.menuMetres) this.menu = undefined;
     if (this.#staleSeconds >= REFRESH_SECONDS || Boolean(this.menu) !== Boolean(this.source.page)) {
       const cells = this.#board.cells();
-      const pose = this.menu?.pose ?? compose({ ...head, orientation: yaw(headingOf(head.orientation)) }, MENU);
-      this.menu = this.source.page && { size: MENU_SIZE, pose, cells };
+      this.menu = this.source.page && { size: MENU_SIZE, pose: this.menu?.pose ?? compose(level, MENU), cells };
       this.#staleSeconds = 0;
     }
-    this.dock = this.menu ? undefined : { size: DOCK_SIZE, pose: compose(this.gaze, DOCK), cells: dockCells(dock) };
+    const pose = palms ? this.#onWrist(head, palms) : this.#inFront(level);
+    const size = palms ? DOCK_SIZE : STANDING_DOCK_SIZE;
+    this.dock = pose && !this.menu ? { size, pose, cells: dockCells(dock) } : undefined;
   }
 
   /** The whole menu stops a ray. Of the dock, only its buttons do. */
@@ -84,5 +126,31 @@ export class Boards {
   press({ cell, across }: Hit): void {
     cell?.press?.(across);
     this.#staleSeconds = REFRESH_SECONDS;
+  }
+
+  #onWrist(head: Pose, palms: NonNullable<Posture["palms"]>): Pose | undefined {
+    const isShown = (hand: Hand): boolean => {
+      const [palm, edge] = [palms[hand], hand === this.wrist ? "stay" : "come"] as const;
+      const toPalm = palm && normalise(subtract(palm.position, head.position));
+      const isLookedAt = toPalm !== undefined && dot(toPalm, rotate(FORWARD, head.orientation)) > LOOKED_AT[edge];
+      return palm !== undefined && isLookedAt && facingOf(hand, palm, head.position) > PALM_UP[edge];
+    };
+    this.wrist = this.wrist && isShown(this.wrist) ? this.wrist : HANDS.find(isShown);
+    const palm = this.wrist && palms[this.wrist];
+    if (!palm) return undefined;
+    const position = addScaled(palm.position, rotate(UP, head.orientation), ABOVE_WRIST);
+    const sight = normalise(subtract(position, head.position));
+    return { position, orientation: multiply(yaw(headingAlong(sight)), aboutAxis([1, 0, 0], Math.asin(sight[1]))) };
+  }
+
+  /** It keeps still while it is looked for. */
+  #inFront(level: Pose): Pose {
+    const standing = this.#standing ?? level;
+    const turned = Math.abs(shortWay(headingOf(level.orientation) - headingOf(standing.orientation)));
+    const isLeft =
+      turned > LEFT_BEHIND.dockRadians || distance(standing.position, level.position) > LEFT_BEHIND.dockMetres;
+    this.#standing = isLeft ? level : standing;
+    this.wrist = undefined;
+    return compose(this.#standing, STANDING_DOCK);
   }
 }

@@ -31,7 +31,7 @@ function writeLines(pen: Pen, lines: string[], face: string, colour: string, top
 
 /** Each of these paints upward from `foot`, and returns its own top. */
 function paintTask(pen: Pen, { step, hint, progress, count, score, attachment, time }: Status, foot: number): number {
-  const [steps, hints] = [linesOf(pen, step, font(36, 600)).slice(0, 3), linesOf(pen, hint, font(31)).slice(0, 2)];
+  const [steps, hints] = [linesOf(pen, step, font(36, 600)).slice(0, 3), linesOf(pen, hint, font(31)).slice(0, 3)];
   const scores = linesOf(pen, score, font(28)).slice(0, 1);
   const height = 76 + steps.length * 46 + (hints.length + scores.length) * 40;
   const top = foot - height;
@@ -48,8 +48,9 @@ function paintTask(pen: Pen, { step, hint, progress, count, score, attachment, t
   return top;
 }
 
-function paintFinish(pen: Pen, { verdict = "", isFinished, time, score }: Status, foot: number): number {
-  const height = score ? 236 : 180;
+function paintFinish(pen: Pen, { verdict = "", isFinished, time, score, credits }: Status, foot: number): number {
+  const notes = [credits, score].filter(Boolean);
+  const height = 180 + 50 * notes.length;
   const top = foot - height;
   fillRounded(pen, isFinished ? GREEN : GOLD, [0, top, WIDTH, height], 28);
   Object.assign(pen, { font: font(60, 700), fillStyle: DARK, textAlign: "center" });
@@ -57,7 +58,7 @@ function paintFinish(pen: Pen, { verdict = "", isFinished, time, score }: Status
   pen.font = font(40, 600);
   pen.fillText(`Your team's time: ${time}`, WIDTH / 2, top + 132, TEXT_WIDTH);
   pen.font = font(32, 600);
-  pen.fillText(score, WIDTH / 2, top + 190, TEXT_WIDTH);
+  for (const [index, note] of notes.entries()) pen.fillText(note, WIDTH / 2, top + 190 + 46 * index, TEXT_WIDTH);
   pen.textAlign = "left";
   return top;
 }
@@ -70,7 +71,7 @@ function paintBand(pen: Pen, lines: string[], paper: string, ink: string, foot: 
   return foot - 8 - height;
 }
 
-/** It grows up from its foot, so that the buttons under it never move. */
+/** It grows up from its foot, so that the step stays put as messages come and go. */
 export function paintCaption(pen: Pen, { status, said, recording }: Caption): void {
   pen.textBaseline = "middle";
   const { message, verdict } = status;

@@ -25,7 +25,7 @@ interface HeadsetContext extends DisplayContext {
 /** The page inside a headset: what it shows there, and the device that its hands, controllers and gaze make. */
 export function startHeadset(context: HeadsetContext): Device {
   const { peer, stance, messages, settings, menu, voices, chat, events } = context;
-  const session = new HeadsetSession(context, { peer, stance, messages, settings, menu, voices }, () =>
+  const session = new HeadsetSession(context, { peer, stance, messages, settings, menu, voices, chat }, () =>
     voices.ears.wake(),
   );
   let warnings: Company["warnings"] = [];

@@ -4,6 +4,7 @@ import { BackSide, Float32BufferAttribute, MathUtils, Mesh, MeshBasicMaterial, S
 const CLEAR_WITHIN = 0.4;
 const DARK_BEYOND = 0.75;
 const FADE_MS = 150;
+const UNLIT = { transparent: true, depthTest: false, depthWrite: false, fog: false, side: BackSide };
 
 /** Darkens the edge of the view, where sliding scenery does most to upset the stomach. */
 export class Vignette {
@@ -18,8 +19,7 @@ export class Vignette {
       return [0, 0, 0, MathUtils.smoothstep(angle, CLEAR_WITHIN, DARK_BEYOND)];
     });
     geometry.setAttribute("color", new Float32BufferAttribute(colours.flat(), 4));
-    const unlit = { transparent: true, depthTest: false, depthWrite: false, fog: false };
-    this.mesh = new Mesh(geometry, new MeshBasicMaterial({ ...unlit, side: BackSide, vertexColors: true, opacity: 0 }));
+    this.mesh = new Mesh(geometry, new MeshBasicMaterial({ ...UNLIT, vertexColors: true, opacity: 0 }));
     this.mesh.name = "vignette";
   }
 
@@ -27,5 +27,23 @@ export class Vignette {
     const { material } = this.mesh;
     material.opacity = MathUtils.clamp(material.opacity + ((isWanted ? 1 : -0.5) * elapsedMs) / FADE_MS, 0, 1);
     this.mesh.visible = material.opacity > 0;
+  }
+}
+
+/** From the eyes to a solid, in metres. */
+const STARTS_TO_DARKEN = 0.12;
+const ALL_DARK = 0.04;
+
+/** Fades the view out as the head goes into a solid, whose inside there is nothing to see of. */
+export class Blackout {
+  readonly mesh = new Mesh(new SphereGeometry(1, 8, 6), new MeshBasicMaterial({ ...UNLIT, color: "#000000" }));
+
+  constructor() {
+    this.mesh.name = "blackout";
+  }
+
+  fade(clearance: number): void {
+    this.mesh.material.opacity = 1 - MathUtils.smoothstep(clearance, ALL_DARK, STARTS_TO_DARKEN);
+    this.mesh.visible = this.mesh.material.opacity > 0;
   }
 }

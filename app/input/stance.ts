@@ -1,13 +1,16 @@
+import type { Obstacles } from "../../assembly/api.ts";
 import {
   add,
   capLength,
   clamp,
+  dot,
   flat,
   length,
+  normalise,
   type Pose,
   type Quat,
   rotate,
-  scale,
+  stepToward,
   subtract,
   type Vec3,
   yaw,
@@ -21,11 +24,22 @@ const WALK_SPEED = 2.2;
 /** Slow enough for a partner to keep up. */
 const CARRY_SPEED = 1;
 const BEARING_SPEED = 0.65;
+const SIDESTEPS = [0.2, -0.2, 0.45, -0.45];
+const CLEAR_AHEAD = 0.4;
 
 export function paceWith(held: Holding[], isLaden: boolean): number {
   if (held.some(({ isBorne }) => isBorne)) return BEARING_SPEED;
   return isLaden ? CARRY_SPEED : WALK_SPEED;
 }
+
+/** For someone who only watches, and goes through anything. */
+export const OPEN_GROUND: Obstacles = {
+  walk: (feet, by) => flat(add(feet, by)),
+  canStand: () => true,
+  route: (feet, target, within) => [stepToward(flat(target), flat(feet), within)],
+  castRay: () => undefined,
+  distanceTo: () => Number.POSITIVE_INFINITY,
+};
 
 export const sideOf = (hand: Hand): number => (hand === "left" ? -1 : 1);
 
@@ -35,6 +49,18 @@ export const handsFrom = (first: Hand): Hand[] => (first === "left" ? ["left", "
 export function headingOf(orientation: Quat): number {
   const [x, , z] = rotate([1, 0, 0], orientation);
   return Math.atan2(-z, x);
+}
+
+/** Someone who walks straight at a post or a corner is eased round it. A wall has no such way round. */
+function sidestep(feet: Vec3, by: Vec3, obstacles: Obstacles): Vec3 | undefined {
+  const [x, , z] = normalise(by);
+  for (const metres of SIDESTEPS) {
+    const beside = obstacles.walk(feet, [-z * metres, 0, x * metres]);
+    const ahead = obstacles.walk(beside, [x * CLEAR_AHEAD, 0, z * CLEAR_AHEAD]);
+    if (dot(subtract(ahead, beside), [x, 0, z]) > 0.9 * CLEAR_AHEAD)
+      return capLength(flat(subtract(beside, feet)), length(by));
+  }
+  return undefined;
 }
 
 /** Where a person's floor is in the garden. Every device moves the same one, so changing device keeps the spot. */
@@ -54,9 +80,11 @@ export class Stance {
     this.spot = add(this.spot, flat(by));
   }
 
-  /** `push` is a stick or keys, with -Z along `heading`. */
-  walk(push: Vec3, heading: number, metres: number): void {
-    if (length(push) > 0) this.shift(scale(rotate(capLength(push, 1), yaw(heading)), metres));
+  /** Moves as far as feet at `feet` can. In a headset they need not be at the middle of the floor. */
+  walk(by: Vec3, obstacles: Obstacles, feet = this.spot): void {
+    if (length(by) === 0) return;
+    const moved = flat(subtract(obstacles.walk(feet, by), feet));
+    this.shift(length(moved) > length(by) / 2 ? moved : (sidestep(feet, by, obstacles) ?? moved));
   }
 
   turnAbout(pivot: Vec3, radians: number): void {

@@ -1,13 +1,15 @@
 import { TIMING_NAMES } from "../../modules/simulation/timing/names.ts";
-import { newRoomCode, normaliseRoomCode } from "../../peer/transport/link.ts";
-import { byId, element, make } from "../dom.ts";
+import { newRoomCode, normaliseRoomCode, slipInCode } from "../../peer/transport/link.ts";
+import { byId, element } from "../dom.ts";
+import { isChosenRecording, readChosenRecording } from "../storage/files.ts";
 import { readChosen } from "./chosen-files.ts";
 import type { Chosen } from "./chosen-scene.ts";
 import { offerFiles } from "./offer-files.ts";
 import type { OfferedScene } from "./offered-scenes.ts";
-import { offerRecordings } from "./stored-recordings.ts";
+import { listScenes } from "./scene-cards.ts";
+import { offerRecordings, recordingRefusal } from "./stored-recordings.ts";
 import { showStoredRooms } from "./stored-rooms.ts";
-import { faultInName, rememberRecordedRoom, type Visit } from "./visit.ts";
+import { faultInName, rememberRecordedRoom, suggestName, type Visit } from "./visit.ts";
 
 /** In the list of scenes, the one that was dropped. No scene has an empty name. */
 const HELD = "";
@@ -17,15 +19,32 @@ export function fileRefusal(error: unknown): string {
   return `That file was not opened:${why.includes("\n") ? "\n" : " "}${why.replace(/(?<![.?…])$/gm, ".")}`;
 }
 
+/** For each thing that can be wrong, the id of what it is said under. */
+const FIELDS = { name: "name", code: "code-row", scene: "start-row", timing: "advanced", file: "own-scene" };
+
+export interface Problem {
+  about: keyof typeof FIELDS;
+  text: string;
+}
+
+function showProblem(problem: Problem | undefined): void {
+  const alert = byId("lobby-problem");
+  for (const id of ["name", "code"]) byId(id).ariaInvalid = String(problem?.about === id);
+  const field = byId(FIELDS[problem?.about ?? "name"]);
+  (field.closest("[hidden]") ? byId("name") : field).after(alert);
+  alert.textContent = problem?.text ?? "";
+  if (problem) alert.scrollIntoView({ block: "center" });
+}
+
 /** A room to enter, or a recording to play. */
 export type Destination = Visit | { recording: Uint8Array };
 
 /** Shows the lobby, filled in with what is `known`, until the person chooses. After `cancel`, it never resolves. */
 export function askInLobby(
-  known: Partial<Visit>,
+  known: Partial<Visit> & { dropped?: Promise<Chosen[]> },
   offered: OfferedScene[],
   cancel: AbortSignal,
-  problem = "",
+  problem?: Problem,
 ): Promise<Destination> {
   if (cancel.aborted) return new Promise(() => {});
   // Coming here ends a recording for good: it is listed below, and does not go on in the next room.
@@ -37,12 +56,11 @@ export function askInLobby(
   const firstVisit = element("first-visit", HTMLFormElement);
   const join = element("join", HTMLFormElement);
   const timing = element("timing", HTMLSelectElement);
-  const alert = byId("lobby-problem");
   const invited = Boolean(known.code && !known.scene);
 
   name.value = known.name ?? "";
   code.value = invited ? (known.code ?? "") : "";
-  alert.textContent = problem;
+  name.placeholder ||= suggestName();
   listScenes(offered, known.scene);
   timing.replaceChildren(
     new Option("the scene's own", ""),
@@ -52,8 +70,17 @@ export function askInLobby(
   start.hidden = invited;
   firstVisit.hidden = invited;
   for (const id of ["own-scene", "stored", "recordings"]) byId(id).hidden = invited;
+  byId("invited").hidden = !invited;
+  lobby.classList.toggle("invited", invited);
   lobby.hidden = false;
-  name.focus();
+  name.focus({ preventScroll: true });
+  // The code of the last slip that was pointed out. It may yet be a room's own name, so a second try goes ahead.
+  let doubted = invited ? known.code : undefined;
+  const slipIn = (typed: string | undefined): Problem | undefined => {
+    const slip = typed && slipInCode(typed);
+    return slip ? { about: "code", text: `${slip} Check it, or press Join if it is right.` } : undefined;
+  };
+  showProblem(problem ?? slipIn(doubted));
 
   const listening = new AbortController();
   const { signal } = listening;
@@ -65,22 +92,23 @@ export function askInLobby(
 
   return new Promise((resolve) => {
     let held: Visit["describedScene"];
-    const refuse = (field: HTMLElement, why: string): void => {
-      alert.textContent = why;
-      field.focus();
+    const refuse = (about: "name" | "code", text: string): void => {
+      showProblem({ about, text });
+      byId(about).focus();
     };
+    const givenName = (): string => name.value.trim() || name.placeholder;
     const chosenTiming = (): string | undefined => timing.value || undefined;
     const hasName = (): boolean => {
-      const fault = faultInName(name.value.trim());
-      if (fault) refuse(name, fault);
+      const fault = faultInName(givenName());
+      if (fault) refuse("name", fault);
       return !fault;
     };
     const enter = (room: Omit<Visit, "name">): void => {
       if (signal.aborted || !hasName()) return;
-      if (!room.code) refuse(code, "Type the room's code, or paste the whole invitation.");
+      if (!room.code) refuse("code", "Type the room's code, or paste the whole invitation.");
       else {
         close();
-        resolve({ ...room, name: name.value.trim() });
+        resolve({ ...room, name: givenName() });
       }
     };
     const on = <Type extends keyof HTMLElementEventMap>(
@@ -96,12 +124,30 @@ export function askInLobby(
       else enter({ code: known.code ?? newRoomCode(), scene, timing: chosenTiming() });
     });
     on(firstVisit, "submit", () => enter({ code: newRoomCode(), scene: "archway", guided: true }));
-    on(join, "submit", () => enter({ code: normaliseRoomCode(code.value) }));
+    on(join, "submit", () => {
+      const typed = normaliseRoomCode(code.value);
+      const slip = typed === doubted ? undefined : slipIn(typed);
+      doubted = typed;
+      if (slip) refuse("code", slip.text);
+      else enter({ code: typed });
+    });
     on(name, "keydown", ({ key }) => key === "Enter" && (code.value ? join : start).requestSubmit());
+    const play = (recording: Uint8Array): void => {
+      if (signal.aborted) return;
+      close();
+      resolve({ recording });
+    };
     const open = async (chosen: Chosen[] | Promise<Chosen[]>): Promise<void> => {
+      let refusal = fileRefusal;
       try {
-        const room = await readChosen(await chosen);
-        if (room.describedScene && faultInName(name.value.trim())) {
+        const files = await chosen;
+        const [first] = files;
+        if (first && files.length === 1 && (await isChosenRecording(first.file))) {
+          refusal = recordingRefusal;
+          return play(await readChosenRecording(first.file));
+        }
+        const room = await readChosen(files);
+        if (room.describedScene && faultInName(givenName())) {
           // It waits in the list, so that it need not be dropped again.
           held = room.describedScene;
           listScenes([{ name: HELD, title: held.title }, ...offered], HELD);
@@ -109,33 +155,16 @@ export function askInLobby(
         }
         enter({ code: newRoomCode(), timing: chosenTiming(), ...room });
       } catch (error) {
-        alert.textContent = fileRefusal(error);
-        alert.scrollIntoView({ block: "nearest" });
+        showProblem({ about: "file", text: refusal(error) });
       }
     };
     offerFiles(hasName, open, signal);
-    offerRecordings((recording) => {
-      if (signal.aborted) return;
-      close();
-      resolve({ recording });
-    }, signal);
+    offerRecordings(play, signal);
+    if (known.dropped) void open(known.dropped);
     void showStoredRooms((stored) => enter({ code: stored })).then(([latest]) => {
       if (!latest || name.value) return;
       name.value = latest.name;
       if (document.activeElement === name) name.select();
     });
   });
-}
-
-function listScenes(offered: OfferedScene[], wanted: string | undefined): void {
-  const scenes = byId("scenes");
-  for (const old of scenes.querySelectorAll("label")) old.remove();
-  for (const [index, { name, title }] of offered.entries()) {
-    const label = make("label", { className: "scene" });
-    label.append(
-      make("input", { type: "radio", name: "scene", value: name, checked: index === 0 || name === wanted }),
-      ` ${title}`,
-    );
-    scenes.append(label);
-  }
 }

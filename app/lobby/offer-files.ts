@@ -2,7 +2,7 @@ import { byId, element } from "../dom.ts";
 import { asChosen, droppedFiles } from "./chosen-files.ts";
 import type { Chosen } from "./chosen-scene.ts";
 
-/** The id of each button, and of the file input that it stands for. */
+/** The id of each button, and of the file input that it stands for. None has `accept`, which an iPhone takes too strictly. */
 const CHOOSERS = { "open-file": "file", "open-scene": "scene-file" };
 
 /** Passes on the files that are chosen with the lobby's buttons, or dropped anywhere on it. */
@@ -11,7 +11,6 @@ export function offerFiles(
   open: (chosen: Chosen[] | Promise<Chosen[]>) => void,
   signal: AbortSignal,
 ): void {
-  const until = { signal };
   for (const [button, id] of Object.entries(CHOOSERS)) {
     const chooser = element(id, HTMLInputElement);
     const openChosen = (): void => {
@@ -20,14 +19,19 @@ export function offerFiles(
       chooser.value = "";
       if (chosen.length > 0) open(chosen);
     };
-    byId(button).addEventListener("click", () => mayChoose() && chooser.click(), until);
-    chooser.addEventListener("change", openChosen, until);
+    byId(button).addEventListener("click", () => mayChoose() && chooser.click(), { signal });
+    chooser.addEventListener("change", openChosen, { signal });
   }
+  onDrop(open, signal);
+}
 
+/** Passes on the files that are dropped anywhere on the page. Left to itself, a browser would leave the page for them. */
+export function onDrop(open: (chosen: Promise<Chosen[]>) => void, signal: AbortSignal): void {
   const takeFiles = (event: DragEvent): void => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     if (event.type === "drop") open(droppedFiles(event.dataTransfer));
   };
-  for (const type of ["dragover", "drop"] as const) document.documentElement.addEventListener(type, takeFiles, until);
+  for (const type of ["dragover", "drop"] as const)
+    document.documentElement.addEventListener(type, takeFiles, { signal });
 }

@@ -5,6 +5,7 @@ import { retry } from "../retry.ts";
 export interface OfferedScene {
   name: string;
   title: string;
+  isBuiltIn?: boolean;
 }
 
 /** The lobby waits for these, so it gives up within two seconds. */
@@ -16,7 +17,9 @@ async function servedScenes(): Promise<OfferedScene[]> {
   return response.ok ? response.json() : [];
 }
 
+const builtIn = Array.from(builtInScenes.values(), ({ name, title }) => ({ name, title, isBuiltIn: true }));
+
 /** Those that the page's server was given, then the built-in ones. */
 export const offeredScenes: Promise<OfferedScene[]> = retry(servedScenes, { attempts: ATTEMPTS })
-  .then((served) => [...served, ...builtInScenes.values()])
-  .catch(() => [...builtInScenes.values()]);
+  .then((served) => [...served, ...builtIn])
+  .catch(() => builtIn);

@@ -2,6 +2,8 @@ import { type ListedRoom, listRooms, removeRoom, whyNotStored } from "../../peer
 import { forgetUnconfirmed, unconfirmedKeys } from "../../peer/storage/unconfirmed.ts";
 import { byId, make } from "../dom.ts";
 import { isStoragePersistent } from "../storage/persistence.ts";
+import { changePreview, type Preview, readPreview, removePreview } from "../storage/previews.ts";
+import { pictureOf } from "./scene-cards.ts";
 import { storedItem, WHEN } from "./stored-item.ts";
 
 const NONE_YET = "Each room that you visit is kept in this browser, and listed here.";
@@ -17,7 +19,7 @@ export async function showStoredRooms(open: (code: string) => void): Promise<Lis
   };
   const remove = async (code: string): Promise<void> => {
     try {
-      await removeRoom(code);
+      await Promise.all([removeRoom(code), removePreview(code)]);
       forgetUnconfirmed(unconfirmedKeys(code));
       await showStoredRooms(open);
       byId("open-file").focus();
@@ -25,9 +27,19 @@ export async function showStoredRooms(open: (code: string) => void): Promise<Lis
       complain(error, "the room was not removed");
     }
   };
+  const rename = (code: string, title: string): Promise<unknown> =>
+    changePreview(code, { title }).then(
+      () => showStoredRooms(open),
+      (error) => complain(error, "the room was not renamed"),
+    );
+
   try {
     const [rooms, isPersistent] = await Promise.all([listRooms(), isStoragePersistent()]);
-    list.replaceChildren(...rooms.map((room) => itemOf(room, open, remove)));
+    const previews = await Promise.all(rooms.map(({ code }) => readPreview(code).catch(() => ({}))));
+    list.replaceChildren(...rooms.map((room, index) => itemOf(room, previews[index] ?? {}, { open, rename, remove })));
+    // Someone who has been here before most likely wants to go on.
+    const neighbour = byId(rooms.length > 0 ? "ways-in" : "recordings");
+    if (neighbour.previousElementSibling !== byId("stored")) neighbour.before(byId("stored"));
     note.textContent = rooms.length === 0 ? NONE_YET : isPersistent ? "" : MAY_BE_CLEARED;
     note.className = "";
     return rooms;
@@ -38,15 +50,23 @@ export async function showStoredRooms(open: (code: string) => void): Promise<Lis
   }
 }
 
-function itemOf(room: ListedRoom, open: (code: string) => void, remove: (code: string) => void): HTMLElement {
+interface Actions {
+  open(code: string): void;
+  rename(code: string, title: string): void;
+  remove(code: string): void;
+}
+
+function itemOf(room: ListedRoom, preview: Preview, { open, rename, remove }: Actions): HTMLElement {
   const { code, title, done, total, storedAtMs } = room;
   return storedItem({
-    title,
+    title: preview.title || title,
+    picture: pictureOf(preview.scene ?? title.toLowerCase(), preview.picture),
     beside: [
       make("progress", { max: total || 1, value: done, ariaHidden: "true" }),
       total === 0 ? "no plan" : done === total ? "finished" : `${done} of ${total}`,
     ],
-    facts: `${WHEN.format(storedAtMs)} · ${code}`,
+    facts: [preview.builders?.join(", "), WHEN.format(storedAtMs), code].filter(Boolean).join(" · "),
+    rename: (given) => rename(code, given),
     actions: [["Open", () => open(code)]],
     remove: () => remove(code),
   });

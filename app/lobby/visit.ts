@@ -14,14 +14,24 @@ export interface Visit {
   describedScene?: Scene;
   /** A first visit, with a helper who lets the person lead. */
   guided?: boolean;
+  /** How many helpers come along from the last room. */
+  helpers?: number;
 }
 
 /** Why a session was ended, when another follows at once. A headset then stays on. */
 export const MOVING_ROOM = "moving room";
 
+const [KINDS, BIRDS] = [
+  ["Bold", "Brisk", "Calm", "Deft", "Handy", "Keen", "Merry", "Nimble", "Steady", "Sunny"],
+  ["Finch", "Heron", "Lark", "Magpie", "Owl", "Plover", "Puffin", "Robin", "Swift", "Wren"],
+];
+
+/** For someone who gives no name. */
+export const suggestName = (): string =>
+  [KINDS, BIRDS].map((words) => words[Math.floor(Math.random() * words.length)]).join(" ");
+
 export function faultInName(name: string): string | undefined {
   const { length } = [...name];
-  if (length === 0) return "Give a name, so that the others know who you are.";
   if (length <= limits.nameLength) return undefined;
   return `That name is too long: it has ${length} characters, and the limit is ${limits.nameLength}.`;
 }

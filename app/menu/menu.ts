@@ -30,6 +30,7 @@ export type PageTitle = (typeof PAGE_TITLES)[number] | "Replay";
 export class Menu {
   /** The page that is showing. Undefined while the menu is closed. */
   page: PageTitle | undefined;
+  #question: { page: PageTitle | undefined; section: Section } | undefined;
   readonly #sources: { page: PageTitle; sections(): Section[] }[] = [];
 
   constructor(readonly titles: readonly PageTitle[] = PAGE_TITLES) {}
@@ -39,11 +40,29 @@ export class Menu {
     this.#sources.push({ page, sections });
   }
 
+  /** Takes the place of the open page until it is answered, or the page is left. */
+  confirm(question: string, label: string, act: () => void): void {
+    const answer = (then?: () => void) => (): void => {
+      this.#question = undefined;
+      then?.();
+    };
+    // The safe answer comes first, where a second press of the same button would land.
+    const items: Item[] = [
+      { type: "note", text: question },
+      { type: "button", label: "Stay here", press: answer() },
+      { type: "button", label, press: answer(act), closes: true },
+    ];
+    this.#question = { page: this.page, section: { items } };
+  }
+
   sectionsOf(title: PageTitle): Section[] {
+    if (this.#question?.page === title) return [this.#question.section];
+    this.#question = undefined;
     return this.#sources.filter(({ page }) => page === title).flatMap(({ sections }) => sections());
   }
 
   toggle(): void {
+    this.#question = undefined;
     this.page = this.page ? undefined : this.titles[0];
   }
 }

@@ -6,6 +6,7 @@ import type { DockButton } from "../headset/boards.ts";
 import { movementItems } from "../headset/comfort.ts";
 import type { HeadsetInputContext } from "../headset/input/frame.ts";
 import { HeadsetSession } from "../headset/input/session.ts";
+import { OPEN_GROUND } from "../input/stance.ts";
 import { Menu, type Section } from "../menu/menu.ts";
 import { SKIP_MS, SPEEDS, speedLabel } from "./playhead.ts";
 import type { Viewer, Viewing } from "./viewing.ts";
@@ -16,6 +17,7 @@ const refuse = (): Outcome => ({ ok: false, reason: "this is a recording: you ca
 
 /** Takes a peer's place under a headset's hands: it has a body, and can touch nothing. */
 class Spectator implements PeerActions {
+  readonly obstacles = OPEN_GROUND;
   readonly grab = refuse;
   readonly release = refuse;
   readonly use = refuse;
@@ -42,6 +44,7 @@ const NOTHING: View = {
   holes: [],
   fasteners: [],
   reaches: [],
+  contacts: [],
   marks: [],
   progress: { done: 0, total: 0 },
   elapsedMs: 0,
@@ -75,7 +78,7 @@ function replaySections({ playhead, close }: Viewing): Section[] {
   ];
 }
 
-/** Watching in a headset. It moves as in a room, with the player's buttons under the caption. */
+/** Watching in a headset. It moves as in a room, with the player's buttons on the wrist. */
 export function startHeadsetViewer(viewing: Viewing): Viewer {
   const { recording, playhead, stance, settings, messages } = viewing;
   const menu = new Menu(["Replay", "Comfort"]);
@@ -87,12 +90,12 @@ export function startHeadsetViewer(viewing: Viewing): Viewer {
   const scene = recording.sceneAt(0);
 
   return {
-    move(elapsedMs) {
+    move(time) {
       // A session starts from where the viewer last stood.
       if (!session.headset) peer.track({ head: raise(stance.pose, EYE_HEIGHT) });
       const { body } = peer;
       const situation: Situation = { me: "", body, scene, view: NOTHING, isReversed: false, pointing: undefined };
-      const cues = session.update(situation, elapsedMs);
+      const cues = session.update(situation, time);
       return cues && { body: peer.body, cues };
     },
     show({ status, cues }, elapsedMs) {

@@ -1,6 +1,7 @@
 import { minutesAndSeconds } from "../../assembly/duration.ts";
 import { RecordingError } from "../../assembly/recording/chunks.ts";
 import { type Recording, readRecording } from "../../assembly/recording/recording.ts";
+import { fenceRadius } from "../../assembly/scene/scene.ts";
 import { add, FORWARD, scale } from "../../peer/math.ts";
 import { openGraphics } from "../graphics.ts";
 import { Messages } from "../guide/messages.ts";
@@ -56,10 +57,12 @@ function play(viewing: Viewing): void {
   const { recording, playhead, stage, stance, picture, messages, settings } = viewing;
   const viewers = { flat: startFlatViewer(viewing), headset: startHeadsetViewer(viewing) };
   const step = { text: captionOf(recording) };
-  stage.onFrame((realMs, timeMs) => {
+  stage.onFrame((time) => {
+    const { elapsedMs: realMs, timeMs } = time;
+    messages.age(realMs);
     const elapsedMs = playhead.advance(realMs);
     const viewer = viewers[stage.inHeadset ? "headset" : "flat"];
-    const seen = viewer.move(realMs);
+    const seen = viewer.move(time);
     if (!seen) return;
     const { body, cues } = seen;
     const [scene, view] = [recording.sceneAt(playhead.atMs), recording.viewAt(playhead.atMs)];
@@ -67,9 +70,14 @@ function play(viewing: Viewing): void {
     const status = statusOf(situation, { code: "", step: step.text, hint: undefined, message: messages.current });
     const frame = { situation, step, status, cues, elapsedMs, timeMs };
     stage.viewFrom(stance.pose, cues.eyes);
-    viewing.fitGarden(scene.radius);
+    viewing.fitGarden(fenceRadius(scene));
     const onlooker = { lift: stance.lift, showsGhosts: settings.values.ghost, speaking: NOBODY, hidden: NOBODY };
-    picture.draw(frame, { ...onlooker, said: [], isWatching: true });
+    picture.draw(frame, {
+      ...onlooker,
+      said: [],
+      isWatching: true,
+      detailedAvatars: stage.governor.quality.detailedAvatars,
+    });
     viewer.show(frame, realMs);
   });
 }

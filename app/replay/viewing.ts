@@ -2,7 +2,7 @@ import type { Recording } from "../../assembly/recording/recording.ts";
 import type { Body } from "../../peer/types.ts";
 import type { Graphics } from "../graphics.ts";
 import type { Messages } from "../guide/messages.ts";
-import type { Cues } from "../input/device.ts";
+import type { Cues, FrameTime } from "../input/device.ts";
 import type { Stance } from "../input/stance.ts";
 import type { Settings } from "../menu/settings.ts";
 import type { FrameState } from "../session-events.ts";
@@ -23,6 +23,6 @@ export interface Viewing extends Graphics {
 /** One kind of device, for someone who only watches. */
 export interface Viewer {
   /** Gives nothing while the device has lost track of the person. */
-  move(elapsedMs: number): { body: Body; cues: Cues } | undefined;
+  move(time: FrameTime): { body: Body; cues: Cues } | undefined;
   show(frame: FrameState, elapsedMs: number): void;
 }

@@ -16,8 +16,12 @@ export class Helpers {
     });
   }
 
+  get count(): number {
+    return this.#peers.length;
+  }
+
   add(manner: Manner = {}): void {
-    const count = this.#peers.length;
+    const { count } = this;
     if (count >= limits.helpers) return;
     const peer = this.admit(count === 0 ? "Helper" : `Helper ${count + 1}`);
     this.#peers.push(peer);
@@ -25,7 +29,7 @@ export class Helpers {
   }
 
   items(): Item[] {
-    const count = this.#peers.length;
+    const { count } = this;
     const dismiss: Item = { type: "button", label: "Send a helper away", press: () => this.#peers.pop()?.leave() };
     return [
       count < limits.helpers

@@ -16,12 +16,14 @@ import { personId, type Visit } from "../lobby/visit.ts";
 import { adviseReload, retry } from "../retry.ts";
 import { Helpers } from "./helpers.ts";
 import { downloadPhysics } from "./physics-download.ts";
+import { Team } from "./team.ts";
 
 export interface Connection {
   peer: Peer;
   transport: WebRtcTransport;
   store: RoomStore;
   helpers: Helpers;
+  team: Team;
   /** Adds a network's delay and loss to this participant's links, both ways. */
   worsen(network: Network | undefined): void;
 }
@@ -63,7 +65,9 @@ export async function join(visit: Visit, signalling: string, signal: AbortSignal
     (name) => neighbours.admit((transport) => createPeer({ host: realHost(), transport, physics, name })),
     signal,
   );
+  const team = new Team(visit.code);
   const options = {
+    modules: [team.module],
     host: realHost(),
     transport: neighbours.beside(transport),
     physics,
@@ -96,5 +100,5 @@ export async function join(visit: Visit, signalling: string, signal: AbortSignal
     added = network && resolveNetwork(network);
     neighbours.worsen(network);
   };
-  return { peer, transport, store, helpers, worsen };
+  return { peer, transport, store, helpers, team, worsen };
 }

@@ -1,6 +1,7 @@
 import rapierUrl from "@dimforge/rapier3d-compat?url";
 import type { Physics } from "../../modules/physics/engine.ts";
-import { type RapierModule, startPhysics } from "../../modules/physics/rapier.ts";
+import { startPhysics } from "../../modules/physics/rapier.ts";
+import type { RapierModule } from "../../modules/physics/rapier-shapes.ts";
 import type { Warning } from "../guide/company.ts";
 import { retry } from "../retry.ts";
 

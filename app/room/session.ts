@@ -24,8 +24,10 @@ export interface RoomSession extends Connection, Graphics {
   chat: Chat;
   voices: Voices;
   recordings: RecordingController;
-  /** Leaves for a new room with this one of the offered scenes, or with the same scene. */
+  /** Leaves for a new room with this one of the offered scenes, or with the same scene. Helpers come too. */
   startAgain(scene?: string): void;
+  /** Goes back to the lobby. */
+  leave(): void;
   events: SessionEvents;
   signal: AbortSignal;
 }

@@ -6,6 +6,8 @@ import { physicsWarnings } from "./physics-download.ts";
 import type { RoomSession } from "./session.ts";
 
 const SURVEY_MS = 250;
+const CONTEXT_LOST =
+  "The browser has stopped the picture, but you are still in the room. If it does not come back, reload.";
 
 /** Tells the session's listeners who is here and what is wrong, now and from then on. */
 export function watchCompany(
@@ -13,17 +15,19 @@ export function watchCompany(
     peer,
     transport,
     store,
+    stage,
     recordings,
     visit,
     events,
     signal,
-  }: Pick<RoomSession, "peer" | "transport" | "store" | "recordings" | "visit" | "events" | "signal">,
+  }: Pick<RoomSession, "peer" | "transport" | "store" | "stage" | "recordings" | "visit" | "events" | "signal">,
   network: NetworkPage,
 ): void {
   const monitor = new ConnectionMonitor(peer, visit.name);
   const survey = (): void => {
     const company = monitor.survey(transport.status(), performance.now());
     company.warnings.push(...physicsWarnings(), ...storageWarnings(store), ...recordings.warnings);
+    if (stage.isContextLost) company.warnings.push({ text: CONTEXT_LOST, urgent: true });
     if (network.worsenedTo)
       company.warnings.push({ text: `You have worsened your link to "${network.worsenedTo}".`, urgent: false });
     events.emit("company", company);

@@ -1,4 +1,5 @@
 import { IDENTITY, type Pose, toLocal, type Vec3 } from "../../peer/math.ts";
+import { declareAudioSession } from "./audio-session.ts";
 
 /** Full loudness within 1.5 m, and a fifth of it at 10 m, so that a call still carries across the garden. */
 const FALLOFF = { distanceModel: "inverse", refDistance: 1.5, rolloffFactor: 0.7 } as const;
@@ -18,6 +19,7 @@ export class Ears {
   #head = IDENTITY;
 
   constructor(signal: AbortSignal) {
+    declareAudioSession("playback");
     for (const gesture of GESTURES) addEventListener(gesture, () => this.wake(), { signal, capture: true });
     signal.addEventListener("abort", () => void this.context.close());
   }

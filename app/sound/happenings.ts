@@ -9,11 +9,15 @@ const MOST_AT_ONCE = 6;
 /** A shorter drop is a part settling. */
 const AUDIBLE_DROP = 0.08;
 
+/** A part that is scraped along touches and leaves again and again, and should knock once. */
+const CHATTER_FRAMES = 15;
+
 export interface Happening {
   type:
     | "grab"
     | "release"
     | "land"
+    | "knock"
     | "snap"
     | "drill"
     | "insert"
@@ -48,6 +52,8 @@ export interface Memory {
   isFinished: boolean;
   isOver: boolean;
   spilt: string[];
+  /** For each hand whose part has lately been against something, the frames since. */
+  blocked: Map<string, number>;
 }
 
 /** What has happened since `before`. Nothing has in the first frame of a scene, or when histories merge. */
@@ -58,7 +64,12 @@ export function witness(before: Memory | undefined, now: Situation): { memory: M
   const hasSkipped = now.view.fasteners.some(({ id, driven }) => driven && !before.isDriven.has(id));
   if (hasSkipped || work.length > MOST_AT_ONCE) return { memory, happenings: [] };
 
-  const happenings = [...work, ...landings(before, memory, now).slice(0, MOST_AT_ONCE), ...marking(before, now)];
+  const happenings = [
+    ...work,
+    ...landings(before, memory, now).slice(0, MOST_AT_ONCE),
+    ...marking(before, now),
+    ...knocks(before, now),
+  ];
   if (memory.isFinished && !before.isFinished) happenings.push({ type: "finish", hands: ["left", "right"] });
   else if (memory.isOver && !before.isOver) happenings.push({ type: "timeUp", hands: ["left", "right"] });
   for (const { id, pose } of now.view.entities) {
@@ -78,6 +89,12 @@ function remember(now: Situation, before: Memory | undefined): Memory {
     holesIn,
     isDriven: new Map(fasteners.map(({ id, driven }) => [id, driven])),
     markAgesMs: new Map(marks.map(({ peer, ageMs }) => [peer, ageMs])),
+    blocked: new Map([
+      ...[...(before?.blocked ?? [])].flatMap(([key, frames]) =>
+        frames < CHATTER_FRAMES ? [[key, frames + 1] as const] : [],
+      ),
+      ...blockedHands(now).map(({ key }) => [key, 0] as const),
+    ]),
     isFinished: isFinished(now),
     isOver: now.view.challenge?.ending !== undefined,
     // A rollback may put something back for a moment, and it should not be heard to fall twice.
@@ -166,6 +183,19 @@ function landings(before: Memory, memory: Memory, { view }: Situation): Happenin
     .filter(isLoose)
     .map(({ pose }) => ({ type: "land", position: pose.position, hands: [] }));
 }
+
+function blockedHands({ me, body, view }: Situation): { key: string; position?: Vec3; hands: Hand[] }[] {
+  const own = view.contacts.filter(({ isBlocked }) => isBlocked);
+  return [
+    ...own.map(({ hand }) => ({ key: me + hand, position: body[hand]?.position, hands: [hand] })),
+    ...view.avatars.flatMap(({ id, blocked, ...hands }) =>
+      blocked ? [{ key: id + blocked, position: hands[blocked]?.position, hands: [] }] : [],
+    ),
+  ];
+}
+
+const knocks = (before: Memory, now: Situation): Happening[] =>
+  blockedHands(now).flatMap(({ key, ...where }) => (before.blocked.has(key) ? [] : [{ type: "knock", ...where }]));
 
 function marking(before: Memory, { view }: Situation): Happening[] {
   return view.marks

@@ -1,4 +1,5 @@
 import { retry } from "../retry.ts";
+import { declareAudioSession } from "./audio-session.ts";
 
 const REMEDIES: Record<string, string> = {
   NotAllowedError: "The microphone is blocked. Allow it in the browser's settings for this site, then try again.",
@@ -8,9 +9,11 @@ const REMEDIES: Record<string, string> = {
 const MEANWHILE = "You can still listen and type.";
 
 export const UNPLUGGED = `The microphone was unplugged. It comes back by itself when one is connected. ${MEANWHILE}`;
+export const MAY_END_VR = "Some headsets must leave VR to ask for the microphone. Turn it on once more to go ahead.";
 const NOT_PERMITTED = `The microphone has stopped, and needs your permission to start. Turn it on again. ${MEANWHILE}`;
 
 async function requestTrack(): Promise<MediaStreamTrack> {
+  declareAudioSession("play-and-record");
   const audio = { channelCount: 1, echoCancellation: true, noiseSuppression: true, autoGainControl: true };
   const [track] = (await navigator.mediaDevices.getUserMedia({ audio })).getAudioTracks();
   if (!track) throw new DOMException("there is no track", "NotFoundError");
@@ -43,7 +46,7 @@ export function reopenMicrophone(isWanted: () => boolean, onMissing: () => void)
 }
 
 /** A browser that will not say counts as one that would ask. */
-async function isPermitted(): Promise<boolean> {
+export async function isPermitted(): Promise<boolean> {
   try {
     return (await navigator.permissions.query({ name: "microphone" })).state === "granted";
   } catch {

@@ -38,6 +38,7 @@ export const RECIPES: Record<Effect, Layer[]> = {
   grab: knock(330, 0.2),
   release: [{ wave: "noise", hertz: [1100, 500], gain: 0.5, lasts: 0.14 }],
   land: [...knock(120, 0.4), ...knock(150, 0.12, 0.09)],
+  knock: knock(170, 0.3),
   snap: [...knock(260, 0.25), ...knock(400, 0.4, 0.06)],
   drill: [
     ...motor([110, 290, 270, 280, 130], 0.55),

@@ -1,4 +1,6 @@
 import type { Peer } from "../../assembly/api.ts";
+import { reach } from "../../assembly/world/reach.ts";
+import { length } from "../../peer/math.ts";
 import { effortsIn } from "../guide/challenge.ts";
 import type { Person } from "../guide/company.ts";
 import type { Messages } from "../guide/messages.ts";
@@ -14,6 +16,7 @@ import type { Voices } from "./voices.ts";
 const PULSES: Partial<Record<Happening["type"], [strength: number, ms: number]>> = {
   grab: [0.35, 30],
   release: [0.15, 20],
+  knock: [0.7, 40],
   snap: [0.8, 70],
   drill: [0.55, 500],
   insert: [0.4, 25],
@@ -53,6 +56,8 @@ export function startSound(context: SoundContext): void {
     strains = strainsOf(situation, strains);
     const felt = situation.view.challenge ? effortsIn(situation).filter((effort) => effort.peer === peer.id) : strains;
     for (const { hand, share } of felt) vibrate(context, hand, share);
+    for (const { hand, offset, isBlocked } of situation.view.contacts)
+      if (isBlocked) vibrate(context, hand, (0.6 * length(offset)) / reach.yield);
   });
   // What was done while the tab was hidden is old news when it comes back.
   const forget = (): void => {

@@ -20,11 +20,20 @@ export function vibrate({ stage, settings }: VibrationContext, hand: Hand, stren
   if (!settings.values.vibration || strength <= 0) return;
   const nowMs = performance.now();
   for (const { handedness, gamepad } of stage.element.renderer.xr.getSession()?.inputSources ?? []) {
-    const actuator = gamepad?.hapticActuators?.[0];
-    if (handedness !== hand || !actuator) continue;
-    const last = running.get(actuator);
+    if (handedness !== hand || !gamepad) continue;
+    const last = running.get(gamepad);
     if (last && last.strength > strength && nowMs < last.untilMs) continue;
-    running.set(actuator, { strength, untilMs: nowMs + ms });
-    void actuator.pulse(Math.min(1, strength), ms);
+    running.set(gamepad, { strength, untilMs: nowMs + ms });
+    pulse(gamepad, Math.min(1, strength), ms);
   }
+}
+
+/** Quest's browser has the first of these, and Chrome only the second. Returns whether there was either. */
+export function pulse(gamepad: Gamepad, strength: number, ms: number): boolean {
+  const effect = { duration: ms, strongMagnitude: strength, weakMagnitude: strength };
+  const playing =
+    gamepad.hapticActuators?.[0]?.pulse(strength, ms) ?? gamepad.vibrationActuator?.playEffect("dual-rumble", effect);
+  // A controller that has just gone refuses, and there is nothing to do about that.
+  playing?.catch(() => {});
+  return playing !== undefined;
 }

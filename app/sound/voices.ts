@@ -6,7 +6,7 @@ import type { Settings } from "../menu/settings.ts";
 import { Ears } from "./ears.ts";
 import { HeardVoice } from "./heard-voice.ts";
 import { gainOf, Hearing } from "./hearing.ts";
-import { openMicrophone, reopenMicrophone, UNPLUGGED } from "./microphone.ts";
+import { isPermitted, MAY_END_VR, openMicrophone, reopenMicrophone, UNPLUGGED } from "./microphone.ts";
 import { SpeechMeter } from "./speech-meter.ts";
 
 /** About the length of sound that a meter sees. */
@@ -17,6 +17,7 @@ const SETTLING_MS = 500;
 interface VoiceContext {
   peer: Peer;
   transport: WebRtcTransport;
+  stage: { readonly inHeadset: boolean };
 }
 
 /** This participant's microphone, and how they hear each of the others. */
@@ -40,6 +41,7 @@ export class Voices {
   #listenedAtMs = 0;
   /** How often the person has asked for the microphone. Asking ends the wait for one that was unplugged. */
   #requests = 0;
+  #hasWarned = false;
 
   constructor(
     private readonly context: VoiceContext,
@@ -63,7 +65,7 @@ export class Voices {
   /** Asks for the microphone the first time. After that it mutes and unmutes. */
   toggleMicrophone(): void {
     if (this.microphone === "asking") return;
-    if (!this.#own) void this.#ask();
+    if (!this.#own) void this.ask();
     else this.microphone = this.microphone === "on" ? "muted" : "on";
     this.#send();
   }
@@ -73,10 +75,13 @@ export class Voices {
     return this.#lines.has(peer);
   }
 
-  async #ask(): Promise<void> {
+  /** Resolves once the person has answered. */
+  async ask(): Promise<void> {
     this.#requests++;
     this.microphone = "asking";
-    const track = await openMicrophone();
+    const mustWarn = this.context.stage.inHeadset && !this.#hasWarned && !(await isPermitted());
+    this.#hasWarned ||= mustWarn;
+    const track = mustWarn ? MAY_END_VR : await openMicrophone();
     if (typeof track === "string") this.#deny(track);
     else if (this.signal.aborted) track.stop();
     else this.#use(track, "on");

@@ -28,3 +28,11 @@ export async function readChosenRecording(chosen: File): Promise<Uint8Array> {
   readChunks(file);
   return file;
 }
+
+/** By its first bytes, since a file that has been sent about may have lost its ending. */
+export async function isChosenRecording(chosen: File): Promise<boolean> {
+  const chunks = await import("../../assembly/recording/chunks.ts").catch(adviseReload);
+  return (
+    /\.joinrec$/i.test(chosen.name) || chunks.isRecordingFile(new Uint8Array(await chosen.slice(0, 64).arrayBuffer()))
+  );
+}

@@ -92,7 +92,7 @@ export class Handling {
       this.context.notify({
         hand: take.hand,
         type: "seated",
-        text: `hold the ${entity.kind.name} until it is fastened`,
+        text: `the ${entity.kind.name} is in place`,
       });
     }
     return undefined;

@@ -3,24 +3,23 @@ import { lowestPoint, ORIGIN } from "../../peer/math.ts";
 import { Leases } from "../../peer/ownership/leases.ts";
 import type { PeerTable } from "../../peer/session/peer-table.ts";
 import type { WorldEntity } from "../world/entity.ts";
-import { furtherRest } from "../world/falls.ts";
-import type { Rest, Take } from "../world/records.ts";
-import { seemsUnsupported } from "../world/support.ts";
-import type { World } from "../world/world.ts";
+import { furtherRest, restFor } from "../world/falls.ts";
+import type { Take } from "../world/records.ts";
+import { displacedBy, isUnsupported } from "../world/support.ts";
+import { footingOf, type World } from "../world/world.ts";
 import { letFall, type PhysicsContext } from "./context.ts";
 
-/** Each costs a run of the physics, so a collapse is spread over frames. */
+/** Each may cost a run of the physics, so a collapse is spread over frames. */
 const FALLS_PER_FRAME = 4;
-
-const restOf = ({ status }: WorldEntity): Rest | undefined => (status.type === "resting" ? status.rest : undefined);
 
 /** The records that any peer writes when it sees the need, whoever caused it. */
 export class WorldRepair {
   private surveyed: World | undefined;
   private loose: WorldEntity[] = [];
-  /** At rest, perhaps on nothing: its record is wrong, or its fall was too long for one run of the physics. */
-  private readonly suspended: { id: string; rest: Rest }[] = [];
-  private readonly checked = new WeakSet<Rest>();
+  /** Each entity's footing, as it was last seen. */
+  private readonly footings = new Map<string, string | undefined>();
+  /** These have come to rest, or been built in, and may be inside something or on nothing. */
+  private readonly unchecked = new Set<string>();
   private readonly leases: Leases<Take>;
 
   constructor(
@@ -39,7 +38,7 @@ export class WorldRepair {
     this.survey();
     for (const entity of this.loose.slice(0, FALLS_PER_FRAME))
       letFall(this.context, entity.id, entity.lastPose, ORIGIN);
-    if (this.loose.length === 0) this.checkSuspended();
+    if (this.loose.length === 0) this.checkRests();
   }
 
   private survey(): void {
@@ -55,20 +54,31 @@ export class WorldRepair {
   }
 
   private suspect(entity: WorldEntity): void {
-    const rest = restOf(entity);
-    if (!rest || !this.surveyed || this.checked.has(rest)) return;
-    this.checked.add(rest);
-    if (seemsUnsupported(entity, this.surveyed)) this.suspended.push({ id: entity.id, rest });
+    const footing = footingOf(entity);
+    if (footing && footing !== this.footings.get(entity.id)) this.unchecked.add(entity.id);
+    this.footings.set(entity.id, footing);
   }
 
-  private checkSuspended(): void {
+  /** W5. A record may be wrong, two may have been written at once, or a fall may be too long for one run of the physics. */
+  private checkRests(): void {
     const { room } = this.context;
     const physics = this.context.physics();
-    if (!physics || this.suspended.length === 0) return;
-    for (const { id, rest } of this.suspended.splice(0, FALLS_PER_FRAME)) {
-      const entity = room.world?.entities.get(id);
-      const further = room.world && entity && restOf(entity) === rest && furtherRest(physics, room.world, entity);
-      if (further) room.write(further);
+    let checks = 0;
+    for (const id of this.unchecked) {
+      const { world } = room;
+      if (!physics || !world || checks++ === FALLS_PER_FRAME) return;
+      this.unchecked.delete(id);
+      const entity = world.entities.get(id);
+      if (!entity || !footingOf(entity)) continue;
+      const [displaced] = displacedBy(physics, entity, world);
+      const rest = displaced
+        ? restFor(physics, world, displaced, displaced.lastPose, ORIGIN)
+        : isUnsupported(physics, entity, world) && furtherRest(physics, world, entity);
+      if (!rest) continue;
+      room.write(rest);
+      // It may be inside others too.
+      if (displaced && displaced !== entity) this.unchecked.add(id);
+      return;
     }
   }
 

@@ -9,7 +9,7 @@ import { Wanderer } from "./wanderer.ts";
 
 export type { Manner };
 
-/** Has the peer work on the scene's task with whoever else is there, using only a person's moves. With no task, it helps to carry, or wanders. */
+/** Has the peer work on the scene's task with whoever else is there, using only a person's moves. With no task, it helps to carry and nail, or wanders. */
 export function startBot(peer: Peer): { stop(): void } {
   return startBotAs(peer, { staysPut: true });
 }
@@ -36,5 +36,5 @@ function botFor(peer: Peer, scene: Scene, manner: Manner): { step(elapsedMs: num
   if (scene.challenge?.type === "lift") return new Lifter(peer, scene.challenge);
   if (scene.challenge?.type === "carry") return new Bearer(peer, scene.challenge);
   if (scene.places.size > 0) return new Builder(peer, scene, manner);
-  return scene.tools.length > 0 ? new Porter(peer, scene) : new Wanderer(peer, scene);
+  return scene.tools.length > 0 ? new Porter(peer, scene, !manner.staysPut) : new Wanderer(peer, scene);
 }

@@ -28,9 +28,13 @@ const APPROACH = 1.5;
 const AT_SEAT = 0.3;
 
 /** The nearest, with a nudge by order so that two carriers between two places pick the same one. */
-export function placeFor({ sight }: Worker, { entity }: InHand): PlaceView | undefined {
+export function placeFor({ sight }: Worker, { entity, kind }: InHand): PlaceView | undefined {
+  const theirs = entity.grips[entity.holders.find(({ peer }) => peer !== sight.self)?.grip ?? -1];
+  // A partner who has brought their end to a seat has chosen.
+  const isChosen = ({ pose }: PlaceView): boolean =>
+    theirs !== undefined && kind.grips.some((grip) => distance(toWorld(pose, grip), theirs) < AT_SEAT);
   const cost = (place: PlaceView, order: number): number =>
-    distance(place.pose.position, entity.pose.position) + order / 25;
+    distance(place.pose.position, entity.pose.position) + order / 25 - (isChosen(place) ? APPROACH / 2 : 0);
   const open = sight.openPlaces(entity.kind);
   const costs = open.map(cost);
   return open[costs.indexOf(Math.min(...costs))];

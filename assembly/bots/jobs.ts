@@ -18,7 +18,7 @@ const TOOL_HOLDER_WAITS_MS = 3_000;
 
 function nearest(worker: Worker, points: PointView[]): PointView | undefined {
   const away = (point: PointView): number => distance(point.pose.position, worker.peer.body.head.position);
-  return points.toSorted((a, b) => away(a) - away(b))[0];
+  return [...points].sort((a, b) => away(a) - away(b))[0];
 }
 
 function attachmentFor({ scene }: Sight, point: PointView): Attachment | undefined {

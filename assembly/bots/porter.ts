@@ -2,6 +2,7 @@ import { distance, ORIGIN } from "../../peer/math.ts";
 import type { Peer } from "../api.ts";
 import type { Scene } from "../scene/scene.ts";
 import { carriersOf, needsTwo } from "../world/entity-views.ts";
+import { Nailer } from "./nailer.ts";
 import type { InHand } from "./sight.ts";
 import { Worker } from "./worker.ts";
 
@@ -9,41 +10,43 @@ const THINK_MS = 40;
 /** An end is kept no lower than this, or the two would never get it off the ground. */
 const LOWEST_HOLD = 0.1;
 
-/** Where people build freely, a bot cannot know what they mean to make. It takes the other end of what is heavy. */
+/** Where people build freely, a bot cannot know what they mean to make. It helps to carry, and nails what they hold. */
 export class Porter {
   private readonly worker: Worker;
+  private readonly nailer: Nailer;
   private sinceThoughtMs = 0;
 
   constructor(
     private readonly peer: Peer,
     scene: Scene,
+    private readonly standsClear: boolean,
   ) {
     this.worker = new Worker(peer, scene);
+    this.nailer = new Nailer(this.worker);
   }
 
   step(elapsedMs: number): void {
     const { sight, figure } = this.worker;
     this.sinceThoughtMs += elapsedMs;
     if (this.sinceThoughtMs >= THINK_MS) {
-      sight.look(this.peer.view(), this.sinceThoughtMs);
+      this.worker.look(this.sinceThoughtMs, this.standsClear);
       this.sinceThoughtMs = 0;
-      figure.goal = undefined;
       if (sight.mine.part) this.follow(sight.mine.part);
-      else this.offerHelp();
+      else if (!this.offerHelp()) this.nailer.act();
     }
     figure.step(elapsedMs);
   }
 
-  private offerHelp(): void {
+  private offerHelp(): boolean {
     const { sight } = this.worker;
     const part = sight.heldParts.find((each) => sight.lacksPartner(each));
-    if (!part) return;
+    if (!part) return false;
     const theirs = part.grips[part.holders[0]?.grip ?? 0] ?? ORIGIN;
     const [furthest] = sight
       .compoundOf(part)
       .flatMap((entity) => entity.grips.map((at, grip) => ({ entity, grip, away: distance(at, theirs) })))
       .sort((a, b) => b.away - a.away);
-    if (furthest) this.worker.fetch(furthest.entity, furthest.grip);
+    return furthest !== undefined && this.worker.fetch(furthest.entity, furthest.grip);
   }
 
   /** Goes where its end is pulled, level with the other's, and lets go when they do. */

@@ -1,6 +1,6 @@
 import { distance, dot, flat, length, normalise, ORIGIN, scale, subtract, type Vec3 } from "../../peer/math.ts";
 import type { Hand } from "../../peer/types.ts";
-import type { EntityView, PlaceView, PointView, View } from "../api.ts";
+import type { EntityView, FastenerView, PlaceView, PointView, View } from "../api.ts";
 import type { Kind } from "../scene/kind.ts";
 import type { Scene } from "../scene/scene.ts";
 import { carriersOf, needsTwo } from "../world/entity-views.ts";
@@ -25,6 +25,7 @@ export class Sight {
   nowMs = 0;
   entities: EntityView[] = [];
   places: PlaceView[] = [];
+  fasteners: FastenerView[] = [];
   mates: Workmate[] = [];
   /** Building parts in anyone's hands, this bot's included. */
   heldParts: EntityView[] = [];
@@ -54,6 +55,7 @@ export class Sight {
     this.nowMs += elapsedMs;
     this.entities = view.entities;
     this.places = view.places;
+    this.fasteners = view.fasteners;
     this.isFinished = view.progress.done === view.progress.total;
     this.chores = view.places
       .filter(({ state }) => state === "seated" || state === "fixed")

@@ -27,6 +27,15 @@ export class Worker {
     this.random = seededRandom(peer.id);
   }
 
+  /** With `standsClear`, it keeps out of the others' faces until it next looks. */
+  look(elapsedMs: number, standsClear: boolean): void {
+    const view = this.peer.view();
+    this.sight.look(view, elapsedMs);
+    this.figure.contacts = view.contacts;
+    this.figure.faces = standsClear ? view.avatars.map(({ head }) => head.position) : [];
+    this.figure.goal = undefined;
+  }
+
   groundDistanceTo(target: Vec3): number {
     return length(flat(subtract(target, this.peer.body.head.position)));
   }

@@ -69,7 +69,15 @@ export function replayedView(
   const avatars = [...people].flatMap(([id, { name, away = false, head, ...others }]) =>
     name !== undefined && head ? [{ id, name, away, head, ...others }] : [],
   );
-  return { avatars, ...entitiesOf(world, shown), places, progress: progressOf(places, challenge), challenge, ...rest };
+  return {
+    avatars,
+    ...entitiesOf(world, shown),
+    places,
+    progress: progressOf(places, challenge),
+    challenge,
+    contacts: [],
+    ...rest,
+  };
 }
 
 function entitiesOf(world: World, shown: Map<string, Pose>): Pick<View, "entities" | "holes" | "fasteners"> {

@@ -54,6 +54,8 @@ export interface Scene {
   text: string;
   hash: string;
   start: Vec3;
+  /** The feet of the first people to come, where the file gives them. */
+  starts: Pose[];
   /** From the origin to the furthest prop, stack or place. */
   radius: number;
   kinds: ReadonlyMap<string, Kind>;
@@ -65,6 +67,16 @@ export interface Scene {
   challenge: Challenge | undefined;
   /** By the names that the file gives them. */
   models: Models;
+}
+
+const LEAST_FENCE_RADIUS = 12;
+const FENCE_MARGIN = 3;
+
+/** People stay this near to the origin. */
+export function fenceRadius({ radius, start, starts, challenge }: Scene): number {
+  const path = challenge?.type === "carry" ? challenge.path.corners : [];
+  const spots = [start, ...starts.map(({ position }) => position), ...path];
+  return Math.max(LEAST_FENCE_RADIUS, FENCE_MARGIN + Math.max(radius, ...spots.map((spot) => length(flat(spot)))));
 }
 
 /** Where a tool began, or where a part's stack offers it. */
@@ -116,6 +128,7 @@ export function readScene(json: unknown, models: Models = new Map()): Scene {
     text,
     hash: digestOf(text).slice(0, 12),
     start: file.start,
+    starts: file.starts.map(({ position, facing }) => ({ position, orientation: fromDegrees([0, facing, 0]) })),
     radius: [...props, ...stacks, ...places].reduce((most, { pose }) => Math.max(most, length(flat(pose.position))), 0),
     kinds,
     stacks,

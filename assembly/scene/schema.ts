@@ -122,6 +122,16 @@ function schemaIn(units: Units) {
     repeat,
   });
 
+  const starts = v.pipe(
+    v.array(
+      v.strictObject({
+        position: about("Of the feet.", vector),
+        facing: v.optional(about("Degrees to the left of -Z.", finite), 0),
+      }),
+    ),
+    v.maxLength(limits.peers, `there are too many: the limit is ${limits.peers}`),
+  );
+
   const MASS = "give from 0.01 to 1000 kg";
   const body = v.strictObject({
     kind: id,
@@ -156,7 +166,8 @@ function schemaIn(units: Units) {
     name: about("Names the scene in links.", id),
     title: about("Shown to people.", text),
     units: v.optional(about("Of every length in the file.", v.picklist(["m", "cm", "mm"])), "m"),
-    start: about("Where people start, facing -Z.", vector),
+    start: about("Where the first person starts, facing the work. Others start in rows beside and behind.", vector),
+    starts: v.optional(about("Exactly where the first few people start, in the order that they come.", starts), []),
     kinds: about("Each kind of part, fastener and tool, by name.", v.record(id, kind)),
     stacks: list(
       "Each stands on `position`, and offers a new part on top whenever one is taken.",

@@ -5,7 +5,6 @@ import { isOnClock, packPose, packVector } from "../../peer/log/record.ts";
 import {
   add,
   addScaled,
-  compose,
   cross,
   distance,
   flat,
@@ -26,12 +25,11 @@ import {
   UP,
   type Vec3,
 } from "../../peer/math.ts";
-import { seatedPose } from "./assembly.ts";
 import type { WorldEntity } from "./entity.ts";
 import { reach } from "./reach.ts";
 import { takeIds } from "./record-index.ts";
 import type { Fact, Rest } from "./records.ts";
-import { TOUCHING } from "./support.ts";
+import { solidsOf, TOUCHING } from "./support.ts";
 import { footingOf, type World } from "./world.ts";
 
 type Obstacle = Solid & { support?: [entity: string, footing: string] };
@@ -47,11 +45,8 @@ function obstaclesTo(faller: WorldEntity, world: World, admits: (entity: WorldEn
     const footing = footingOf(entity);
     const falls = entity.id === faller.id || (faller.joint && entity.joint?.compound === faller.joint.compound);
     if (!footing || falls || !admits(entity)) continue;
-    const { status } = entity;
-    const pose = status.type === "fixed" ? seatedPose(status.seating.place, status.seating.flipped) : entity.lastPose;
     const support: Obstacle["support"] = [entity.id, footing];
-    for (const shape of entity.kind.shapes)
-      obstacles.push({ pose: compose(pose, shape.pose), size: shape.size, support });
+    for (const solid of solidsOf(entity)) obstacles.push({ ...solid, support });
   }
   return obstacles;
 }
@@ -85,10 +80,18 @@ function runAhead(
 
   const outward = flat(rotate([0, 0, 1], place.pose.orientation));
   const away = scale(length(outward) > 0.1 ? normalise(outward) : [0, 0, 1], TUMBLE_SPEED);
-  return physics.fall(
+  const tumble = physics.fall(
     { pose: from, size, velocity: addScaled(add(velocity, away), UP, TUMBLE_SPEED), spin: cross(UP, away) },
     obstaclesTo(entity, world, (other) => other.status.type !== "fixed" && isOlder(other)),
   );
+  // It starts inside what is built, and so passes through that. It must not end there.
+  const built = obstaclesTo(entity, world, (other) => other.status.type === "fixed");
+  if (!physics.areWithin([{ pose: tumble.end, size }], built, 0)) return tumble;
+  const after = physics.fall(
+    { pose: tumble.end, size, velocity: ORIGIN, spin: ORIGIN },
+    obstaclesTo(entity, world, isOlder),
+  );
+  return { ...after, path: [...tumble.path, ...after.path] };
 }
 
 /** W5: runs the fall ahead, and says where it ends. */

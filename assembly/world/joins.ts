@@ -1,6 +1,16 @@
 import { digestOf } from "../../peer/digest.ts";
 import { compareText } from "../../peer/log/record.ts";
-import { compose, IDENTITY, length, ORIGIN, type Pose, relativeTo, toWorld, type Vec3 } from "../../peer/math.ts";
+import {
+  compose,
+  IDENTITY,
+  length,
+  ORIGIN,
+  type Pose,
+  relativeTo,
+  toWorld,
+  type Vec3,
+  withAxis,
+} from "../../peer/math.ts";
 import { isHeavy, type Kind, type PartShape } from "../scene/kind.ts";
 import type { Join } from "./records.ts";
 
@@ -110,7 +120,7 @@ function membersOf(offsets: Map<string, Pose>, kindOf: (id: string) => Kind | un
 
 function endsOf({ size }: Kind): Vec3[] {
   const longest = Math.max(...size);
-  return [-1, 1].map((side) => ORIGIN.with(size.indexOf(longest), (side * longest) / 2) as Vec3);
+  return [-1, 1].map((side) => withAxis(ORIGIN, size.indexOf(longest), (side * longest) / 2));
 }
 
 function compoundOf(members: Member[], joins: Join[], bearing: Set<Join>): CompoundBody | undefined {

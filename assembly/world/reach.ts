@@ -10,6 +10,8 @@ export const reach = {
   seat: 0.28,
   /** From a hand to its grip, beyond which the grip slips or a seated part is pulled out. */
   slip: 0.5,
+  /** From a tracked hand to where contact holds it back, beyond which the part passes through. */
+  yield: 0.3,
   /** From a held screw or nail to a fastening point, for it to go in. */
   insert: 0.15,
   /** From a tool's tip to the point that it works on. */

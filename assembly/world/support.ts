@@ -1,35 +1,70 @@
-import type { Solid } from "../../modules/physics/body-shape.ts";
-import { distance, length, lowestPoint } from "../../peer/math.ts";
-import { homeOf } from "../scene/scene.ts";
+import { boxesAt, clearOfGround, mayTouch, type Solid } from "../../modules/physics/body-shape.ts";
+import type { Physics } from "../../modules/physics/engine.ts";
+import { compose, distance, lowestPoint, type Pose } from "../../peer/math.ts";
+import { homeOf, type Scene } from "../scene/scene.ts";
 import { seatedPose } from "./assembly.ts";
 import type { WorldEntity } from "./entity.ts";
-import type { World } from "./world.ts";
+import { footingOf, type World } from "./world.ts";
 
 /** A gap of this many metres is no gap. A stack offers its parts from a little above its top. */
 export const TOUCHING = 0.025;
+/** Things that rest on each other are never this deep in each other. */
+const SUNK_IN = 0.008;
 
-function solidOf({ status, lastPose, kind }: WorldEntity): Solid {
-  const pose = status.type === "fixed" ? seatedPose(status.seating.place, status.seating.flipped) : lastPose;
-  return { pose, size: kind.size };
+/** As it is shown. A record may put a part under the ground. */
+function poseOf({ status, lastPose, kind, joint }: WorldEntity): Pose {
+  if (status.type === "fixed") return seatedPose(status.seating.place, status.seating.flipped);
+  return joint ? lastPose : clearOfGround(lastPose, kind);
 }
 
-function couldBear(below: Solid, above: Solid): boolean {
-  const top = 2 * below.pose.position[1] - lowestPoint(below.pose, below.size);
-  const isNear =
-    distance(below.pose.position, above.pose.position) < (length(below.size) + length(above.size)) / 2 + TOUCHING;
-  return isNear && top > lowestPoint(above.pose, above.size) - TOUCHING;
+/** What others run into: a box for each of its shapes. */
+export const solidsOf = (entity: WorldEntity): Solid[] =>
+  entity.kind.shapes.map(({ pose, size }) => ({ pose: compose(poseOf(entity), pose), size }));
+
+/** What it falls as: one box round them all. */
+const boundsOf = (entity: WorldEntity): Solid => ({ pose: poseOf(entity), size: entity.kind.size });
+
+const movesWith = (a: WorldEntity, b: WorldEntity): boolean =>
+  a === b || (a.joint !== undefined && a.joint.compound === b.joint?.compound);
+
+/** What is put back is in its stack, with any number of others. A tool is where its scene has it. */
+function isAtHome({ id, kind, joint, lastPose }: WorldEntity, scene: Scene): boolean {
+  const home = homeOf(scene, id, kind.name);
+  return !joint && home !== undefined && distance(home.position, lastPose.position) < 0.001;
 }
 
-/** A quick test, without physics: the entity is at rest, and nothing, not even the ground, is near enough to bear it. */
-export function seemsUnsupported(entity: WorldEntity, { scene, entities }: World): boolean {
+/** The entity is at rest, and nothing that its record names, nor the ground, touches it. */
+export function isUnsupported(physics: Physics, entity: WorldEntity, { scene, entities }: World): boolean {
   const rest = entity.status.type === "resting" && entity.status.rest;
-  if (!rest) return false;
+  if (!rest || isAtHome(entity, scene)) return false;
   const parts = entity.joint?.compound.members.flatMap(({ id }) => entities.get(id) ?? []) ?? [entity];
-  const solids = parts.map(solidOf);
-  if (solids.some(({ pose, size }) => lowestPoint(pose, size) < TOUCHING)) return false;
-  const home = homeOf(scene, entity.id, entity.kind.name);
-  if (home && !entity.joint && distance(home.position, rest.to.position) < 0.001) return false;
+  const boxes = parts.map(boundsOf);
+  if (boxes.some(({ pose, size }) => lowestPoint(pose, size) < TOUCHING)) return false;
   const named = rest.on.flatMap(([id]) => entities.get(id) ?? []).filter((support) => !parts.includes(support));
-  const supports = [...scene.stacks, ...scene.props, ...named.map(solidOf)];
-  return !supports.some((support) => solids.some((solid) => couldBear(support, solid)));
+  return !physics.areWithin(boxes, [...scene.stacks, ...scene.props, ...named.flatMap(solidsOf)], TOUCHING);
+}
+
+/**
+ * W5: what must move because of where the entity is, which is at rest or built in. Of two that are inside each other
+ * it is the one at rest, or the later.
+ */
+export function displacedBy(physics: Physics, entity: WorldEntity, { scene, entities }: World): WorldEntity[] {
+  const bounds = boundsOf(entity);
+  const canMove = (each: WorldEntity): boolean => each.status.type === "resting" && !isAtHome(each, scene);
+  const isIn = (a: WorldEntity, solids: Solid[]): boolean =>
+    physics.areWithin(boxesAt(poseOf(a), a.kind), solids, -SUNK_IN);
+  if (canMove(entity) && isIn(entity, [...scene.stacks, ...scene.props])) return [entity];
+  const displaced: WorldEntity[] = [];
+  for (const other of entities.values()) {
+    if (!footingOf(other) || movesWith(entity, other) || !mayTouch(bounds, boundsOf(other))) continue;
+    const [loser] = [entity, other].filter(canMove).sort(latestFirst);
+    // A fall clears one's bounds of the other's shapes, so that must count as clear, whichever fell.
+    if (loser && isIn(entity, solidsOf(other)) && isIn(other, solidsOf(entity))) displaced.push(loser);
+  }
+  return displaced;
+}
+
+function latestFirst(a: WorldEntity, b: WorldEntity): number {
+  const restedAt = ({ status }: WorldEntity): number => (status.type === "resting" && status.rest?.at) || 0;
+  return restedAt(b) - restedAt(a) || (a.id < b.id ? 1 : -1);
 }

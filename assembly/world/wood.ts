@@ -1,7 +1,8 @@
-import type { Solid } from "../../modules/physics/body-shape.ts";
+import { mayTouch, type Solid } from "../../modules/physics/body-shape.ts";
 import {
   addScaled,
   clamp,
+  compose,
   distance,
   dot,
   FORWARD,
@@ -13,6 +14,7 @@ import {
   toWorld,
   turnBetween,
   type Vec3,
+  withAxis,
 } from "../../peer/math.ts";
 import type { Kind } from "../scene/kind.ts";
 import type { Scene } from "../scene/scene.ts";
@@ -58,8 +60,8 @@ export function spotNear(woods: Wood[], tip: Vec3, direction: Vec3, within: numb
     const inside = AXES.map((axis) => clamp(local[axis], -wood.size[axis] / 2, wood.size[axis] / 2)) as Vec3;
     if (distance(inside, local) > within) continue;
     for (const [axis, side] of AXES.flatMap((each) => [[each, 1] as const, [each, -1] as const])) {
-      const position = inside.with(axis, (side * wood.size[axis]) / 2) as Vec3;
-      const inward = ORIGIN.with(axis, -side) as Vec3;
+      const position = withAxis(inside, axis, (side * wood.size[axis]) / 2);
+      const inward = withAxis(ORIGIN, axis, -side);
       const [away, squareness] = [distance(position, local), dot(inward, aim)];
       const score = away - AIM_FAVOUR * squareness;
       if (away > within || squareness < -0.5 || (best && score >= best.score)) continue;
@@ -81,4 +83,37 @@ export function woodBehind(woods: Wood[], part: Wood, spot: Pose): Wood | undefi
     if (!contains(part, point)) gap += step;
   }
   return undefined;
+}
+
+/** How far in from a face's edges a fastener goes, and how closely the face is searched. */
+const EDGE = 0.02;
+const SEARCH_STEP = 0.04;
+
+/** Where a fastener would go through `part` into one of `others`, in the garden: the middle of the best face's overlap. */
+export function spotToJoin(part: Wood, others: Wood[], from: Vec3): Pose | undefined {
+  const near = others.filter((other) => mayTouch(part, other, WIDEST_GAP));
+  const faces = near.length === 0 ? [] : AXES.filter((axis) => part.size[axis] <= DEEPEST);
+  const spots = faces.flatMap((axis) =>
+    [1, -1].flatMap((side) => {
+      const orientation = turnBetween(FORWARD, withAxis(ORIGIN, axis, -side));
+      const isOver = (position: Vec3, depth: number): boolean =>
+        near.some((other) => contains(other, toWorld(part.pose, withAxis(position, axis, -side * depth))));
+      const half = part.size[axis] / 2;
+      const over = gridOn(part.size, axis, side).filter(
+        (at) => isOver(at, half + WIDEST_GAP / 2) && !isOver(at, -half - 0.01),
+      );
+      const position = over[Math.floor(over.length / 2)];
+      return position ? [compose(part.pose, { position, orientation })] : [];
+    }),
+  );
+  return spots.sort((a, b) => distance(a.position, from) - distance(b.position, from))[0];
+}
+
+function gridOn(size: Vec3, axis: number, side: number): Vec3[] {
+  const [xs = [], ys = [], zs = []] = size.map((extent, each) => {
+    if (each === axis) return [(side * extent) / 2];
+    const steps = Math.max(0, Math.floor((extent / 2 - EDGE) / SEARCH_STEP));
+    return Array.from({ length: 2 * steps + 1 }, (_, step) => (step - steps) * SEARCH_STEP);
+  });
+  return xs.flatMap((x) => ys.flatMap((y) => zs.map((z): Vec3 => [x, y, z])));
 }

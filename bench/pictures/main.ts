@@ -1,16 +1,14 @@
 // Remakes the README's pictures: bots build in a simulated room, and the built page draws what an onlooker's peer sees.
-import { execFileSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
 import { carriersOf, type Situation } from "../../app/guide/situation.ts";
 import type { View } from "../../assembly/api.ts";
 import { startBot } from "../../assembly/bots/bot.ts";
 import { openSimulation } from "../../lab/simulate.ts";
 import { add, fromDegrees, type Pose, type Vec3, yaw } from "../../peer/math.ts";
+import { CARD, encode, FRAME_MS } from "./encode.ts";
 import { lookingAt, Studio } from "./studio.ts";
 
 /** One that gives the builders colours that stand out on grass. */
 const SEED = 9;
-const FRAME_MS = 80;
 const FRAMES_BEFORE = 6;
 const FRAMES_AFTER = 8;
 const LONGEST_BUILD_MS = 3_600_000;
@@ -19,13 +17,6 @@ const FILMED_PLACE = "beam-1";
 const CARRY_CAMERA = lookingAt([-0.5, 1.35, 0], [0.6, 1.8, 5.7]);
 const FINISH_CAMERA = lookingAt([0, 1.75, 0], [0.3, 1.6, 7.2]);
 const PALETTE = "split[a][b];[a]palettegen=stats_mode=full[p];[b][p]paletteuse=dither=none:diff_mode=rectangle";
-
-function encode(name: string, frames: Buffer[], settings: string[]): void {
-  const path = fileURLToPath(new URL(`../../docs/images/${name}`, import.meta.url));
-  const input = ["-f", "image2pipe", "-framerate", String(1000 / FRAME_MS), "-i", "-"];
-  execFileSync("ffmpeg", ["-y", "-loglevel", "error", ...input, ...settings, path], { input: Buffer.concat(frames) });
-  console.log(`${path}: ${frames.length} frames`);
-}
 
 const room = await openSimulation({ scene: "gazebo", network: "lan", seed: SEED });
 const builders = ["Ada", "Ben"].map((name) => room.join({ name }));
@@ -84,12 +75,13 @@ try {
   const frames: Buffer[] = [];
   for (const view of carry)
     frames.push(await studio.shoot({ situation: seenFrom(CARRY_CAMERA, view), elapsedMs: FRAME_MS }, [720, 405], 43));
-  encode("carry.gif", frames, ["-filter_complex", PALETTE]);
+  encode("docs/images/carry.gif", frames, ["-filter_complex", PALETTE]);
   const finished = { situation: seenFrom(FINISH_CAMERA, finish), elapsedMs: 1_100 };
   // In the first of these the builders are still stepping into place.
   await studio.shoot(finished, [16, 9]);
   const still = await studio.shoot(finished, [1200, 680], 46);
-  encode("gazebo.jpg", [still], ["-q:v", "4"]);
+  encode("docs/images/gazebo.jpg", [still], ["-q:v", "4"]);
+  encode("app/lobby/pictures/gazebo.webp", [still], CARD);
 } finally {
   await studio.close();
 }

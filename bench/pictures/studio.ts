@@ -5,6 +5,7 @@ import type { Situation } from "../../app/guide/situation.ts";
 import { statusOf } from "../../app/guide/status.ts";
 import type {} from "../../app/handle.ts";
 import type { FrameState } from "../../app/session-events.ts";
+import { fenceRadius } from "../../assembly/scene/scene.ts";
 import { startServer } from "../../cli/server.ts";
 import { aboutAxis, flat, length, multiply, type Pose, subtract, type Vec3, yaw } from "../../peer/math.ts";
 import { findChromium } from "../../scripts/chromium.js";
@@ -38,6 +39,7 @@ export class Studio {
     const browser = await chromium.launch({ executablePath: findChromium(), args });
     const page = await browser.newPage({ viewport: { width: 160, height: 120 } });
     page.setDefaultTimeout(120_000);
+    await page.addInitScript(() => localStorage.setItem("joinery.settings", '{ "adaptsQuality": false }'));
     page.on("console", (message) => message.type() === "error" && console.error(message.text()));
     await page.goto(`${server.url}?scene=${scene}&name=Camera`);
     await page.waitForFunction(() => window.joinery?.peer.scene, undefined, { polling: 50 });
@@ -70,15 +72,18 @@ export class Studio {
     const address = await this.page.evaluate(
       (given) => {
         if (!window.joinery?.peer.scene) throw new Error("the page has left its room");
-        const { stage, picture, peer } = window.joinery;
+        const { stage, picture, peer, fitGarden } = window.joinery;
         const drawn: FrameState = JSON.parse(given.moment);
         drawn.situation.scene = peer.scene ?? drawn.situation.scene;
+        fitGarden(given.fence);
         picture.draw(drawn, {
           lift: 0,
+          isWatching: true,
           showsGhosts: false,
           speaking: new Set(given.speaking),
           hidden: new Set(),
           said: given.said,
+          detailedAvatars: 4,
         });
         stage.viewFrom(drawn.cues.eyes, drawn.cues.eyes);
         Object.assign(stage.camera, { fov: given.fov, aspect: given.size[0] / given.size[1] }).updateProjectionMatrix();
@@ -87,7 +92,7 @@ export class Studio {
         renderer.render(object3D, stage.camera);
         return renderer.domElement.toDataURL();
       },
-      { moment: JSON.stringify(moment), speaking, said, size, fov },
+      { moment: JSON.stringify(moment), speaking, said, size, fov, fence: fenceRadius(situation.scene) },
     );
     return Buffer.from(address.slice(address.indexOf(",")), "base64");
   }

@@ -17,7 +17,7 @@ let holds: Holds | undefined;
 /** Lets one or two people hold a networked entity, by controller, tracked hand, mouse or touch. */
 export function registerGrabbable(): void {
   connection.events.on("open", (room) => {
-    holds = new Holds(room, () => (replicas.scene as Scene).camera);
+    holds = new Holds(room, () => replicas.scene as Scene);
   });
   connection.events.on("close", () => {
     holds?.releaseAll();

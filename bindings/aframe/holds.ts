@@ -1,6 +1,7 @@
 import type { Matrix4, Object3D, Vector3 } from "three";
 import type { Pose } from "../../peer/math.ts";
 import type { Body, Entity, Hand, Room } from "../../peer/types.ts";
+import { frameAgeMs } from "../three/frame-age.ts";
 import { type AEntity, newPose } from "./page.ts";
 
 const IDLE_TRACK_MS = 1_000;
@@ -36,7 +37,7 @@ export class Holds {
 
   constructor(
     private readonly room: Room,
-    private readonly head: () => Object3D,
+    private readonly scene: () => { camera: Object3D; frame?: XRFrame },
   ) {}
 
   /** Takes the free grip that is nearest to `point`. */
@@ -93,12 +94,12 @@ export class Holds {
   }
 
   #track(): void {
-    this.#write(this.head().matrixWorld, this.#body.head);
+    this.#write(this.scene().camera.matrixWorld, this.#body.head);
     for (const [hand, { pointer, offset }] of this.#holds) {
       const pose = this.#body[hand];
       if (pose && pointer.locate(this.#matrix)) this.#write(this.#matrix.multiply(offset), pose);
     }
-    this.room.track(this.#body);
+    this.room.track(this.#body, frameAgeMs(this.scene().frame));
     this.#trackedAtMs = this.room.now();
   }
 

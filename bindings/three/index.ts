@@ -3,6 +3,7 @@ import type { Entity, Participant, Room } from "../../core.ts";
 import { type Avatar, Avatars } from "./avatars.ts";
 import { reportAway } from "./away.ts";
 import { EntityObjects } from "./entities.ts";
+import { frameAgeMs } from "./frame-age.ts";
 import { Hands } from "./hands.ts";
 import { PointerInput } from "./pointer-input.ts";
 import { worldPoseOf } from "./poses.ts";
@@ -37,9 +38,6 @@ export interface RoomBinding {
   /** Lets go, stops listening and removes the avatars. Leaving the room does this too. */
   dispose(): void;
 }
-
-/** A pose that claims to be further than this from the present is stamped by another clock. */
-const LONGEST_PREDICTION_MS = 100;
 
 /**
  * Shows a room in a three.js scene, and gives it the input of the mouse and of WebXR. Call it before a WebXR session starts,
@@ -77,8 +75,7 @@ export function bindRoom(room: Room, options: BindOptions): RoomBinding {
     worldPoseOf(camera, hands.body.head);
     pointer.update();
     for (const source of sources) source.update();
-    const ageMs = xr.isPresenting ? performance.now() - xr.getFrame()?.predictedDisplayTime : 0;
-    hands.track(Math.abs(ageMs) < LONGEST_PREDICTION_MS ? ageMs : 0);
+    hands.track(xr.isPresenting ? frameAgeMs(xr.getFrame()) : 0);
     objects.update();
     avatars.update();
   }

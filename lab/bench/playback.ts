@@ -11,6 +11,8 @@ export const WARM_UP_MS = 2_000;
 export interface Player {
   peer: Peer;
   motion: Motion;
+  /** Each pose is given this much after its instant, as by a late callback, and with its age unless `hidesAge`. */
+  lateness?: { nextMs(): number; hidesAge?: boolean };
 }
 
 /** The instants at which a display draws. `phase`, from 0 to 1, keeps it out of step with the sender. */
@@ -21,8 +23,11 @@ export const drawTimes = (lengthMs: number, phase: number, frameMs = DRAW_MS): n
 export function play(room: Simulation, players: Player[], drawsMs: number[], draw: (atMs: number) => void): void {
   const endMs = drawsMs.at(-1) ?? 0;
   const steps = [
-    ...players.flatMap(({ peer, motion }) =>
-      motion.postures.map((posture) => ({ atMs: posture.atMs, run: () => peer.track(posture) })),
+    ...players.flatMap(({ peer, motion, lateness }) =>
+      motion.postures.map((posture) => {
+        const lateMs = lateness?.nextMs() ?? 0;
+        return { atMs: posture.atMs + lateMs, run: () => peer.track(posture, lateness?.hidesAge ? 0 : lateMs) };
+      }),
     ),
     ...drawsMs.map((atMs) => ({ atMs, run: () => draw(atMs) })),
   ];

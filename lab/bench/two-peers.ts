@@ -5,7 +5,7 @@ import type { StreamTuning } from "../../peer/pose/traffic.ts";
 import { openSimulation } from "../simulate.ts";
 import type { Showing } from "./fidelity.ts";
 import { durationOf, type Motion, type Posture, postureAt } from "./motion.ts";
-import { drawTimes, meterOn, play, shownIn, WARM_UP_MS } from "./playback.ts";
+import { drawTimes, meterOn, type Player, play, shownIn, WARM_UP_MS } from "./playback.ts";
 
 export interface ShowingOptions {
   network: Network | NetworkName;
@@ -13,6 +13,7 @@ export interface ShowingOptions {
   tuning?: Partial<StreamTuning>;
   /** There is no direct link, and this is each peer's link to the server. */
   throughServer?: NetworkName;
+  lateness?: Player["lateness"];
 }
 
 /** The same for every system that is measured with this seed. */
@@ -21,7 +22,7 @@ export const drawTimesFor = (motion: Motion, seed: number): number[] =>
 
 /** One peer tracks the motion, and the other stands and watches. */
 export async function showMotion(motion: Motion, options: ShowingOptions): Promise<Showing> {
-  const { network, seed, tuning, throughServer } = options;
+  const { network, seed, tuning, throughServer, lateness } = options;
   const room = await openSimulation({ scene: "plaza", network, seed });
   const [sender, watcher] = [room.join({ tuning }), room.join({ tuning })];
   if (throughServer) {
@@ -35,7 +36,7 @@ export async function showMotion(motion: Motion, options: ShowingOptions): Promi
 
   const shown: Posture[] = [];
   const meter = meterOn(room, sender);
-  play(room, [{ peer: sender, motion }], drawTimesFor(motion, seed), (atMs) => {
+  play(room, [{ peer: sender, motion, lateness }], drawTimesFor(motion, seed), (atMs) => {
     shown.push(shownIn(watcher.view(), sender.id, atMs));
   });
   return { motion, shown, sent: meter() };

@@ -1,11 +1,14 @@
 import type { EntityView, FastenerView, Peer } from "../../assembly/api.ts";
+import { homeOf, type Scene } from "../../assembly/scene/scene.ts";
 import type { Solid } from "../../modules/physics/body-shape.ts";
-import { distance, length, lowestPoint } from "../../peer/math.ts";
+import type { Physics } from "../../modules/physics/engine.ts";
+import { compose, distance, length, lowestPoint } from "../../peer/math.ts";
 
 const TOUCHING = 0.03;
+const INSIDE = 0.01;
 
 /** Faults of meaning in a room that has come to rest. Peers that agree could still all be wrong. */
-export function faultsAtRest(peer: Peer): string[] {
+export function faultsAtRest(peer: Peer, physics: Physics): string[] {
   const { scene } = peer;
   if (!scene) return [`${peer.id} has no scene`];
   const { entities, places, fasteners } = peer.view();
@@ -32,7 +35,26 @@ export function faultsAtRest(peer: Peer): string[] {
   const points = places.flatMap((place) => place.points).filter(({ next }) => next === "done").length;
   const driven = fasteners.filter((fastener) => fastener.driven && !fastener.isFree).length;
   if (driven !== points) found.push(`${driven} fasteners are driven, for ${points} fastened points`);
-  return [...found, ...faultsOfJoins(parts, fasteners)];
+  return [...found, ...faultsOfJoins(parts, fasteners), ...(scene.challenge ? [] : overlaps(parts, scene, physics))];
+}
+
+/** Nothing that lies about is inside anything else, unless both have been put back in their stack. A challenge has contacts of its own. */
+function overlaps(parts: EntityView[], scene: Scene, physics: Physics): string[] {
+  const solids = parts.filter(({ stuckIn }) => !stuckIn);
+  const shapesOf = ({ kind, pose }: EntityView): Solid[] =>
+    scene.kinds.get(kind)?.shapes.map((shape) => ({ pose: compose(pose, shape.pose), size: shape.size })) ?? [];
+  const isAtHome = ({ id, kind, pose }: EntityView): boolean =>
+    distance(homeOf(scene, id, kind)?.position ?? [0, -1, 0], pose.position) < 0.001;
+  return solids
+    .filter((part) => !part.fixed && !isAtHome(part))
+    .flatMap((part) => {
+      const isIn = (others: Solid[]): boolean => physics.areWithin(shapesOf(part), others, -INSIDE);
+      const other = solids.find(
+        (each) => each !== part && !(part.whole && each.whole?.id === part.whole.id) && isIn(shapesOf(each)),
+      );
+      const what = other ? `the ${other.kind} ${other.id}` : isIn([...scene.stacks, ...scene.props]) && "scenery";
+      return what ? [`the ${part.kind} ${part.id} rests inside ${what}`] : [];
+    });
 }
 
 /** The joins that bear must make a forest, whose trees are just what moves as one or is fixed. */

@@ -1,5 +1,7 @@
 import type { Peer } from "../../assembly/api.ts";
 import { startBot } from "../../assembly/bots/bot.ts";
+import type { Physics } from "../../modules/physics/engine.ts";
+import { loadPhysics } from "../../modules/physics/rapier.ts";
 import { FRAME_MS } from "../../peer/host.ts";
 import { HANDS } from "../../peer/types.ts";
 import { InvariantWatch } from "../invariants.ts";
@@ -47,6 +49,7 @@ export async function runFaults(seed: number, scene = "archway"): Promise<FaultR
   const storm = new Storm(
     await openSimulation({ scene, seed, network: "transatlantic" }),
     chanceFrom(`faults ${seed}`),
+    await loadPhysics(),
   );
   try {
     storm.rage();
@@ -105,6 +108,7 @@ class Storm {
   constructor(
     private readonly room: Simulation,
     private readonly chance: Chance,
+    private readonly physics: Physics,
   ) {}
 
   /** Each seed draws its own mix of faults, so that some runs are all partitions and others all churn. */
@@ -187,7 +191,7 @@ class Storm {
         (cause) => !this.hasNonsense || cause !== "malformed record",
       );
       if (dropped.length > 0) this.failures.push(`${peer.id} refused a sound peer's data: ${dropped}`);
-      this.failures.push(...faultsAtRest(peer));
+      this.failures.push(...faultsAtRest(peer, this.physics));
     }
   }
 

@@ -64,7 +64,7 @@ export class RedundantSender {
       return room >= 0;
     };
     for (const own of owed.filter((each) => each.author === this.self)) if (choose(own)) through = own.index;
-    for (const other of owed.toReversed()) {
+    for (const other of [...owed].reverse()) {
       if (other.author !== this.self && other.index < through) choose(other);
     }
     return { updates: owed.filter((each) => chosen.has(each)).map((each) => each.update), through };

@@ -42,6 +42,10 @@ export function newRoomCode(): string {
   return inGroups(letters.slice(0, CODE_LETTERS));
 }
 
+/** A code like `newRoomCode`'s, from a hash. */
+export const roomCodeFrom = (hash: Uint8Array): string =>
+  inGroups(Array.from(hash.subarray(0, CODE_LETTERS), (byte) => ALPHABET.charAt(byte % ALPHABET.length)).join(""));
+
 /** The one spelling of whatever was typed or pasted, a whole link included. Empty when that holds no code. */
 export function normaliseRoomCode(typed: string): string {
   const fragmentAt = typed.indexOf("#");
@@ -50,7 +54,18 @@ export function normaliseRoomCode(typed: string): string {
     .normalize("NFKC")
     .toLowerCase()
     .replace(/[\s\p{Dash}#%]/gu, "");
-  return GENERATED_CODE.test(bare) ? inGroups(bare) : bare;
+  const unpunctuated = bare.replace(/^\p{P}+|[\p{P}>]+$/gu, "");
+  return GENERATED_CODE.test(unpunctuated) ? inGroups(unpunctuated) : bare;
+}
+
+/** What is wrong with a normalised code that is nearly one of `newRoomCode`'s. Any other text is a room's own name. */
+export function slipInCode(code: string): string | undefined {
+  const { length } = code;
+  const strange = [...code].filter((letter) => !ALPHABET.includes(letter));
+  if (strange.length === 0 && length !== CODE_LETTERS && Math.abs(length - CODE_LETTERS) <= 2)
+    return `That code has ${length} letters, and should have ${CODE_LETTERS}.`;
+  if (strange.length === 1 && length === CODE_LETTERS) return `That code has "${strange[0]}" in it, which no code has.`;
+  return undefined;
 }
 
 /** Reads `http://host:port/?scene=gazebo&name=Ada#code`. */
@@ -82,8 +97,17 @@ export function requireRoomCode(typed: string): string {
   return code;
 }
 
+/** `URL.canParse` is newer than some headsets' browsers. */
+export function isUrl(text: string): boolean {
+  try {
+    return Boolean(new URL(text));
+  } catch {
+    return false;
+  }
+}
+
 function pageUrl(link: string): URL {
-  if (/^\s*https?:\/\//i.test(link) && URL.canParse(link)) return new URL(link);
+  if (/^\s*https?:\/\//i.test(link) && isUrl(link)) return new URL(link);
   throw new LinkError(`"${link}" is not a link to a room. One looks like http://localhost:8080/#abcd-efgh-jkmn-prst`);
 }
 

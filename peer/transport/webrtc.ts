@@ -1,5 +1,5 @@
 import type { Wrtc } from "./connection.ts";
-import { requireRoomCode } from "./link.ts";
+import { isUrl, requireRoomCode } from "./link.ts";
 import { Mesh, type MeshOptions } from "./mesh.ts";
 import { PeerLink } from "./peer-link.ts";
 import { realHost } from "./real-host.ts";
@@ -51,7 +51,7 @@ export function createWebRtcTransport(options: WebRtcOptions): WebRtcTransport {
 function checkEnvironment({ signalling, openSocket }: WebRtcOptions): void {
   if (signalling.length === 0) throw new Error("A room needs the address of a signalling server.");
   for (const url of signalling) {
-    if (!/^wss?:\/\//.test(url) || !URL.canParse(url)) {
+    if (!/^wss?:\/\//.test(url) || !isUrl(url)) {
       throw new Error(`"${url}" is not a signalling address, which starts with ws:// or wss://.`);
     }
   }

@@ -9,7 +9,8 @@ test("lists make a sweep, with progress, confidence intervals and a report", asy
   const flags = ["--delay", "10,200", "--link", "2to1:loss=0.1", "--seconds", "4", "--seeds", "2", "--report", folder];
   const { status, stdout, stderr } = await joinery("trial", "plaza", ...flags).ended;
   expect(stdout).toMatch(/\| delayMs +\| 10 +\| 200 +\|/);
-  expect(stdout).toMatch(/Pose age, median \(ms\) +\|.*\| 2\d\d ± /);
+  expect(stdout).toMatch(/Pose age, median \(ms\) +\|.*\| 2\d\d /);
+  expect(stdout).toMatch(/Processor time \(ms\/s\) +\|.*\d ± \d/);
   expect(stderr).toContain("4 of 4 trials");
   expect(existsSync(join(folder, "report.html"))).toBe(true);
   expect(status).toBe(0);

@@ -1,5 +1,5 @@
 /** @module-tag long */
-import { cpSync, existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
@@ -40,7 +40,8 @@ async function copyOfSource(scope: Scope): Promise<string> {
   return copy;
 }
 
-async function expectWorkingInstall(source: string, scope: Scope): Promise<void> {
+/** Returns the project that it is installed in. */
+async function expectWorkingInstall(source: string, scope: Scope): Promise<string> {
   const project = temporaryFolder(scope);
   writeFileSync(join(project, "package.json"), '{ "type": "module" }');
   await succeed("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", source, ...THREE], project, scope);
@@ -64,8 +65,7 @@ async function expectWorkingInstall(source: string, scope: Scope): Promise<void>
   const tsc = join(CHECKOUT, "node_modules/.bin/tsc");
   await succeed(tsc, ["--strict", "--module", "nodenext", "--target", "es2022", "consumer.ts"], project, scope);
   expect(await succeed(process.execPath, ["consumer.js"], project, scope)).toBe("true function string true\n");
-
-  await expectWorkingLibrary(project, scope);
+  return project;
 }
 
 test("no install of Joinery brings Cypress, and no lock file names a registry", () => {
@@ -81,7 +81,7 @@ test.concurrent("the package works when installed from `npm pack`", { timeout: I
   const source = await copyOfSource(scope);
   symlinkSync(join(CHECKOUT, "node_modules"), join(source, "node_modules"));
   const tarball = (await succeed("npm", ["pack", "--silent"], source, scope)).trim();
-  await expectWorkingInstall(join(source, tarball), scope);
+  await expectWorkingLibrary(await expectWorkingInstall(join(source, tarball), scope), scope);
 });
 
 test.concurrent("the package works when installed from a git URL", {
@@ -92,5 +92,8 @@ test.concurrent("the package works when installed from a git URL", {
   await succeed("git", ["init", "--quiet"], source, scope);
   await succeed("git", ["add", "."], source, scope);
   await succeed("git", [...author, "commit", "--quiet", "--message", "Source"], source, scope);
-  await expectWorkingInstall(`git+${pathToFileURL(source)}`, scope);
+  const project = await expectWorkingInstall(`git+${pathToFileURL(source)}`, scope);
+  // The tarball's test tries the library in browsers, so here it is enough that the same files were built.
+  const builtIn = (root: string) => readdirSync(join(root, "dist"), { recursive: true }).sort();
+  expect(builtIn(join(project, "node_modules/joinery-xr"))).toEqual(builtIn(CHECKOUT));
 });

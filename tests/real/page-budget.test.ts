@@ -31,6 +31,8 @@ function drawCrowd({ page }: Tab, view = crowded.view, hiddenIds: string[] = [])
       if (!window.joinery) throw new Error("the page is not in a room");
       const { peer, picture, stage } = window.joinery;
       const { renderer, object3D: world } = stage.element;
+      window.joinery.settings.set({ adaptsQuality: false });
+      for (let frame = 0; frame < 2; frame++) await new Promise((next) => stage.afterDrawing(next));
       const said = view.avatars.map(({ id, name }) => ({
         peer: id,
         name,
@@ -74,7 +76,7 @@ function drawCrowd({ page }: Tab, view = crowded.view, hiddenIds: string[] = [])
   );
 }
 
-test("the finished gazebo with eight avatars keeps to the frame budget at a desk", async ({ annotate }) => {
+test("the finished gazebo with thirty avatars keeps to the frame budget at a desk", async ({ annotate }) => {
   const { view } = crowded;
   expect(view.progress).toEqual({ done: 48, total: 48 });
   expect(view.avatars.filter(({ fingers, pointing }) => fingers?.left && fingers.right && pointing)).toHaveLength(
@@ -125,6 +127,7 @@ test("and in an emulated headset, with the triangles of both eyes counted togeth
   const frame = await drawCrowd(tab);
   await annotate(`headset: ${JSON.stringify(frame)}`);
   expect(frame.eyes).toBe(2);
+  expect(frame.shadowCalls).toBeGreaterThan(0);
   expect(frame.tags).toBeGreaterThan(3 * CROWD);
   expect(frame.callsAnEye).toBeLessThanOrEqual(MOST_CALLS);
   expect(frame.triangles).toBeLessThanOrEqual(MOST_TRIANGLES);

@@ -35,9 +35,12 @@ test("one person starts a room, a second types its code, and each sees the other
   await expect.poll(() => host.people()).toEqual(["Ada (you)"]);
 });
 
-test("W4: an invitation asks only for a name, and waits for the room instead of starting it", async () => {
+test("W4: an invitation asks only for a name, and waits for the room instead of starting it", {
+  tags: ["long"],
+}, async () => {
   const code = newRoomCode();
-  const guest = await site.visit(`#${code}`);
+  const guest = await site.visit(`#${code}.`);
+  await guest.page.getByRole("heading", { name: "You are invited" }).waitFor();
   await guest.page.getByLabel("Your name").fill("Bo");
   expect(await guest.page.getByRole("button", { name: "Start" }).count()).toBe(0);
   await guest.page.keyboard.press("Enter");
@@ -55,16 +58,24 @@ test("the lobby says what is missing or wrong", async () => {
   const { page } = await site.visit("?scene=pagoda");
   const problem = () => page.getByRole("alert").textContent();
   await expect.poll(problem).toContain('no scene called "pagoda"');
-  await page.getByRole("button", { name: "Start" }).click();
-  await expect.poll(problem).toContain("Give a name");
   await page.getByLabel("Your name").fill("Ada");
   await page.getByLabel("Code or link").fill(site.link());
   await page.getByRole("button", { name: "Join" }).click();
   await expect.poll(problem).toContain("room's code");
+  const isBeside = (id) =>
+    page.evaluate(
+      (id) => document.querySelector("[role=alert]").previousElementSibling.matches(`${id}, :has(${id})`),
+      id,
+    );
+  expect(await isBeside("#code")).toBe(true);
+  await page.getByLabel("Code or link").fill("abcd-efgh-jkmn-prs");
+  await page.getByRole("button", { name: "Join" }).click();
+  await expect.poll(problem).toContain("has 15 letters, and should have 16");
 
   await page.getByLabel("Your name").fill("A".repeat(41));
   await page.getByRole("button", { name: "Start" }).click();
   await expect.poll(problem).toContain("it has 41 characters, and the limit is 40");
+  expect(await isBeside("#name")).toBe(true);
   await page.goto(site.link(`?scene=archway&name=${"B".repeat(50)}`));
   await expect.poll(problem).toContain("it has 50 characters");
 });

@@ -4,12 +4,12 @@ import type { Page } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
 import { readRecording } from "../../assembly/recording/recording.ts";
 import { connect } from "../../lab/connect.ts";
-import { toWorld } from "../../peer/math.ts";
+import { IDENTITY, toWorld } from "../../peer/math.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import { violationsIn } from "../support/axe.ts";
 import { must } from "../support/browser-driver.ts";
 import { emulateHeadset } from "../support/browser-headset.ts";
-import { rayFrom, spotOn } from "../support/headset-panel.ts";
+import { palmUp, rayFrom, spotOn } from "../support/headset-panel.ts";
 import { put, take } from "../support/moves.ts";
 import { sharedSite } from "../support/site.ts";
 
@@ -18,10 +18,17 @@ const site = sharedSite();
 const playheadIn = (page: Page) => page.evaluate(() => ({ ...window.joineryReplay?.playhead }));
 const standingIn = (page: Page) => page.evaluate(() => window.joineryReplay?.stance.spot[2] ?? 0);
 
-/** Aims the right controller at a button of the caption or the menu, and pulls the trigger. */
+/** Aims the right controller at a button of the left wrist or the menu, and pulls the trigger. */
 async function pressInHeadset(page: Page, text: string): Promise<void> {
   const find = async () =>
     spotOn(JSON.parse(await page.evaluate(() => JSON.stringify(window.joineryReplay?.display.panel ?? null))), text);
+  await page.evaluate(
+    ({ position, orientation }) => {
+      window.emulated.controllers.left?.position.set(...position);
+      window.emulated.controllers.left?.quaternion.set(...orientation);
+    },
+    palmUp("left", { ...IDENTITY, position: [0, 1.6, 0] }),
+  );
   await expect.poll(find).toBeDefined();
   await page.evaluate(
     async ({ position, orientation }) => {
@@ -33,7 +40,7 @@ async function pressInHeadset(page: Page, text: string): Promise<void> {
         for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
       }
     },
-    rayFrom([0.2, 1.3, -0.3], must(await find(), text)),
+    rayFrom([0.25, 1.45, -0.05], must(await find(), text)),
   );
 }
 

@@ -79,6 +79,7 @@ async function expectVoiceFromTheHead(order: (typeof ORDERS)[number]): Promise<v
   const [speaker, listener] = [must(tabs.speaker, "speaker"), must(tabs.listener, "listener")];
   await says(listener, /^Speaking/);
 
+  await listener.until("they stand apart", (sight) => apart(sight) > 1);
   await turnSoThatOtherIs("left", listener);
   const near = await hears(listener);
   expect(near.left).toBeGreaterThan(1.3 * near.right);

@@ -88,7 +88,7 @@ test("the archway is finished by touch alone, with a partner who only holds", {
   expect(partner.view().progress).toEqual({ done: 8, total: 8 });
 
   const finish = tab.page.getByRole("region", { name: "Archway finished!" });
-  expect(await finish.innerText()).toMatch(/Team time \d+:\d\d\s+Well built, Ada and Bo\./);
+  expect(await finish.innerText()).toMatch(/Team time \d+:\d\d\s+Built by Ada and Bo\./);
   await finish.evaluate((banner) => Promise.all(banner.getAnimations().map(({ finished }) => finished)));
   expect(await violationsIn(tab.page)).toEqual([]);
   await phone.tap(phone.button("Build it again"));

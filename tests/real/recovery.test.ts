@@ -20,6 +20,7 @@ for (const [state, routers] of [
   ] as [number, string[]][]) {
     test.concurrent(`R4: on a ${state} link, a peer stopped for ${seconds} s sees, is seen and chats again`, {
       tags,
+      timeout: 180_000 + 1_000 * seconds,
     }, async (scope) => {
       const { ada, bob } = await pairBehind(scope, routers);
       await linkIs(ada, bob, state);
@@ -34,9 +35,7 @@ for (const [state, routers] of [
     });
   }
 
-  test.concurrent(`on a ${state} link, a peer whose address changes is back, and so is its work`, {
-    tags: ["long"],
-  }, async (scope) => {
+  test.concurrent(`on a ${state} link, a peer whose address changes is back, and so is its work`, async (scope) => {
     const { ada, bob, changeBobsAddress } = await pairBehind(scope, routers);
     await linkIs(ada, bob, state);
     await seeEachOtherMove(ada, bob);

@@ -91,7 +91,7 @@ test.concurrent("two servers on one Redis share rooms and their limit, and outla
 });
 
 test("a late joiner gets a 2 MB room, and what is done in it afterwards", async (scope) => {
-  const saved = await largeRoomFile(2 * 2 ** 20);
+  const saved = await largeRoomFile(2.05 * 2 ** 20);
   const { invitation } = await realRoom(scope);
   const host = await enter(scope, invitation, { saved });
 

@@ -6,7 +6,6 @@ import * as Y from "yjs";
 import { createPeer } from "../../assembly/peer.ts";
 import { readScene, SceneError } from "../../assembly/scene/scene.ts";
 import { chanceFrom } from "../../lab/faults/chance.ts";
-import { faultsAtRest } from "../../lab/faults/end-state.ts";
 import { withNonsense } from "../../lab/faults/nonsense.ts";
 import { openSimulation } from "../../lab/simulate.ts";
 import { limits } from "../../peer/limits.ts";
@@ -14,6 +13,7 @@ import { packPose } from "../../peer/log/record.ts";
 import { RoomFileError, readRoomFile, roomFileOf } from "../../peer/log/room-file.ts";
 import { add, distance, UNTURNED } from "../../peer/math.ts";
 import { DatagramError, decodeDatagram, encodeDatagram } from "../../peer/wire/datagram.ts";
+import { faultsAtRest } from "../support/at-rest.ts";
 import { onFace } from "../support/forces.ts";
 import {
   build,
@@ -309,7 +309,7 @@ describe("extreme numbers", () => {
   });
 });
 
-describe("a log of nonsense", () => {
+describe("a log of nonsense", { tags: ["long"] }, () => {
   const drop = (room, peer, kinds) => kinds.map((kind, index) => lay(room, peer, kind, [4 + index, 0.3, 4]));
   const openPlace = (peer) => peer.view().places.find(({ state }) => state === "open");
 
@@ -462,7 +462,9 @@ describe("limits", () => {
     expect(() => room.join()).toThrow("the limit is 64 peers");
   });
 
-  test("a stack gives no part past the limit, which comes before the room's size does", async () => {
+  test("a stack gives no part past the limit, which comes before the room's size does", {
+    tags: ["long"],
+  }, async () => {
     const office = await postOffice(1);
     const [peer] = office.peers;
     const empty = peer.save().length;

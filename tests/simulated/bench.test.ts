@@ -137,7 +137,9 @@ describe("motion files", () => {
   });
 });
 
-test("with no recording, the command uses the bots' motion on every network, and says so", async (context) => {
+test("with no recording, the command uses the bots' motion on every network, and says so", {
+  tags: ["long"],
+}, async (context) => {
   const [log, error] = ["log", "error"].map((name) => vi.spyOn(console, name).mockImplementation(() => {}));
   context.onTestFinished(() => void vi.restoreAllMocks());
   await bench([], { seed: 1, json: true });

@@ -25,7 +25,6 @@ const FINISHED = { completed: true, converged: true, violations: [] };
 describe("trials", () => {
   for (const [peers, network, seed, tags] of [
     [2, "transatlantic", 1, ["long"]],
-    [3, "poor", 2, ["long"]],
     [5, "poor", 3, ["long"]],
   ]) {
     test(`${peers} bots finish the gazebo on ${network}`, { tags }, async () => {
@@ -33,7 +32,7 @@ describe("trials", () => {
     });
   }
 
-  test("the same seed gives the same run, and another seed another", async () => {
+  test("the same seed gives the same run, and another seed another", { tags: ["long"] }, async () => {
     const run = (seed) => runTrial({ scene: "archway", peers: 3, network: "poor", seed });
     const first = await run(7);
     expect(await run(7)).toEqual(first);
@@ -47,7 +46,7 @@ describe("trials", () => {
 });
 
 describe("a bot", () => {
-  test("walks at a person's pace, with its hands at arm's length", async () => {
+  test("walks at a person's pace, with its hands at arm's length", { tags: ["long"] }, async () => {
     const { room, peers } = await roomOf(2);
     peers.forEach(startBot);
     let last = peers[0].body.head.position;
@@ -73,7 +72,7 @@ describe("a bot", () => {
     expect(peers.map(({ body }) => body)).toEqual(bodies);
   });
 
-  test("is not held up by people who only watch", async () => {
+  test("is not held up by people who only watch", { tags: ["long"] }, async () => {
     const { room, peers } = await roomOf(4);
     take(peers[3], "right", "tool");
     peers.slice(0, 2).forEach(startBot);

@@ -118,7 +118,7 @@ describe("broken networks", () => {
     },
   );
 
-  test("both sides of a partition keep building, and their work merges (W3)", async () => {
+  test("both sides of a partition keep building, and their work merges (W3)", { tags: ["long"] }, async () => {
     const { room, peers } = await roomOf(4);
     const sides = [peers.slice(0, 2), peers.slice(2)];
     partition(room, ...sides);

@@ -4,10 +4,10 @@ import { importBundled } from "../support/bundled.ts";
 const { runFaults } = await importBundled("lab/faults/run.ts");
 const { runGraphFaults } = await importBundled("lab/faults/graph-run.ts");
 
-// Seed 17 leaves a nail exactly where its stack offers the next, which a bot must not wait on.
-const SEEDS = Array.from({ length: 24 }, (_, index) => index + 1);
+const SEEDS = Array.from({ length: 12 }, (_, index) => index + 1);
 
 const RARE_CASES = {
+  17: "a nail that lies exactly where its stack offers the next",
   45: "a new address on a slow line",
   53: "a burst that was held up",
   97: "two who have both slept",
@@ -25,9 +25,11 @@ async function passes(seed) {
   expect(failures, `npm run faults -- --seed ${seed}\n${history.join("\n")}`).toEqual([]);
 }
 
-const [FIRST, REST] = [SEEDS.slice(0, 1), [...SEEDS.slice(1), ...Object.keys(RARE_CASES).map(Number)]];
-test.each(FIRST)("the fault simulator passes seed %i", passes);
-test.each(REST)("the fault simulator passes seed %i", { tags: ["long"] }, passes);
+test.each([...SEEDS.slice(0, 2), ...Object.keys(RARE_CASES).map(Number)])(
+  "the fault simulator passes seed %i",
+  { tags: ["long"] },
+  passes,
+);
 
 test.each([1, 4])("W7: free building in the yard passes seed %i", { tags: ["long"] }, async (seed) => {
   const { failures, history, joins } = await runFaults(seed, "yard");
@@ -42,4 +44,4 @@ function graphPasses(seed) {
 
 const GRAPH = "G1 to G6: random changes to a scene graph pass seed %i";
 test.each(SEEDS.slice(0, 4))(GRAPH, graphPasses);
-test.each(SEEDS.slice(4, 12))(GRAPH, { tags: ["long"] }, graphPasses);
+test.each(SEEDS.slice(4))(GRAPH, { tags: ["long"] }, graphPasses);

@@ -64,7 +64,7 @@ test("a left-hander gets the tool in the left hand, and a touch screen is told o
   aimAt(entityOf(peer, "nail-stack").grips[0]);
   input.give("act");
   play(FRAME_MS);
-  expect(messages.current.text).toBe("Both hands are full: tap “Let go” first");
+  expect(messages.current.text).toBe("Both hands are full: tap “Let go”, below");
 });
 
 test("with less motion asked for, a walk to a part does not turn the view", async () => {

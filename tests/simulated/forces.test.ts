@@ -1,3 +1,4 @@
+/** @module-tag long */
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { startBot } from "../../assembly/bots/bot.ts";
@@ -38,7 +39,7 @@ describe.each(["cube", "stretcher"])("bots finish %s, and agree", (scene) => {
     ["transatlantic", 2],
     ["poor", 2],
     ["poor", 3],
-  ])("on %s, %i of them", { tags: scene === "stretcher" ? ["long"] : [] }, async (network, peers) => {
+  ])("on %s, %i of them", async (network, peers) => {
     const result = await runTrial({ scene, network, peers, seed: peers });
     expect(result).toMatchObject({ completed: true, converged: true, violations: [] });
     expect(result.challenge.ending).toMatchObject({ succeeded: true, dropped: [] });
@@ -249,7 +250,8 @@ describe("the stretcher", () => {
     const { room, peers, move } = await carrying(stretcherWith({ load }));
     const late = room.join({ scene: null });
     move([[1, 0, 0]], 3_000);
-    expect(apart(peers[0], late, "tin.5")).toBeLessThan(0.01);
+    room.advance(1_500);
+    expect(apart(peers[0], late, "tin.5")).toBeLessThan(0.005);
     expect([...peers, late].map((peer) => peer.status().dropped)).toEqual([{}, {}, {}]);
   });
 });

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { startBot } from "../../assembly/bots/bot.ts";
 import { readRecording } from "../../assembly/recording/recording.ts";
-import { faultsAtRest } from "../../lab/faults/end-state.ts";
 import { add, distance, lowestPoint, relativeTo, UNTURNED } from "../../peer/math.ts";
+import { faultsAtRest } from "../support/at-rest.ts";
 import {
   build,
   entityOf,

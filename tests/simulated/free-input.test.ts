@@ -52,7 +52,7 @@ test.each([false, true])(
     expect(step().text).toContain("Build what you like");
     click(gripOn(peer, "batten-stack"));
     const upper = heldBy(peer, "batten");
-    expect(step().deed).toBe("lay");
+    expect(step().action).toBe("lay");
     press("turn-part");
     expect(messages.current?.text).toContain("first hold it against other wood");
     if (!byTouch) expect(labelAt([0.35, 0.04, 1])).toBe("Hold it here");
@@ -65,7 +65,7 @@ test.each([false, true])(
     press("release-left");
 
     click(gripOn(peer, "nail-stack"));
-    expect(step().deed).toBe("pin");
+    expect(step().action).toBe("pin");
     // Where two parts cross is just where the upper has its middle grip.
     const spot = add(positionOf(peer, upper), [0, 0.025, 0]);
     if (!byTouch) expect(labelAt(spot)).toBe("Put the nail in here");
@@ -106,7 +106,7 @@ test("the guide sends a person to a tool that lies free, before one that is held
   take(peer, "left", "screw-stack");
   room.advance(500);
   const free = tools().find(({ holders }) => holders.length === 0);
-  expect(nextStep(situationOf(peer))).toMatchObject({ text: expect.stringMatching(/^Pick up/), fetch: free.grips[0] });
+  expect(nextStep(situationOf(peer))).toMatchObject({ text: expect.stringMatching(/^Pick up/), target: free.grips[0] });
 });
 
 test("at a desk, a person holds a plank against a post while a friend nails it", async () => {

@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { TELEPORT_RANGE } from "../../app/headset/input/teleport.ts";
 import { headingOf } from "../../app/input/stance.ts";
 import { PALM } from "../../assembly/actions/palm.ts";
+import { fenceRadius } from "../../assembly/scene/scene.ts";
 import { FRAME_MS } from "../../peer/host.ts";
 import {
   aboutAxis,
@@ -11,6 +13,7 @@ import {
   distance,
   flat,
   IDENTITY,
+  multiply,
   normalise,
   stepToward,
   subtract,
@@ -114,13 +117,13 @@ describe("tracked hands", () => {
 
     me.set("right", { pose: restOf("right") });
     me.set("right", { shape: "pinch" }, 800);
-    const landing = me.cues.arc.at(-1);
+    const landing = me.cues.arc.landing;
     me.open("right");
     expect(distance(feetOf(me), landing)).toBeLessThan(0.01);
     expect(distance(start, landing)).toBeGreaterThan(2);
   });
 
-  test("the caption's buttons turn and lift", async () => {
+  test("the wrist's buttons turn and lift", async () => {
     const { me } = await wearing("hand");
     me.press("Turn left", { ms: 500 });
     expect(me.stance.heading).toBeCloseTo(Math.PI / 6);
@@ -136,7 +139,12 @@ test.each(["hand", "controller"])("a %s points for the others to see, and marks 
   me.set("right", { shape: "point", down: ["trigger"] }, 600);
   expect(other.view()).toMatchObject({ avatars: [{ pointing: "right" }], marks: [] });
   me.set("right", { down: ["trigger", "lower"] }, 1500);
-  expect(distance(other.view().marks[0].position, spot)).toBeLessThan(0.05);
+  // A tracked finger is a little bent, and the mark follows the finger.
+  const [knuckle, tip] = [6, 9].map(
+    (joint) => me.peer.body.fingers && toWorld(me.peer.body.right, me.peer.body.fingers.right[joint]),
+  );
+  const pointedAt = tip ? addScaled(knuckle, subtract(tip, knuckle), knuckle[1] / (knuckle[1] - tip[1])) : spot;
+  expect(distance(other.view().marks[0].position, pointedAt)).toBeLessThan(0.05);
   me.open("right");
   expect(other.view().avatars[0].pointing).toBeUndefined();
 });
@@ -218,7 +226,74 @@ test("a recalled tool stays in a hand that is not squeezing, until the end of th
   expect(me.holding("right")).toBeUndefined();
 });
 
+describe("a teleport", () => {
+  const aim = (me, pitch, heading = 0) =>
+    me.set("right", {
+      pose: { ...restOf("right"), orientation: multiply(yaw(heading), aboutAxis([1, 0, 0], pitch)) },
+      stick: [0, -1],
+    });
+
+  test("has a range, and stays inside the fence however often it is tried", async () => {
+    const { me } = await wearing("controller");
+    for (let jump = 0; jump < 5; jump++) {
+      const from = feetOf(me);
+      aim(me, 0.7, Math.PI);
+      me.set("right", { stick: [0, 0] });
+      expect(distance(feetOf(me), from)).toBeLessThanOrEqual(TELEPORT_RANGE + 0.01);
+    }
+    expect(distance(feetOf(me), [0, 0, 0])).toBeGreaterThan(10);
+    expect(distance(feetOf(me), [0, 0, 0])).toBeLessThan(fenceRadius(me.peer.scene));
+  });
+
+  test.each([
+    ["the trigger", { down: ["trigger"] }],
+    ["pulling the stick back", { stick: [0, 1] }],
+    ["aiming at the sky", { pose: { ...restOf("right"), orientation: aboutAxis([1, 0, 0], 1.4) } }],
+  ])("is cancelled by %s", async (_name, cancelling) => {
+    const { me } = await wearing("controller");
+    const start = feetOf(me);
+    aim(me, 0);
+    expect(me.cues.arc.landing).toBeDefined();
+    me.set("right", cancelling);
+    me.set("right", { stick: [0, 0], down: [] });
+    expect(feetOf(me)).toEqual(start);
+  });
+});
+
+test("a hand takes what it points at, without crouching, and the tool stays in it", async () => {
+  const { me } = await wearing("controller");
+  const grip = gripOn(me, "tool");
+  me.stance.shift(subtract(add(grip, [0, 0, 1.5]), feetOf(me)));
+  me.set("right", { pose: rayFrom(restOf("right").position, toLocal(me.stance.pose, grip)) });
+  me.set("right", { down: ["grip"] }, 1_200);
+  me.open("right");
+  expect(distance(me.holding("right").grips[0], toWorld(me.stance.pose, me.right.pose.position))).toBeLessThan(0.05);
+});
+
+test("why things were dropped is still there to read when the headset is put on again", async () => {
+  const { me } = await wearing("controller");
+  pickUp(me, "left", "joiner-stack");
+  me.visibilityState = "hidden";
+  me.peer.setAway(true);
+  me.set("left", { down: [] }, 25_000);
+  me.visibilityState = "visible";
+  me.peer.setAway(false);
+  me.wait(1_000);
+  expect(me.frame.status.message.text).toBe("You let go of the joiner while you were away");
+  expect(me.frame.status.hint).not.toMatch(/open/i);
+});
+
 describe("comfort", () => {
+  test("seated follows the real height of someone who stands up", async () => {
+    const { me } = await wearing("controller");
+    me.head = { ...IDENTITY, position: [0, 1.15, 0] };
+    me.settings.set({ seated: true });
+    me.wait();
+    me.head = { ...IDENTITY, position: [0, 1.7, 0] };
+    me.wait(1_500);
+    expect(me.peer.body.head.position[1]).toBeCloseTo(1.6);
+  });
+
   test.each(["hand", "controller"])("with the grip as a toggle, a %s holds until the next squeeze", async (source) => {
     const { me } = await wearing(source, { gripToggles: true });
     pickUp(me, "left", "joiner-stack");
@@ -274,7 +349,7 @@ describe("comfort", () => {
     expect(distance(feetOf(me), start)).toBeLessThan(0.01);
     me.set("right", { stick: [0, -1] }, 1000);
     expect(distance(feetOf(me), start)).toBeCloseTo(2.2, 0);
-    expect(me.cues.howTo.carry).toMatch(/right stick/);
+    expect(me.cues.hintFor({ action: "bear" }, me.frame.situation).text).toMatch(/right stick/);
   });
 
   test("seated, the eyes are at standing height, and a hand reaches from the ground to above any roof", async () => {
@@ -290,9 +365,12 @@ describe("comfort", () => {
     expect(me.peer.body.head.position[1]).toBeCloseTo(4.1);
   });
 
-  test("a stick's click turns the microphone on, and with push to talk sends only while held", async () => {
+  test("a stick's click never opens the microphone, and with push to talk sends only while held", async () => {
     const { me } = await wearing("controller", { pushToTalk: true });
-    for (const down of [["stick"], [], ["stick"]]) me.set("right", { down });
+    for (const down of [["stick"], []]) me.set("right", { down });
+    expect(me.voices.microphone).toBe("off");
+    me.press("Mic: off");
+    me.set("right", { down: ["stick"] });
     expect(me.voices).toMatchObject({ microphone: "on", isPushing: true });
     me.set("right", { source: undefined });
     expect(me.voices).toMatchObject({ microphone: "on", isPushing: false });

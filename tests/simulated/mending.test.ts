@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { faultsAtRest } from "../../lab/faults/end-state.ts";
 import { distance } from "../../peer/math.ts";
+import { faultsAtRest } from "../support/at-rest.ts";
 import {
   build,
   countOf,

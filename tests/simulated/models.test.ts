@@ -1,3 +1,4 @@
+/** @module-tag long */
 import { mean } from "simple-statistics";
 import { expect, test } from "vitest";
 import { createPeer } from "../../assembly/peer.ts";

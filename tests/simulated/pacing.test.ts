@@ -196,8 +196,9 @@ describe("reflection", () => {
     expect(link.receivedBytesPerSecond / wirePerSecond).toBeLessThan(1);
   });
 
-  test("on a narrow uplink far poses are shed first, and events and the co-carrier stay on time", async () => {
-    const room = await openSimulation({ scene: "archway", network: "transatlantic" });
+  /** Returns the co-carrier's mean error, which varies by a quarter from seed to seed. */
+  async function carryOnNarrowUplink(seed) {
+    const room = await openSimulation({ scene: "archway", network: "transatlantic", seed });
     // Unshed, the partner and ten watchers would take up to 190 kbit/s.
     const [a, partner] = [room.join({ uplinkKbps: 130 }), room.join()];
     const watchers = Array.from({ length: 10 }, () => room.join());
@@ -215,10 +216,16 @@ describe("reflection", () => {
     });
     expect(mean(toWatchers) / traffic.middle.bytesPerSecond).toBeLessThan(0.6);
     expect(mean(toPartner) / traffic.partner.bytesPerSecond).toBeGreaterThan(0.7);
-    // The hand moves at 1.3 m/s, so the queue's 400 ms would put it most of its circle away.
-    expect(mean(errors)).toBeLessThan(0.06);
     take(a, "right", "tool");
     expect(until(room, () => holdersOf(partner, "tool").length === 1)).toBeLessThan(150);
+    return mean(errors);
+  }
+
+  test("on a narrow uplink far poses are shed first, and events and the co-carrier stay on time", {
+    tags: ["long"],
+  }, async () => {
+    // The hand moves at 1.3 m/s, so the queue's 400 ms would put it most of its circle away.
+    expect(mean(await Promise.all([1, 2, 3].map(carryOnNarrowUplink)))).toBeLessThan(0.06);
   });
 
   test("a route that is merely slower is not mistaken for a narrow one", async () => {

@@ -33,7 +33,11 @@ function tidied(view, without) {
   const { avatars, entities, holes, reaches, challenge } = view;
   return {
     ...view,
-    avatars: sorted(avatars, ({ id }) => id).filter(({ id }) => id !== without),
+    // A recording keeps neither colours nor contacts.
+    contacts: [],
+    avatars: sorted(avatars, ({ id }) => id).flatMap(({ colour, blocked, ...rest }) =>
+      rest.id === without ? [] : [rest],
+    ),
     entities: entities.map(({ pose: { position, orientation }, ...rest }) => ({ ...rest, position, orientation })),
     holes: sorted(holes, ({ part }) => part).map(({ part, pose }) => ({ part, pose })),
     reaches: byHand(reaches),

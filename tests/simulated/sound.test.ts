@@ -47,20 +47,27 @@ async function listeningPair() {
   return { room, peers, heard };
 }
 
-test("a part is heard where it is taken, let go and lands, and is felt only by the hand that did it", async () => {
+test("a part is heard where it is taken, knocks, is let go and lands, and is felt only by the hand that did it", async () => {
   const { room, peers, heard } = await listeningPair();
   const [ada] = peers;
   const part = take(ada, "left", "foot-stack");
   room.advance(600);
-  sweep(room, [[ada, "left", [5, 1.2, 5]]], 2_000);
+  for (const to of [
+    [-1.6, 1.2, 5],
+    [5, 1.2, 5],
+    [5, 0, 5],
+    [5, 1.2, 5],
+  ])
+    sweep(room, [[ada, "left", to]], 1_500);
   room.advance(600);
   ada.release("left");
   room.advance(SETTLE_MS);
   const [own, other] = heard.map((since) => since());
-  expect(inWords(own)).toEqual(["grab left", "release left", "land"]);
-  expect(inWords(other)).toEqual(["grab", "release", "land"]);
-  expect(distance(other[1].position, [5, 1.2, 5])).toBeLessThan(0.2);
-  expect(distance(other[2].position, positionOf(ada, part))).toBeLessThan(0.3);
+  expect(inWords(own)).toEqual(["grab left", "knock left", "release left", "land"]);
+  expect(inWords(other)).toEqual(["grab", "knock", "release", "land"]);
+  expect(distance(other[1].position, [5, 0.1, 5])).toBeLessThan(0.2);
+  expect(distance(other[2].position, [5, 1.2, 5])).toBeLessThan(0.2);
+  expect(distance(other[3].position, positionOf(ada, part))).toBeLessThan(0.3);
 });
 
 test("each step of fastening is heard once at its point, and so is taking out", async () => {

@@ -280,7 +280,9 @@ describe("W5: falls", () => {
 });
 
 describe("W6: the document grows with things, not with time", () => {
-  test("passing the tool a thousand times leaves it small, and whole for a late joiner", async () => {
+  test("passing the tool a thousand times leaves it small, and whole for a late joiner", {
+    tags: ["long"],
+  }, async () => {
     const { room, peers, a, b } = await roomOf(2);
     build(room, a, b, ["foot-1", "post-1"]);
     insert(room, a, { fastener: "nail", pose: { position: [5, 1, 5] } });

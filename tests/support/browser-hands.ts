@@ -1,4 +1,5 @@
-import { teleportArc } from "../../app/headset/input/teleport.ts";
+import { TELEPORT_RANGE, teleportArc } from "../../app/headset/input/teleport.ts";
+import { OPEN_GROUND } from "../../app/input/stance.ts";
 import { PALM } from "../../assembly/actions/palm.ts";
 import type { PointView } from "../../assembly/api.ts";
 import {
@@ -31,7 +32,7 @@ import type { Sight, Tab } from "./browser.ts";
 import { type Driver, inHand, must } from "./browser-driver.ts";
 import { emulateHeadset, enterVr } from "./browser-headset.ts";
 import { insist, insistOnTaking } from "./browser-retry.ts";
-import { rayFrom, spotOn } from "./headset-panel.ts";
+import { palmUp, rayFrom, spotOn } from "./headset-panel.ts";
 
 /** How far from the body, along the ground, the driver lets a hand go, and how high. */
 const ARM = 0.8;
@@ -64,8 +65,6 @@ export class HandsDriver implements Driver {
     await emulateHeadset(tab, link, "hand");
     await enterVr(tab);
     const driver = new HandsDriver(tab);
-    // With the head tipped back, the caption's buttons are out of the way of a teleport's aim.
-    await driver.tilt(1);
     for (const hand of ["left", "right"] as const) await driver.set(hand, restOf(hand), 0);
     return driver;
   }
@@ -130,7 +129,7 @@ export class HandsDriver implements Driver {
     await this.set("right", restOf("right"), 0);
   }
 
-  /** Aims the right hand at a button of the menu or the caption, and pinches until `done`. */
+  /** Aims the right hand at a button of the menu, or else of the left wrist, and pinches until `done`. */
   async press(
     text: string,
     { beside, done }: { beside?: string; done?: (sight: Sight) => boolean } = {},
@@ -142,23 +141,21 @@ export class HandsDriver implements Driver {
         text,
         beside,
       );
+    const isOnWrist = !(await this.tab.page.evaluate(() => window.joinery?.menu.page));
+    const leftPinch = inHand(await this.tab.look(), "left") ? 1 : 0;
+    const wrist = compose(palmUp("left", { ...IDENTITY, position: EYES }), relativeTo(PALM.left, IDENTITY));
+    if (isOnWrist) await this.set("left", compose(wrist, relativeTo(WRISTS.left, IDENTITY)), leftPinch);
     let spot: Vec3 | undefined;
     await this.tab.until(`"${text}" is showing, and still`, async () => {
       const before = spot;
       spot = await find();
       return spot && before && distance(spot, before) < 0.001;
     });
-    const ray = rayFrom(this.#clearSpot(await this.tab.look()), must(spot, text));
+    const ray = rayFrom([0.25, 1.45, -0.05], must(spot, text));
     for (const pinch of [0, 1]) await this.set("right", ray, pinch);
     if (done) await this.tab.until(`"${text}" has done its work`, done);
     await this.set("right", ray, 0);
-  }
-
-  tilt(radians: number): Promise<void> {
-    return this.tab.page.evaluate(
-      (turn) => void window.emulated.quaternion.set(...turn),
-      aboutAxis([1, 0, 0], radians),
-    );
+    if (isOnWrist) await this.set("left", restOf("left"), leftPinch);
   }
 
   /** Counted in the session's own frames, so that a busy machine loses no pinch. */
@@ -171,7 +168,11 @@ export class HandsDriver implements Driver {
         emulated?.updatePinchValue(value);
         // The emulator's, since between two rooms the page has no handle to it.
         const session = window.emulated.activeSession;
-        for (let frame = 0; frame < 2; frame++) await new Promise((next) => session?.requestAnimationFrame(next));
+        const ended = new Promise((end) =>
+          session ? session.addEventListener("end", end, { once: true }) : end(undefined),
+        );
+        for (let frame = 0; frame < 2; frame++)
+          await Promise.race([ended, new Promise((next) => session?.requestAnimationFrame(next))]);
       },
       [hand, ray, pinch] as const,
     );
@@ -194,7 +195,11 @@ export class HandsDriver implements Driver {
     const sight = await this.tab.look();
     const position = this.#clearSpot(sight);
     const heading = yaw(headingAlong(subtract(toLocal(sight.floor, to), position)));
-    const miss = (ray: Pose): number => distance(teleportArc(compose(sight.floor, ray)).at(-1) ?? to, to);
+    const miss = (ray: Pose): number =>
+      distance(
+        teleportArc(compose(sight.floor, ray), sight.body.head.position, TELEPORT_RANGE, OPEN_GROUND).landing ?? to,
+        to,
+      );
     const [ray] = Array.from({ length: 90 }, (_, step) => aboutAxis([1, 0, 0], 0.3 - step / 50))
       .map((pitch) => ({ position, orientation: multiply(heading, pitch) }))
       .sort((a, b) => miss(a) - miss(b));

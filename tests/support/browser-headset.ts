@@ -68,7 +68,7 @@ export async function emulateHeadset({ page }: Tab, link: string, input: "contro
 
 export async function enterVr({ page }: Tab): Promise<void> {
   await page.getByRole("button", { name: "Enter VR" }).click();
-  await page.waitForFunction(() => window.joinery?.display.panel !== undefined);
+  await page.waitForFunction(() => window.joinery?.stage.element.object3D.getObjectByName("headset")?.visible);
 }
 
 /** Drives a page through an emulated headset and its controllers alone. */
@@ -101,13 +101,16 @@ export class HeadsetDriver implements Driver {
   }
 
   async letGo(hand: Hand): Promise<void> {
+    // The tool stays until the end of the next squeeze.
+    if (inHand(await this.tab.look(), hand)?.attachment) for (const amount of [0, 1]) await this.#squeeze(hand, amount);
     await this.#squeeze(hand, 0);
     await this.tab.until(`the ${hand} hand is empty`, (sight) => !inHand(sight, hand));
     await this.#rest(hand);
   }
 
   async bring(spot: Vec3, done: (sight: Sight) => boolean): Promise<void> {
-    if (inHand(await this.tab.look(), "left")?.grips.length === 1) await this.goTo(spot);
+    // What takes two has a grip at each end, and no more.
+    if (inHand(await this.tab.look(), "left")?.grips.length !== 2) await this.goTo(spot);
     await this.tab.until("what the left hand holds has arrived", async (sight) => {
       if (done(sight)) return true;
       const held = inHand(sight, "left");
@@ -204,10 +207,14 @@ export class HeadsetDriver implements Driver {
 
   /** Teleports while the spot is far, walks the rest, and rides the lift to suit its height. */
   async goTo(spot: Vec3): Promise<void> {
+    let before = Number.POSITIVE_INFINITY;
     await this.tab.until("the spot is within reach", async (sight) => {
       const away = distance(flat(spot), flat(sight.body.head.position));
       const height = spot[1] - sight.floor.position[1];
-      if (away > 2) await this.teleportToward(stepToward(spot, sight.body.head.position, ARM));
+      const isBlocked = away > ARM && Math.abs(before - away) < 0.001;
+      before = away;
+      if (isBlocked) await this.#stepAside(spot, sight);
+      else if (away > 2) await this.teleportToward(stepToward(spot, sight.body.head.position, ARM));
       else if (away > ARM) await this.#stepToward(spot, sight);
       else if (height > (spot[1] > HIGHEST_HAND ? EYE_HEIGHT : HIGHEST_HAND))
         await this.nudge({ hand: "right", button: "b-button" });
@@ -219,6 +226,11 @@ export class HeadsetDriver implements Driver {
 
   #stepToward(spot: Vec3, { body }: Sight): Promise<void> {
     return this.nudge({ hand: "left", stick: stickFor(subtract(spot, body.head.position), body.head) });
+  }
+
+  async #stepAside(spot: Vec3, { body }: Sight): Promise<void> {
+    const stick = stickFor(rotate(subtract(spot, body.head.position), yaw(Math.PI / 2)), body.head);
+    for (let step = 0; step < 4; step++) await this.nudge({ hand: "left", stick });
   }
 
   #rest(hand: Hand): Promise<void> {

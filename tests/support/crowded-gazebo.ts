@@ -5,7 +5,10 @@ import { JOINTS } from "../../peer/pose/finger-coding.ts";
 import type { Hand } from "../../peer/types.ts";
 import { build, roomOf } from "./moves.ts";
 
-export const CROWD = 8;
+export const CROWD = 30;
+
+/** These are real peers, and the rest are copies of them. */
+const MODELS = 3;
 
 /** Straight fingers, fanned out. The coding gives them a hand's proportions. */
 const spread = (hand: Hand): Vec3[] =>
@@ -16,7 +19,7 @@ const spread = (hand: Hand): Vec3[] =>
   });
 
 /**
- * What a ninth participant sees of a gazebo built in a simulated room, with eight others in a row before it. Each is up
+ * What one participant sees of a gazebo built in a simulated room, with thirty others in rows before it. Each is up
  * on a lift, has both hands tracked, is pointing, and has marked a spot.
  */
 export async function crowdedGazebo(): Promise<{ view: View; scene: Scene }> {
@@ -24,12 +27,12 @@ export async function crowdedGazebo(): Promise<{ view: View; scene: Scene }> {
   const [watcher, builder] = peers;
   build(room, watcher, builder, [...room.scene.places.keys()]);
   builder.release("right");
-  const crowd = [builder, ...Array.from({ length: CROWD - 1 }, () => room.join())];
+  const crowd = [builder, ...Array.from({ length: MODELS - 1 }, () => room.join())];
   room.advance(1_000);
   watcher.track({ head: { position: [0, 1.6, 5], orientation: yaw(0) } });
   watcher.setAura({ focus: 20 });
   for (const [index, peer] of crowd.entries()) {
-    const head: Vec3 = [index * 0.9 - 3.15, 2.2, 4.6];
+    const head: Vec3 = [index * 0.9 - 0.9, 2.2, 3.5];
     const near = (offset: Vec3) => ({ position: add(head, offset), orientation: yaw(Math.PI) });
     const fingers = { left: spread("left"), right: spread("right") };
     peer.track({ head: near([0, 0, 0]), left: near([0.25, -0.5, 0.3]), right: near([-0.25, -0.3, 0.4]), fingers });
@@ -37,5 +40,17 @@ export async function crowdedGazebo(): Promise<{ view: View; scene: Scene }> {
     peer.mark([index - 3.5, 0, 2]);
   }
   room.advance(1_500);
-  return { view: structuredClone(watcher.view()), scene: room.scene };
+  const view = structuredClone(watcher.view());
+  const places = Array.from({ length: CROWD }, (_, index) => ({
+    id: `${index}`,
+    model: index % MODELS,
+    by: [0, 0, -0.5 * Math.floor(index / MODELS)],
+  }));
+  const moved = (pose, by) => ({ ...pose, position: add(pose.position, by) });
+  const avatars = places.map(({ id, model, by }) => {
+    const { head, left, right, ...rest } = view.avatars[model];
+    return { ...rest, id, name: `Guest ${id}`, head: moved(head, by), left: moved(left, by), right: moved(right, by) };
+  });
+  const marks = places.map(({ id, model, by }) => ({ ...moved(view.marks[model], by), peer: id }));
+  return { view: { ...view, avatars, marks }, scene: room.scene };
 }

@@ -9,6 +9,8 @@ import { FRAME_MS } from "../../peer/host.ts";
 import { flat, toLocal } from "../../peer/math.ts";
 import { watch } from "./moves.ts";
 
+export const frameTime = (room) => ({ elapsedMs: FRAME_MS, timeMs: room.now, ageMs: () => 0 });
+
 /** One person at a square window with a right-angled view, in a simulated room. */
 export function sitAtAScreen(room, peer) {
   const [stance, messages, input] = [new Stance(), new Messages(), new ScreenInput()];
@@ -18,7 +20,7 @@ export function sitAtAScreen(room, peer) {
   let cues: Cues;
   const play = (ms) =>
     watch(room, ms, () => {
-      cues = device.update(situationOf(peer), FRAME_MS);
+      cues = device.update(situationOf(peer), frameTime(room));
     });
   const aimAt = (spot) => {
     const [x, y, z] = toLocal(cues.eyes, spot);

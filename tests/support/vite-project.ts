@@ -52,10 +52,10 @@ const FILES = {
     import { joinRoom } from "joinery-xr/core";
     import { physics } from "joinery-xr/physics";
     import { simulateRoom } from "joinery-xr/testing";
-    (await simulateRoom()).join({ modules: [await physics()] });
     const room = await joinRoom({ code: "built", server: process.argv[2] });
     console.log(room.entity("crate").get("label"));
-    room.leave();`,
+    room.leave();
+    (await simulateRoom()).join({ modules: [await physics()] });`,
 };
 
 /** Uses each entry point from a project in which the package is installed. */

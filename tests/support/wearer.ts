@@ -1,21 +1,36 @@
 import { Messages } from "../../app/guide/messages.ts";
-import { situationOf } from "../../app/guide/situation.ts";
 import { Boards } from "../../app/headset/boards.ts";
 import { comfortSections } from "../../app/headset/comfort.ts";
 import type { HeadsetInputContext } from "../../app/headset/input/frame.ts";
 import { Headset } from "../../app/headset/input/headset.ts";
 import { readSenses } from "../../app/headset/input/senses.ts";
 import type { Cues } from "../../app/input/device.ts";
+import { INDEX_TIP } from "../../app/input/pointing.ts";
 import { Stance } from "../../app/input/stance.ts";
 import { Menu } from "../../app/menu/menu.ts";
 import { Settings } from "../../app/menu/settings.ts";
+import { Guide } from "../../app/room/guide.ts";
+import type { FrameState } from "../../app/session-events.ts";
+import { PALM } from "../../assembly/actions/palm.ts";
 import type { EntityView, Peer } from "../../assembly/api.ts";
 import type { SimulatedRoom } from "../../lab/simulate.ts";
 import { FRAME_MS } from "../../peer/host.ts";
-import { add, IDENTITY, ORIGIN, type Pose, toLocal, toWorld, type Vec3 } from "../../peer/math.ts";
+import {
+  add,
+  compose,
+  IDENTITY,
+  ORIGIN,
+  type Pose,
+  relativeTo,
+  subtract,
+  toLocal,
+  toWorld,
+  type Vec3,
+} from "../../peer/math.ts";
 import { HANDS, type Hand } from "../../peer/types.ts";
 import { must } from "./browser-driver.ts";
-import { rayFrom, spotOn } from "./headset-panel.ts";
+import { palmUp, rayFrom, spotOn } from "./headset-panel.ts";
+import { frameTime } from "./screen.ts";
 
 const BUTTONS = ["trigger", "grip", "touchpad", "stick", "lower", "upper"] as const;
 /** How far each of the four fingers bends at each joint, and the gap between the thumb's tip and the first's. */
@@ -76,6 +91,8 @@ export class Wearer {
   gaze: Pose | undefined;
   visibilityState = "visible";
   cues: Cues | undefined;
+  frame: FrameState | undefined;
+  readonly #guide: Guide;
   eachFrame = (): void => {};
   readonly menu = new Menu();
   readonly stance = new Stance();
@@ -95,7 +112,10 @@ export class Wearer {
     private readonly room: SimulatedRoom,
     readonly peer: Peer,
     source: FakeHand["source"],
+    guided = false,
   ) {
+    this.#guide = new Guide(peer, this.messages, this.settings, { code: "", guided });
+    peer.on("notice", (notice) => this.messages.notice(notice));
     const hand = (side: Hand): FakeHand => ({ source, pose: restOf(side), shape: "open", down: [], stick: [0, 0] });
     [this.left, this.right] = [hand("left"), hand("right")];
     this.headset = this.enter();
@@ -111,9 +131,11 @@ export class Wearer {
 
   wait(ms = 3 * FRAME_MS): void {
     for (let waited = 0; waited < ms; waited += FRAME_MS) {
-      const situation = must(situationOf(this.peer), "scene");
-      const senses = must(readSenses(this.#frame(), {} as XRReferenceSpace), "senses");
-      this.cues = this.headset.update(senses, situation, FRAME_MS);
+      const selections = { read: () => ({ down: [], wasCancelled: false }) };
+      const senses = must(readSenses(this.#frame(), {} as XRReferenceSpace, selections), "senses");
+      const device = { update: (...given) => this.headset.update(senses, ...given) };
+      this.frame = must(this.#guide.frame(device, frameTime(this.room)), "scene");
+      this.cues = this.frame.cues;
       this.room.advance(FRAME_MS);
       this.eachFrame();
     }
@@ -149,16 +171,35 @@ export class Wearer {
     this.#pinchAlong(rayFrom(this.head.position, toLocal(this.stance.pose, spot)));
   }
 
-  /** Presses a cell of the menu or a button of the caption, with the right hand's ray or else by gaze. */
+  /** Presses a cell of the menu or a button on the left wrist, with the right hand's ray or else by gaze. */
   press(text: string, { beside = "", across = 0.5, ms = 50, byGaze = !this.right.source } = {}): void {
+    const { pose, source } = this.left;
+    const isOnWrist = source && !this.boards.menu;
+    if (isOnWrist) this.raiseWrist("left");
     const spot = must(spotOn(this.boards.menu ?? this.boards.dock, text, beside || undefined, across), text);
-    if (byGaze) {
-      this.#pinchAlong(rayFrom(this.head.position, spot), ms);
-      return;
+    if (byGaze) this.#pinchAlong(rayFrom(this.head.position, spot), ms);
+    else {
+      this.set("right", { pose: rayFrom(toWorld(this.head, [0.2, -0.2, -0.1]), spot) });
+      this.set("right", { shape: "pinch", down: ["trigger"] }, ms);
+      this.set("right", { shape: "open", down: [] });
     }
-    this.set("right", { pose: rayFrom(restOf("right").position, spot) });
-    this.set("right", { shape: "pinch", down: ["trigger"] }, ms);
-    this.set("right", { shape: "open", down: [] });
+    if (isOnWrist) this.set("left", { pose });
+  }
+
+  /** Pushes a fingertip, or a controller, through a button on the other wrist. */
+  touch(hand: Hand, text: string): void {
+    const { orientation } = must(this.boards.dock, "buttons").pose;
+    const spot = must(spotOn(this.boards.dock, text), text);
+    const tip = this[hand].source === "hand" ? must(jointsOf(this[hand].shape)[INDEX_TIP], "tip") : ORIGIN;
+    for (const depth of [0.05, 0.02, -0.01, 0.05])
+      this.set(hand, {
+        pose: { position: toWorld({ position: spot, orientation }, subtract([0, 0, depth], tip)), orientation },
+      });
+  }
+
+  raiseWrist(hand: Hand): void {
+    const palm = palmUp(hand, this.head);
+    this.set(hand, { pose: this[hand].source === "hand" ? compose(palm, relativeTo(PALM[hand], IDENTITY)) : palm });
   }
 
   holding(hand: Hand): EntityView | undefined {

@@ -1,3 +1,5 @@
+import type { Obstacles } from "../../../assembly/api.ts";
+import { Navigator } from "../../../assembly/navigator.ts";
 import {
   add,
   capLength,
@@ -31,11 +33,17 @@ const LONG_ENOUGH_SECONDS = 60;
 export class AutoReach {
   /** Under the head, and facing as it does, which is how a screen's arms and legs know a person. */
   readonly #feet = new Stance();
-  readonly #walker = new Walker(this.#feet);
+  readonly #walker: Walker;
+  readonly #navigator: Navigator;
   readonly #bareWood = new BareWood();
   #arms: Record<Hand, Arm> | undefined;
   #goal: { spot: Vec3; lift: number } | undefined;
   #key: string | undefined;
+
+  constructor(obstacles: Obstacles) {
+    this.#walker = new Walker(this.#feet, obstacles);
+    this.#navigator = new Navigator(obstacles, ARRIVED_METRES);
+  }
 
   /** Where a hand that is not the person's own has got to, in the garden. */
   palmOf(hand: Hand): Pose | undefined {
@@ -69,9 +77,12 @@ export class AutoReach {
     // The load hides the path from whoever is behind it.
     const isBearing = frame.held.some(({ isBorne }) => isBorne);
     const isGround = !target && spot !== undefined && (spot[1] < ARRIVED_METRES || isBearing);
-    this.#goal = isGround ? { spot: flat(spot), lift: 0 } : point && this.#placeBy(frame, point);
+    this.#goal =
+      isGround && frame.peer.obstacles.canStand(spot)
+        ? { spot: flat(spot), lift: 0 }
+        : point && this.#placeBy(frame, point);
     if (target?.stand) this.#goal = { spot: target.stand.spot, lift: 0 };
-    if (target && !target.hand && this.#arms) frame.messages.say("both hands are full: let go of something");
+    if (target && !target.hand && this.#arms) frame.messages.refuse("both hands are full: let go of something");
   }
 
   /** `palms` is given while no hands are tracked, and says where they were last shown. */
@@ -119,13 +130,15 @@ export class AutoReach {
     this.#walker.approach(point, Number.POSITIVE_INFINITY, LONG_ENOUGH_SECONDS);
     const { spot, lift } = this.#feet;
     this.#stand(frame);
-    return { spot: this.#arms ? spot : add(flat(point), capLength(flat(subtract(spot, point)), 2 * STEP)), lift };
+    const nearer = this.#arms ? undefined : frame.peer.obstacles.route(spot, point, 2 * STEP)?.at(-1);
+    return { spot: nearer ?? spot, lift };
   }
 
   #travel({ asked, held, stance, settings, isLaden, seconds }: InputFrame): void {
     if (asked.rise !== 0) this.#goal = undefined;
     if (!this.#goal) return;
-    const way = subtract(this.#goal.spot, this.#feet.spot);
+    const [corner = this.#goal.spot] = this.#navigator.cornersTo(this.#feet.spot, this.#goal.spot, 0);
+    const way = subtract(corner, this.#feet.spot);
     const toRise = this.#goal.lift - stance.lift;
     const isThere = length(way) < ARRIVED_METRES;
     if (isThere && Math.abs(toRise) < ARRIVED_METRES) {
@@ -140,8 +153,9 @@ export class AutoReach {
     const isHeldBack = (holding: Holding): boolean =>
       holding.isBorne ? outruns(leadOf(holding, this.#feet.spot), way) : isAnchored(holding) && strays(holding);
     if (isThere || held.some(isHeldBack)) return;
-    if (isLaden || settings.values.movement === "smooth") asked.push = scale(way, 1 / STEP);
-    else asked.landing = this.#goal.spot;
+    const slides = (isLaden || settings.values.movement === "smooth") && !this.#navigator.isForced;
+    if (slides) asked.push = scale(way, 1 / STEP);
+    else Object.assign(asked, { landing: this.#goal.spot, keepsLift: true });
   }
 
   #finish({ peer, messages }: InputFrame, { action, face }: Target, hand: Hand): void {

@@ -1,30 +1,29 @@
 import { reach } from "../../../assembly/world/reach.ts";
-import {
-  compose,
-  distance,
-  dot,
-  flat,
-  length,
-  normalise,
-  rotate,
-  scale,
-  subtract,
-  toWorld,
-  type Vec3,
-} from "../../../peer/math.ts";
+import { compose, distance, flat, length, rotate, scale, subtract, toWorld, type Vec3 } from "../../../peer/math.ts";
 import type { Hand } from "../../../peer/types.ts";
-import { sideOf } from "../../input/stance.ts";
+import type { Target } from "../../input/screen/targets.ts";
+import { facingOf } from "../boards.ts";
 import { Clicker } from "./clicker.ts";
-import { aimOf, changeAttachment, holdingOf, type InputFrame, mark, pointWith, toolOf, woodAt } from "./frame.ts";
+import {
+  aimOf,
+  aimTeleport,
+  changeAttachment,
+  holdingOf,
+  type InputFrame,
+  mark,
+  pointWith,
+  toolOf,
+  woodAt,
+} from "./frame.ts";
 import type { Grip } from "./grip.ts";
 import { type HandShape, OPEN_HAND, shapeOf } from "./hand-shape.ts";
 import type { SensedHand } from "./senses.ts";
-import { teleportArc } from "./teleport.ts";
 
 /** Fingers are often misread for a frame or two, above all just before they are lost. */
 const DOUBT_SECONDS = 0.1;
-/** A shorter pinch is a grab that missed, and must not teleport. */
-const AIMING_SECONDS = 0.35;
+/** A pinch that is shorter, or that moves off meanwhile, is a grab that missed, and must not teleport. */
+const AIMING_SECONDS = 0.45;
+const STEADY_PINCH_METRES = 0.05;
 /** The fingers that hold a nail cannot also pinch, so it goes in when it is kept against the wood. */
 const PINNING_SECONDS = 0.6;
 const MARKING_SECONDS = 1.5;
@@ -63,33 +62,37 @@ export class BareHand {
     this.#shape = shape;
     const holding = holdingOf(frame, hand);
     const hasTool = Boolean(holding?.kind.tool);
-    const aim = aimOf(frame, hand);
-    if (aim) frame.asked.chosen.push(aim);
+    const isFree = !this.#stroke && !aimsByGaze && !frame.boards.menu && !frame.boards.wrist;
+    const pointedAt = isFree ? grip.far.pointedAt(frame, sensed.ray) : undefined;
+    const aim = aimOf(frame, hand, pointedAt);
+    const distant = aim ? undefined : pointedAt;
+    const chosen = aim ?? distant?.position;
+    if (chosen) frame.asked.chosen.push(chosen);
     // The fingers that would hold the tool are needed to work it.
     if (hasTool) grip.latch();
     grip.keep(frame, isClosed(shape), DOUBT_SECONDS);
 
     const isPointing = shape.point && !holding;
-    const isBusy = this.#stroke || isPointing || (!frame.boards.menu && (aim || (holding && !hasTool)));
+    const hasButtons = frame.boards.wrist === hand;
+    const isBusy = this.#stroke || isPointing || hasButtons || (!frame.boards.menu && (aim || (holding && !hasTool)));
+    this.#clicker.touch(frame, hasButtons ? undefined : sensed.fingertip);
     this.#clicker.aim(frame, aimsByGaze || isBusy ? undefined : sensed.ray, shape.pinch);
-    const hasPinched = shape.pinch && !isClosed(before) && !this.#facesEyes(frame, sensed);
+    const hasPinched =
+      shape.pinch &&
+      !isClosed(before) &&
+      facingOf(hand, compose(frame.floor, sensed.palm), frame.eyes.position) < FACING;
     const hasClosed = hasPinched || (shape.fist && !isClosed(before));
     const hasFired = (shape.pinch || shape.hook) && !before.pinch && !before.hook;
 
     if (hasPinched && this.#clicker.isOnBoard) this.#clicker.press(frame);
-    else if (hasTool && hasFired && aimOf(frame, hand, 2 * reach.work)) this.#work(frame);
-    else if (hasClosed && !hasTool && (holding || aim)) this.#close(frame);
-    else if (hasPinched) this.#stroke = { from: sensed.palm.position, seconds: 0 };
+    else if (hasTool && hasFired && distant) grip.far.send(distant, (later) => this.#work(later));
+    else if (hasTool && hasFired && aimOf(frame, hand, pointedAt, 2 * reach.work)) this.#work(frame);
+    else if (hasClosed && !hasTool && (holding || chosen)) this.#close(frame, distant);
+    else if (hasPinched && !frame.boards.wrist) this.#stroke = { from: sensed.palm.position, seconds: 0 };
     if (aimsByGaze || shape.fist) this.#stroke = undefined;
     this.#pin(frame);
     this.#move(frame, sensed);
-    this.#point(frame, isPointing);
-  }
-
-  #facesEyes({ floor, eyes }: InputFrame, { palm }: SensedHand): boolean {
-    const { position, orientation } = compose(floor, palm);
-    const outward = rotate([-sideOf(this.hand), 0, 0], orientation);
-    return dot(outward, normalise(subtract(eyes.position, position))) > FACING;
+    this.#point(frame, isPointing && !frame.boards.wrist);
   }
 
   #work(frame: InputFrame): void {
@@ -106,16 +109,17 @@ export class BareHand {
     if (before < PINNING_SECONDS && this.#pinningSeconds >= PINNING_SECONDS) this.#work(frame);
   }
 
-  #close(frame: InputFrame): void {
+  #close(frame: InputFrame, distant: Target | undefined): void {
     const tool = toolOf(frame);
     const isAtTool =
       tool && !holdingOf(frame, this.hand) && frame.peer.withinReach(this.hand)?.entity === tool.entity.id;
-    if (isAtTool) changeAttachment(frame);
-    else this.grip.squeeze(frame);
+    if (isAtTool && !distant) changeAttachment(frame);
+    else this.grip.squeeze(frame, distant);
     frame.asked.hasActed = true;
   }
 
-  #move({ asked, floor, settings, isLaden, seconds }: InputFrame, { palm, ray }: SensedHand): void {
+  #move(frame: InputFrame, { palm, ray }: SensedHand): void {
+    const { asked, floor, settings, isLaden, seconds } = frame;
     const stroke = this.#stroke;
     if (!stroke) return;
     stroke.seconds += seconds;
@@ -127,10 +131,8 @@ export class BareHand {
       if (length(tug) > TUG_METRES.least) asked.push = scale(tug, 1 / TUG_METRES.most);
       asked.rays.push({ from: toWorld(floor, palm.position), to: toWorld(floor, stroke.from) });
       stroke.landing = undefined;
-    } else if (stroke.seconds >= AIMING_SECONDS) {
-      asked.arc = teleportArc(compose(floor, ray));
-      stroke.landing = asked.arc.at(-1);
-    }
+    } else if (stroke.seconds >= AIMING_SECONDS) stroke.landing = aimTeleport(frame, ray);
+    else if (distance(palm.position, stroke.from) > STEADY_PINCH_METRES) this.#stroke = undefined;
   }
 
   #point(frame: InputFrame, isPointing: boolean): void {

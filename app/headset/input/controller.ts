@@ -1,20 +1,21 @@
-import { compose, flat, rotate, type Vec3, yaw } from "../../../peer/math.ts";
+import { rotate, type Vec3, yaw } from "../../../peer/math.ts";
 import type { Hand } from "../../../peer/types.ts";
+import type { Target } from "../../input/screen/targets.ts";
 import { headingOf } from "../../input/stance.ts";
 import { Clicker } from "./clicker.ts";
-import { aimOf, changeAttachment, holdingOf, type InputFrame, mark, pointWith, pressMicrophone } from "./frame.ts";
+import { aimOf, aimTeleport, changeAttachment, holdingOf, type InputFrame, mark, pointWith } from "./frame.ts";
 import type { Grip } from "./grip.ts";
-import { CENTRED, LADEN_HOP, PUSHED } from "./legs.ts";
+import { CENTRED, PUSHED } from "./legs.ts";
 import type { Button, SensedController } from "./senses.ts";
-import { shortened, teleportArc } from "./teleport.ts";
 
 /** One controller, for as long as it is tracked without a break. What is already pressed at the start does nothing. */
 export class Controller {
   readonly #clicker = new Clicker();
   #before: ReadonlySet<Button>;
-  #stick: "centred" | "aiming" | "turning" = "centred";
+  #stick: "centred" | "aiming" | "cancelled" | "turning" = "centred";
   #landing: Vec3 | undefined;
   #isPointing = false;
+  #wasCentred = true;
 
   constructor(
     private readonly hand: Hand,
@@ -30,47 +31,54 @@ export class Controller {
     const { down, ray, stick } = sensed;
     const pressed = (button: Button): boolean => down.has(button) && !this.#before.has(button);
     const isMain = hand === frame.settings.values.mainHand;
-    const aim = aimOf(frame, hand);
-    if (aim) frame.asked.chosen.push(aim);
+    const isAiming = this.#isPointing || this.#stick === "aiming";
+    const pointedAt = isAiming || frame.boards.menu ? undefined : grip.far.pointedAt(frame, ray);
+    const aim = aimOf(frame, hand, pointedAt);
+    const distant = aim ? undefined : pointedAt;
+    const chosen = aim ?? distant?.position;
+    if (chosen) frame.asked.chosen.push(chosen);
 
     grip.keep(frame, down.has("grip"));
-    if (pressed("grip")) grip.squeeze(frame);
+    if (pressed("grip")) grip.squeeze(frame, distant);
 
-    const isBusy = this.#isPointing || this.#stick === "aiming" || (aim && !frame.boards.menu);
+    const isBusy = isAiming || (aim && !frame.boards.menu) || frame.boards.wrist === hand;
+    this.#clicker.touch(frame, frame.boards.wrist === hand ? undefined : ray.position);
     this.#clicker.aim(frame, isBusy ? undefined : ray, down.has("trigger"));
-    if (pressed("trigger")) this.#pullTrigger(frame);
+    if (pressed("trigger")) this.#pullTrigger(frame, distant);
     this.#isPointing &&= down.has("trigger") && !holdingOf(frame, hand);
     const spot = this.#isPointing ? pointWith(frame, hand) : undefined;
     if (pressed("lower") && spot) mark(frame, spot);
     else if (pressed("lower")) changeAttachment(frame);
 
     if (down.has("upper")) frame.asked.rise += isMain ? 1 : -1;
-    if (pressed("stick") && isMain) pressMicrophone(frame);
-    else if (pressed("stick")) frame.menu.toggle();
-    if (isMain && down.has("stick")) frame.asked.isTalking = true;
+    // A thumb that pushes a stick often clicks it too, so only a click in the middle counts.
+    const isCentred = Math.hypot(stick.x, stick.y) < CENTRED;
+    if (pressed("stick") && !isMain && isCentred) frame.menu.toggle();
+    if (isMain && down.has("stick") && isCentred) frame.asked.isTalking = true;
     if (isMain) this.#turnOrTeleport(frame, sensed);
-    else if (Math.hypot(stick.x, stick.y) > CENTRED)
-      frame.asked.push = rotate([stick.x, 0, stick.y], yaw(headingOf(frame.eyes.orientation)));
-    this.#before = down;
+    else if (!isCentred) frame.asked.push = rotate([stick.x, 0, stick.y], yaw(headingOf(frame.eyes.orientation)));
+    for (const button of this.#before) if (!down.has(button)) frame.asked.used.push([hand, button]);
+    if (isCentred && !this.#wasCentred) frame.asked.used.push([hand, "stick"]);
+    [this.#before, this.#wasCentred] = [down, isCentred];
   }
 
-  #pullTrigger(frame: InputFrame): void {
+  #pullTrigger(frame: InputFrame, distant: Target | undefined): void {
+    const use = ({ peer, messages }: InputFrame): void => messages.report(peer.use(this.hand));
     if (this.#clicker.isOnBoard) this.#clicker.press(frame);
-    else if (holdingOf(frame, this.hand)) frame.messages.report(frame.peer.use(this.hand));
-    else this.#isPointing = true;
+    else if (!holdingOf(frame, this.hand)) this.#isPointing = true;
+    else if (distant) this.grip.far.send(distant, use);
+    else use(frame);
   }
 
-  #turnOrTeleport({ asked, floor, eyes, isLaden }: InputFrame, { stick: { x, y }, ray }: SensedController): void {
+  #turnOrTeleport(frame: InputFrame, { stick: { x, y }, ray, down }: SensedController): void {
+    const { asked } = frame;
     if (Math.hypot(x, y) < CENTRED) {
       asked.landing ??= this.#landing;
       this.#stick = "centred";
     } else if (this.#stick === "centred" && y < -PUSHED) this.#stick = "aiming";
     else if (this.#stick === "centred" && Math.abs(x) > Math.abs(y)) this.#stick = "turning";
+    else if (this.#stick === "aiming" && (y > CENTRED || down.has("trigger"))) this.#stick = "cancelled";
     if (this.#stick === "turning") asked.turn = -x;
-    this.#landing = undefined;
-    if (this.#stick !== "aiming") return;
-    const arc = teleportArc(compose(floor, ray));
-    asked.arc = isLaden ? shortened(arc, flat(eyes.position), LADEN_HOP) : arc;
-    this.#landing = asked.arc.at(-1);
+    this.#landing = this.#stick === "aiming" ? aimTeleport(frame, ray) : undefined;
   }
 }

@@ -22,7 +22,7 @@ function microphoneLabel(
 }
 
 /**
- * The rows of buttons under the caption: all that this kind of input has no button or gesture for.
+ * The groups of buttons on the wrist: all that this kind of input has no button or gesture for.
  * A button may be held over many frames, so it acts on the `latest` turn.
  */
 export function dockOf(
@@ -32,26 +32,31 @@ export function dockOf(
   gaze: Gaze,
   autoReach: AutoReach,
 ): DockButton[][] {
-  const { peer, messages, menu, voices, held } = frame;
+  const { peer, messages, menu, voices, chat, held } = frame;
   const asks = (wish: Partial<InputFrame["asked"]>) => () => void Object.assign(latest().asked, wish);
   const opener = { text: "Menu", press: () => menu.toggle() };
   const own = frame.buttons?.() ?? [];
+  const openChat = (): void => {
+    menu.page = "Chat";
+  };
+  if (chat)
+    own.push({ text: chat.unread > 0 ? `Chat (${chat.unread})` : "Chat", isOn: chat.unread > 0, press: openChat });
   if (voices) {
     const [text, isOn] = [microphoneLabel(voices, frame), voices.microphone === "on"];
     own.push({ text, isOn, press: () => pressMicrophone(frame), hold: asks({ isTalking: true }) });
   }
   if (kind === "controllers") return [[opener, ...own]];
   const rising = autoReach.isPressing ? "Hand" : "Lift";
-  const moving = [
+  const turning = [
     { text: "Turn left", hold: asks({ turn: 1 }) },
     { text: "Turn right", hold: asks({ turn: -1 }) },
+  ];
+  const lifting = [
     { text: `${rising} up`, hold: asks({ rise: 1 }) },
     { text: `${rising} down`, hold: asks({ rise: -1 }) },
   ];
   const marking = { text: "Mark a spot", isOn: gaze.isMarking, press: () => gaze.toggleMarking() };
   const handling = [
-    ...(kind === "hands" || frame.buttons ? [] : [marking]),
-    ...(toolOf(frame) ? [{ text: "Attachment", press: () => changeAttachment(frame) }] : []),
     ...(kind === "gaze" && held.some(canTurn) ? [{ text: "Turn it", press: () => autoReach.turnPart() }] : []),
     ...(autoReach.isPressing ? [{ text: "Stop pressing", press: () => autoReach.stopPressing() }] : []),
     ...held.map(({ hand, kind }) => ({
@@ -60,7 +65,9 @@ export function dockOf(
     })),
   ];
   return [
-    [opener, ...moving],
-    [...own, ...handling],
+    [opener, ...own],
+    [...turning, ...(kind === "hands" || frame.buttons ? [] : [marking])],
+    [...lifting, ...(toolOf(frame) ? [{ text: "Attachment", press: () => changeAttachment(frame) }] : [])],
+    handling,
   ];
 }

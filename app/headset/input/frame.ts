@@ -1,33 +1,51 @@
 import type { Peer } from "../../../assembly/api.ts";
 import { reach } from "../../../assembly/world/reach.ts";
 import { spotNear, tipOf } from "../../../assembly/world/wood.ts";
-import { distance, FORWARD, type Pose, rotate, toWorld, type Vec3 } from "../../../peer/math.ts";
+import { compose, distance, FORWARD, type Pose, rotate, toWorld, type Vec3 } from "../../../peer/math.ts";
 import type { Hand } from "../../../peer/types.ts";
+import type { Chat } from "../../guide/chat.ts";
 import { freeSpots, woodenParts } from "../../guide/free-spots.ts";
 import type { Messages } from "../../guide/messages.ts";
 import { type Holding, pendingPoints, type Situation } from "../../guide/situation.ts";
+import type { Arc } from "../../input/device.ts";
+import { pointerOf } from "../../input/pointing.ts";
 import { spotUnder } from "../../input/screen/sight-line.ts";
+import type { Target } from "../../input/screen/targets.ts";
 import type { Stance } from "../../input/stance.ts";
 import type { Menu } from "../../menu/menu.ts";
 import type { Settings } from "../../menu/settings.ts";
 import type { Voices } from "../../sound/voices.ts";
 import type { Boards, DockButton } from "../boards.ts";
-import type { Drive } from "./legs.ts";
+import { type Drive, LADEN_HOP } from "./legs.ts";
+import type { Button } from "./senses.ts";
+import { TELEPORT_RANGE, teleportArc } from "./teleport.ts";
 
 const THIN_AIR_METRES = 6;
+const TOUCHING_METRES = 0.18;
 
 /** What of a session the headset acts on. */
 export interface HeadsetInputContext {
   peer: Pick<
     Peer,
-    "body" | "track" | "withinReach" | "grab" | "release" | "use" | "changeAttachment" | "recallTool" | "mark" | "point"
+    | "body"
+    | "obstacles"
+    | "track"
+    | "withinReach"
+    | "grab"
+    | "release"
+    | "use"
+    | "changeAttachment"
+    | "recallTool"
+    | "mark"
+    | "point"
   >;
   stance: Stance;
   messages: Messages;
   settings: Settings;
   menu: Menu;
-  /** A replay has no voices, and has buttons of its own under the caption. */
+  /** A replay has no voices, and has buttons of its own. */
   voices?: Pick<Voices, "microphone" | "isPushing" | "toggleMicrophone">;
+  chat?: Pick<Chat, "unread">;
   buttons?(): DockButton[];
 }
 
@@ -47,7 +65,7 @@ export interface InputFrame extends HeadsetInputContext {
 
 /** What the hands and the gaze ask for in one frame. */
 export interface Asked extends Drive {
-  arc?: Vec3[];
+  arc?: Arc;
   pointing?: Hand;
   isTalking?: boolean;
   /** A hand has taken or worked something. */
@@ -55,6 +73,8 @@ export interface Asked extends Drive {
   /** In the garden. */
   rays: { from: Vec3; to: Vec3 }[];
   chosen: Vec3[];
+  /** The controls that have just been let up. */
+  used: [Hand, Button][];
 }
 
 export const holdingOf = ({ held }: InputFrame, hand: Hand): Holding | undefined =>
@@ -67,12 +87,21 @@ export function changeAttachment(frame: InputFrame): void {
 }
 
 /** The grip that an empty hand would take, or the point that the tool in it would work on. */
-export function aimOf(frame: InputFrame, hand: Hand, within: number = reach.work): Vec3 | undefined {
+export function aimOf(
+  frame: InputFrame,
+  hand: Hand,
+  pointedAt: Target | undefined,
+  within: number = reach.work,
+): Vec3 | undefined {
   const holding = holdingOf(frame, hand);
   if (!holding) {
     const near = frame.peer.withinReach(hand);
     const entity = near && frame.situation.view.entities.find(({ id }) => id === near.entity);
-    return entity && (entity.makes || !(entity.fixed || entity.stuckIn)) ? entity.grips[near.grip] : undefined;
+    const grip = entity && (entity.makes || !(entity.fixed || entity.stuckIn)) ? entity.grips[near.grip] : undefined;
+    // Two hands are often near each other, and what the other holds is meant only if it is touched.
+    const isOwn = frame.held.some((each) => each.entity === entity);
+    const isTouched = grip && distance(grip, frame.peer.body[hand]?.position ?? grip) < TOUCHING_METRES;
+    return isOwn && !isTouched ? undefined : grip;
   }
   if (!holding.kind.tool) return undefined;
   const tip = toWorld(holding.entity.pose, holding.kind.tool.tip);
@@ -83,7 +112,9 @@ export function aimOf(frame: InputFrame, hand: Hand, within: number = reach.work
     .map(({ pose }) => pose.position)
     .filter((position) => distance(position, tip) <= within)
     .sort((a, b) => distance(a, tip) - distance(b, tip));
-  return point ?? (holding.entity.attachment === "drill" ? woodAt(frame, holding, reach.wood) : undefined);
+  // Someone who points past the wood at a ring of the plan means the ring.
+  const isFree = holding.entity.attachment === "drill" && !pointedAt?.key.startsWith("work ");
+  return point ?? (isFree ? woodAt(frame, holding, reach.wood) : undefined);
 }
 
 /** The spot of bare wood at the tip of a held tool or fastener. */
@@ -103,12 +134,18 @@ export const spotAlong = ({ situation }: InputFrame, ray: Pose): Vec3 =>
 
 /** Shows everyone that a hand is pointing. Returns what at. */
 export function pointWith(frame: InputFrame, hand: Hand): Vec3 | undefined {
-  const pose = frame.peer.body[hand];
+  const pose = pointerOf(frame.peer.body, hand);
   if (!pose) return undefined;
   const to = spotAlong(frame, pose);
   frame.asked.pointing = hand;
   frame.asked.chosen.push(to);
   return to;
+}
+
+/** Shows a teleport along a ray in the play area. Returns where it would land. */
+export function aimTeleport({ asked, floor, eyes, isLaden, peer }: InputFrame, ray: Pose): Vec3 | undefined {
+  asked.arc = teleportArc(compose(floor, ray), eyes.position, isLaden ? LADEN_HOP : TELEPORT_RANGE, peer.obstacles);
+  return asked.arc.landing;
 }
 
 export function mark({ peer, messages }: InputFrame, spot: Vec3): void {

@@ -2,6 +2,7 @@ import { compose, type Pose } from "../../../peer/math.ts";
 import type { AutoReach } from "./auto-reach.ts";
 import { Clicker } from "./clicker.ts";
 import { type InputFrame, mark, spotAlong } from "./frame.ts";
+import type { Senses } from "./senses.ts";
 
 /** The system and the hand's own joints may disagree by this much about when a pinch began. */
 const SAME_PINCH_SECONDS = 0.3;
@@ -22,14 +23,14 @@ export class Gaze {
   }
 
   /** Called after the hands have had their turn. */
-  act(frame: InputFrame, pointer: Pose | undefined): void {
+  act(frame: InputFrame, { gaze: pointer, isGazeCancelled }: Senses): void {
     this.#sinceHandActedSeconds = frame.asked.hasActed ? 0 : this.#sinceHandActedSeconds + frame.seconds;
     this.#clicker.aim(frame, pointer, pointer !== undefined);
     if (pointer && !this.#pinch) {
       this.#pinch = this.#clicker.isOnBoard ? {} : { ray: compose(frame.floor, pointer) };
       this.#clicker.press(frame);
     }
-    if (this.#pinch && this.#sinceHandActedSeconds < SAME_PINCH_SECONDS) this.#pinch = {};
+    if (this.#pinch && (isGazeCancelled || this.#sinceHandActedSeconds < SAME_PINCH_SECONDS)) this.#pinch = {};
     if (pointer) return;
     const ray = this.#pinch?.ray;
     this.#pinch = undefined;

@@ -1,7 +1,7 @@
 import { distance, length, ORIGIN, type Vec3 } from "../../../peer/math.ts";
+import { INDEX_TIP } from "../../input/pointing.ts";
 
 const THUMB_TIP = 4;
-const INDEX_TIP = 9;
 const KNUCKLES = [6, 11, 16, 21];
 const KNUCKLE_TO_TIP = 3;
 

@@ -1,13 +1,16 @@
+import type { Obstacles } from "../../../assembly/api.ts";
 import {
   capLength,
   clamp,
   compose,
   dot,
   EYE_HEIGHT,
+  FORWARD,
   flat,
   length,
   ORIGIN,
   type Pose,
+  rotate,
   scale,
   subtract,
   type Vec3,
@@ -25,6 +28,7 @@ export const STEP = 0.25;
 export const LADEN_HOP = 0.5;
 /** From here a seated person's hand reaches the ground. */
 const STOOPED_EYES = 0.7;
+const POSTURE = { metres: 0.15, risingSeconds: 1, sinkingSeconds: 3 };
 
 /** Where the hands and sticks ask the body to go. */
 export interface Drive {
@@ -34,6 +38,8 @@ export interface Drive {
   turn: number;
   rise: number;
   landing?: Vec3;
+  /** Otherwise a teleport lands on the ground. */
+  keepsLift?: boolean;
 }
 
 /** Whether going this way would take a bearer, who is `lead` ahead of their handle, too far for their partner. */
@@ -48,12 +54,14 @@ export class Legs {
   hasSlid = false;
   #hasSnapped = false;
   #nextStepSeconds = 0;
+  #movedSeconds = 0;
   /** The height of the eyes above the real floor, while seated. */
   #seatedEyes: number | undefined;
 
   constructor(
     private readonly stance: Stance,
     private readonly settings: Settings,
+    private readonly obstacles: Obstacles,
   ) {}
 
   /** Places the play area so that `head` is over the spot where `eyes` are in the garden, and faces as they do. */
@@ -64,15 +72,23 @@ export class Legs {
     this.#sit(head);
   }
 
-  go({ push, turn, rise, landing }: Drive, head: Pose, isLaden: boolean, speed: number, seconds: number): void {
+  go(
+    { push, turn, rise, landing, keepsLift }: Drive,
+    head: Pose,
+    isLaden: boolean,
+    speed: number,
+    seconds: number,
+  ): void {
     this.hasJumped = this.hasSlid = false;
     if (this.settings.values.seated !== (this.#seatedEyes !== undefined)) this.#sit(head);
+    this.#followHeight(head, seconds);
     const { position } = compose(this.stance.pose, head);
     this.#turn(turn, position, seconds);
-    this.#walk(capLength(flat(push), 1), speed, seconds);
+    this.#walk(capLength(flat(push), 1), position, speed, seconds);
     if (rise !== 0) this.#rise(rise * LIFT_SPEED * seconds);
     if (!landing) return;
     this.stance.shift(capLength(flat(subtract(landing, position)), isLaden ? LADEN_HOP : Number.POSITIVE_INFINITY));
+    if (!isLaden && !keepsLift) this.stance.lift = 0;
     this.hasJumped = true;
   }
 
@@ -81,6 +97,15 @@ export class Legs {
     this.#seatedEyes = seated ? eyes : undefined;
     this.stance.boost = seated ? EYE_HEIGHT - eyes : 0;
     this.hasJumped = true;
+  }
+
+  /** Someone who stands up, or sits lower, is measured again. Someone who bends to their work is not. */
+  #followHeight(head: Pose, seconds: number): void {
+    const change = head.position[1] - (this.#seatedEyes ?? head.position[1]);
+    const isUpright = Math.abs(rotate(FORWARD, head.orientation)[1]) < 0.4;
+    const hasMoved = change > POSTURE.metres || (change < -POSTURE.metres && isUpright);
+    this.#movedSeconds = hasMoved ? this.#movedSeconds + seconds : 0;
+    if (this.#movedSeconds > (change > 0 ? POSTURE.risingSeconds : POSTURE.sinkingSeconds)) this.#sit(head);
   }
 
   #turn(turn: number, pivot: Vec3, seconds: number): void {
@@ -94,14 +119,14 @@ export class Legs {
     }
   }
 
-  #walk(push: Vec3, speed: number, seconds: number): void {
+  #walk(push: Vec3, feet: Vec3, speed: number, seconds: number): void {
     this.#nextStepSeconds -= seconds;
     if (length(push) === 0) return;
     if (this.settings.values.movement === "smooth") {
-      this.stance.shift(scale(push, speed * seconds));
+      this.stance.walk(scale(push, speed * seconds), this.obstacles, feet);
       this.hasSlid = true;
     } else if (this.#nextStepSeconds <= 0) {
-      this.stance.shift(scale(push, STEP));
+      this.stance.walk(scale(push, STEP), this.obstacles, feet);
       this.#nextStepSeconds = STEP / speed;
       this.hasJumped = true;
     }

@@ -2,6 +2,8 @@ import { PALM } from "../../../assembly/actions/palm.ts";
 import { compose, type Pose, toLocal, type Vec3 } from "../../../peer/math.ts";
 import { JOINTS } from "../../../peer/pose/finger-coding.ts";
 import { HANDS, type Hand } from "../../../peer/types.ts";
+import { INDEX_TIP } from "../../input/pointing.ts";
+import type { Selections } from "./selections.ts";
 
 /** Their numbers in the xr-standard gamepad mapping. `lower` is A or X, and `upper` is B or Y. */
 const BUTTONS = { trigger: 0, grip: 1, stick: 3, lower: 4, upper: 5 } as const;
@@ -22,6 +24,8 @@ export interface SensedHand {
   ray: Pose;
   /** In the frame of the wrist. */
   joints: Vec3[];
+  /** Of the first finger, in the play area. */
+  fingertip: Vec3 | undefined;
 }
 
 export type Sensed = SensedController | SensedHand;
@@ -29,8 +33,12 @@ export type Sensed = SensedController | SensedHand;
 /** What a headset knows in one frame, in its play area. A hand is left out while it is not tracked. */
 export interface Senses extends Partial<Record<Hand, Sensed>> {
   head: Pose;
-  /** A transient pointer. It lasts as long as a pinch, and starts out along the gaze. */
+  /** It lasts as long as a pinch or the press of a viewer's button, and starts out along the gaze. */
   gaze?: Pose;
+  /** That was broken off, and must do nothing. */
+  isGazeCancelled?: boolean;
+  /** The system has covered the picture, or the headset is off. */
+  isUnseen?: boolean;
 }
 
 const poseOf = ({ position: p, orientation: o }: XRRigidTransform): Pose => ({
@@ -38,17 +46,23 @@ const poseOf = ({ position: p, orientation: o }: XRRigidTransform): Pose => ({
   orientation: [o.x, o.y, o.z, o.w],
 });
 
-export function readSenses(frame: XRFrame, space: XRReferenceSpace): Senses | undefined {
+export function readSenses(
+  frame: XRFrame,
+  space: XRReferenceSpace,
+  selections: Pick<Selections, "read">,
+): Senses | undefined {
   const viewer = frame.getViewerPose(space);
   if (!viewer) return undefined;
-  const senses: Senses = { head: poseOf(viewer.transform) };
+  const { down, wasCancelled } = selections.read();
+  const senses: Senses = { head: poseOf(viewer.transform), isGazeCancelled: wasCancelled };
   // Under the system's menu every button reads as released, which is not what the person did.
-  if (frame.session.visibilityState !== "visible") return senses;
+  if (frame.session.visibilityState !== "visible") return { ...senses, isUnseen: true, isGazeCancelled: true };
   for (const source of frame.session.inputSources) {
     const aim = frame.getPose(source.targetRaySpace, space);
     const ray = aim && poseOf(aim.transform);
     const hand = HANDS.find((each) => each === source.handedness);
     if (source.targetRayMode === "transient-pointer") senses.gaze ??= ray;
+    else if (source.targetRayMode !== "tracked-pointer") senses.gaze ??= down.includes(source) ? ray : undefined;
     else if (hand && source.hand) senses[hand] ??= readHand(frame, space, source.hand, hand, ray);
     else if (hand && ray) senses[hand] = readController(frame, space, source, ray) ?? senses[hand];
   }
@@ -61,7 +75,13 @@ function readHand(frame: XRFrame, space: XRSpace, bones: XRHand, hand: Hand, ray
   const [wrist] = joints;
   if (!wrist || joints.length !== JOINTS) return undefined;
   const palm = compose(wrist, PALM[hand]);
-  return { kind: "hand", palm, ray: ray ?? palm, joints: joints.map(({ position }) => toLocal(wrist, position)) };
+  return {
+    kind: "hand",
+    palm,
+    ray: ray ?? palm,
+    fingertip: joints[INDEX_TIP]?.position,
+    joints: joints.map(({ position }) => toLocal(wrist, position)),
+  };
 }
 
 function readController(frame: XRFrame, space: XRSpace, source: XRInputSource, ray: Pose): Sensed | undefined {

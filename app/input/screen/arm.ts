@@ -7,6 +7,7 @@ import {
   clamp,
   compose,
   distance,
+  EYE_HEIGHT,
   flat,
   headingAlong,
   invert,
@@ -40,6 +41,7 @@ const HANGING = aboutAxis([1, 0, 0], -1.2);
 const MOST_PULL = reach.slip * 0.4;
 
 const SHOULDER = { across: 0.2, height: 1.4 };
+const TILT_SHARE = 0.7;
 const POINTING_LENGTH = 0.62;
 
 const pointing = (direction: Vec3, heading: number): Quat => {
@@ -61,6 +63,10 @@ export class Arm {
   /** What the hand points at, while it is idle. */
   pointsAt: Vec3 | undefined;
   pressing: Pressing | undefined;
+  /** From 0 to 1. In a narrow view, what is carried is held nearer to the middle. */
+  spread = 1;
+  /** Of the view. What is carried goes up and down with it, and so stays in its corner. */
+  pitch = 0;
   #bearing: Bearing | undefined;
   #floor: Pose;
   #lean: Vec3 = ORIGIN;
@@ -109,7 +115,8 @@ export class Arm {
 
     const goal = this.#goal(holding, target);
     let position = stepToward(this.pose.position, goal.position, (heavy ? LADEN_HAND_SPEED : HAND_SPEED) * seconds);
-    if (holding && isAnchored(holding)) position = stepToward(holding.grip, position, MOST_PULL);
+    if (holding && isAnchored(holding))
+      position = stepToward(subtract(holding.grip, flat(holding.heldBack)), position, MOST_PULL);
     this.pose = {
       position,
       orientation: slerp(this.pose.orientation, goal.orientation, 1 - Math.exp(-seconds / TURN_SECONDS)),
@@ -173,7 +180,12 @@ export class Arm {
     }
     // A bulky part is held low and wide, where it does not hide what you are walking to.
     const isBulky = Math.max(...holding.kind.size) > 0.28;
-    const position: Vec3 = isBulky ? [side * 0.48, 1.1, -0.75] : [side * 0.27, 1.26, -0.58];
-    return compose(this.stance.pose, { position, orientation: yaw(side * 0.15) });
+    const position: Vec3 = isBulky ? [side * 0.48 * this.spread, 1.1, -0.8] : [side * 0.27 * this.spread, 1.26, -0.58];
+    const tilt = {
+      position: [0, EYE_HEIGHT, 0] as Vec3,
+      orientation: aboutAxis([1, 0, 0], clamp(this.pitch, -0.9, 0.6) * TILT_SHARE),
+    };
+    const tilted = toWorld(tilt, subtract(position, tilt.position));
+    return compose(this.stance.pose, { position: tilted, orientation: yaw(side * 0.15) });
   }
 }

@@ -19,6 +19,7 @@ import {
   subtract,
   toLocal,
   type Vec3,
+  withAxis,
 } from "../../../peer/math.ts";
 import { woodenParts } from "../../guide/free-spots.ts";
 import { carriersOf, type Holding, type Situation } from "../../guide/situation.ts";
@@ -36,7 +37,7 @@ const isDrill = ({ entity }: Holding): boolean => entity.attachment === "drill";
 const isLooseWood = ({ kind, entity }: Holding): boolean => kind.isWooden && !entity.place;
 const worksOnWood = (holding: Holding): boolean => isLooseWood(holding) || isNail(holding) || isDrill(holding);
 
-const axisOf = (size: Vec3, extent: number): Vec3 => ORIGIN.with(size.indexOf(extent), 1) as Vec3;
+const axisOf = (size: Vec3, extent: number): Vec3 => withAxis(ORIGIN, size.indexOf(extent), 1);
 
 /** Bare wood as something to aim at: to hold a part against, to drill, or to put a nail in. */
 export class BareWood {
@@ -105,14 +106,14 @@ export class BareWood {
   #laid({ kind: { size }, entity, grip }: Holding, wood: Wood, spot: Vec3, inward: Vec3): Pose {
     const outward = scale(inward, -1);
     const inFace = wood.size.map((extent, axis) => {
-      const way = rotate(ORIGIN.with(axis, 1) as Vec3, wood.pose.orientation);
+      const way = rotate(withAxis(ORIGIN, axis, 1), wood.pose.orientation);
       return { way, extent: Math.abs(dot(way, outward)) < 0.5 ? extent : 0 };
     });
     const grain = inFace.reduce((a, b) => (b.extent > a.extent ? b : a)).way;
     const along = rotate(cross(outward, grain), aboutAxis(outward, this.#turns * TURN));
     const thickness = Math.min(...size);
     const thin = axisOf(size, thickness);
-    const others = size.with(size.indexOf(thickness), 0) as Vec3;
+    const others = withAxis(size, size.indexOf(thickness), 0);
     const orientation = multiply(fromAxes(along, outward), invert(fromAxes(axisOf(others, Math.max(...others)), thin)));
     const held = toLocal(entity.pose, grip);
     const middle = subtract(spot, rotate(addScaled(held, thin, -dot(held, thin)), orientation));

@@ -1,12 +1,14 @@
 import type { Hand } from "../../../peer/types.ts";
-import type { Controls, HowTo } from "../device.ts";
+import type { Step } from "../../guide/next-step.ts";
+import { type Holding, heldBy, type Situation } from "../../guide/situation.ts";
+import type { Controls, Hint, HowTo } from "../device.ts";
 
 /** How one kind of input is spoken of. */
 export interface Wording {
   controls: Controls;
-  howTo: HowTo;
-  /** What to do to let go, with one hand or with either. */
-  letGo(hand?: Hand): string;
+  howTo: Omit<HowTo, "letGo">;
+  /** What to do to let go, of one thing or of either. */
+  letGo(holding?: Holding): string;
 }
 
 export const LET_GO_KEYS: Record<Hand, string> = { left: "Q", right: "E" };
@@ -25,9 +27,8 @@ export const AT_A_DESK: Wording = {
   ],
   howTo: {
     take: "Click it, and you walk there and take it. Drag to look around.",
-    place: "Click the outline.",
-    carry: "Click the end of the outline where yours should go.",
-    letGo: "Q lets go with the left hand, and E with the right.",
+    place: "Click under the arrow.",
+    carry: "Click the ring under the arrow.",
     work: "Click the ring.",
     changeAttachment: "Press T.",
     lay: "Click the wood to hold it there. Z turns it, and Q or E lets go.",
@@ -38,7 +39,7 @@ export const AT_A_DESK: Wording = {
     raise: "Hold R to raise your hand, and F to lower it.",
     bear: "Walk with W A S D, and drag to look around. Your hand keeps it level.",
   },
-  letGo: (hand) => `let go with ${hand ? LET_GO_KEYS[hand] : "Q or E"}`,
+  letGo: (holding) => `press ${holding ? LET_GO_KEYS[holding.hand] : "Q or E"} to let go`,
 };
 
 export const BY_TOUCH: Wording = {
@@ -52,9 +53,8 @@ export const BY_TOUCH: Wording = {
   ],
   howTo: {
     take: "Tap it, and you walk there and take it. Drag to look around.",
-    place: "Tap the outline.",
-    carry: "Tap the end of the outline where yours should go.",
-    letGo: "Tap “Let go”, below.",
+    place: "Tap under the arrow.",
+    carry: "Tap the ring under the arrow.",
     work: "Tap the ring.",
     changeAttachment: "Tap “Change attachment”, below.",
     lay: "Tap the wood to hold it there. Then tap “Turn it” or “Let go”, below.",
@@ -65,5 +65,11 @@ export const BY_TOUCH: Wording = {
     raise: "Hold “Up” to raise your hand, and “Down” to lower it.",
     bear: "Walk with the stick, and drag to look around. Your hand keeps it level.",
   },
-  letGo: () => "tap “Let go” first",
+  letGo: (holding) => `tap “Let go${holding ? ` of ${holding.entity.attachment ?? holding.kind.name}` : ""}”, below`,
 };
+
+export function hintIn({ howTo, letGo }: Wording, { action, hand }: Step, situation: Situation): Hint | undefined {
+  if (action !== "letGo") return action && { text: howTo[action] };
+  const phrase = letGo(heldBy(situation).find((holding) => holding.hand === hand));
+  return { text: `${phrase.charAt(0).toUpperCase()}${phrase.slice(1)}.` };
+}

@@ -13,23 +13,30 @@ import {
 } from "../../../peer/math.ts";
 import { type Body, HANDS, type Hand } from "../../../peer/types.ts";
 import type { Messages } from "../../guide/messages.ts";
+import type { Step } from "../../guide/next-step.ts";
 import { type Holding, heldBy, type Situation } from "../../guide/situation.ts";
 import type { Settings } from "../../menu/settings.ts";
-import type { Cues, Device } from "../device.ts";
+import type { Cues, Device, FrameTime } from "../device.ts";
 import { handsFrom, paceWith, type Stance } from "../stance.ts";
 import { Arm, isAnchored } from "./arm.ts";
 import { BareWood } from "./bare-wood.ts";
 import { leadOf, MOST_LEAD } from "./bearing.ts";
-import { AT_A_DESK, BY_TOUCH, type Wording } from "./controls.ts";
+import { AT_A_DESK, BY_TOUCH, hintIn, type Wording } from "./controls.ts";
+import { Framing } from "./framing.ts";
 import { Pressing } from "./pressing.ts";
 import type { Command, Intent, Pointer, ScreenInput } from "./screen-input.ts";
-import { aimThrough, FURTHEST_SPOT, type Lens, spotUnder } from "./sight-line.ts";
+import { aimThrough, FURTHEST_SPOT, fieldOf, type Lens, spotUnder } from "./sight-line.ts";
 import { aimedAt, type Target, targetsIn } from "./targets.ts";
 import { Walker } from "./walker.ts";
 
 const LEAN_SPEED = 3;
 /** Half the width of a fingertip on a phone, in radians. */
 const FINGER_BLUR = 0.07;
+
+/** As `across` in a field of view. */
+const WIDE_VIEW = 0.95;
+
+const takesTheView = ({ axes, look }: Intent): boolean => [...Object.values(axes), look.left, look.up].some(Boolean);
 
 /** What a click set going: walk there if need be, then reach out and act. */
 interface Errand {
@@ -49,6 +56,7 @@ export interface Aim {
 export class ScreenDevice implements Device {
   aim: Aim | undefined;
   readonly #walker: Walker;
+  readonly #framing: Framing;
   readonly #arms: Record<Hand, Arm>;
   readonly #bareWood = new BareWood();
   #lean: Vec3 = ORIGIN;
@@ -65,7 +73,8 @@ export class ScreenDevice implements Device {
     private readonly input: ScreenInput,
     private readonly lens: Lens,
   ) {
-    this.#walker = new Walker(stance);
+    this.#walker = new Walker(stance, peer.obstacles);
+    this.#framing = new Framing(this.#walker);
     this.#arms = { left: new Arm("left", stance), right: new Arm("right", stance) };
   }
 
@@ -77,8 +86,9 @@ export class ScreenDevice implements Device {
     this.#walker.facesErrands = !reduces;
   }
 
-  update(situation: Situation, elapsedMs: number): Cues {
-    const seconds = elapsedMs / 1000;
+  update(situation: Situation, time: FrameTime, step?: Step): Cues {
+    const seconds = time.elapsedMs / 1000;
+    const field = fieldOf(this.lens);
     if (this.peer.body !== this.#tracked) this.#takeOver();
     const intent = this.input.read();
     const held = heldBy(situation);
@@ -90,6 +100,9 @@ export class ScreenDevice implements Device {
     }
     const goals = this.#errand ? [...targets, ...this.#bareWood.targets(situation, held)] : targets;
     const errand = this.#walk(this.#press(intent), goals, held, seconds);
+    if (takesTheView(intent)) this.#framing.stop();
+    else if (intent.commands.length > 0) this.#framing.resume();
+    if (!errand) this.#framing.update(situation, this.settings.values.hints ? step : undefined, field, seconds);
     const { pointer, isPointing } = intent;
     const aimed = pointer && !isPointing ? this.#aimedAt(situation, held, targets, pointer) : undefined;
     const focus = this.#errand ? errand : this.#hovered(aimed, targets, held);
@@ -102,9 +115,11 @@ export class ScreenDevice implements Device {
     ]);
     for (const hand of HANDS) {
       const holding = held.find((candidate) => candidate.hand === hand);
+      this.#arms[hand].pitch = this.#walker.pitch;
+      this.#arms[hand].spread = Math.min(1, field.across / WIDE_VIEW);
       this.#arms[hand].move(situation, holding, reaching?.hand === hand ? reaching : undefined, this.#lean, seconds);
     }
-    this.#track(seconds);
+    this.#track(seconds, time);
     if (errand?.hand && this.#arms[errand.hand].arrived) this.#finish(errand, errand.hand);
 
     this.aim = pointer && {
@@ -115,9 +130,10 @@ export class ScreenDevice implements Device {
     const chosen = errand ?? aimed;
     return {
       eyes: this.#walker.eyes,
-      howTo: this.wording.howTo,
+      field,
+      hintFor: (next, now) => hintIn(this.wording, next, now),
       chosen: chosen ? [chosen.position] : [],
-      showArms: true,
+      idleHands: HANDS.filter((hand) => this.#arms[hand].idle && !this.#arms[hand].pointsAt),
     };
   }
 
@@ -135,12 +151,15 @@ export class ScreenDevice implements Device {
     return { ...intent, axes: { ...axes, rise: 0 } };
   }
 
-  #track(seconds: number): void {
+  #track(seconds: number, time: FrameTime): void {
     const { left, right } = this.#arms;
     const busy = [left, right].filter((arm) => !arm.idle).map((arm) => arm.pose.position);
     this.#lean = stepToward(this.#lean, this.#walker.leanToward(busy), LEAN_SPEED * seconds);
     const { position, orientation } = this.#walker.eyes;
-    this.peer.track({ head: { position: add(position, this.#lean), orientation }, left: left.pose, right: right.pose });
+    this.peer.track(
+      { head: { position: add(position, this.#lean), orientation }, left: left.pose, right: right.pose },
+      time.ageMs(),
+    );
     this.#tracked = this.peer.body;
   }
 
@@ -198,7 +217,7 @@ export class ScreenDevice implements Device {
         action: aimed.action,
         walking: aimed.stand !== undefined || !this.#walker.canReach(aimed.position),
       };
-    else if (aimed) messages.say(`both hands are full: ${this.wording.letGo()}`);
+    else if (aimed) messages.refuse(`both hands are full: ${this.wording.letGo()}`);
     else if (toolHand) messages.report(peer.use(toolHand));
     else this.#errand = undefined;
   }
@@ -230,7 +249,7 @@ export class ScreenDevice implements Device {
     }
     for (const holding of held.filter(isAnchored)) {
       if (!walker.stayBy(holding.grip) || !holding.entity.place) continue;
-      this.messages.say(`you are holding the ${holding.kind.name} in place: ${this.wording.letGo(holding.hand)}`);
+      this.messages.refuse(`you cannot walk off while you hold the ${holding.kind.name} in place`);
       this.#errand = undefined;
     }
     return this.#errand && target;
@@ -240,7 +259,11 @@ export class ScreenDevice implements Device {
   #hovered(aimed: Target | undefined, targets: Target[], held: Holding[]): Target | undefined {
     const near = (target: Target | undefined) =>
       target && this.#walker.canReach(target.position) ? target : undefined;
-    const suited = aimed?.action === "take" || aimed?.action === "press" || aimed?.woodSpot ? undefined : near(aimed);
+    // While the view turns by itself, the pointer passes over things that nobody meant.
+    const suited =
+      this.#framing.isTurning || aimed?.action === "take" || aimed?.action === "press" || aimed?.woodSpot
+        ? undefined
+        : near(aimed);
     const target = suited ?? near(targets.find(({ key }) => key === this.#offeredSeat));
     const isHeavy = held.some(({ hand, kind }) => hand === target?.hand && kind.heavy);
     this.#offeredSeat = isHeavy ? target?.key : undefined;

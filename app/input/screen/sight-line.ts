@@ -12,6 +12,7 @@ import {
   turnBetween,
   type Vec3,
 } from "../../../peer/math.ts";
+import type { FieldOfView } from "../../guide/pointer.ts";
 import { isCarriedBy, type Situation } from "../../guide/situation.ts";
 import type { Pointer } from "./screen-input.ts";
 
@@ -57,4 +58,10 @@ export function spotUnder({ me, scene, view }: Situation, aim: Pose): Vec3 | und
     toGround,
   );
   return range <= FURTHEST_SPOT ? addScaled(aim.position, direction, range) : undefined;
+}
+
+/** The edges are left out, as a target there is easily missed. */
+export function fieldOf({ fov, aspect }: Lens): FieldOfView {
+  const up = 0.9 * Math.tan((fov * Math.PI) / 360);
+  return { across: up * aspect, up };
 }

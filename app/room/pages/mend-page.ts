@@ -3,6 +3,7 @@ import { homeOf } from "../../../assembly/scene/scene.ts";
 import { distance } from "../../../peer/math.ts";
 import type { Item, Section } from "../../menu/menu.ts";
 import type { RoomSession } from "../session.ts";
+import { leavingButton } from "./leaving.ts";
 
 const AT_HOME = 0.01;
 
@@ -16,13 +17,15 @@ function straysOf({ scene }: Peer, entities: EntityView[]): Map<string, string[]
   return strays;
 }
 
-export type MendPageContext = Pick<RoomSession, "peer" | "messages" | "settings" | "startAgain">;
+export type MendPageContext = Pick<RoomSession, "peer" | "messages" | "settings" | "stage" | "menu" | "startAgain">;
 
 /** Ways to mend a mistake. */
-export function mendSections({ peer, messages, settings, startAgain }: MendPageContext): Section[] {
+export function mendSections(context: MendPageContext): Section[] {
+  const { peer, messages, settings, startAgain } = context;
   if (peer.scene?.challenge) {
-    const text = "What falls stays where it lies. A fresh try is a new room, so friends will need its code.";
-    const again: Item = { type: "button", label: "Start again", press: () => startAgain(), closes: true };
+    const text =
+      "What falls stays where it lies. A fresh try is a new room. Once this one has ended, everyone comes along.";
+    const again = leavingButton(context, "Start again", () => startAgain());
     return [{ items: [{ type: "note", text }, again] }];
   }
   const recall = (): void => {

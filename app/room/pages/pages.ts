@@ -1,39 +1,48 @@
 import type { OfferedScene } from "../../lobby/offered-scenes.ts";
 import type { Item, Section } from "../../menu/menu.ts";
 import type { RoomSession } from "../session.ts";
+import { hasEnded, leavingButton } from "./leaving.ts";
 import { type MendPageContext, mendSections } from "./mend-page.ts";
 import { delaySections, NetworkPage, SAMPLE_MS } from "./network-page.ts";
 
-type RoomPageContext = Pick<RoomSession, "peer" | "visit" | "helpers" | "recordings" | "settings" | "startAgain">;
+type RoomPageContext = Pick<
+  RoomSession,
+  "peer" | "visit" | "invitation" | "helpers" | "recordings" | "settings" | "stage" | "menu" | "startAgain" | "leave"
+>;
 
-/** The room's code, helpers, and ways into a new room. */
-function roomSections(
-  { peer, visit, helpers, recordings, settings, startAgain }: RoomPageContext,
-  offered: OfferedScene[],
-): Section[] {
+/** The room's code, helpers, and ways out. */
+function roomSections(context: RoomPageContext, offered: OfferedScene[]): Section[] {
+  const { peer, visit, invitation, helpers, recordings, settings, stage, startAgain } = context;
   const others = offered.filter(({ name, title }) => name !== peer.scene?.name || title !== peer.scene.title);
-  const start = (label: string, scene?: string): Item => ({
-    type: "button",
-    label,
-    press: () => startAgain(scene),
-    closes: true,
-  });
+  const { host, pathname } = new URL(invitation);
+  const ways: Item[] = [
+    { type: "button", label: "Leave VR", press: () => void stage.element.exitVR(), closes: true },
+    leavingButton(context, "Leave the room", context.leave),
+  ];
+  const next = hasEnded(peer) ? "Everyone here comes along." : "Friends will need the new code.";
   return [
-    { heading: "Room code", items: [{ type: "note", text: visit.code }] },
+    {
+      heading: "Room code",
+      items: [
+        { type: "note", text: visit.code },
+        { type: "note", text: `Friends type it at ${host}${pathname.replace(/\/$/, "")}` },
+        ...(stage.inHeadset ? ways : []),
+      ],
+    },
     { heading: "Help", items: [...helpers.items(), settings.toggle("hints", "Show how each step is done")] },
     ...recordings.sections(),
     {
       heading: "A new room",
       items: [
-        { type: "note", text: "This one is kept in the lobby. Friends will need the new code." },
-        ...(peer.scene ? [start("Start again")] : []),
-        ...others.map(({ name, title }) => start(`Start: ${title}`, name)),
+        { type: "note", text: `This one is kept in the lobby. ${next}` },
+        ...(peer.scene ? [leavingButton(context, "Start again", () => startAgain())] : []),
+        ...others.map(({ name, title }) => leavingButton(context, `Start: ${title}`, () => startAgain(name))),
       ],
     },
   ];
 }
 
-type PagesContext = RoomPageContext & MendPageContext & Pick<RoomSession, "menu" | "chat" | "worsen" | "signal">;
+type PagesContext = RoomPageContext & MendPageContext & Pick<RoomSession, "chat" | "worsen" | "signal">;
 
 /** Adds the pages that are the same on every device. */
 export function addPages(context: PagesContext, offered: OfferedScene[]): NetworkPage {
@@ -44,6 +53,9 @@ export function addPages(context: PagesContext, offered: OfferedScene[]): Networ
   menu.add("Room", () => roomSections(context, offered));
   menu.add("Mend", () => mendSections(context));
   menu.add("Chat", () => chat.sections());
+  menu.add("Comfort", () => [
+    { heading: "Picture", items: [context.settings.toggle("adaptsQuality", "Simplify it when frames are missed")] },
+  ]);
   menu.add("Network", () => network.sections());
   menu.add("Network", () => delaySections(context));
   return network;
