@@ -36,12 +36,14 @@ test("controllers snap turn on the spot, teleport, and drop what they let go of"
 /** Returns a function that gives the tool's highest speed so far, over the page's own frames. */
 async function watchTool({ page }: Tab): Promise<() => Promise<number>> {
   const record = await page.evaluateHandle(() => {
-    const seen = { fastest: 0, last: undefined as number[] | undefined };
+    const seen = { fastest: 0, last: undefined as number[] | undefined, lastMs: 0 };
     window.joinery?.events.on("frame", ({ situation, elapsedMs }) => {
       const now = situation.view.entities.find(({ kind }) => kind === "tool")?.pose.position ?? [];
       const step = Math.hypot(...now.map((each, axis) => each - (seen.last?.[axis] ?? each)));
-      seen.fastest = Math.max(seen.fastest, (1000 * step) / Math.max(elapsedMs, 16));
+      // A long frame's move may show only in the next.
+      seen.fastest = Math.max(seen.fastest, (1000 * step) / Math.max(elapsedMs, seen.lastMs, 16));
       seen.last = [...now];
+      seen.lastMs = elapsedMs;
     });
     return seen;
   });

@@ -41,6 +41,8 @@ const ARM = 0.7;
 const HIGHEST_HAND = 2.25;
 /** A hand leads what it holds by no more than this. */
 const LEAD = 0.15;
+/** Far enough for a part to yield to it. */
+const PULL = 0.5;
 
 /** Held for a few frames, then centred or released. */
 interface Nudge {
@@ -116,7 +118,8 @@ export class HeadsetDriver implements Driver {
       const held = inHand(sight, "left");
       const grip = held?.grips[held.holders.find(({ peer }) => peer === sight.me)?.grip ?? 0];
       if (!grip) return false;
-      const position = stepToward(grip, spot, LEAD);
+      const isStuck = sight.view.contacts.some(({ isBlocked }) => isBlocked);
+      const position = stepToward(grip, spot, isStuck ? PULL : LEAD);
       await this.#putHand("left", { ...must(sight.body.left, "left hand"), position }, sight);
       if (length(flat(subtract(position, sight.body.head.position))) > ARM) await this.#stepToward(position, sight);
       return false;
