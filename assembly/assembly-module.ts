@@ -203,6 +203,7 @@ export class AssemblyModule {
     const isNew = scene !== this.shownScene;
     if (isNew) this.simulation = this.simulationOf(scene);
     animator.show(room.world);
+    this.repair.note(room.world, batch);
     if (!isNew) return;
     this.shownScene = scene;
     this.takeStart(scene, []);

@@ -17,8 +17,11 @@ interface Claim {
   sinceMs: number;
 }
 
-export const colourSuggestedBy = (name: string): number =>
-  [...name].reduce((sum, letter) => (sum * 31 + (letter.codePointAt(0) ?? 0)) % 9973, 0) % COLOURS;
+export function colourSuggestedBy(name: string): number {
+  let sum = 0;
+  for (const letter of name) sum = (sum * 31 + (letter.codePointAt(0) ?? 0)) % 9973;
+  return sum % COLOURS;
+}
 
 /**
  * Gives each participant a colour to keep. Their name suggests it, so nothing is sent until two clash. Then each says
@@ -64,8 +67,11 @@ export class ColourClaims {
     const before = [this.own, this.#rivals].join();
     if (rivals.some(isSenior)) {
       const taken = new Set(others.map((peer) => this.of(peer)));
+      // Past the named colours each starts from its own id, or a crowd would all choose the same one again.
       const inTurn = Array.from({ length: NUMBERS }, (_, step) =>
-        step < COLOURS ? (this.own + step) % COLOURS : step,
+        step < COLOURS
+          ? (this.own + step) % COLOURS
+          : COLOURS + ((Number.parseInt(peers.self, 16) + step) % (NUMBERS - COLOURS)),
       );
       this.own = inTurn.find((colour) => !taken.has(colour)) ?? this.own;
     }

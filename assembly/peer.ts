@@ -1,7 +1,7 @@
 import { createNanoEvents } from "nanoevents";
 import { Chat, handChannel } from "../modules/chat.ts";
 import { FRAME_MS } from "../peer/host.ts";
-import type { Vec3 } from "../peer/math.ts";
+import { newPose, type Vec3 } from "../peer/math.ts";
 import type { ModuleContext } from "../peer/module.ts";
 import { checkedBody, requireHand } from "../peer/pose/validation.ts";
 import { frozenOnce } from "../peer/read-only.ts";
@@ -16,7 +16,7 @@ import type { AvatarView, Obstacles, Outcome, Peer, PeerEvents, PeerStatus, Reco
 import { AssemblyModule, type AssemblyOptions } from "./assembly-module.ts";
 import { ColourClaims } from "./colour-claims.ts";
 import { Credits } from "./credits.ts";
-import { copyOfAvatar, frozenScene } from "./read-only.ts";
+import { frozenScene } from "./read-only.ts";
 import { RecordingModule } from "./recording/recorder.ts";
 import type { Scene } from "./scene/scene.ts";
 import { progressOf } from "./world/entity-views.ts";
@@ -262,13 +262,23 @@ class AssemblyPeer implements Peer {
     const [avatars, nowMs]: [AvatarView[], number] = [[], localNow()];
     for (const peer of session.peers.known.values()) {
       const { id, presence } = peer;
-      const body = session.peers.isShown(peer) && peer.bodyAt(nowMs);
-      if (!body || !presence) continue;
-      const pointing = this.#chat.pointing.of(peer);
-      const [colour, away] = [this.#colours.of(peer), presence.state === "away"];
-      avatars.push(
-        copyOfAvatar({ id, name: presence.name, colour, away, pointing, blocked: this.#blocked.of(peer), ...body }),
-      );
+      const { parts, fingers } = peer.body;
+      const theirMs = nowMs - peer.clockOffsetMs;
+      const head = session.peers.isShown(peer) && parts.head.read(theirMs, newPose());
+      if (!head || !presence) continue;
+      const avatar: AvatarView = {
+        id,
+        name: presence.name,
+        colour: this.#colours.of(peer),
+        away: presence.state === "away",
+        pointing: this.#chat.pointing.of(peer),
+        blocked: this.#blocked.of(peer),
+        head,
+      };
+      if (parts.left.newest) avatar.left = parts.left.read(theirMs, newPose());
+      if (parts.right.newest) avatar.right = parts.right.read(theirMs, newPose());
+      if (fingers) avatar.fingers = frozenOnce(fingers);
+      avatars.push(avatar);
     }
     return avatars;
   }

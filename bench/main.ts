@@ -15,10 +15,15 @@ import { realForwarding } from "./real/forwarding.ts";
 import { largestRoom } from "./real/largest-room.ts";
 import { realModels } from "./real/models.ts";
 import { recovery } from "./real/recovery.ts";
+import { serverLoad } from "./real/server-load.ts";
 import { webrtc } from "./real/webrtc.ts";
 import { rest } from "./rest.ts";
 import { rival } from "./rival/rival.ts";
 import { trackedControllers } from "./rival/tracked-controllers.ts";
+import { denseCrowd } from "./scale/dense-crowd.ts";
+import { messages } from "./scale/messages.ts";
+import { parts } from "./scale/parts.ts";
+import { swamped } from "./scale/swamped.ts";
 import type { Inputs, Section } from "./section.ts";
 
 const SIMULATED: Record<string, Section> = {
@@ -31,6 +36,10 @@ const SIMULATED: Record<string, Section> = {
   predictors,
   fingers,
   plaza,
+  swamped,
+  "dense-crowd": denseCrowd,
+  messages,
+  parts,
   frame,
   models,
   forwarding,
@@ -41,6 +50,7 @@ const REAL: Record<string, Section> = {
   "largest-room": largestRoom,
   "real-models": realModels,
   "real-forwarding": realForwarding,
+  "server-load": serverLoad,
   recovery,
 };
 const SECTIONS = { ...SIMULATED, ...REAL };
@@ -55,9 +65,9 @@ const { only = Object.keys(SIMULATED), plots } = command.opts<{ only?: string[];
 async function readInputs(paths: string[]): Promise<Inputs> {
   const fingersPath = paths.find((path) => path.endsWith(".json"));
   const motions = await Promise.all(paths.filter((path) => path !== fingersPath).map(readMotion));
-  if (motions.length > 0) return { motions, fingersPath, plots };
+  if (motions.length > 0) return { motions, paths, fingersPath, plots };
   console.log("No recording was given, so this is the bots' motion. The targets are meant for people's.");
-  return { motions: await botMotion(), fingersPath, plots };
+  return { motions: await botMotion(), paths, fingersPath, plots };
 }
 
 try {

@@ -4,6 +4,8 @@ import type { Motion } from "../lab/bench/motion.ts";
 
 export interface Inputs {
   motions: Motion[];
+  /** As they were given. */
+  paths: string[];
   fingersPath: string | undefined;
   /** The folder for plots, if they are wanted. */
   plots: string | undefined;

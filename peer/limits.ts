@@ -1,7 +1,11 @@
 /** Every ceiling in the product. Each is well above real use; past one comes a refusal that names it. */
 export const limits = {
-  /** Participants in a room. A full mesh costs each of them one upload for every other. */
-  peers: 64,
+  /** Participants in a room. Each is sent every other's slow stream. */
+  peers: 128,
+  /** One participant's links to others, where the server forwards. Each costs an upload at the full rate. */
+  links: 12,
+  /** Peers that one says that it hears. With its name, the list fits one datagram. */
+  heardPeers: 96,
   /** Parts taken from stacks in one room. The gazebo needs about a hundred. */
   parts: 20_000,
   /** Entities in one room's scene graph. */
@@ -42,9 +46,13 @@ export const limits = {
   serverSockets: 5_000,
   /** Forwarded from one socket, small frames counting as 256 bytes. Poses to a full room take about half. */
   forwardBytesPerSecond: 2 * 1024 * 1024,
+  /** From one socket to all of its room. A slow stream takes about a fiftieth, and the rest is for records. */
+  broadcastBytesPerSecond: 64 * 1024,
+  /** An update that is sent to all of a large room at once. A larger one goes from link to link. */
+  broadcastUpdateBytes: 8 * 1024,
   /** Waiting to leave the server on one socket, before droppable frames are dropped: they would arrive stale. */
   droppableBacklogBytes: 32 * 1024,
-  /** Waiting to go out on one socket. Each sender keeps within a window, and a full room's windows come to half. */
+  /** Waiting to go out on one socket. Each sender keeps within a window, and a full room's windows come to this. */
   socketBacklogBytes: 8 * 1024 * 1024,
   /** Frames and commands that wait for Redis to answer. A busy server sends this many in about a second. */
   redisBacklog: 20_000,

@@ -4,14 +4,17 @@ import { EventQueue, Listeners } from "./events.ts";
 import { SceneGraph } from "./graph/scene-graph.ts";
 import type { Host } from "./host.ts";
 import { limits } from "./limits.ts";
+import { AntiEntropy } from "./log/anti-entropy.ts";
 import { RecordLog } from "./log/record-log.ts";
 import { RedundantSender } from "./log/redundant-sender.ts";
 import { readRoomFile, splitAttachments, writeRoomFile } from "./log/room-file.ts";
 import type { ModuleContext, ModuleEvents, RoomModule } from "./module.ts";
+import { waitForTurn } from "./ownership/turns.ts";
 import { peerIdOf } from "./peer-id.ts";
 import { DEFAULT_TUNING, type StreamTuning } from "./pose/traffic.ts";
 import { Messages } from "./session/messages.ts";
 import { Participants } from "./session/participants.ts";
+import { HEARING_MS } from "./session/relay.ts";
 import { RoomClock } from "./session/room-clock.ts";
 import { Session } from "./session/session.ts";
 import type { Transport } from "./transport/port.ts";
@@ -84,6 +87,7 @@ class LocalRoom implements Room {
   readonly #clock: RoomClock;
   readonly #log: RecordLog;
   readonly #redundancy: RedundantSender;
+  readonly #antiEntropy: AntiEntropy;
   readonly #session: Session;
   readonly #participants: Participants;
   readonly #messages: Messages;
@@ -128,6 +132,7 @@ class LocalRoom implements Room {
           this.#modules.emit("sent", to, bytes);
         },
         sendInOrder: (to, bytes) => transport.sendInOrder(to, bytes),
+        fanOut: transport.fanOut,
       },
       takeUpdate: options.takeUpdate ?? ((update) => redundancy.apply(update)),
       onHeard: (peer) => {
@@ -164,6 +169,14 @@ class LocalRoom implements Room {
     });
 
     const context = this.#moduleContext();
+    this.#antiEntropy = new AntiEntropy({
+      doc,
+      now: localNow,
+      isPresent: (peer) => session.peers.silenceOf(peer) < HEARING_MS,
+      isLinked: (peer) => session.peers.isLinked(peer),
+      pull: (from) => transport.pull(from),
+    });
+    if (!options.takeUpdate) session.channels.add("anti-entropy", this.#antiEntropy);
     for (const install of modules) install(context);
     if (options.listening) this.#holdMessages(options.listening);
     this.#open();
@@ -247,7 +260,7 @@ class LocalRoom implements Room {
 
   #open(): void {
     const [doc, log, queue] = [this.#doc, this.#log, this.#queue];
-    const { peers, sender, receiver } = this.#session;
+    const { peers, sender, receiver, stream } = this.#session;
     const { transport, takeUpdate } = this.#options;
     log.read();
     doc.on("update", (update: Uint8Array, _origin: unknown, _doc: Y.Doc, transaction: Y.Transaction) => {
@@ -273,6 +286,9 @@ class LocalRoom implements Room {
         this.#modules.emit("unlink", peer);
       },
       datagram: (from, bytes, isForwarded = false) => queue.after(() => receiver.receive(from, bytes, isForwarded)),
+      broadcast: (from, bytes) => queue.after(() => stream?.receive(from, bytes)),
+      isSentInDatagrams: (peer, update) =>
+        (peers.known.get(peer)?.leastGapMs ?? 0) > 0 && !this.#hasLeft && this.#redundancy.isRepeating(update),
       dropped: (cause) => this.#drop(cause),
     });
   }
@@ -293,7 +309,7 @@ class LocalRoom implements Room {
     const elapsedMs = this.#localNow() - this.#lastFrameMs;
     this.#lastFrameMs += elapsedMs;
     this.#writesThisFrame = 0;
-    this.#session.peers.listen(elapsedMs);
+    this.#session.listen(elapsedMs);
     this.#participants.frame();
     this.#queue.flush();
     try {
@@ -308,6 +324,8 @@ class LocalRoom implements Room {
     this.#modules.emit("tick", elapsedMs);
     this.#graph.frame();
     this.#compact();
+    this.#antiEntropy.frame();
+    this.#session.stream?.frame();
     this.#session.sender.send("anything");
     this.#modules.emit("flush");
   }
@@ -319,8 +337,10 @@ class LocalRoom implements Room {
       this.#compactedMs.own = this.#lastFrameMs;
       this.#log.compactOwn();
     }
-    if (this.#lastFrameMs - absent < COMPACT_ABSENT_MS) return;
-    this.#compactedMs.absent = this.#lastFrameMs;
+    const overdueMs = this.#lastFrameMs - absent - COMPACT_ABSENT_MS;
+    // In turn, so that the first peer's deletions leave the others nothing to send.
+    if (overdueMs < 0 || overdueMs < waitForTurn(peers)) return;
+    this.#compactedMs.absent = this.#lastFrameMs - (overdueMs % COMPACT_ABSENT_MS);
     this.#log.compactAbsent((author) => {
       const peer = peers.known.get(author);
       return !peer || !peers.isInRoom(peer);

@@ -30,6 +30,8 @@ export interface LinkView {
    * room, but is not being heard.
    */
   route: "direct" | "relayed" | "forwarded" | "silent";
+  /** In a room of more than thirteen: it is not one of the twelve with a link, so it is shown at a low rate, with no voice. */
+  isDistant?: boolean;
   /** A keeper, which has no avatar. */
   invisible: boolean;
   roundTripMs: number;

@@ -2,6 +2,8 @@
 export interface Listener {
   /** Unique among all servers. */
   id: string;
+  /** Once it has said which peer it is. */
+  readonly peer?: string;
   send(text: string): void;
 }
 
@@ -17,6 +19,9 @@ export interface Bridge {
   leavePlace(topic: string, id: string): void;
   close(): Promise<void>;
 }
+
+/** How a frame begins that is for one peer, so that it need not be parsed again on each server. */
+const ADDRESSED = /^\{"to":"(\w+)"/;
 
 const channelOf = (topic: string): string => `frames:${topic}`;
 
@@ -43,8 +48,8 @@ export class Rooms {
     this.bridge?.stopListening(channelOf(topic));
   }
 
-  publish(topic: string, data: unknown): void {
-    this.broadcast(topic, { type: "publish", topic, data, clients: this.#listeners.get(topic)?.size ?? 0 });
+  publish(topic: string, data: unknown, to?: string): void {
+    this.broadcast(topic, { to, type: "publish", topic, data, clients: this.#listeners.get(topic)?.size ?? 0 });
   }
 
   broadcast(topic: string, frame: object): void {
@@ -71,6 +76,8 @@ export class Rooms {
   }
 
   #deliver(topic: string, text: string): void {
-    for (const listener of this.#listeners.get(topic) ?? []) listener.send(text);
+    const to = ADDRESSED.exec(text)?.[1];
+    for (const listener of this.#listeners.get(topic) ?? [])
+      if (!to || !listener.peer || listener.peer === to) listener.send(text);
   }
 }

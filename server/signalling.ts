@@ -1,9 +1,10 @@
 import * as v from "valibot";
 import { limits } from "../peer/limits.ts";
 import { PEER_ID } from "../peer/peer-id.ts";
-import { costOf, HEADER_BYTES, isDroppable } from "../peer/transport/forwarded-frame.ts";
+import { costOf, HEADER_BYTES, isBatch, isBroadcast, isDroppable } from "../peer/transport/forwarded-frame.ts";
 import { rateLimit, TokenBucket } from "../peer/transport/rate.ts";
 import type { ForwardingFrame, IceFrame, LeftFrame, RefusalFrame } from "../peer/transport/signalling-frames.ts";
+import { Broadcaster } from "./broadcaster.ts";
 import { type Address, Forwarder } from "./forwarder.ts";
 import type { Listener, Rooms } from "./rooms.ts";
 
@@ -19,6 +20,7 @@ const POLICY_VIOLATION = 1008;
 const TRY_AGAIN_LATER = 1013;
 
 const topic = v.pipe(v.string(), v.maxLength(limits.topicLength));
+const peerId = v.pipe(v.string(), v.regex(PEER_ID));
 const frameSchema = v.pipe(
   v.string(),
   v.parseJson(),
@@ -27,10 +29,11 @@ const frameSchema = v.pipe(
       type: v.literal("subscribe"),
       topics: v.array(topic),
       /** The id under which it is forwarded frames in the first of the topics. */
-      peer: v.optional(v.pipe(v.string(), v.regex(PEER_ID))),
+      peer: v.optional(peerId),
     }),
     v.object({ type: v.literal("unsubscribe"), topics: v.array(topic) }),
-    v.object({ type: v.literal("publish"), topic, data: v.unknown() }),
+    /** With `to`, it is of no use to any other peer. */
+    v.object({ type: v.literal("publish"), topic, data: v.unknown(), to: v.optional(peerId) }),
     v.object({ type: v.literal("ping") }),
   ]),
 );
@@ -59,11 +62,13 @@ export class Signalling {
   /** How much has been thrown away or refused, by cause. */
   readonly dropped: Record<string, number> = {};
   readonly forwarder: Forwarder;
+  readonly broadcaster: Broadcaster;
   readonly sessions = new Set<Session>();
   readonly forwarded = { frames: 0, bytes: 0 };
 
   constructor(readonly options: SignallingOptions) {
     this.forwarder = new Forwarder(options.rooms.bridge);
+    this.broadcaster = new Broadcaster(options.now, options.rooms.bridge);
   }
 
   get socketCount(): number {
@@ -100,6 +105,7 @@ export class Session implements Listener {
   readonly #steps: (() => unknown)[] = [];
   readonly #isWithinRate: () => boolean;
   readonly #allowance: TokenBucket;
+  readonly #broadcastAllowance: TokenBucket;
   #address: Address | undefined;
   #isWaiting = false;
   #isOpen = true;
@@ -114,9 +120,14 @@ export class Session implements Listener {
     readonly id: string,
     private readonly host: string | undefined,
   ) {
-    const { limits, now } = server.options;
-    this.#isWithinRate = rateLimit(limits.signalsPerSecond, now);
-    this.#allowance = new TokenBucket(limits.forwardBytesPerSecond, now);
+    const { limits: own, now } = server.options;
+    this.#isWithinRate = rateLimit(own.signalsPerSecond, now);
+    this.#allowance = new TokenBucket(own.forwardBytesPerSecond, now);
+    this.#broadcastAllowance = new TokenBucket(limits.broadcastBytesPerSecond, now);
+  }
+
+  get peer(): string | undefined {
+    return this.#address?.peer;
   }
 
   get isForwarding(): boolean {
@@ -152,6 +163,7 @@ export class Session implements Listener {
 
   tick(): void {
     const { ice, now } = this.server.options;
+    if (this.#address) this.server.broadcaster.flushIfDue(this.#address.topic);
     this.#silentTicks++;
     if (this.#silentTicks === PING_AFTER_TICKS) this.socket.ping();
     if (this.#silentTicks === DROP_AFTER_TICKS) this.#terminate();
@@ -202,7 +214,7 @@ export class Session implements Listener {
       if (bytes > limits.signalBytes) this.#complain("oversized frame", `the limit is ${limits.signalBytes} bytes`);
       // A peer announces itself before it knows that it is in, and one that is not must go unseen.
       else if (!this.#wasRefused || this.#subscribed.has(frame.topic)) {
-        this.server.options.rooms.publish(frame.topic, frame.data);
+        this.server.options.rooms.publish(frame.topic, frame.data, frame.to);
       }
     } else if (frame.type === "unsubscribe") {
       for (const name of frame.topics) this.#unsubscribe(name);
@@ -238,6 +250,7 @@ export class Session implements Listener {
       },
     };
     this.server.forwarder.add(this.#address);
+    this.server.broadcaster.add(this.#address);
     const offer: ForwardingFrame = { type: "forwarding", bytesPerSecond: limits.forwardBytesPerSecond };
     if (forwards) this.send(JSON.stringify(offer));
   }
@@ -259,7 +272,9 @@ export class Session implements Listener {
   }
 
   #dropAddress(): void {
-    if (this.#address) this.server.forwarder.remove(this.#address);
+    if (!this.#address) return;
+    this.server.forwarder.remove(this.#address);
+    this.server.broadcaster.remove(this.#address);
     this.#address = undefined;
   }
 
@@ -270,17 +285,23 @@ export class Session implements Listener {
   }
 
   #forward(from: Address, frame: Uint8Array): void {
-    const { forwarder, forwarded, options } = this.server;
-    // Half the allowance is kept for frames whose loss would cost a sync.
-    if (this.#allowance.level <= (isDroppable(frame) ? 0.5 : 0)) {
+    const { forwarder, broadcaster, forwarded, options } = this.server;
+    if (isBatch(frame) || (isBroadcast(frame) && frame.length > 2 * limits.broadcastUpdateBytes)) {
+      this.server.count("malformed frame");
+      return;
+    }
+    const allowance = isBroadcast(frame) ? this.#broadcastAllowance : this.#allowance;
+    // Half is kept for what is worst to lose: on a link a chunk, which would cost a sync, and of broadcasts the stream.
+    if (allowance.level <= (isDroppable(frame) === isBroadcast(frame) ? 0 : 0.5)) {
       this.server.count("forwarding too fast");
       return;
     }
-    this.#allowance.spend(costOf(frame));
+    allowance.spend(costOf(frame));
     this.#forwardedMs = options.now();
     forwarded.frames++;
     forwarded.bytes += frame.length;
-    forwarder.forward(from, frame);
+    if (isBroadcast(frame)) broadcaster.broadcast(from, frame);
+    else forwarder.forward(from, frame);
   }
 
   #deliver(frame: Uint8Array): void {

@@ -12,7 +12,14 @@ import type { LinkView } from "../../peer/types.ts";
 import { adviceOn } from "./network-advice.ts";
 
 export type Reach =
-  "direct" | "relayed by TURN" | "relayed by a peer" | "through the server" | "connecting" | "silent" | "failed";
+  | "direct"
+  | "out of voice range"
+  | "relayed by TURN"
+  | "relayed by a peer"
+  | "through the server"
+  | "connecting"
+  | "silent"
+  | "failed";
 
 export interface Person {
   id: string;
@@ -58,6 +65,7 @@ const NOTES: Partial<Record<Person["role"], string>> = { you: " (you)", away: " 
 export const labelOf = ({ name, role }: Person): string => name + (NOTES[role] ?? "");
 
 function reachOf(heard: LinkView | undefined, state: LinkState | undefined): Reach {
+  if (heard?.isDistant && heard.route !== "silent") return "out of voice range";
   if (heard?.route === "relayed") return "relayed by a peer";
   if (heard?.route === "forwarded") return "through the server";
   if (heard?.route === "direct") return state === "turn" ? "relayed by TURN" : "direct";
@@ -70,7 +78,7 @@ export class ConnectionMonitor {
   /** Kept for as long as there is a link, so that one that fails can still be named. */
   #names = new Map<string, string | undefined>();
   #aloneSinceMs: number | undefined;
-  /** For each link, when it last carried voice, or else when it was first seen. */
+  /** For each link, when it last carried voice or was not meant to, or else when it was first seen. */
   #voicedMs = new Map<string, number>();
 
   constructor(
@@ -103,8 +111,8 @@ export class ConnectionMonitor {
 
   /** The links that have failed to use WebRTC, or have been too long about it. */
   #lastingTroubles({ links }: TransportStatus, nowMs: number): LinkStatus[] {
-    const voicedMs = ({ peer, state }: LinkStatus): number =>
-      state === "direct" || state === "turn" ? nowMs : (this.#voicedMs.get(peer) ?? nowMs);
+    const voicedMs = ({ peer, state, isDistant }: LinkStatus): number =>
+      isDistant || state === "direct" || state === "turn" ? nowMs : (this.#voicedMs.get(peer) ?? nowMs);
     this.#voicedMs = new Map(links.map((link) => [link.peer, voicedMs(link)]));
     return links.filter((link) => link.obstacle || link.state === "failed" || nowMs - voicedMs(link) >= LINKING_MS);
   }

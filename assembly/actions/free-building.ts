@@ -22,14 +22,18 @@ import { letFall, type PhysicsContext, type WorldContext } from "./context.ts";
 
 // Drilling and fastening away from the plan. Each action gives undefined if there is nothing near to act on.
 
-function woodenParts({ room, animator }: WorldContext): Wood[] {
-  return [...(room.world?.entities.values() ?? [])]
-    .filter(({ kind }) => kind.isWooden)
-    .map(({ id, kind }) => ({ id, pose: animator.poseOf(id), size: kind.size }));
+/** In metres: further than a tool reaches, or a fastener goes. */
+const WORKING_RADIUS = 1;
+
+function woodenParts({ animator }: WorldContext, near: Pose): Wood[] {
+  return animator
+    .near(near.position, WORKING_RADIUS)
+    .filter(({ entity }) => entity.kind.isWooden)
+    .map(({ id, entity, pose }) => ({ id, pose, size: entity.kind.size }));
 }
 
 function surfaceAt(context: WorldContext, tip: Pose): Hole | undefined {
-  const spot = spotNear(woodenParts(context), tip.position, rotate(FORWARD, tip.orientation), reach.wood);
+  const spot = spotNear(woodenParts(context, tip), tip.position, rotate(FORWARD, tip.orientation), reach.wood);
   return spot && { part: spot.wood.id, pose: spot.pose };
 }
 
@@ -111,8 +115,9 @@ function drive(context: PhysicsContext, tool: WorldEntity, lodging: Lodging): Ou
   if (!part.kind.isWooden) return refuse(`a ${part.kind.name} can be fastened only in its place`);
 
   const pose = animator.poseOf(part.id);
-  const woods = [...woodenParts(context), ...woodenProps(world.scene)];
-  const onto = woodBehind(woods, { id: part.id, pose, size: part.kind.size }, compose(pose, lodging.pose));
+  const spot = compose(pose, lodging.pose);
+  const woods = [...woodenParts(context, spot), ...woodenProps(world.scene)];
+  const onto = woodBehind(woods, { id: part.id, pose, size: part.kind.size }, spot);
   if (!onto) return refuse(`there is no wood behind this ${name}: put the ${part.kind.name} against another part`);
   const both = [part, world.entities.get(onto.id) ?? part];
   if (both.some((each) => isHeldBy(each, room.self))) return refuse("needs a second person");

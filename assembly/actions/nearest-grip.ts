@@ -43,9 +43,7 @@ export function nearestGrip(
     });
   };
   for (const stack of room.world?.scene.stacks ?? []) consider({ stack }, stack.offered, stack.makes.grips, () => 0);
-  for (const entity of room.world?.entities.values() ?? []) {
-    const pose = animator.poseOf(entity.id);
-    if (distance(hand, pose.position) > within + entity.kind.gripRadius) continue;
+  for (const { entity, pose } of animator.near(hand, within)) {
     const isWanted = (grip: number): boolean =>
       loadOf(entity).holds.some((take) => take.author !== room.self) &&
       entity.holds.every((take) => take.grip !== grip);

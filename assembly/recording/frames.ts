@@ -1,7 +1,7 @@
 import * as decoding from "lib0/decoding";
 import * as encoding from "lib0/encoding";
 import { insist, readInteger, readList, writeList } from "../../peer/wire/fields.ts";
-import { type Key, readKey, type Track, widthOf } from "./tracks.ts";
+import { type Key, readKey, type SparseTracks, type Track, widthOf } from "./tracks.ts";
 
 // A frame is the time since the last, the document's updates, and the tracks that have gone, come or changed.
 
@@ -22,28 +22,34 @@ export class FrameWriter {
   private atMs = 0;
   private begun = 0;
   /** By key, as text. */
-  private tracks = new Map<string, { index: number; numbers: number[] }>();
+  private readonly tracks = new Map<string, { index: number; numbers: number[] }>();
+  private listed = new Set<string>();
 
-  write(out: encoding.Encoder, atMs: number, updates: Update[], tracks: Track[]): void {
-    const before = this.tracks;
+  /** A track that was in the last frame's `tracks` ends unless it is in this one's. */
+  write(out: encoding.Encoder, atMs: number, updates: Update[], tracks: Track[], sparse: SparseTracks): void {
+    const unlisted = this.listed;
     const come: string[] = [];
     const changes: [index: number, ...steps: number[]][] = [];
-    this.tracks = new Map();
-    for (const { key, numbers } of tracks) {
+    this.listed = new Set();
+    for (const [at, { key, numbers }] of [...tracks, ...sparse.changed].entries()) {
       const text = JSON.stringify(key);
-      if (this.tracks.has(text)) continue;
-      const last = before.get(text);
-      before.delete(text);
+      if (this.listed.has(text)) continue;
+      if (at < tracks.length) this.listed.add(text);
+      unlisted.delete(text);
+      const last = this.tracks.get(text);
       if (!last) come.push(text);
       const index = last?.index ?? this.begun++;
       this.tracks.set(text, { index, numbers });
       if (last && sameNumbers(numbers, last.numbers)) continue;
       changes.push([index, ...numbers.map((number, at) => number - (last?.numbers[at] ?? 0))]);
     }
+    const goneKeys = [...unlisted, ...sparse.gone.map((key) => JSON.stringify(key))];
+    const gone = goneKeys.flatMap((text) => this.tracks.get(text)?.index ?? []);
+    for (const text of goneKeys) this.tracks.delete(text);
     encoding.writeVarUint(out, atMs - this.atMs);
     this.atMs = atMs;
     writeList(out, updates, writeUpdate);
-    writeList(out, [...before.values()], (_, { index }) => encoding.writeVarUint(out, index));
+    writeList(out, gone, encoding.writeVarUint);
     writeList(out, come, encoding.writeVarString);
     writeList(out, changes, (_, [index, ...steps]) => {
       encoding.writeVarUint(out, index);

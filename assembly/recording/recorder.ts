@@ -7,7 +7,7 @@ import { StateChannel } from "../../peer/wire/state-channel.ts";
 import type { Peer, PeerStatus, Recorder, View } from "../api.ts";
 import { ChunkWriter, HEADING_BYTES } from "./chunks.ts";
 import { FrameWriter, type Update } from "./frames.ts";
-import { linkTrack, type Track, viewTracks } from "./tracks.ts";
+import { linkTrack, type Track, thingTracks, viewTracks } from "./tracks.ts";
 
 /** Every second frame of the peer's. */
 const SAMPLE_MS = 28;
@@ -48,6 +48,7 @@ class RoomRecorder implements Recorder {
   durationMs = 0;
   private readonly chunks = new ChunkWriter();
   private readonly frames = new FrameWriter();
+  private readonly thingsIn = thingTracks();
   private readonly stopListening: (() => void)[];
   private out = encoding.createEncoder();
   private updates: Update[];
@@ -87,7 +88,9 @@ class RoomRecorder implements Recorder {
     const endsChunk = isLast || this.bytes === 0 || atMs - this.durationMs >= CHUNK_MS;
     if (endsChunk) this.links = this.peer.status().links.map(linkTrack);
     const recorder: Track = { key: ["recorder", this.peer.id, this.peers.presence.name], numbers: [] };
-    this.frames.write(this.out, atMs, this.updates, [recorder, ...viewTracks(this.view()), ...this.links]);
+    const view = this.view();
+    const tracks = [recorder, ...viewTracks(view), ...this.links];
+    this.frames.write(this.out, atMs, this.updates, tracks, this.thingsIn(view.entities));
     this.updates = [];
     if (endsChunk) this.flush(atMs);
   }

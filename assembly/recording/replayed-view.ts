@@ -5,7 +5,7 @@ import { frozenCopy, frozenOnce } from "../../peer/read-only.ts";
 import type { AvatarView, ChallengeView, EntityView, View } from "../api.ts";
 import type { AssemblyState } from "../world/assembly-state.ts";
 import { endingIn, fastenerView, gripsAt, progressOf, stackView, viewOf } from "../world/entity-views.ts";
-import type { World } from "../world/world.ts";
+import { inOrder, type World } from "../world/world.ts";
 import type { RecordedFrame } from "./frames.ts";
 import { FINE, poseIn, positionIn, type Track } from "./tracks.ts";
 
@@ -84,7 +84,7 @@ function entitiesOf(world: World, shown: Map<string, Pose>): Pick<View, "entitie
   const { scene, assembly } = world;
   const entities: EntityView[] = scene.stacks.map((stack) => ({ ...stackView(stack), pose: frozenOnce(stack.pose) }));
   const holes: View["holes"] = [];
-  for (const entity of world.entities.values()) {
+  for (const entity of inOrder(world.entities.values())) {
     const { id } = entity;
     const pose = shown.get(id) ?? frozenOnce(entity.lastPose);
     entities.push(viewOf(entity, pose, gripsAt(entity, pose, scene)));

@@ -32,6 +32,12 @@ export interface Track {
   numbers: number[];
 }
 
+/** Tracks that go on as they were, unless they are listed. */
+export interface SparseTracks {
+  changed: Track[];
+  gone: Key[];
+}
+
 const WIDTHS: Record<Key[0], number> = {
   clock: 1,
   score: 2,
@@ -81,11 +87,31 @@ function avatarTracks(avatar: AvatarView): Track[] {
   return tracks;
 }
 
-export function viewTracks({ avatars, entities, reaches, marks, challenge, elapsedMs }: View): Track[] {
+/** Returns a function that takes each view's entities in turn, and gives tracks for only those that may have changed. */
+export function thingTracks(): (entities: View["entities"]) => SparseTracks {
+  let last: View["entities"] = [];
+  return (entities) => {
+    const [before, changed, gone]: [View["entities"], Track[], Key[]] = [last, [], []];
+    last = entities;
+    if (entities === before) return { changed, gone };
+    // They keep their order, and none goes unless the scene changes.
+    let kept = 0;
+    for (const entity of entities) {
+      const was = before[kept];
+      if (was === entity || was?.id === entity.id) kept++;
+      if (was !== entity && !entity.makes) changed.push(poseTrack(["thing", entity.id], entity.pose));
+    }
+    const ids = new Set(kept < before.length ? entities.map(({ id }) => id) : []);
+    for (const { id } of before.slice(kept)) if (!ids.has(id)) gone.push(["thing", id]);
+    return { changed, gone };
+  };
+}
+
+/** All but those of its entities. */
+export function viewTracks({ avatars, reaches, marks, challenge, elapsedMs }: View): Track[] {
   return [
     track(["clock"], [elapsedMs]),
     ...avatars.flatMap(avatarTracks),
-    ...entities.filter(({ makes }) => !makes).map(({ id, pose }) => poseTrack(["thing", id], pose)),
     ...reaches.map(({ peer, hand, entity, grip }) => track(["reach", peer, hand, entity], [grip])),
     ...marks.map(({ peer, position, ageMs }) => track(["mark", peer], [...fine(position), ageMs])),
     ...(challenge

@@ -5,6 +5,7 @@ import {
   angleBetween,
   clamp,
   compose,
+  distance,
   invert,
   length,
   multiply,
@@ -24,8 +25,9 @@ import type { WorldEntity } from "./entity.ts";
 import { playFall } from "./falls.ts";
 import { perceived, type Viewpoint } from "./perception.ts";
 import type { Rest, Take } from "./records.ts";
+import { SpatialIndex } from "./spatial-index.ts";
 import { type EntityViews, ViewCache } from "./view-cache.ts";
-import { isHeldBy, loadOf, type World } from "./world.ts";
+import { inOrder, isHeldBy, loadOf, type World } from "./world.ts";
 
 const GLIDE_MS_PER_METRE = 700;
 const SHORTEST_GLIDE_MS = 120;
@@ -57,6 +59,7 @@ interface EntityAnimation {
   /** One that takes over from another starts at full speed, or a string of interruptions would leave it hanging. */
   glide?: { offset: Vec3; twist: Quat; startMs: number; durationMs: number; takesOver: boolean };
   fall?: { rest: Rest; at(elapsedMs: number): Pose };
+  solved: { pass: number; pose: Pose };
 }
 
 /** The part that places this one: the one that a fastener is in, or the first of a compound body. */
@@ -64,6 +67,11 @@ function leaderOf({ id, status, joint }: WorldEntity): string | undefined {
   const leader = status.type === "lodged" ? status.lodging.part : joint?.compound.members[0].id;
   return leader === id ? undefined : leader;
 }
+
+const depthOf = (entity: WorldEntity): number => (entity.status.type === "lodged" ? 2 : leaderOf(entity) ? 1 : 0);
+const leadersFirst = (a: WorldEntity, b: WorldEntity): number => depthOf(a) - depthOf(b);
+
+const radiusOf = ({ kind }: WorldEntity): number => Math.max(kind.gripRadius, length(kind.size) / 2);
 
 /** The first part of a compound body keeps all of it above the ground. */
 const shapeOf = (entity: WorldEntity): PartShape =>
@@ -74,34 +82,44 @@ export class Animator {
   private world: World | undefined;
   private readonly animations = new Map<string, EntityAnimation>();
   /** Only these cost anything in a frame. */
-  private readonly moving = new Set<EntityAnimation>();
+  private moving = new Set<EntityAnimation>();
   /** Whose views may be out of date. */
   private readonly moved = new Set<string>();
   private readonly views = new ViewCache();
+  private settled = new SpatialIndex<EntityAnimation>();
+  /** Counts the passes over all that moves, and is 0 between them. In a pass each pose is solved once. */
+  private pass = 0;
+  private passes = 0;
 
   constructor(private readonly sources: AnimatorSources) {}
 
+  /** Give it every world, in order. */
   show(world: World): void {
-    const before = this.world;
-    if (world.scene !== before?.scene) {
+    const isNewScene = world.scene !== this.world?.scene;
+    if (isNewScene) {
       this.animations.clear();
       this.moving.clear();
       this.moved.clear();
+      this.settled = new SpatialIndex();
     }
     this.world = world;
-    const { compounds, lodged } = world.assembly;
-    const followers = [...compounds.flatMap(({ members }) => members.slice(1).map(({ id }) => id)), ...lodged.keys()];
-    for (const entity of world.entities.values()) if (!leaderOf(entity)) this.update(entity);
-    // What is placed by another part comes after it, here and in every frame.
-    for (const entity of followers.flatMap((id) => world.entities.get(id) ?? [])) {
-      const animation = this.update(entity);
-      if (this.moving.delete(animation) || this.isLed(entity)) this.moving.add(animation);
+    const changed = isNewScene ? [...world.entities.values()] : world.changed;
+    this.pass = ++this.passes;
+    for (const entity of changed.toSorted(leadersFirst)) this.update(entity);
+    // What is placed by another part moves with it, and comes after it in every frame.
+    for (const { entity } of this.moving) {
+      const members = leaderOf(entity) ? [] : (entity.joint?.compound.members ?? []);
+      for (const { id } of members) this.moving.add(this.animationOf(id));
+      for (const { fastener } of world.assembly.lodgedIn.get(entity.id) ?? [])
+        this.moving.add(this.animationOf(fastener));
     }
+    this.moving = new Set([...this.moving].sort((a, b) => leadersFirst(a.entity, b.entity)));
     this.commit();
   }
 
   /** Moves on to the present: starts and ends glides and falls. */
   commit(): void {
+    this.pass = ++this.passes;
     for (const animation of this.moving) {
       this.startFall(animation);
       if (this.needsGlide(animation)) this.startGlide(animation);
@@ -110,17 +128,31 @@ export class Animator {
       const { glide } = animation;
       if (glide && this.sources.localNow() >= glide.startMs + glide.durationMs) animation.glide = undefined;
       animation.isBeingLost &&= animation.glide !== undefined;
-      animation.pose = this.shownPose(animation);
+      animation.pose = this.solvedPose(animation);
       if (!this.hasSettled(animation)) continue;
       this.moving.delete(animation);
       animation.fall = undefined;
       this.moved.add(animation.entity.id);
+      this.settled.set(animation.entity.id, animation, animation.pose.position, radiusOf(animation.entity));
     }
+    this.pass = 0;
+  }
+
+  /** The entities that are shown with any part of them within this many metres, and perhaps others, in order of id. */
+  near(position: Vec3, within: number): { id: string; entity: WorldEntity; pose: Pose }[] {
+    const found = [];
+    this.pass = ++this.passes;
+    for (const { entity } of new Set([...this.settled.near(position, within), ...this.moving])) {
+      const pose = this.poseOf(entity.id);
+      if (distance(position, pose.position) <= within + radiusOf(entity)) found.push({ id: entity.id, entity, pose });
+    }
+    this.pass = 0;
+    return inOrder(found);
   }
 
   poseOf(id: string): Pose {
     const animation = this.animationOf(id);
-    return this.moving.has(animation) ? this.shownPose(animation) : animation.pose;
+    return this.moving.has(animation) ? this.solvedPose(animation) : animation.pose;
   }
 
   /** Where the entity would be with no glide. */
@@ -134,7 +166,9 @@ export class Animator {
   view(): EntityViews {
     if (!this.world) return { entities: [], holes: [], fasteners: [] };
     for (const { entity } of this.moving) this.moved.add(entity.id);
+    this.pass = ++this.passes;
     const views = this.views.viewsOf(this.world, this.moved, (id) => this.poseOf(id));
+    this.pass = 0;
     if (this.moved.size > 0) this.moved.clear();
     return views;
   }
@@ -146,19 +180,26 @@ export class Animator {
   }
 
   /** Gives the entity's animation its latest state. */
-  private update(entity: WorldEntity): EntityAnimation {
+  private update(entity: WorldEntity): void {
     const known = this.animations.get(entity.id);
-    if (known?.entity === entity) return known;
     const animation = known ?? this.newAnimation(entity);
     const { self } = this.sources;
     // Our own hand may have moved since the last commit, and a glide must start from where it is now.
     const { holds } = loadOf(animation.entity);
-    if (holds.length > 0 && holds.every((take) => take.author === self)) animation.pose = this.shownPose(animation);
+    const isOursAlone = holds.length > 0 && holds.every((take) => take.author === self);
+    if (isOursAlone) animation.pose = this.solvedPose(animation);
     animation.isBeingLost = !isHeldBy(entity, self) && (animation.isBeingLost || isHeldBy(animation.entity, self));
     animation.entity = entity;
     this.animations.set(entity.id, animation);
     if (!known || animation.driver !== this.driverOf(entity)) this.moving.add(animation);
-    return animation;
+    this.moved.add(entity.id);
+  }
+
+  private solvedPose(animation: EntityAnimation): Pose {
+    const { solved } = animation;
+    if (this.pass === 0 || solved.pass !== this.pass) solved.pose = this.shownPose(animation);
+    solved.pass = this.pass;
+    return solved.pose;
   }
 
   private isLed(entity: WorldEntity): boolean {
@@ -168,7 +209,14 @@ export class Animator {
 
   private newAnimation(entity: WorldEntity): EntityAnimation {
     const pose = this.aimOf(entity);
-    return { entity, driver: this.driverOf(entity), pose, teleportCount: 0, isBeingLost: false };
+    return {
+      entity,
+      driver: this.driverOf(entity),
+      pose,
+      teleportCount: 0,
+      isBeingLost: false,
+      solved: { pass: 0, pose },
+    };
   }
 
   private driverOf(entity: WorldEntity): string {

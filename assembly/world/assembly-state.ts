@@ -9,10 +9,11 @@ import { RoomClock } from "../../peer/session/room-clock.ts";
 import type { PlaceView } from "../api.ts";
 import { readScene, type Scene } from "../scene/scene.ts";
 import { readStoredText } from "../scene/stored.ts";
+import { WorldDerivation } from "./derivation.ts";
 import { surveyPlan } from "./plan.ts";
 import { RecordIndex } from "./record-index.ts";
 import { ASSEMBLY_TYPES, assemblySchema, type Fact, type WorldRecord } from "./records.ts";
-import { deriveWorld, type World } from "./world.ts";
+import type { World } from "./world.ts";
 
 /** The version of the assembly task's records, stored with each scene. */
 const SCENE_FORMAT = 1;
@@ -33,7 +34,7 @@ export class AssemblyState {
   places: PlaceView[] = [];
   private readonly storedScenes: Y.Map<unknown>;
   private readonly scenes = new Map<string, Scene | "unreadable">();
-  private readonly worlds = new Map<string, World>();
+  private readonly derivations = new Map<string, WorldDerivation>();
   private readonly recordIndexes = new Map<string, RecordIndex>();
 
   private readonly log: ModuleContext["log"];
@@ -149,11 +150,11 @@ export class AssemblyState {
     for (const record of this.log.isOpening ? batch.filter(isOnClock) : [])
       if (record.type === "rest") this.clock.raiseTo(record.at + record.durationMs);
     for (const [hash, scene] of this.scenes) {
-      if (scene !== "unreadable")
-        this.worlds.set(hash, deriveWorld(scene, this.recordIndexOf(hash), this.worlds.get(hash)));
+      if (scene !== "unreadable" && !this.derivations.has(hash))
+        this.derivations.set(hash, new WorldDerivation(scene, this.recordIndexOf(hash)));
     }
     const before = this.world;
-    const [world] = [...this.worlds.values()].sort(mostBuiltFirst);
+    const [world] = Array.from(this.derivations.values(), (each) => each.next()).sort(mostBuiltFirst);
     this.world = world;
     const isSamePlan = world?.assembly === before?.assembly && !world?.seated.size && !before?.seated.size;
     if (world && !isSamePlan) this.places = surveyPlan(world);

@@ -1,10 +1,11 @@
 import type { Solid } from "../../modules/physics/body-shape.ts";
-import { FALL_STEP_MS, type Fall, type Physics } from "../../modules/physics/engine.ts";
+import { FALL_STEP_MS, type Fall, type Launch, type Physics, rangeOf } from "../../modules/physics/engine.ts";
 import { epochAfter } from "../../peer/log/epoch.ts";
 import { isOnClock, packPose, packVector } from "../../peer/log/record.ts";
 import {
   add,
   addScaled,
+  angleBetween,
   cross,
   distance,
   flat,
@@ -39,9 +40,16 @@ const TUMBLE_SPEED = 1.3;
 /** In metres. One run of the physics covers this, so any more empty air is skipped. */
 const LONGEST_DROP = 20;
 
-function obstaclesTo(faller: WorldEntity, world: World, admits: (entity: WorldEntity) => boolean): Obstacle[] {
+/** In metres: for a start that has to be moved clear of something first. */
+const RANGE_MARGIN = 2;
+/** A part whose ends move less than this as it settles again has not moved. */
+const UNMOVED = 0.005;
+
+type Admits = (entity: WorldEntity) => boolean;
+
+function obstaclesTo(faller: WorldEntity, world: World, launch: Omit<Launch, "spin">, admits: Admits): Obstacle[] {
   const obstacles: Obstacle[] = [...world.scene.stacks, ...world.scene.props];
-  for (const entity of world.entities.values()) {
+  for (const entity of world.supports.near(launch.pose.position, rangeOf(launch) + RANGE_MARGIN)) {
     const footing = footingOf(entity);
     const falls = entity.id === faller.id || (faller.joint && entity.joint?.compound === faller.joint.compound);
     if (!footing || falls || !admits(entity)) continue;
@@ -62,48 +70,52 @@ function runAhead(
   const { size } = entity.kind;
   const isOlder = ({ status }: WorldEntity): boolean =>
     status.type !== "resting" || !status.rest || status.rest.at <= at || !isOnClock(status.rest);
+  const fall = (launch: Launch, admits: Admits = isOlder): Fall<Obstacle> =>
+    physics.fall(launch, obstaclesTo(entity, world, launch, admits));
   if (entity.joint) {
     const {
       compound: { shape },
       offset,
     } = entity.joint;
     const boxes = shape.boxes?.map((box) => ({ ...box, pose: relativeTo(offset, box.pose) }));
-    return physics.fall(
-      { pose: from, size: shape.size, boxes, velocity, spin: ORIGIN },
-      obstaclesTo(entity, world, isOlder),
-    );
+    return fall({ pose: from, size: shape.size, boxes, velocity, spin: ORIGIN });
   }
   const place = [...world.scene.places.values()].find(
     (each) => each.kind === entity.kind && distance(each.pose.position, from.position) < reach.seat,
   );
-  if (!place) return physics.fall({ pose: from, size, velocity, spin: ORIGIN }, obstaclesTo(entity, world, isOlder));
+  if (!place) return fall({ pose: from, size, velocity, spin: ORIGIN });
 
   const outward = flat(rotate([0, 0, 1], place.pose.orientation));
   const away = scale(length(outward) > 0.1 ? normalise(outward) : [0, 0, 1], TUMBLE_SPEED);
-  const tumble = physics.fall(
+  const tumble = fall(
     { pose: from, size, velocity: addScaled(add(velocity, away), UP, TUMBLE_SPEED), spin: cross(UP, away) },
-    obstaclesTo(entity, world, (other) => other.status.type !== "fixed" && isOlder(other)),
+    (other) => other.status.type !== "fixed" && isOlder(other),
   );
   // It starts inside what is built, and so passes through that. It must not end there.
-  const built = obstaclesTo(entity, world, (other) => other.status.type === "fixed");
+  const onward: Launch = { pose: tumble.end, size, velocity: ORIGIN, spin: ORIGIN };
+  const built = obstaclesTo(entity, world, onward, (other) => other.status.type === "fixed");
   if (!physics.areWithin([{ pose: tumble.end, size }], built, 0)) return tumble;
-  const after = physics.fall(
-    { pose: tumble.end, size, velocity: ORIGIN, spin: ORIGIN },
-    obstaclesTo(entity, world, isOlder),
-  );
+  const after = fall(onward);
   return { ...after, path: [...tumble.path, ...after.path] };
 }
 
 /** W5: runs the fall ahead, and says where it ends. */
 export function restFor(physics: Physics, world: World, entity: WorldEntity, from: Pose, velocity: Vec3): Fact {
-  return restAfter(runAhead(physics, world, entity, from, velocity, Number.POSITIVE_INFINITY), entity, from, velocity);
+  const fall = runAhead(physics, world, entity, from, velocity, Number.POSITIVE_INFINITY);
+  const sweep = (angleBetween(from.orientation, fall.end.orientation) * length(entity.kind.size)) / 2;
+  const hasLostSupport = entity.status.type === "loose" && entity.records.rest !== undefined;
+  // Exactly where it was, so that what lies on it need not fall too.
+  const stays = hasLostSupport && distance(from.position, fall.end.position) + sweep < UNMOVED;
+  return restAfter(stays ? { ...fall, path: [from], end: from } : fall, entity, from, velocity);
 }
 
 /** For an entity at rest: the rest of its fall, if it turns out to have further to go. */
 export function furtherRest(physics: Physics, world: World, entity: WorldEntity): Fact | undefined {
   const { lastPose } = entity;
-  const span = length(entity.joint?.compound.shape.size ?? entity.kind.size);
-  const floor = obstaclesTo(entity, world, () => true).reduce((top, { pose, size }) => {
+  const { size: bounds } = entity.joint?.compound.shape ?? entity.kind;
+  const span = length(bounds);
+  const below = { pose: { ...lastPose, position: flat(lastPose.position) }, size: bounds, velocity: ORIGIN };
+  const floor = obstaclesTo(entity, world, below, () => true).reduce((top, { pose, size }) => {
     const offset = subtract(pose.position, lastPose.position);
     const isBelow = offset[1] < 0 && length(flat(offset)) < span + length(size);
     return isBelow ? Math.max(top, pose.position[1] + length(size)) : top;

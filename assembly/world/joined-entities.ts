@@ -3,7 +3,7 @@ import { highestEpoch } from "../../peer/log/epoch.ts";
 import { earliestFirst, packPose } from "../../peer/log/record.ts";
 import { compose, IDENTITY, type Pose } from "../../peer/math.ts";
 import type { EntityStatus, WorldEntity } from "./entity.ts";
-import { type CompoundBody, type FreeStructure, frameOf, type Member } from "./joins.ts";
+import { type CompoundBody, frameOf, type Member } from "./joins.ts";
 import { currentFirst, takeIds } from "./record-index.ts";
 import { type Rest, stalestFirst, type Take, type WorldRecord } from "./records.ts";
 
@@ -13,34 +13,24 @@ interface Part {
   alone: WorldEntity;
 }
 
-/** A compound body whose parts' records are as they were is not worked out again. */
-const remembered = new WeakMap<CompoundBody, { parts: Part[]; entities: WorldEntity[] }>();
-
 /** W7: a join ends every hold that was taken without knowing of it. */
 export const predatesJoin = ({ afterJoin = -1 }: Take | Rest, { formedBy }: CompoundBody): boolean =>
   afterJoin < formedBy.at;
 
-/** Replaces each joined part with what it is as one of many. */
-export function joinEntities(entities: Map<string, WorldEntity>, { compounds, anchored }: FreeStructure): void {
-  for (const [id, lastPose] of anchored) {
-    const alone = entities.get(id);
-    const status: EntityStatus = { type: "anchored", footing: packPose(lastPose).join() };
-    if (alone) entities.set(id, { ...alone, status, holds: [], lastPose });
-  }
-  for (const compound of compounds) {
-    const parts = compound.members.flatMap((member) => {
-      const alone = entities.get(member.id);
-      return alone ? [{ member, alone }] : [];
-    });
-    const known = remembered.get(compound);
-    const isSame = known?.parts.every(({ alone }, index) => alone === parts[index]?.alone);
-    const joined = known && isSame ? known.entities : entitiesOf(compound, parts);
-    remembered.set(compound, { parts, entities: joined });
-    for (const entity of joined) entities.set(entity.id, entity);
-  }
-}
+/** A part that is joined to something fixed. */
+export const anchor = (alone: WorldEntity, lastPose: Pose): WorldEntity => ({
+  ...alone,
+  status: { type: "anchored", footing: packPose(lastPose).join() },
+  holds: [],
+  lastPose,
+});
 
-function entitiesOf(compound: CompoundBody, parts: Part[]): WorldEntity[] {
+/** What each part of a compound body is as one of many. */
+export function joinEntities(compound: CompoundBody, entities: ReadonlyMap<string, WorldEntity>): WorldEntity[] {
+  const parts = compound.members.flatMap((member): Part[] => {
+    const alone = entities.get(member.id);
+    return alone ? [{ member, alone }] : [];
+  });
   const holdsOf = ({ holds }: WorldEntity): Take[] => holds.filter((take) => !predatesJoin(take, compound));
   const holds = parts
     .flatMap(({ member: { offset, firstGrip }, alone }) =>

@@ -5,7 +5,7 @@ import { add, capLength, clamp, distance, flat, length, type Vec3 } from "../../
 import type { Obstacles } from "../api.ts";
 import { fenceRadius, type Scene } from "../scene/scene.ts";
 import { solidsOf } from "./support.ts";
-import { footingOf, isFixed, type World } from "./world.ts";
+import { footingOf, type World } from "./world.ts";
 
 /** Feet keep this far inside the fence. */
 const FENCE_GAP = 0.35;
@@ -94,8 +94,10 @@ export class RoomObstacles implements Obstacles {
     this.#synced = world;
     const before = this.#built;
     this.#built = new Map();
-    for (const entity of world.entities.values()) {
-      if (!isFixed(entity)) continue;
+    const { fixed, anchored } = world.assembly;
+    for (const id of [...Array.from(fixed.values(), ({ part }) => part), ...anchored.keys()]) {
+      const entity = world.entities.get(id);
+      if (!entity) continue;
       const key = `${entity.id} ${footingOf(entity)}`;
       const solids = before.get(key) ?? solidsOf(entity).map((solid) => ({ ...solid, isBuilt: true }));
       if (!before.delete(key)) for (const solid of solids) colliders.add(solid);

@@ -31,7 +31,7 @@ export class RecordIndex {
   readonly insertions = new Map<string, RecordOf<"insert">>();
   readonly fastenings = new Map<string, RecordOf<"fasten">>();
   readonly joins = new Map<string, RecordOf<"join">>();
-  /** Goes up with each record that is not about one entity alone. */
+  /** Goes up with each record that may change what is built. */
   structure = 0;
   /** When the first part was made, on the room clock. */
   beganAt = Number.POSITIVE_INFINITY;
@@ -39,6 +39,16 @@ export class RecordIndex {
   /** Only the scene can say which of these counts. */
   readonly endings = new Map<string, RecordOf<"ending">>();
   private readonly byEntity = new Map<string, EntityRecords>();
+  /** The parts that holes, insertions, fastenings and joins have named. */
+  private readonly named = new Set<string>();
+  private touched = new Set<string>();
+
+  /** The entities that have been made, or have had a record, since this was last called. */
+  takeTouched(): Set<string> {
+    const { touched } = this;
+    this.touched = new Set();
+    return touched;
+  }
 
   recordsOf(entity: string): EntityRecords {
     return this.byEntity.get(entity) ?? BLANK;
@@ -62,7 +72,11 @@ export class RecordIndex {
   }
 
   private enter(record: WorldRecord): void {
-    if (!("entity" in record)) this.structure++;
+    if ("entity" in record) this.touched.add(record.entity);
+    else if (record.type === "make") this.touched.add(record.id);
+    const parts = partsNamedBy(record);
+    for (const part of parts) this.named.add(part);
+    if (parts.length > 0 || record.type === "undo" || this.named.has(record.id)) this.structure++;
     if (record.type === "make") this.beganAt = Math.min(this.beganAt, record.at);
     if (record.type === "make") this.parts.set(record.id, record);
     else if (record.type === "hole") this.holes.set(record.id, record);
@@ -79,6 +93,14 @@ export class RecordIndex {
       }
     } else this.byEntity.set(record.entity, withRecord(this.recordsOf(record.entity), record));
   }
+}
+
+function partsNamedBy(record: WorldRecord): string[] {
+  if (record.type === "hole") return [record.part];
+  if (record.type === "insert") return [record.part, record.fastener];
+  if (record.type === "join") return [record.part, record.fastener, record.onto];
+  if (record.type === "fasten") return record.by ? [record.part, record.by.fastener] : [record.part];
+  return [];
 }
 
 function withRecord(records: EntityRecords, record: Extract<WorldRecord, { entity: string }>): EntityRecords {

@@ -1,10 +1,10 @@
 import { boxesAt, clearOfGround, mayTouch, type Solid } from "../../modules/physics/body-shape.ts";
 import type { Physics } from "../../modules/physics/engine.ts";
-import { compose, distance, lowestPoint, type Pose } from "../../peer/math.ts";
+import { compose, distance, length, lowestPoint, type Pose } from "../../peer/math.ts";
 import { homeOf, type Scene } from "../scene/scene.ts";
 import { seatedPose } from "./assembly.ts";
 import type { WorldEntity } from "./entity.ts";
-import { footingOf, type World } from "./world.ts";
+import type { World } from "./world.ts";
 
 /** A gap of this many metres is no gap. A stack offers its parts from a little above its top. */
 export const TOUCHING = 0.025;
@@ -48,15 +48,15 @@ export function isUnsupported(physics: Physics, entity: WorldEntity, { scene, en
  * W5: what must move because of where the entity is, which is at rest or built in. Of two that are inside each other
  * it is the one at rest, or the later.
  */
-export function displacedBy(physics: Physics, entity: WorldEntity, { scene, entities }: World): WorldEntity[] {
+export function displacedBy(physics: Physics, entity: WorldEntity, { scene, supports }: World): WorldEntity[] {
   const bounds = boundsOf(entity);
   const canMove = (each: WorldEntity): boolean => each.status.type === "resting" && !isAtHome(each, scene);
   const isIn = (a: WorldEntity, solids: Solid[]): boolean =>
     physics.areWithin(boxesAt(poseOf(a), a.kind), solids, -SUNK_IN);
   if (canMove(entity) && isIn(entity, [...scene.stacks, ...scene.props])) return [entity];
   const displaced: WorldEntity[] = [];
-  for (const other of entities.values()) {
-    if (!footingOf(other) || movesWith(entity, other) || !mayTouch(bounds, boundsOf(other))) continue;
+  for (const other of supports.near(bounds.pose.position, length(bounds.size) / 2)) {
+    if (movesWith(entity, other) || !mayTouch(bounds, boundsOf(other))) continue;
     const [loser] = [entity, other].filter(canMove).sort(latestFirst);
     // A fall clears one's bounds of the other's shapes, so that must count as clear, whichever fell.
     if (loser && isIn(entity, solidsOf(other)) && isIn(other, solidsOf(entity))) displaced.push(loser);

@@ -1,3 +1,4 @@
+import { bisector } from "d3-array";
 import { compose, type Pose } from "../../peer/math.ts";
 import { frozenCopy } from "../../peer/read-only.ts";
 import type { EntityView, HoleView, View } from "../api.ts";
@@ -11,9 +12,9 @@ interface Entry {
   entity: WorldEntity;
   pose: Pose;
   view: EntityView;
-  index: number;
-  holes?: HoleView[];
 }
+
+const byId = bisector(({ id }: EntityView) => id);
 
 const isSamePose = (a: Pose, b: Pose): boolean =>
   a === b ||
@@ -29,63 +30,58 @@ function frozenList<Item>(list: Item[]): Item[] {
 export class ViewCache {
   private world: World | undefined;
   private readonly entries = new Map<string, Entry>();
-  private stacks: EntityView[] = [];
+  private readonly holes = new Map<string, HoleView[]>();
+  /** The stacks, and then the rest in order of id. */
   private entities: EntityView[] = [];
   private readonly views: Partial<EntityViews> = {};
 
-  /** `moved` has the id of everything whose pose may have changed since the last call. */
+  /** `moved` has the id of everything that has changed, or whose pose may have, since the last call. */
   viewsOf(world: World, moved: Iterable<string>, poseOf: (id: string) => Pose): EntityViews {
     const { views } = this;
-    if (world !== this.world) this.follow(world, poseOf);
-    for (const id of moved) this.move(world, id, poseOf(id));
+    if (world !== this.world) this.follow(world);
+    for (const id of moved) this.update(world, id, poseOf(id));
     views.entities ??= frozenList(this.entities.slice());
     views.holes ??= frozenList([...world.assembly.holesIn].flatMap(([part, spots]) => this.holesIn(part, spots)));
     views.fasteners ??= frozenCopy([...world.assembly.lodged.values()].map((lodging) => fastenerView(lodging, world)));
     return { entities: views.entities, holes: views.holes, fasteners: views.fasteners };
   }
 
-  private follow(world: World, poseOf: (id: string) => Pose): void {
+  private follow(world: World): void {
     const { views, entries } = this;
     if (world.scene !== this.world?.scene) {
       entries.clear();
-      this.stacks = world.scene.stacks.map((stack) => frozenCopy(stackView(stack)));
+      this.entities = world.scene.stacks.map((stack) => frozenCopy(stackView(stack)));
+      views.entities = undefined;
     }
     if (world.assembly !== this.world?.assembly) {
-      for (const entry of entries.values()) entry.holes = undefined;
+      this.holes.clear();
       views.holes = undefined;
       views.fasteners = undefined;
     }
     this.world = world;
-    this.entities = [...this.stacks];
-    views.entities = undefined;
-    for (const entity of world.entities.values()) {
-      let entry = entries.get(entity.id);
-      if (entry?.entity !== entity) {
-        const pose = poseOf(entity.id);
-        entry = { entity, pose, view: frozenCopy(viewOf(entity, pose, gripsAt(entity, pose, world.scene))), index: 0 };
-        entries.set(entity.id, entry);
-        if (world.assembly.holesIn.has(entity.id)) views.holes = undefined;
-      }
-      entry.index = this.entities.push(entry.view) - 1;
-    }
   }
 
-  private move({ scene }: World, id: string, pose: Pose): void {
-    const entry = this.entries.get(id);
-    if (!entry || isSamePose(entry.pose, pose)) return;
-    const grips = frozenCopy(gripsAt(entry.entity, pose, scene));
-    entry.pose = pose;
-    entry.view = Object.freeze({ ...entry.view, pose: frozenCopy(pose), grips });
-    this.entities[entry.index] = entry.view;
+  private update({ scene, entities }: World, id: string, pose: Pose): void {
+    const [entity, entry] = [entities.get(id), this.entries.get(id)];
+    if (!entity || (entry?.entity === entity && isSamePose(entry.pose, pose))) return;
+    const grips = gripsAt(entity, pose, scene);
+    const view =
+      entry?.entity === entity
+        ? Object.freeze({ ...entry.view, pose: frozenCopy(pose), grips: frozenCopy(grips) })
+        : frozenCopy(viewOf(entity, pose, grips));
+    const index = byId.left(this.entities, id, scene.stacks.length);
+    if (entry) this.entities[index] = view;
+    else this.entities.splice(index, 0, view);
+    this.entries.set(id, { entity, pose, view });
     this.views.entities = undefined;
-    if (entry.holes) this.views.holes = undefined;
-    entry.holes = undefined;
+    if (this.holes.delete(id)) this.views.holes = undefined;
   }
 
   private holesIn(part: string, spots: Pose[]): HoleView[] {
     const entry = this.entries.get(part);
     if (!entry) return [];
-    entry.holes ??= spots.map((spot) => frozenCopy({ part, pose: compose(entry.pose, spot) }));
-    return entry.holes;
+    const holes = this.holes.get(part) ?? spots.map((spot) => frozenCopy({ part, pose: compose(entry.pose, spot) }));
+    this.holes.set(part, holes);
+    return holes;
   }
 }

@@ -1,9 +1,11 @@
-import { fork } from "node:child_process";
+import { fork, spawnSync } from "node:child_process";
+import { resolve } from "node:path";
 import { max, mean, quantile } from "simple-statistics";
 import { startBot } from "../../assembly/bots/bot.ts";
 import { type Motion, postureAt } from "../../lab/bench/motion.ts";
 import { drawTimes, play, WARM_UP_MS } from "../../lab/bench/playback.ts";
 import { openSimulation } from "../../lab/simulate.ts";
+import { BASELINE, builtBaseline } from "../baseline.ts";
 import { recordedCrowd } from "../crowd.ts";
 import { take } from "../handling.ts";
 import { nth, printTable, type Section } from "../section.ts";
@@ -12,7 +14,7 @@ import { type Tape, TapeRecorder } from "./tape.ts";
 
 const PEERS = 16;
 const FRAME_MS = 1000 / 90;
-/** Everyone stands this close to the middle of the gazebo, and so gets the full rate from everyone else. */
+/** Everyone stands this close to the middle of the gazebo, and so gets the full rate on every link. */
 const RADIUS = 2;
 const LENGTH_MS = 20_000;
 /** The compiler is still at work for about this long. */
@@ -23,7 +25,7 @@ const LONGEST_BUILD_MS = 3_600_000;
  * One peer's work in each frame of a 90 Hz display, without drawing or the WebRTC stack. All that it receives in a
  * simulated room is taped, and then replayed in real time.
  */
-export const frame: Section = async ({ motions }) => {
+export const frame: Section = async ({ motions, paths }) => {
   const tape = await tapeOnePeer(recordedCrowd(motions, PEERS, RADIUS, LENGTH_MS), await finishedGazebo());
   const { frames, pausesMs, sentBytes } = await replay(tape);
   if (sentBytes !== tape.sentBytes) throw new Error("the replayed peer did not do what the taped one did");
@@ -47,12 +49,28 @@ export const frame: Section = async ({ motions }) => {
     pauses,
   ]);
   const most = FRAME_MS / 10;
+  const before = measureBaseline(paths);
+  const against = (what: string, measured: number, share: number) =>
+    ({ what: `${what}, against ${BASELINE}`, measured, most: share, unit: "times" }) as const;
   return [
+    against("the mean", mean(totalsMs) / before.meanMs, 1 / 3),
+    against("the p99", quantile(totalsMs, 0.99) / before.p99Ms, 1 / 3),
+    against("collections", pausesMs.length / before.collections, 1 / 10),
     { what: "work in a frame, mean", measured: mean(totalsMs), most, unit: "ms" },
     { what: "work in a frame, p99", measured: quantile(totalsMs, 0.99), most, unit: "ms" },
     { what: "the longest collector pause", measured: max([0, ...pausesMs]), most, unit: "ms" },
   ];
 };
+
+/** Its own copy of this section. */
+function measureBaseline(paths: string[]): { meanMs: number; p99Ms: number; collections: number } {
+  const line = ["bench/run.js", ...paths.map((path) => resolve(path)), "--only", "frame"];
+  const { stdout, stderr } = spawnSync(process.execPath, line, { cwd: builtBaseline(), encoding: "utf8" });
+  const [, meanMs, p99Ms, collections] = /\| all +\| ([\d.]+) +\| ([\d.]+).*\n\| (\d+) collector/.exec(stdout) ?? [];
+  if (!collections) throw new Error(`the benchmark of ${BASELINE} failed: ${stdout}${stderr}`);
+  console.log(`At ${BASELINE}: a mean of ${meanMs} ms, a p99 of ${p99Ms}, and ${collections} collector pauses.`);
+  return { meanMs: Number(meanMs), p99Ms: Number(p99Ms), collections: Number(collections) };
+}
 
 async function finishedGazebo(): Promise<Uint8Array> {
   const room = await openSimulation({ scene: "gazebo" });
@@ -87,8 +105,8 @@ async function tapeOnePeer(crowd: Motion[], saved: Uint8Array): Promise<Tape> {
 function replay(tape: Tape): Promise<Replayed> {
   const child = fork(new URL("replay.js", import.meta.url), { execArgv: [], serialization: "advanced" });
   child.send({ tape, measureFromMs: WARM_UP_MS + UNMEASURED_MS });
-  return new Promise((resolve, reject) => {
-    child.once("message", (replayed) => resolve(replayed as Replayed));
+  return new Promise((done, reject) => {
+    child.once("message", (replayed) => done(replayed as Replayed));
     child.once("close", (code) => reject(new Error(`the replay ended with status ${code}`)));
   });
 }

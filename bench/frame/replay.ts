@@ -27,6 +27,8 @@ const [{ tape, measureFromMs }] = (await once(process, "message")) as [{ tape: T
 const result: Replayed = { frames: [], pausesMs: [], sentBytes: 0 };
 const ends: { doc?: Y.Doc; events?: TransportEvents; frame?: () => void } = {};
 let nowMs = tape.startMs;
+let answered = 0;
+const answer = (): boolean | undefined => tape.answers[answered++];
 const peer = createPeer({
   name: tape.name,
   saved: tape.saved,
@@ -45,6 +47,15 @@ const peer = createPeer({
       result.sentBytes += bytes.length;
     },
     sendInOrder: () => {},
+    pull: () => answer() ?? false,
+    fanOut: {
+      get isBounded() {
+        return answer() ?? false;
+      },
+      isDistant: answer,
+      setLinks: () => {},
+      broadcast: () => {},
+    },
     close: () => {},
   },
 });
@@ -74,6 +85,7 @@ for (const input of tape.inputs) {
   }
   if (input.type === "frame") ends.frame?.();
   else if (input.type === "datagram") ends.events?.datagram(input.from, input.bytes, input.isForwarded);
+  else if (input.type === "broadcast") ends.events?.broadcast?.(input.from, input.bytes);
   else if (input.type === "linked") ends.events?.linked(input.peer);
   else if (ends.doc) Y.applyUpdate(ends.doc, input.bytes);
   cost[input.type === "frame" ? "loop" : "receiving"] += performance.now() - startMs;

@@ -7,6 +7,7 @@ export type Input =
   | { type: "frame" }
   | { type: "linked"; peer: string }
   | { type: "datagram"; from: string; bytes: Uint8Array; isForwarded: boolean | undefined }
+  | { type: "broadcast"; from: string; bytes: Uint8Array }
   | { type: "update"; bytes: Uint8Array }
   /** A frame of the display: `track`, then `view`. */
   | { type: "draw"; body: Body };
@@ -17,13 +18,15 @@ export interface Tape {
   saved: Uint8Array | undefined;
   startMs: number;
   randoms: number[];
+  /** To each question that it asked of its transport, in order. */
+  answers: (boolean | undefined)[];
   inputs: (Input & { atMs: number })[];
   /** What it sent, by which to check a replay. */
   sentBytes: number;
 }
 
 export class TapeRecorder {
-  readonly tape: Tape = { name: "", saved: undefined, startMs: 0, randoms: [], inputs: [], sentBytes: 0 };
+  readonly tape: Tape = { name: "", saved: undefined, startMs: 0, randoms: [], answers: [], inputs: [], sentBytes: 0 };
   private now = (): number => 0;
 
   note(input: Input): void {
@@ -36,6 +39,11 @@ export class TapeRecorder {
     const { tape } = this;
     this.now = host.now;
     Object.assign(tape, { name, saved, startMs: host.now() });
+    const taped = <Answer extends boolean | undefined>(answer: Answer): Answer => {
+      tape.answers.push(answer);
+      return answer;
+    };
+    const { fanOut } = transport;
     return createPeer({
       ...options,
       host: {
@@ -62,6 +70,10 @@ export class TapeRecorder {
               this.note({ type: "linked", peer });
               events.linked(peer);
             },
+            broadcast: (from, bytes) => {
+              this.note({ type: "broadcast", from, bytes });
+              events.broadcast?.(from, bytes);
+            },
             datagram: (from, bytes, isForwarded) => {
               this.note({ type: "datagram", from, bytes, isForwarded });
               events.datagram(from, bytes, isForwarded);
@@ -73,6 +85,14 @@ export class TapeRecorder {
           transport.send(to, bytes);
         },
         sendInOrder: (to, bytes) => transport.sendInOrder(to, bytes),
+        pull: (from) => taped(transport.pull(from)),
+        fanOut: fanOut && {
+          ...fanOut,
+          get isBounded() {
+            return taped(fanOut.isBounded);
+          },
+          isDistant: (peer) => taped(fanOut.isDistant(peer)),
+        },
         close: () => transport.close(),
       },
     });

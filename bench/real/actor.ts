@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import type { Peer } from "../../assembly/api.ts";
 import { loadServedScenes } from "../../cli/served-scenes.ts";
 import { startServer } from "../../cli/server.ts";
@@ -5,6 +6,7 @@ import { type Motion, type Posture, postureAt } from "../../lab/bench/motion.ts"
 import { drawTimes, shownIn } from "../../lab/bench/playback.ts";
 import { connect } from "../../lab/connect.ts";
 import { limits } from "../../peer/limits.ts";
+import { distance } from "../../peer/math.ts";
 import { showsToolHeld, toggleTool } from "../handling.ts";
 import { modelShareOf } from "../model-scene.ts";
 import { nth } from "../section.ts";
@@ -12,10 +14,12 @@ import { atEach, sharedNowMs } from "./clock.ts";
 
 // A process with real peers in it, which does as the benchmark asks. Times are on the shared clock.
 
+const LONGEST_WAIT_MS = 60_000;
+
 const peers: Peer[] = [];
 
 const commands = {
-  serve: async (host: string) => (await startServer({ host })).url,
+  serve: async (host: string, redis?: string) => (await startServer({ host, redis: redis ?? undefined })).url,
 
   serveScene: async (host: string, file: string) =>
     (await startServer({ host, scenes: await loadServedScenes([file]) })).url,
@@ -30,6 +34,26 @@ const commands = {
     peers.push(peer);
     return peer.id;
   },
+
+  /** Joins and stands there. `seenMs` is from the start until it shows that many others. */
+  async joinAt(link: string, posture: Posture, others: number) {
+    const startMs = sharedNowMs();
+    const peer = await connect(link);
+    peers.push(peer);
+    peer.track(posture);
+    while (peer.view().avatars.length < others && sharedNowMs() - startMs < LONGEST_WAIT_MS) await setTimeout(20);
+    return { id: peer.id, seenMs: sharedNowMs() - startMs };
+  },
+
+  /** For each of these peers, the route to everyone who is shown within that many metres. */
+  routesWithin: (metres: number) =>
+    peers.flatMap((peer) => {
+      const { links } = peer.status();
+      return peer
+        .view()
+        .avatars.filter(({ head }) => distance(head.position, peer.body.head.position) < metres)
+        .map(({ id }) => links.find((link) => link.peer === id)?.route);
+    }),
 
   focusOnEveryone: () => nth(peers, 0).setAura({ focus: limits.coordinateMetres }),
 

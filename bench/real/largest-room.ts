@@ -5,6 +5,7 @@ import { accuracyOf } from "../../lab/bench/fidelity.ts";
 import { excerpt, type Motion, postureAt } from "../../lab/bench/motion.ts";
 import { WARM_UP_MS } from "../../lab/bench/playback.ts";
 import { add, flat, subtract } from "../../peer/math.ts";
+import { EARSHOT } from "../../peer/session/link-choice.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
 import { HANDS } from "../../peer/types.ts";
 import { PLAZA_RADIUS, recordedCrowd } from "../crowd.ts";
@@ -12,14 +13,22 @@ import { nth, printTable, type Section } from "../section.ts";
 import { type Actor, type Defer, scoped, startActor } from "./cast.ts";
 import { sharedNowMs } from "./clock.ts";
 
-const SIZES = [8, 16, 24, 32, 48, 64];
-const PEERS_IN_A_PROCESS = 4;
-const LONGEST_JOINING_MS = 90_000;
+const SIZES = [16, 32, 48];
+const PEERS_IN_A_PROCESS = 8;
+const LONGEST_LINKING_MS = 30_000;
 const LENGTH_MS = 10_000;
+const HEADINGS = [
+  "Peers",
+  "Slowest to see all, s",
+  "Direct within earshot",
+  "Round trip, ms",
+  "Hands, cm",
+  "Cores busy",
+];
 
 /** Ever larger rooms over real WebRTC on loopback, every peer on this machine, until one fails. */
 export const largestRoom: Section = async ({ motions }) => {
-  const rows = [["Peers", "All linked in, s", "Links direct at the end", "Round trip, ms", "Hands, cm", "Cores busy"]];
+  const rows = [HEADINGS];
   for (const size of SIZES) {
     const crowd = withNeighbours(recordedCrowd(motions, size, PLAZA_RADIUS, LENGTH_MS), motions);
     try {
@@ -48,21 +57,19 @@ async function runRoom(defer: Defer, crowd: Motion[]): Promise<string[]> {
   const actors = Array.from({ length: crowd.length / PEERS_IN_A_PROCESS }, () => startActor(defer));
   const fromAll = async <Result>(ask: (actor: Actor, index: number) => Promise<Result>) => Promise.all(actors.map(ask));
   const allLinks = async () => (await fromAll((actor) => actor("links"))).flat(2);
-  const direct = async () => (await allLinks()).filter(({ route }) => route === "direct").length;
-  const wanted = crowd.length * (crowd.length - 1);
+  const inEarshot = async () => (await fromAll((actor) => actor("routesWithin", EARSHOT))).flat();
 
-  const openedMs = sharedNowMs();
-  const requireTimeLeft = (): void => {
-    if (sharedNowMs() - openedMs > LONGEST_JOINING_MS) throw new Error(`not linked in ${LONGEST_JOINING_MS / 1000} s`);
-  };
-  let lastId = "";
-  for (const index of crowd.keys()) {
+  let [lastId, slowestMs] = ["", 0];
+  for (const [index, motion] of crowd.entries()) {
     const actor = nth(actors, Math.floor(index / PEERS_IN_A_PROCESS));
-    lastId = await actor("join", `${url}${index === 0 ? "?scene=plaza" : ""}#${code}`);
-    requireTimeLeft();
+    const link = `${url}${index === 0 ? "?scene=plaza" : ""}#${code}`;
+    const { id, seenMs } = await actor("joinAt", link, postureAt(motion, 0), index);
+    if (seenMs > LONGEST_LINKING_MS) throw new Error(`peer ${index + 1} did not see all the others`);
+    [lastId, slowestMs] = [id, Math.max(slowestMs, seenMs)];
   }
-  while ((await direct()) < wanted) await setTimeout(500).then(requireTimeLeft);
-  const linkedMs = sharedNowMs() - openedMs;
+  const deadlineMs = sharedNowMs() + LONGEST_LINKING_MS;
+  while (sharedNowMs() < deadlineMs && (await inEarshot()).some((route) => route !== "direct")) await setTimeout(500);
+  const routes = await inEarshot();
 
   const startMs = sharedNowMs() + 2 * WARM_UP_MS;
   const processorMs = async () => sum(await fromAll((actor) => actor("processorMs")));
@@ -75,12 +82,12 @@ async function runRoom(defer: Defer, crowd: Motion[]): Promise<string[]> {
     }),
   ]);
   const cores = ((await processorMs()) - beforeMs) / (sharedNowMs() - startMs);
-  const roundTripMs = median((await allLinks()).map((link) => link.roundTripMs));
+  const roundTripMs = median((await allLinks()).flatMap((link) => (link.isDistant ? [] : link.roundTripMs)));
   const { positionCm } = accuracyOf([{ motion: nth(crowd, crowd.length - 1), shown }], HANDS);
   return [
     `${crowd.length}`,
-    (linkedMs / 1000).toFixed(0),
-    `${await direct()} of ${wanted}`,
+    (slowestMs / 1000).toFixed(1),
+    `${routes.filter((route) => route === "direct").length} of ${routes.length}`,
     roundTripMs.toFixed(0),
     positionCm.mean.toFixed(2),
     cores.toFixed(2),

@@ -1,4 +1,5 @@
 import { parseArgs } from "node:util";
+import { runCrowdFaults } from "./crowd-run.ts";
 import { runGraphFaults } from "./graph-run.ts";
 import { runFaults } from "./run.ts";
 
@@ -7,6 +8,7 @@ const { values } = parseArgs({
     seed: { type: "string", default: "1" },
     count: { type: "string", default: "1" },
     graph: { type: "boolean" },
+    crowd: { type: "boolean" },
     scene: { type: "string", default: "archway" },
   },
 });
@@ -15,21 +17,20 @@ if (!Number.isInteger(first) || !Number.isInteger(count) || count < 1) {
   throw new RangeError("--seed and --count take whole numbers");
 }
 
+const flags = values.graph ? "--graph" : values.crowd ? "--crowd" : `--scene ${values.scene}`;
 let failed = 0;
 let joined = 0;
 for (let seed = first; seed < first + count; seed++) {
   const { failures, history, joins } = values.graph
     ? { ...runGraphFaults(seed), joins: 0 }
-    : await runFaults(seed, values.scene);
+    : await (values.crowd ? runCrowdFaults(seed) : runFaults(seed, values.scene));
   joined += joins;
   if (failures.length > 0) {
     failed++;
     console.log(
-      [
-        `Seed ${seed} failed. Repeat it with: npm run faults -- --seed ${seed} ${values.graph ? "--graph" : `--scene ${values.scene}`}`,
-        ...history,
-        ...failures,
-      ].join("\n  "),
+      [`Seed ${seed} failed. Repeat it with: npm run faults -- --seed ${seed} ${flags}`, ...history, ...failures].join(
+        "\n  ",
+      ),
     );
   }
   if ((seed - first + 1) % 50 === 0) console.error(`${seed - first + 1} of ${count} seeds run`);

@@ -42,6 +42,8 @@ export class TrafficMeter {
       },
       send: counted((to, bytes) => transport.send(to, bytes)),
       sendInOrder: counted((to, bytes) => transport.sendInOrder(to, bytes)),
+      pull: (from) => transport.pull(from),
+      fanOut: transport.fanOut,
       close: () => transport.close(),
     };
   }

@@ -2,7 +2,7 @@ import { equalFlat } from "lib0/object";
 import type { Timeline } from "../../modules/emulation/timeline.ts";
 import { type Conditions, isDown, Wire } from "../../modules/emulation/wire.ts";
 import { limits } from "../../peer/limits.ts";
-import { isDroppable } from "../../peer/transport/forwarded-frame.ts";
+import { batchOf, framesIn, isBatch, isDroppable, peerIn } from "../../peer/transport/forwarded-frame.ts";
 import type { Socket } from "../../peer/transport/sockets.ts";
 import { Rooms } from "../../server/rooms.ts";
 import { type ServerSocket, type Session, Signalling, TICK_MS } from "../../server/signalling.ts";
@@ -16,6 +16,8 @@ type Listener = (event: { data: unknown }) => void;
 export class SimulatedServer {
   readonly signalling: Signalling;
   readonly sockets = new Set<SimulatedSocket>();
+  /** By peer. */
+  readonly devices = new Map<string, Device>();
   /** The device whose socket the server is dealing with, and so the source of whatever it passes on. */
   source: Device | undefined;
   /** Sees each frame that reaches the server. */
@@ -94,6 +96,7 @@ class SimulatedSocket implements Socket {
       this.#sendUp(data.length, (session) => {
         this.server.onFrame?.(data);
         session.receive(data);
+        if (session.peer) this.server.devices.set(session.peer, device);
       }),
     );
   }
@@ -123,7 +126,8 @@ class SimulatedSocket implements Socket {
       get bufferedAmount() {
         return down.bufferedBytes;
       },
-      send: (data) => this.#pass(data, this.server.source),
+      send: (data) =>
+        typeof data !== "string" && isBatch(data) ? this.#passBatch(data) : this.#pass(data, this.server.source),
       ping: () => this.#sendDown(0, () => this.#sendUp(0, (session) => session.noteAnswer())),
       close: hangUp,
       terminate: hangUp,
@@ -172,6 +176,17 @@ class SimulatedSocket implements Socket {
     };
     this.#sendDown(data.length, arrive);
     wire?.sendReliable(data.length, () => this.device.whenAwake(arrive));
+  }
+
+  /** Only a path that is down tells on a broadcast. */
+  #passBatch(batch: Uint8Array): void {
+    const { paths, devices } = this.server;
+    const frames = framesIn(batch) ?? [];
+    const passing = frames.filter((frame) => {
+      const source = devices.get(peerIn(frame));
+      return !source || source === this.device || !isDown(paths.between(source, this.device).conditions);
+    });
+    this.#pass(passing.length === frames.length ? batch : batchOf(passing), undefined);
   }
 
   #emit(type: string, data?: unknown): void {

@@ -31,6 +31,8 @@ export class Neighbours {
       sendInOrder: (to, bytes) => {
         for (const transport of both) transport.sendInOrder(to, bytes);
       },
+      pull: (from) => both.some((transport) => transport.pull(from)),
+      fanOut: outside.fanOut,
       close: () => {
         for (const transport of both) transport.close();
       },

@@ -25,6 +25,10 @@ export class WiredTransport implements Transport {
     this.end?.sync.sendDatagram(to, bytes);
   }
 
+  pull(from: string): boolean {
+    return this.end?.sync.pull(from) ?? false;
+  }
+
   close(): void {
     if (!this.end) return;
     this.end.sync.close();

@@ -1,4 +1,4 @@
-import type { Pose, Vec3 } from "../../peer/math.ts";
+import { length, type Pose, type Vec3 } from "../../peer/math.ts";
 import type { Solid } from "./body-shape.ts";
 
 export const FALL_STEP_MS = 1000 / 60;
@@ -51,4 +51,10 @@ export interface Physics {
   /** Whether any of `these` is within a gap of any of `those`. A negative gap is a depth. */
   areWithin(these: Solid[], those: Solid[], gap: number): boolean;
   createColliders<Fixed extends Solid>(): Colliders<Fixed>;
+}
+
+/** How far from its start a body may get before it lies still. */
+export function rangeOf({ pose, size, velocity }: Omit<Launch, "spin">): number {
+  const speed = length(velocity);
+  return 2 * length(size) + Math.max(0, pose.position[1]) + speed * Math.max(2, speed / 5) + 1;
 }

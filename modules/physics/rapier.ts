@@ -2,7 +2,7 @@
 import type * as Rapier from "@dimforge/rapier3d-compat";
 import { add, distance, IDENTITY, length, ORIGIN, type Pose, raise, scale, UP, type Vec3 } from "../../peer/math.ts";
 import { boxesAt, clearOfGround, mayTouch, type Solid } from "./body-shape.ts";
-import { FALL_STEP_MS, type Fall, type Launch, type Physics } from "./engine.ts";
+import { FALL_STEP_MS, type Fall, type Launch, type Physics, rangeOf } from "./engine.ts";
 import { RapierColliders } from "./rapier-colliders.ts";
 import { colliderFor, cuboidOf, type RapierModule, xyz, xyzw } from "./rapier-shapes.ts";
 
@@ -68,9 +68,8 @@ function runFall<Obstacle extends Solid>(rapier: RapierModule, launch: Launch, o
     const place = (solid: Solid): Rapier.Collider => world.createCollider(box(solid));
 
     const start = clearOf(rapier, clearOfGround(launch.pose, launch), launch, obstacles);
-    const [x, height, z] = start.position;
-    const speed = length(launch.velocity);
-    const range = 2 * length(launch.size) + height + speed * Math.max(2, speed / 5) + 1;
+    const [x, , z] = start.position;
+    const range = rangeOf({ ...launch, pose: start });
     place({ pose: { position: [x, -GROUND_DEPTH / 2, z], orientation: [0, 0, 0, 1] }, size: [200, GROUND_DEPTH, 200] });
     const nearby = obstacles.filter(
       ({ pose, size }) => distance(pose.position, start.position) < range + length(size) / 2,

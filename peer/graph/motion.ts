@@ -82,6 +82,7 @@ interface MotionsOptions {
 
 /** G5: the poses of moving entities, streamed by their owners and predicted by everyone else. */
 export class Motions implements Channel {
+  private readonly fresh = new Extrapolator();
   private readonly own = new Map<Node, OwnMotion>();
   private readonly remote = new Map<Node, RemoteMotion>();
   /** The entities that others could move, by the key that their samples would have. */
@@ -189,7 +190,7 @@ export class Motions implements Channel {
       out.unsigned(Math.round(nowMs) - atMs, 2);
       writePart(out, part);
       believed.set(link, {
-        extrapolator: this.extrapolate(part, atMs, believed.get(link)?.extrapolator),
+        extrapolator: this.extrapolate(believed.get(link)?.extrapolator ?? new Extrapolator(), part, atMs),
         sentMs: nowMs,
       });
     }
@@ -223,18 +224,15 @@ export class Motions implements Channel {
     const [part] = sample.parts;
     if (!extrapolator || !part || nowMs - sentMs >= REFRESH_MS * link.patience) return true;
     if (part === extrapolator.part) return false;
-    if (part.teleportCount !== extrapolator.teleportCount) return true;
-    const [fresh, shownMs] = [this.extrapolate(part, sample.atMs), nowMs + link.roundTripMs / 2];
+    if (part.teleportCount !== extrapolator.part?.teleportCount) return true;
+    const fresh = this.extrapolate(this.fresh, part, sample.atMs);
     const most = Math.min(this.own.size, MOST_SLACK) * link.toleranceAt(nowMs);
-    return (
-      distance(fresh.positionAt(shownMs), extrapolator.positionAt(shownMs)) > most ||
-      angleBetween(fresh.orientationAt(nowMs), extrapolator.orientationAt(nowMs)) * LEVER > most
-    );
+    return fresh.differsFrom(extrapolator, most, LEVER, nowMs, nowMs + link.roundTripMs / 2);
   }
 
-  private extrapolate(part: PartSample, atMs: number, before?: Extrapolator): Extrapolator {
+  private extrapolate(extrapolator: Extrapolator, part: PartSample, atMs: number): Extrapolator {
     const { order, traffic } = this.options.tuning;
-    return new Extrapolator(part, atMs, before, order, traffic.near.patience);
+    return extrapolator.set(part, atMs, order, traffic.near.patience, extrapolator === this.fresh);
   }
 
   private store({ id, state }: Node, pose: Pose, priority: 0 | 2): void {

@@ -9,6 +9,8 @@ import { integerSchema, isOnClock, type LogRecord, type RecordTypes } from "./re
 const LOG_PREFIX = "log-";
 /** A snapshot rewrites what it keeps, so it waits until it can drop at least this many, and half as many as it keeps. */
 const LEAST_DROPPED = 8;
+/** Few records supersede more than this many. One that does only puts a snapshot off. */
+const USUALLY_SUPERSEDED = 32;
 
 /** In the document an entry's dependencies are `saw`, and a snapshot's records are `kept`. */
 const envelopeSchema = v.object({
@@ -39,7 +41,8 @@ export class RecordLog {
   private readonly named = new Map<string, number>();
   /** The ids of the applied records that are still in the document, so that none is applied again from a snapshot. */
   private readonly applied = new Set<string>();
-  private mayHaveSuperseded = false;
+  /** How many more records must come or go before this peer's log can be worth a look. */
+  private changesUntilCompaction = 1;
 
   constructor(
     private readonly doc: Y.Doc,
@@ -119,14 +122,15 @@ export class RecordLog {
 
   /** W6: replaces this peer's log with a snapshot, but for what is pinned, since scattered deletions would leave tombstones for ever. */
   compactOwn(): void {
-    if (!this.mayHaveSuperseded) return;
-    this.mayHaveSuperseded = false;
+    if (this.changesUntilCompaction > 0) return;
     const stays = ({ records }: StoredEntry): boolean =>
       records.some((record) => this.types.get(record.type)?.isPinned?.(record) && this.isLive(record));
     const entries = this.logs.get(this.self)?.entries.filter((entry) => !stays(entry)) ?? [];
     const all = entries.flatMap(({ records, stored }) => records.map((record, at) => ({ record, stored: stored[at] })));
     const live = all.filter(({ record }) => this.isLive(record));
-    if (all.length - live.length < Math.max(LEAST_DROPPED, live.length / 2)) return;
+    const shortfall = Math.max(LEAST_DROPPED, live.length / 2) - (all.length - live.length);
+    this.changesUntilCompaction = Math.max(1, shortfall / USUALLY_SUPERSEDED);
+    if (shortfall > 0) return;
     const [seq, kept] = [this.appliedOf(this.self) + 1, live.map(({ stored }) => stored)];
     // In full, for the entries that implied some of these may be replaced at the same moment.
     const deps = Object.fromEntries(this.heads());
@@ -185,13 +189,13 @@ export class RecordLog {
   }
 
   private apply(batch: LogRecord[]): void {
-    this.mayHaveSuperseded ||= batch.length > 0;
+    this.changesUntilCompaction -= batch.length;
     for (const { at } of batch.filter(isOnClock)) this.clock[this.isOpening ? "raiseTo" : "observe"](at);
     for (const [types, records] of this.byTypes(batch)) types.apply(records);
   }
 
   private forget(gone: LogRecord[]): void {
-    this.mayHaveSuperseded ||= gone.length > 0;
+    this.changesUntilCompaction -= gone.length;
     for (const { id } of gone) this.applied.delete(id);
     for (const [types, records] of this.byTypes(gone)) types.forget?.(records);
   }

@@ -44,6 +44,16 @@ export class RedundantSender {
     if (isOwn) this.latestOwn = { index: this.count, atMs: nowMs };
   }
 
+  /** Of the update that was last noted. */
+  isRepeating(update: Uint8Array): boolean {
+    return this.recent.at(-1)?.update === update;
+  }
+
+  /** Goes up with each update of this peer's own. */
+  get latestOwnIndex(): number {
+    return this.latestOwn.index;
+  }
+
   owes(acknowledged: number, nowMs: number): boolean {
     return acknowledged < this.latestOwn.index && nowMs - this.latestOwn.atMs < REPEAT_FOR_MS;
   }

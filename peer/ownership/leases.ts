@@ -1,11 +1,12 @@
 import { type PeerTable, SILENCE_MS } from "../session/peer-table.ts";
+import { waitForTurn } from "./turns.ts";
 
 /** O5: another's hold lasts while they are heard. One that has only just been learnt of gets the full time too. */
 export class Leases<Hold extends { author: string }> {
   /** With the listening time at which each was first seen. */
   private watched = new Map<Hold, number>();
 
-  constructor(private readonly peers: Pick<PeerTable, "self" | "listenedMs" | "silenceOf">) {}
+  constructor(private readonly peers: PeerTable) {}
 
   /** All the holds that are in force. */
   watch(holds: Hold[]): void {
@@ -15,7 +16,12 @@ export class Leases<Hold extends { author: string }> {
   }
 
   forEachExpired(expire: (hold: Hold) => void): void {
-    for (const [hold, seenMs] of this.watched)
-      if (Math.min(this.peers.listenedMs - seenMs, this.peers.silenceOf(hold.author)) >= SILENCE_MS) expire(hold);
+    const { peers } = this;
+    for (const [hold, seenMs] of this.watched) {
+      const overdueMs = Math.min(peers.listenedMs - seenMs, peers.silenceOf(hold.author)) - SILENCE_MS;
+      if (overdueMs < 0) continue;
+      if (!peers.canJudge(hold.author)) this.watched.set(hold, peers.listenedMs);
+      else if (overdueMs >= waitForTurn(peers)) expire(hold);
+    }
   }
 }

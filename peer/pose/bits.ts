@@ -6,6 +6,9 @@ const LONGEST_NUMBER = 47;
 
 const zigzag = (value: number): number => (value < 0 ? -2 * value - 1 : 2 * value);
 const unzigzag = (value: number): number => (value % 2 === 1 ? -(value + 1) / 2 : value / 2);
+/** For up to 31 bits. It stays a small integer, which takes no memory of its own. */
+const unzigzagSmall = (value: number): number => (value >>> 1) ^ -(value & 1);
+const powerOfTwo = (power: number): number => (power < 30 ? 1 << power : 2 ** power);
 const widthOf = (value: number): number =>
   value < 2 ** 32 ? 32 - Math.clz32(value) : 32 + widthOf(Math.floor(value / 2 ** 32));
 
@@ -39,7 +42,7 @@ export class BitWriter {
 
   /** Exponential-Golomb: a number below 2 ** `order` takes `order` + 1 bits, and each doubling two more. */
   unsigned(value: number, order: number): void {
-    const shifted = value + 2 ** order;
+    const shifted = value + (1 << order);
     this.bits(shifted, 2 * widthOf(shifted) - 1 - order);
   }
 
@@ -48,7 +51,9 @@ export class BitWriter {
   }
 
   difference(value: Vec3, base: Vec3): void {
-    const [x, y, z] = [zigzag(value[0] - base[0]), zigzag(value[1] - base[1]), zigzag(value[2] - base[2])];
+    const x = zigzag(value[0] - base[0]);
+    const y = zigzag(value[1] - base[1]);
+    const z = zigzag(value[2] - base[2]);
     const needed = widthOf(x | y | z);
     const width = needed < 15 ? needed : WIDEST;
     this.bits(Math.min(needed, 15), 4);
@@ -88,13 +93,15 @@ export class BitReader {
   }
 
   flag(): boolean {
-    return this.bits(1) === 1;
+    const byte = this.bytes[this.at >>> 3];
+    if (byte === undefined) throw new RangeError("the bits ran out");
+    return ((byte >>> (7 - (this.at++ & 7))) & 1) === 1;
   }
 
   unsigned(order: number): number {
     let width = order;
     while (!this.flag()) if (++width > LONGEST_NUMBER) throw new RangeError("a number is too long");
-    return 2 ** width + this.bits(width) - 2 ** order;
+    return powerOfTwo(width) + this.bits(width) - (1 << order);
   }
 
   signed(order: number): number {
@@ -105,9 +112,9 @@ export class BitReader {
     const stated = this.bits(4);
     const width = stated < 15 ? stated : WIDEST;
     return [
-      base[0] + unzigzag(this.bits(width)),
-      base[1] + unzigzag(this.bits(width)),
-      base[2] + unzigzag(this.bits(width)),
+      base[0] + unzigzagSmall(this.bits(width)),
+      base[1] + unzigzagSmall(this.bits(width)),
+      base[2] + unzigzagSmall(this.bits(width)),
     ];
   }
 }

@@ -1,27 +1,13 @@
-import { limits } from "../limits.ts";
-import { length, ORIGIN } from "../math.ts";
+import { ORIGIN } from "../math.ts";
 import { BitReader, BitWriter } from "./bits.ts";
 import { FINGER_BYTES } from "./finger-coding.ts";
-import {
-  BODY_PARTS,
-  type PartSample,
-  positionOf,
-  type Sample,
-  STILL,
-  sameFingers,
-  sameVector,
-  TELEPORT_COUNTS,
-  TURN_STEPS,
-  velocityOf,
-} from "./sample.ts";
+import { isInRange, type PartSample, type Sample, sameFingers, sameVector, TELEPORT_COUNTS } from "./sample.ts";
 import { POSE_TRAFFIC, type PoseTraffic } from "./traffic.ts";
 
 /** A frame names others by the low bits of their numbers. */
 const SHORT_SEQ_BITS = 10;
 export const SHORT_SEQS = 2 ** SHORT_SEQ_BITS;
 const TELEPORT_BITS = Math.log2(TELEPORT_COUNTS);
-/** In metres a millisecond: far past any arm. */
-const FASTEST = 1;
 
 /** The part of a datagram that is always there: its number, its time and the sender's body. */
 export interface Frame {
@@ -35,7 +21,14 @@ export interface Frame {
   sample: Sample;
 }
 
-const NO_PART: PartSample = { position: ORIGIN, velocity: ORIGIN, steadiness: 0, turn: ORIGIN, teleportCount: 0 };
+const NO_PART: PartSample = {
+  position: ORIGIN,
+  velocity: ORIGIN,
+  steadiness: 0,
+  turn: ORIGIN,
+  teleportCount: 0,
+  fingers: undefined,
+};
 
 /** `base` is a frame that the receiver has acknowledged. All is written as a difference from it. */
 export function encodeFrame(frame: Frame, base: Frame | undefined): Uint8Array {
@@ -82,27 +75,29 @@ export function decodeFrame(
   const atMs = sentMs - input.signed(0);
   const ack = input.flag() ? input.bits(SHORT_SEQ_BITS) : undefined;
   const traffic = POSE_TRAFFIC[input.bits(2)] ?? "far";
-  const parts = BODY_PARTS.map((_name, index) =>
-    index === 0 || input.flag() ? readPart(input, base?.sample.parts[index]) : undefined,
-  );
+  const parts = [
+    readPart(input, base?.sample.parts[0]),
+    input.flag() ? readPart(input, base?.sample.parts[1]) : undefined,
+    input.flag() ? readPart(input, base?.sample.parts[2]) : undefined,
+  ];
   if (!input.isSpent) throw new RangeError("bytes are left over");
   return { seq, sentMs, ack, event, traffic, sample: { atMs, parts } };
 }
 
 export function readPart(input: BitReader, base = NO_PART): PartSample {
-  const part = { ...base, teleportCount: input.flag() ? input.bits(TELEPORT_BITS) : base.teleportCount, ...STILL };
-  if (!input.flag()) {
-    part.position = input.difference(base.position);
-    part.velocity = input.difference(ORIGIN);
-    part.steadiness = input.bits(2);
-    part.turn = input.difference(base.turn);
-    const isSound =
-      length(positionOf(part)) <= 2 * limits.coordinateMetres &&
-      length(velocityOf(part)) <= FASTEST &&
-      length(part.turn) <= TURN_STEPS + 1;
-    if (!isSound) throw new RangeError("a pose is out of range");
-  }
-  if (!input.flag())
-    part.fingers = input.flag() ? Uint8Array.from({ length: FINGER_BYTES }, () => input.bits(8)) : undefined;
+  const teleportCount = input.flag() ? input.bits(TELEPORT_BITS) : base.teleportCount;
+  const isStill = input.flag();
+  const part: PartSample = {
+    position: isStill ? base.position : input.difference(base.position),
+    velocity: isStill ? ORIGIN : input.difference(ORIGIN),
+    steadiness: isStill ? 0 : input.bits(2),
+    turn: isStill ? base.turn : input.difference(base.turn),
+    teleportCount,
+    fingers: input.flag() ? base.fingers : readFingers(input),
+  };
+  if (!isInRange(part)) throw new RangeError("a pose is out of range");
   return part;
 }
+
+const readFingers = (input: BitReader): Uint8Array | undefined =>
+  input.flag() ? Uint8Array.from({ length: FINGER_BYTES }, () => input.bits(8)) : undefined;

@@ -1,5 +1,5 @@
-import { angleBetween, clamp, distance, ORIGIN } from "../math.ts";
-import { type Extrapolators, extrapolatorsOf } from "./extrapolator.ts";
+import { clamp, ORIGIN } from "../math.ts";
+import { BodyExtrapolator } from "./extrapolator.ts";
 import { type Sample, sameFingers, sameVector } from "./sample.ts";
 import { POSE_TRAFFIC, type PoseTraffic, type StreamTuning } from "./traffic.ts";
 
@@ -10,6 +10,8 @@ const LONGEST_DEBT_MS = 60;
 const WIDEST_TOLERANCE = 16;
 /** A turn counts as the distance that it moves something this far from the wrist. */
 const LEVER = 0.03;
+/** The time between samples for which the tolerances are meant. */
+const USUAL_GAP_MS = 20;
 /** Rounding moves a still hand by up to a millimetre on each axis. The next heartbeat mends that much. */
 const STILL_TOLERANCE = 0.0025;
 /** A head is larger and less closely watched than a hand. */
@@ -35,9 +37,11 @@ export interface LinkQuality {
 
 /** Dead reckoning for one receiver: decides when a sample is worth sending, within what the link can bear. */
 export class Pacer {
+  /** The least time that the receiver wants between datagrams, or 0 if it can take any number. */
+  leastGapMs = 0;
   /** How many priorities are being shed, from the lowest up. */
   private pressure = 0;
-  private believed: Extrapolators = [];
+  private readonly believed = new BodyExtrapolator();
   private sentParts: Sample["parts"] | undefined;
   private kind: PoseTraffic = "near";
   private saved = 0.25;
@@ -65,7 +69,7 @@ export class Pacer {
   /** Whether the receiver, `delayMs` from now, would be showing something too far from what the `fresh` sample predicts. */
   wants(
     sample: Sample,
-    fresh: (kind: PoseTraffic) => Extrapolators,
+    fresh: (kind: PoseTraffic) => BodyExtrapolator,
     kind: PoseTraffic,
     delayMs: number,
     nowMs: number,
@@ -75,30 +79,32 @@ export class Pacer {
     if (sample.parts === this.sentParts || sinceSentMs < hint.intervalMs) return false;
     const tolerance = this.toleranceAt(kind, nowMs);
     if (tolerance === Number.POSITIVE_INFINITY) return false;
-    const shownMs = nowMs + delayMs;
-    return fresh(kind).some((extrapolator, index) => {
-      const believed = this.believed[index];
-      if (!extrapolator || !believed || extrapolator.teleportCount !== believed.teleportCount)
-        return extrapolator !== believed;
-      if (sinceSentMs >= FINGER_INTERVAL_MS && !sameFingers(extrapolator.part.fingers, believed.part.fingers))
-        return true;
-      const isStill = sameVector(extrapolator.part.velocity, ORIGIN) && sameVector(believed.part.velocity, ORIGIN);
+    const { parts } = fresh(kind);
+    for (let index = 0; index < parts.length; index++) {
+      const [now, believed] = [parts[index], this.believed.parts[index]];
+      if (now?.part?.teleportCount !== believed?.part?.teleportCount) return true;
+      if (!now?.part || !believed?.part) continue;
+      if (sinceSentMs >= FINGER_INTERVAL_MS && !sameFingers(now.part.fingers, believed.part.fingers)) return true;
+      const isStill = sameVector(now.part.velocity, ORIGIN) && sameVector(believed.part.velocity, ORIGIN);
       const most = Math.max(isStill ? STILL_TOLERANCE : 0, tolerance) * (index === 0 ? HEAD_SLACK : 1);
-      if (distance(extrapolator.positionAt(shownMs), believed.positionAt(shownMs)) > most) return true;
-      return angleBetween(extrapolator.orientationAt(nowMs), believed.orientationAt(nowMs)) * LEVER > most;
-    });
+      if (now.differsFrom(believed, most, LEVER, nowMs, nowMs + delayMs)) return true;
+    }
+    return false;
   }
 
   /** In metres. It widens as the allowance is spent, and is infinite when all of it has been. */
   toleranceAt(kind: PoseTraffic, nowMs: number): number {
     const saved = this.savedAt(kind, nowMs);
-    return saved > 0 ? this.tuning.traffic[kind].tolerance * WIDEST_TOLERANCE ** (1 - saved) : Number.POSITIVE_INFINITY;
+    if (saved <= 0) return Number.POSITIVE_INFINITY;
+    // Error grows as the square of the wait. Few datagrams are not to be spent on less than they can keep it to.
+    const widening = Math.max(WIDEST_TOLERANCE ** (1 - saved), (this.leastGapMs / USUAL_GAP_MS) ** 2);
+    return this.tuning.traffic[kind].tolerance * widening;
   }
 
   /** Whether a sample at rest ends a motion or a jump, as against saying again what the receiver believes. */
   isNews({ parts }: Sample): boolean {
     return parts.some((part, index) => {
-      const believed = this.believed[index]?.part;
+      const believed = this.believed.parts[index]?.part;
       return part && believed
         ? part.teleportCount !== believed.teleportCount || !sameVector(believed.velocity, ORIGIN)
         : part !== believed;
@@ -106,7 +112,7 @@ export class Pacer {
   }
 
   noteSent(sample: Sample, kind: PoseTraffic, wireBytes: number, nowMs: number): void {
-    this.believed = extrapolatorsOf(sample, this.believed, kind, this.tuning);
+    this.believed.set(sample, this.tuning, kind);
     this.sentParts = sample.parts;
     this.kind = kind;
     const { bytesPerSecond, patience } = this.tuning.traffic[kind];

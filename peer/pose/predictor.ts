@@ -1,5 +1,5 @@
 import { quat, vec3 } from "gl-matrix";
-import { invert, length, multiply, newPose, type Pose, type Quat, subtract, UNTURNED, type Vec3 } from "../math.ts";
+import { length, newPose, type Pose, UNTURNED } from "../math.ts";
 import type { Body } from "../types.ts";
 import { Extrapolator } from "./extrapolator.ts";
 import { decodeFingers } from "./finger-coding.ts";
@@ -17,64 +17,59 @@ const TYPICAL_MISS = 0.005;
 const LEAST_MISS = 0.001;
 const LONGEST_CONVERGENCE_MS = 250;
 
-/** What was being shown, less what is now predicted, at the moment that the prediction changed. */
-interface Miss {
-  offset: Vec3;
-  twist: Quat;
-  startMs: number;
-  durationMs: number;
-}
-
 const { orientation: twistLeft } = newPose();
-const shown = newPose();
+const [shown, predicted] = [newPose(), newPose()];
 
 /** S4: one remote pose, predicted to the present, with corrections blended in. Times are on the sender's clock. */
 export class Predictor {
-  private extrapolator: Extrapolator | undefined;
-  private miss: Miss | undefined;
+  private readonly extrapolator = new Extrapolator();
+  /** What was being shown, less what is now predicted, at the moment that the prediction changed. */
+  private readonly miss = newPose();
+  private missedMs = Number.NaN;
+  private blendMs = Number.NaN;
 
   constructor(private readonly tuning: StreamTuning) {}
 
   get newest(): PartSample | undefined {
-    return this.extrapolator?.part;
+    return this.extrapolator.part;
   }
 
   accept(part: PartSample | undefined, atMs: number, kind: PoseTraffic, nowMs: number): void {
     const { order, traffic } = this.tuning;
-    const before = this.extrapolator;
-    const next = part && new Extrapolator(part, atMs, before, order, traffic[kind].patience);
-    const isContinued = next && before?.teleportCount === next.teleportCount && this.read(nowMs, shown);
-    this.miss = isContinued ? this.missOf(next, traffic[kind].blend, nowMs) : undefined;
-    this.extrapolator = next;
+    const isContinued = part && this.newest?.teleportCount === part.teleportCount && this.read(nowMs, shown);
+    this.extrapolator.set(part, atMs, order, traffic[kind].patience);
+    this.missedMs = nowMs;
+    this.blendMs = isContinued ? this.measureMiss(nowMs) * traffic[kind].blend : 0;
   }
 
   read(nowMs: number, out: Pose): Pose | undefined {
-    const { extrapolator, miss } = this;
-    if (!extrapolator) return undefined;
+    const { extrapolator, miss, blendMs } = this;
+    if (!extrapolator.part) return undefined;
     extrapolator.positionAt(nowMs, out.position);
     extrapolator.orientationAt(nowMs, out.orientation);
-    const elapsedMs = Math.max(0, nowMs - (miss?.startMs ?? 0));
-    if (!miss || elapsedMs >= miss.durationMs) return out;
-    const left = CONVERGENCES[this.tuning.convergence].left(1 - elapsedMs / miss.durationMs);
-    vec3.scaleAndAdd(out.position, out.position, miss.offset, left);
-    quat.multiply(out.orientation, quat.slerp(twistLeft, UNTURNED, miss.twist, left), out.orientation);
+    const elapsedMs = Math.max(0, nowMs - this.missedMs);
+    if (elapsedMs >= blendMs) return out;
+    const left = CONVERGENCES[this.tuning.convergence].left(1 - elapsedMs / blendMs);
+    vec3.scaleAndAdd(out.position, out.position, miss.position, left);
+    // A miss is a small turn, for which a straight line does as well as a slerp.
+    quat.normalize(twistLeft, quat.lerp(twistLeft, UNTURNED, miss.orientation, left));
+    quat.multiply(out.orientation, twistLeft, out.orientation);
     return out;
   }
 
   /**
-   * Error costs miss × time, and roughness (miss / time)². Their sum is least when the time goes as the cube root of
-   * the miss: small corrections are quick, and large ones gentle.
+   * Returns how long to take over it. Error costs miss × time, and roughness (miss / time)². Their sum is least when
+   * the time goes as the cube root of the miss: small corrections are quick, and large ones gentle.
    */
-  private missOf(next: Extrapolator, blend: number, nowMs: number): Miss {
-    const offset = subtract(shown.position, next.positionAt(nowMs));
+  private measureMiss(nowMs: number): number {
+    const { position: offset, orientation: twist } = this.miss;
+    vec3.subtract(offset, shown.position, this.extrapolator.positionAt(nowMs, predicted.position));
+    quat.conjugate(twist, this.extrapolator.orientationAt(nowMs, predicted.orientation));
+    quat.multiply(twist, shown.orientation, twist);
+    if (twist[3] < 0) quat.scale(twist, twist, -1);
     const wantedMs =
       CONVERGENCES[this.tuning.convergence].durationMs * Math.cbrt((length(offset) + LEAST_MISS) / TYPICAL_MISS);
-    return {
-      offset,
-      twist: multiply(shown.orientation, invert(next.orientationAt(nowMs))),
-      startMs: nowMs,
-      durationMs: Math.min(wantedMs, LONGEST_CONVERGENCE_MS) * blend,
-    };
+    return Math.min(wantedMs, LONGEST_CONVERGENCE_MS);
   }
 }
 
@@ -93,16 +88,21 @@ export class BodyPredictor {
   accept(frame: Frame, nowMs: number): void {
     const { atMs, parts } = frame.sample;
     if (atMs < (this.newest?.sample.atMs ?? 0)) return;
-    if (parts.some((part, index) => part?.fingers !== this.newest?.sample.parts[index]?.fingers))
+    const { head, left, right } = this.parts;
+    if (parts[1]?.fingers !== left.newest?.fingers || parts[2]?.fingers !== right.newest?.fingers)
       this.fingers = fingersIn(parts);
-    for (const [index, name] of BODY_PARTS.entries()) this.parts[name].accept(parts[index], atMs, frame.traffic, nowMs);
+    head.accept(parts[0], atMs, frame.traffic, nowMs);
+    left.accept(parts[1], atMs, frame.traffic, nowMs);
+    right.accept(parts[2], atMs, frame.traffic, nowMs);
     this.newest = frame;
     this.cached = undefined;
   }
 
   at(nowMs: number): Body | undefined {
     if (this.cached?.atMs === nowMs) return this.cached.body;
-    const [head, left, right] = BODY_PARTS.map((name) => this.parts[name].read(nowMs, newPose()));
+    const head = this.parts.head.read(nowMs, newPose());
+    const left = this.parts.left.read(nowMs, newPose());
+    const right = this.parts.right.read(nowMs, newPose());
     if (!head) return undefined;
     const body: Body = { head };
     if (left) body.left = left;

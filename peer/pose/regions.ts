@@ -13,9 +13,9 @@ export class Region {
   private x = Number.NaN;
   private z = Number.NaN;
 
-  follow([x, , z]: Vec3): void {
-    this.x = settle(this.x, x);
-    this.z = settle(this.z, z);
+  follow(position: Vec3): void {
+    this.x = settle(this.x, position[0]);
+    this.z = settle(this.z, position[2]);
   }
 
   /** Someone whose place is not known yet counts as near. */

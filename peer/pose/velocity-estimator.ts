@@ -5,6 +5,7 @@ import { type Heading, STILL, TELEPORT_COUNTS } from "./sample.ts";
 
 const KEPT_MS = 130;
 const THROW_MS = 100;
+const SHORTEST_FRAME_MS = 2;
 /** No arm is this quick, or leaves its course by this much in a frame. A head or hand that does has teleported. */
 const TELEPORT_SPEED = 0.015;
 const TELEPORT_SWERVE = 0.04;
@@ -39,6 +40,7 @@ const velocityBetween = (from: Point | undefined, to: Point | undefined): Vec3 =
 export class VelocityEstimator {
   teleportCount = 0;
   private points: Point[] = [];
+  private frameBeganMs = Number.NEGATIVE_INFINITY;
 
   /** `wasStill` says that tracking had paused, so that the last point is where it has been since. */
   extend(pose: Pose | undefined, nowMs: number, wasStill: boolean): void {
@@ -46,7 +48,8 @@ export class VelocityEstimator {
     if (jumped) this.teleportCount = (this.teleportCount + 1) % TELEPORT_COUNTS;
     if (jumped || wasStill || !pose) this.points = [];
     // Calls in quick succession are one frame, and the last word on it stands.
-    if (nowMs - (this.points.at(-1)?.atMs ?? Number.NEGATIVE_INFINITY) < 2) this.points.pop();
+    if (nowMs - this.frameBeganMs < SHORTEST_FRAME_MS) this.points.pop();
+    else this.frameBeganMs = nowMs;
     while (this.points.length > 2 && nowMs - (this.points[0]?.atMs ?? nowMs) > KEPT_MS) this.points.shift();
     if (pose) this.points.push({ atMs: nowMs, position: pose.position });
   }

@@ -12,6 +12,7 @@ const SLEW = 0.2;
 const JUMP_MS = 200;
 /** A quicker route shows in our lag before it shows in their report. So after a change, the offset waits this long. */
 const REPORT_MS = 500;
+const LONGEST_ONE_WAY_MS = 1_500;
 
 /**
  * How another peer's local clock stands to ours. Each side keeps the least of (arrival - departure), read on the
@@ -26,6 +27,8 @@ export class ClockLink {
   private theirLeastLag: number | undefined;
   /** Drift can make it a little less than nothing. */
   private lagSumMs = 0;
+  /** From the room clock, until there is a report. */
+  private assumedMs: number | undefined;
   private lastEstimateMs = 0;
   private waitMs = 0;
   private meanLag: number | undefined;
@@ -49,7 +52,7 @@ export class ClockLink {
 
   /** What `offsetMs` is on its way to. */
   private get estimateMs(): number {
-    return (this.leastLag ?? 0) - this.lagSumMs / 2;
+    return this.assumedMs ?? (this.leastLag ?? 0) - this.lagSumMs / 2;
   }
 
   /** Returns how much longer than the quickest this datagram took. */
@@ -73,6 +76,7 @@ export class ClockLink {
   /** Takes the other side's report. Returns whether it shows that their clock has stopped for a while (R4). */
   hear(theirLeastLag: number): boolean {
     const isFirst = this.theirLeastLag === undefined;
+    this.assumedMs = undefined;
     const fallMs = (this.theirLeastLag ?? theirLeastLag) - theirLeastLag;
     const { leastLag = 0 } = this;
     const riseMs = this.lag - leastLag;
@@ -89,6 +93,15 @@ export class ClockLink {
     if (isFirst) this.adopt();
     else this.advance(0);
     return hasStepped;
+  }
+
+  /** R5: for a datagram that nothing answers. `offsetMs` is what the two room clocks imply, which may not be set yet. */
+  noteOneWay(sentMs: number, arrivedMs: number, offsetMs: number): void {
+    const lag = arrivedMs - sentMs;
+    this.theirLeastLag = undefined;
+    this.assumedMs = clamp(offsetMs, lag - LONGEST_ONE_WAY_MS, lag);
+    this.note(sentMs, arrivedMs);
+    this.lagSumMs = 2 * clamp((this.leastLag ?? lag) - this.assumedMs, 0, LONGEST_ONE_WAY_MS);
   }
 
   forgetMean(): void {

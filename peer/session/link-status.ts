@@ -5,7 +5,8 @@ import { HEARING_MS } from "./relay.ts";
 import type { RemotePeer, Route } from "./remote-peer.ts";
 
 /** The worse of the two directions, as of when they were last heard: a silence is no change of route. */
-function routeOf({ heardMs, heardByMs, isRelayed, presence }: RemotePeer, self: string): Route {
+function routeOf({ heardMs, heardByMs, isRelayed, isDistant, presence }: RemotePeer, self: string): Route {
+  if (isDistant) return "forwarded";
   const cameBy = (route: Route): boolean => heardMs - heardByMs[route] < HEARING_MS;
   if (isRelayed || (cameBy("relayed") && !cameBy("direct"))) return "relayed";
   return cameBy("direct") && !presence?.hearsForwarded.includes(self) ? "direct" : "forwarded";
@@ -21,6 +22,7 @@ export function linksOf(peers: PeerTable, trafficTo: (peer: RemotePeer) => PoseT
         peer: id,
         name,
         route: peers.isPresent(peer) ? routeOf(peer, peers.self) : "silent",
+        ...(peer.isDistant && { isDistant: true }),
         invisible: presence?.state === "invisible",
         roundTripMs,
         jitterMs: meter.jitterMs,

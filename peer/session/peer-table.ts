@@ -1,6 +1,6 @@
 import { limits } from "../limits.ts";
-import { clamp } from "../math.ts";
 import type { StreamTuning } from "../pose/traffic.ts";
+import type { FanOut } from "../transport/port.ts";
 import type { Channels } from "../wire/channel.ts";
 import type { Epochs, Presence } from "../wire/datagram.ts";
 import { HEARING_MS, hearsAtAll } from "./relay.ts";
@@ -17,6 +17,8 @@ const MOST_KNOWN = 4 * limits.peers;
 const LONGEST_LISTENING_MS = 250;
 /** A tab's last datagrams may arrive this long after its replacement's first. */
 const STRAGGLER_MS = 200;
+/** With nobody's slow stream for this long, not even our own, it is the server that is silent. */
+const STREAM_SILENCE_MS = 900;
 
 const lastWordOf = ({ heardMs, knownSinceMs }: RemotePeer): number => Math.max(heardMs, knownSinceMs);
 const isSameList = (a: string[], b: string[]): boolean => a.length === b.length && a.every((id, at) => id === b[at]);
@@ -25,6 +27,7 @@ interface PeerTableOptions {
   self: string;
   tuning: StreamTuning;
   channels: Pick<Channels, "open">;
+  fanOut: FanOut | undefined;
   log: { appliedOf(author: string): number };
   dropped(cause: string): void;
 }
@@ -35,18 +38,28 @@ export class PeerTable {
   listenedMs = 0;
   /** This peer's own. It is replaced whenever it changes. */
   presence: Presence;
+  /** When anyone's slow stream was last heard. */
+  streamedMs = Number.NEGATIVE_INFINITY;
   private readonly linked = new Set<string>();
   private epochs = 0;
 
   constructor(
     private readonly options: PeerTableOptions,
-    presence: Omit<Presence, "hears" | "hearsForwarded">,
+    presence: Omit<Presence, "isBounded" | "hears" | "hearsForwarded">,
   ) {
-    this.presence = { ...presence, hears: [], hearsForwarded: [] };
+    this.presence = { ...presence, isBounded: false, hears: [], hearsForwarded: [] };
   }
 
   get self(): string {
     return this.options.self;
+  }
+
+  get hearsStreams(): boolean {
+    return this.listenedMs - this.streamedMs < STREAM_SILENCE_MS;
+  }
+
+  isLinked(id: string): boolean {
+    return this.linked.has(id);
   }
 
   changePresence(changes: Partial<Presence>): void {
@@ -66,6 +79,19 @@ export class PeerTable {
     return !peer.hasLeft && this.silenceFrom(peer) < SILENCE_MS;
   }
 
+  /** It is present, and not just because the server is lost. */
+  isHeard(peer: RemotePeer): boolean {
+    return this.isPresent(peer) && (!peer.isDistant || this.hearsStreams);
+  }
+
+  /** O5, R5: whether this peer can tell from its silence that another has gone. */
+  canJudge(id: string): boolean {
+    if (this.linked.has(id) && !this.known.get(id)?.isDistant) return true;
+    const heard = [...this.known.values()].flatMap((peer) => (this.isHeard(peer) && peer.presence) || []);
+    if (![this.presence, ...heard].some(({ isBounded }) => isBounded)) return true;
+    return this.hearsStreams && !heard.some((presence) => hearsAtAll(presence, id));
+  }
+
   /** It is present, and has an avatar. */
   isShown(peer: RemotePeer): boolean {
     const state = peer.presence?.state ?? "invisible";
@@ -78,8 +104,8 @@ export class PeerTable {
   }
 
   /** Linked to us, or heard by someone whom we hear. */
-  isReachable({ id }: RemotePeer): boolean {
-    if (this.linked.has(id)) return true;
+  isReachable({ id, isDistant }: RemotePeer): boolean {
+    if (isDistant || this.linked.has(id)) return this.linked.has(id);
     return [...this.known.values()].some(
       (other) =>
         (this.hears(other, "direct") || this.hears(other, "forwarded")) &&
@@ -89,7 +115,7 @@ export class PeerTable {
   }
 
   hears(peer: RemotePeer, route: Route): boolean {
-    return !peer.hasLeft && this.listenedMs - peer.heardByMs[route] < HEARING_MS;
+    return !peer.hasLeft && !peer.isDistant && this.listenedMs - peer.heardByMs[route] < HEARING_MS;
   }
 
   silenceOf(id: string): number {
@@ -102,10 +128,15 @@ export class PeerTable {
     this.listenedMs += Math.min(elapsedMs, LONGEST_LISTENING_MS);
     const hears: string[] = [];
     const hearsForwarded: string[] = [];
+    const { fanOut } = this.options;
+    const isBounded = fanOut?.isBounded ?? false;
+    if (isBounded !== this.presence.isBounded) this.changePresence({ isBounded });
     for (const peer of this.known.values()) {
       peer.clock.advance(elapsedMs);
+      if (isBounded || peer.isDistant) peer.isDistant = fanOut?.isDistant(peer.id) ?? false;
+      if (peer.isDistant && !this.hearsStreams && this.isPresent(peer)) peer.excusedMs = this.listenedMs;
       if (this.listenedMs - lastWordOf(peer) > FORGET_MS && !this.isReachable(peer)) this.known.delete(peer.id);
-      else if (hears.length + hearsForwarded.length >= limits.peers) continue;
+      else if (hears.length + hearsForwarded.length >= limits.heardPeers) continue;
       else if (this.hears(peer, "direct")) hears.push(peer.id);
       else if (this.hears(peer, "forwarded")) hearsForwarded.push(peer.id);
     }
@@ -155,9 +186,10 @@ export class PeerTable {
   }
 
   /** A burst that was held up looks like a slow link too, so the allowance is bounded, and ends with the link. */
-  private silenceFrom({ id, heardMs, clock }: RemotePeer): number {
-    const allowanceMs = this.linked.has(id) ? clamp(clock.quickestRoundTripMs - USUAL_ROUND_TRIP_MS, 0, SILENCE_MS) : 0;
-    return this.listenedMs - heardMs - allowanceMs;
+  private silenceFrom({ id, heardMs, excusedMs, clock }: RemotePeer): number {
+    const slownessMs = clock.quickestRoundTripMs - USUAL_ROUND_TRIP_MS;
+    const allowanceMs = slownessMs > 0 && this.linked.has(id) ? Math.min(slownessMs, SILENCE_MS) : 0;
+    return this.listenedMs - Math.max(heardMs, excusedMs) - allowanceMs;
   }
 
   private meet(id: string): RemotePeer | undefined {
@@ -176,8 +208,9 @@ export class PeerTable {
   }
 
   private add(id: string, epoch: number): RemotePeer {
-    const { tuning, log, channels } = this.options;
+    const { tuning, log, channels, fanOut } = this.options;
     const peer = new RemotePeer(id, epoch, this.listenedMs, tuning, () => log.appliedOf(id));
+    peer.isDistant = fanOut?.isDistant(id) ?? false;
     this.known.set(id, peer);
     channels.open(peer);
     return peer;

@@ -1,4 +1,4 @@
-import { ORIGIN, type Pose, type Vec3 } from "../math.ts";
+import type { Pose, Vec3 } from "../math.ts";
 import { type Frame, SHORT_SEQS } from "../pose/frame-coding.ts";
 import { BodyPredictor } from "../pose/predictor.ts";
 import { Region } from "../pose/regions.ts";
@@ -23,6 +23,7 @@ export interface HeldHand {
 const NEVER = Number.NEGATIVE_INFINITY;
 /** A heartbeat and a little more: how far a base can move on from one datagram to the next. */
 const OVERTAKEN_MS = 300;
+const ABSENCE_MS = 1_000;
 
 /** All that this peer knows of one other in one epoch (R4), end to end, whichever way their datagrams travel. */
 export class RemotePeer implements Link {
@@ -36,8 +37,11 @@ export class RemotePeer implements Link {
   sharesPerson = false;
   /** The rate at which it is being sent poses. */
   traffic: PoseTraffic = "near";
-  position: Vec3 = ORIGIN;
+  readonly position: Vec3 = [0, 0, 0];
   hasLeft = false;
+  isDistant = false;
+  /** R5: those that it would like a link to, as its slow stream last said. */
+  wants: string[] | undefined;
   /** The number that the other end gave this link, or 0 until it is heard. */
   theirEpoch = 0;
   /** Ours go through a third peer. */
@@ -45,6 +49,9 @@ export class RemotePeer implements Link {
   /** These are in listening time: see `PeerTable`. */
   firstHeardMs = NEVER;
   heardMs = NEVER;
+  returnedMs = NEVER;
+  /** When its silence was last put down to the server. */
+  excusedMs = NEVER;
   readonly heardByMs: Record<Route, number> = { direct: NEVER, relayed: NEVER, forwarded: NEVER };
   newestSeq: number | undefined;
   /** Those that could still be a base, oldest first. Keeping more would lengthen every garbage collection. */
@@ -68,6 +75,10 @@ export class RemotePeer implements Link {
     return this.presence?.name;
   }
 
+  get leastGapMs(): number {
+    return this.outbox.pacer.leastGapMs;
+  }
+
   get patience(): number {
     return this.tuning.traffic[this.traffic].patience;
   }
@@ -77,7 +88,13 @@ export class RemotePeer implements Link {
   }
 
   get newestSampleMs(): number {
-    return this.frames.at(-1)?.sample.atMs ?? 0;
+    return Math.max(this.frames.at(-1)?.sample.atMs ?? 0, this.body.newest?.sample.atMs ?? 0);
+  }
+
+  /** By any route but the slow stream. */
+  get linkHeardMs(): number {
+    const { direct, relayed, forwarded } = this.heardByMs;
+    return Math.max(direct, relayed, forwarded);
   }
 
   get clockOffsetMs(): number {
@@ -100,10 +117,18 @@ export class RemotePeer implements Link {
 
   /** The sender will not go back to an older base, so older ones are kept only for datagrams that were overtaken. */
   takeBase(shortSeq: number): Frame | undefined {
-    const base = this.frames.findLast(({ seq }) => seq % SHORT_SEQS === shortSeq);
+    let at = this.frames.length - 1;
+    while (at >= 0 && (this.frames[at]?.seq ?? 0) % SHORT_SEQS !== shortSeq) at--;
+    const base = at >= 0 ? this.frames[at] : undefined;
     const needsMs = (base?.sentMs ?? 0) - OVERTAKEN_MS;
     while ((this.frames[1]?.sentMs ?? needsMs) < needsMs) this.frames.shift();
     return base;
+  }
+
+  hear(listenedMs: number): void {
+    if (this.firstHeardMs === NEVER) this.firstHeardMs = listenedMs;
+    else if (listenedMs - this.heardMs > ABSENCE_MS) this.returnedMs = listenedMs;
+    this.heardMs = listenedMs;
   }
 
   /** For when what has been measured no longer describes the link. */
@@ -117,8 +142,8 @@ export class RemotePeer implements Link {
    * a slower route is not measured.
    */
   file(frame: Frame, nowMs: number, isMeasured: boolean): boolean {
-    if (this.frames.some(({ seq }) => seq === frame.seq)) return false;
     const advance = Math.max(0, frame.seq - (this.newestSeq ?? frame.seq - 1));
+    if (advance === 0 && this.frames.some(({ seq }) => seq === frame.seq)) return false;
     if (isMeasured || advance > 0) this.meter.note(advance, this.clock.note(frame.sentMs, nowMs));
     if (advance === 0) return false;
     this.newestSeq = frame.seq;
@@ -139,8 +164,8 @@ export class RemotePeer implements Link {
       this.frozen = body && { body, event: newest.event };
     }
     this.body.accept(frame, nowMs - this.clock.offsetMs);
-    const [head] = frame.sample.parts;
-    if (head) this.position = positionOf(head);
+    const head = frame.sample.parts[0];
+    if (head) positionOf(head, this.position);
     this.region.follow(this.position);
   }
 

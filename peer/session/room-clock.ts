@@ -3,7 +3,7 @@ import { clamp } from "../math.ts";
 /** Further behind than this, the clock jumps. */
 const JUMP_MS = 250;
 /** A jump falls short by as long as its datagram was held up. For this long after one, quicker datagrams make that up. */
-const REFINE_MS = 1_500;
+export const REFINE_MS = 1_500;
 /** How much faster or slower it runs while it comes round to the timekeeper's. */
 const SLEW = 0.5;
 /** A timekeeper that is further behind than this has only just come or woken, and is about to jump. */

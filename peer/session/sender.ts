@@ -1,6 +1,7 @@
+import { FRAME_MS } from "../host.ts";
 import type { RedundantSender } from "../log/redundant-sender.ts";
 import { distance, type Vec3 } from "../math.ts";
-import { type Extrapolators, extrapolatorsOf } from "../pose/extrapolator.ts";
+import { BodyExtrapolator } from "../pose/extrapolator.ts";
 import { encodeFrame, type Frame, SHORT_SEQS } from "../pose/frame-coding.ts";
 import { Region } from "../pose/regions.ts";
 import { isAtRest, type Sample } from "../pose/sample.ts";
@@ -19,6 +20,11 @@ const GREETING_MS = 700;
 const GREETING_INTERVAL_MS = 45;
 /** Datagrams to one peer on leaving, which is well within what it takes in a second. */
 const MOST_DRAINED = 1_000;
+/** A receiver that asks for gaps is sent a datagram several times over this often, to show it whether it still needs them. */
+const PROBE_MS = 10_000;
+const PROBE_COPIES = 3;
+/** The share of a gap by which a pose may go early, which the next makes up for. */
+const EARLINESS = 0.5;
 
 interface SenderOptions {
   tuning: StreamTuning;
@@ -26,7 +32,7 @@ interface SenderOptions {
   localNow(): number;
   clock: { readonly offsetMs: number };
   log: { readonly latestEvent: number };
-  redundancy: Pick<RedundantSender, "owes" | "owedTo">;
+  redundancy: Pick<RedundantSender, "owes" | "owedTo" | "latestOwnIndex">;
   channels: Pick<Channels, "intervalMs" | "fill" | "drain">;
   own: BodySampler;
 }
@@ -40,6 +46,8 @@ export class Sender {
   isMovingNear: (position: Vec3) => boolean = () => false;
   private readonly region = new Region();
   private isClosed = false;
+  private sample: Sample | undefined;
+  private readonly predictions = new Map<PoseTraffic, { sample?: Sample; body: BodyExtrapolator }>();
 
   constructor(
     private readonly peers: PeerTable,
@@ -51,8 +59,14 @@ export class Sender {
     this.partnerChecks.push(isPartner);
   }
 
-  trafficTo({ id, presence, position, region }: RemotePeer): PoseTraffic {
-    for (const isPartner of this.partnerChecks) if (isPartner(id)) return "partner";
+  isPartner(id: string): boolean {
+    for (const isPartner of this.partnerChecks) if (isPartner(id)) return true;
+    return false;
+  }
+
+  trafficTo({ id, presence, position, region, isDistant }: RemotePeer): PoseTraffic {
+    if (isDistant) return "far";
+    if (this.isPartner(id)) return "partner";
     if (!this.options.tuning.byDistance) return "near";
     if (presence && presence.state !== "here") return "far";
     const away = distance(position, this.options.own.body.head.position);
@@ -70,15 +84,11 @@ export class Sender {
     const nowMs = localNow();
     const sample = own.sample(nowMs);
     this.region.follow(own.body.head.position);
-    // What the sample predicts is the same for every receiver, so it is worked out once.
-    const predicted: Partial<Record<PoseTraffic, Extrapolators>> = {};
-    const fresh = (kind: PoseTraffic): Extrapolators => {
-      predicted[kind] ??= extrapolatorsOf(sample, [], kind, tuning);
-      return predicted[kind];
-    };
+    this.sample = sample;
     const due: { peer: RemotePeer; kind: PoseTraffic }[] = [];
     for (const peer of this.peers.known.values()) {
-      if (peer.hasLeft || !this.peers.isReachable(peer)) continue;
+      if (peer.hasLeft || (peer.isDistant && occasion === "poses") || !this.peers.isReachable(peer)) continue;
+      if (occasion !== "goodbye" && !this.isTurnOf(peer, nowMs)) continue;
       const { outbox, clock } = peer;
       const kind = this.trafficTo(peer);
       peer.traffic = kind;
@@ -86,14 +96,48 @@ export class Sender {
       const isPresent = this.peers.isPresent(peer);
       const isDue =
         occasion === "goodbye" ||
-        (occasion === "anything" && sinceMs >= this.intervalFor(peer, isPresent, nowMs)) ||
-        (isPresent && outbox.pacer.wants(sample, fresh, kind, clock.quickestRoundTripMs / 2, nowMs, sinceMs));
+        (occasion === "anything" &&
+          !this.isEarly(peer, nowMs) &&
+          sinceMs >= this.intervalFor(peer, isPresent, nowMs)) ||
+        (isPresent &&
+          !peer.isDistant &&
+          outbox.pacer.wants(sample, this.predict, kind, clock.quickestRoundTripMs / 2, nowMs, sinceMs));
       if (isDue) due.push({ peer, kind });
     }
     // On a narrow uplink, the last in line waits for all the others.
     for (const { peer, kind } of due.sort((a, b) => traffic[a.kind].priority - traffic[b.kind].priority))
       if (this.isClosed && this.options.channels.drain(peer)) this.drain(peer, sample, kind, nowMs);
       else this.post(peer, this.compose(peer, sample, kind, nowMs), sample, kind);
+  }
+
+  /** What the latest sample predicts is the same for every receiver, so it is worked out once. */
+  private readonly predict = (kind: PoseTraffic): BodyExtrapolator => {
+    const prediction = this.predictions.get(kind) ?? { body: new BodyExtrapolator() };
+    if (!this.sample || prediction.sample === this.sample) return prediction.body;
+    prediction.sample = this.sample;
+    prediction.body.set(this.sample, this.options.tuning, kind, true);
+    this.predictions.set(kind, prediction);
+    return prediction.body;
+  };
+
+  /** Whether the gap that the receiver asks for lets anything go now. */
+  private isTurnOf(peer: RemotePeer, nowMs: number): boolean {
+    const { leastGapMs, outbox } = peer;
+    const hasNewRecord = outbox.hurriedUpdate < this.options.redundancy.latestOwnIndex;
+    if (leastGapMs > 0) return nowMs >= outbox.nextTurnMs - leastGapMs * (hasNewRecord ? 2 : EARLINESS);
+    // A receiver has until the end of the greeting to measure what it can take, and say so.
+    return hasNewRecord || !this.isGreeting(peer) || nowMs - outbox.sentMs >= GREETING_INTERVAL_MS;
+  }
+
+  /** Only a pose that is needed, or a new record, goes before its turn. */
+  private isEarly({ leastGapMs, outbox }: RemotePeer, nowMs: number): boolean {
+    return (
+      leastGapMs > 0 && nowMs < outbox.nextTurnMs && outbox.hurriedUpdate === this.options.redundancy.latestOwnIndex
+    );
+  }
+
+  private isGreeting({ firstHeardMs, knownSinceMs }: RemotePeer): boolean {
+    return this.peers.listenedMs - Math.max(firstHeardMs, knownSinceMs) < GREETING_MS;
   }
 
   /** Nobody will be here to repeat these, and the goodbye must not overtake them. */
@@ -113,8 +157,11 @@ export class Sender {
     const { outbox } = peer;
     const { tuning, redundancy, channels } = this.options;
     const { traffic } = tuning;
-    const isGreeting = this.peers.listenedMs - Math.max(peer.firstHeardMs, peer.knownSinceMs) < GREETING_MS;
-    const idleMs = isGreeting ? GREETING_INTERVAL_MS : traffic.heartbeat.intervalMs;
+    if (peer.isDistant) {
+      const ackMs = outbox.owesAck ? traffic.far.intervalMs : Number.POSITIVE_INFINITY;
+      return isPresent ? Math.min(ackMs, channels.intervalMs(peer)) : Number.POSITIVE_INFINITY;
+    }
+    const idleMs = this.isGreeting(peer) ? GREETING_INTERVAL_MS : traffic.heartbeat.intervalMs;
     if (!isPresent) return idleMs;
     if (traffic.records.reliability !== "ordered" && redundancy.owes(outbox.acknowledgedUpdates, nowMs))
       return traffic.records.intervalMs;
@@ -133,17 +180,17 @@ export class Sender {
     const { records, [kind]: poses } = tuning.traffic;
     const { outbox } = peer;
     const { updates, through } =
-      records.reliability === "ordered"
+      records.reliability === "ordered" || peer.isDistant
         ? { updates: [], through: 0 }
         : redundancy.owedTo(peer.id, outbox.acknowledgedUpdates, nowMs);
     if (records.reliability === "newest") outbox.acknowledgedUpdates = through;
     // It does not fit beside a full load of records. Records go first, as they are soon acknowledged.
-    const isOwed = outbox.acknowledgedPresence !== this.peers.presence && updates.length === 0;
+    const isOwed = outbox.acknowledgedPresence !== this.peers.presence && updates.length === 0 && !peer.isDistant;
     const presence = isOwed ? this.peers.presence : undefined;
     const frame: Frame = {
       seq: outbox.nextSeq,
       sentMs: Math.round(nowMs),
-      ack: this.peers.listenedMs - peer.heardMs < FRESH_MS ? peer.newestSeq : undefined,
+      ack: this.peers.listenedMs - peer.linkHeardMs < FRESH_MS ? peer.newestSeq : undefined,
       event: log.latestEvent,
       traffic: kind,
       sample,
@@ -153,7 +200,7 @@ export class Sender {
     const base = outbox.base(nowMs);
     const datagram: Datagram = {
       epochs: base ? undefined : { own: peer.epoch, theirs: peer.theirEpoch },
-      report: this.reportFor(peer, nowMs),
+      report: peer.isDistant ? undefined : this.reportFor(peer, nowMs),
       presence,
       updates,
       sections: [],
@@ -171,6 +218,8 @@ export class Sender {
       },
     ];
     channels.fill(peer, datagram, onAcks);
+    // No heartbeat will come to acknowledge them.
+    datagram.wantsAck ||= peer.isDistant && datagram.sections.length > 0;
     outbox.file(frame, onAcks);
     // What goes in order will arrive, so it needs no word back.
     if (poses.reliability === "ordered") {
@@ -204,18 +253,32 @@ export class Sender {
     const { self, known, listenedMs } = this.peers;
     const { outbox } = peer;
     const nowMs = localNow();
-    const relay = chooseRelay(self, peer, known, listenedMs);
+    const relay = peer.isDistant ? undefined : chooseRelay(self, peer, known, listenedMs);
     const bytes = encodeDatagram(relay ? { ...datagram, relay: { origin: self, destination: peer.id } } : datagram);
     transport[traffic[kind].reliability === "ordered" ? "sendInOrder" : "send"](relay?.id ?? peer.id, bytes);
+    // Nobody will be here to repeat it.
+    if (datagram.goodbye && !relay) transport.sendInOrder(peer.id, bytes);
     // Our own link is still tried now and then, or nobody would learn that it had come back.
     if (relay && nowMs - outbox.probedMs >= traffic.heartbeat.intervalMs) {
       outbox.probedMs = nowMs;
       transport.send(peer.id, encodeDatagram(datagram));
     }
+    if (peer.leastGapMs > 0) this.takeTurn(peer, nowMs, () => transport.send(relay?.id ?? peer.id, bytes));
+    else outbox.copiedMs = nowMs - 0.9 * PROBE_MS;
     peer.isRelayed = relay !== undefined;
     outbox.sentMs = nowMs;
     outbox.owesAck = false;
+    outbox.hurriedUpdate = this.options.redundancy.latestOwnIndex;
     outbox.rate.add(bytes.length + PACKET_OVERHEAD_BYTES, nowMs);
     outbox.pacer.noteSent(sample, kind, bytes.length + PACKET_OVERHEAD_BYTES, nowMs);
+  }
+
+  private takeTurn({ leastGapMs, outbox }: RemotePeer, nowMs: number, sendCopy: () => void): void {
+    const isProbe = nowMs - outbox.copiedMs >= PROBE_MS;
+    if (isProbe) outbox.copiedMs = nowMs;
+    for (let copy = 1; isProbe && copy < PROBE_COPIES; copy++) sendCopy();
+    // Turns fall between frames, so one that was taken a little late is not lost.
+    const lastTurnMs = Math.max(outbox.nextTurnMs, nowMs - Math.min(FRAME_MS, leastGapMs / 2));
+    outbox.nextTurnMs = lastTurnMs + leastGapMs;
   }
 }

@@ -8,12 +8,14 @@ import { checkedBody } from "../pose/validation.ts";
 import type { Transport } from "../transport/port.ts";
 import { type Body, HANDS, type Hand, type LinkView } from "../types.ts";
 import { Channels } from "../wire/channel.ts";
+import { FlowControl } from "./flow-control.ts";
 import { linksOf } from "./link-status.ts";
 import { PeerTable } from "./peer-table.ts";
 import { Receiver } from "./receiver.ts";
 import type { RemotePeer } from "./remote-peer.ts";
 import type { RoomClock } from "./room-clock.ts";
 import { Sender } from "./sender.ts";
+import { SlowStream } from "./slow-stream.ts";
 
 const AWAY_LETS_GO_MS = 10_000;
 
@@ -23,11 +25,11 @@ export interface SessionOptions {
   person: string;
   isInvisible: boolean;
   tuning: StreamTuning;
-  transport: Pick<Transport, "send" | "sendInOrder">;
+  transport: Pick<Transport, "send" | "sendInOrder" | "fanOut">;
   localNow(): number;
   clock: RoomClock;
   log: Pick<RecordLog, "appliedOf" | "latestEvent">;
-  redundancy: Pick<RedundantSender, "owes" | "owedTo">;
+  redundancy: Pick<RedundantSender, "owes" | "owedTo" | "latestOwnIndex">;
   /** Returns false if it is malformed. */
   takeUpdate(update: Uint8Array): boolean;
   /** The newest datagram so far has come from this peer. */
@@ -42,7 +44,9 @@ export class Session {
   readonly peers: PeerTable;
   readonly sender: Sender;
   readonly receiver: Receiver;
+  readonly stream: SlowStream | undefined;
   hasTracked = false;
+  private readonly flow: FlowControl;
   private focus = 0;
   private awaySinceMs: number | undefined;
   private readonly holdChecks: ((hand: Hand) => boolean)[] = [];
@@ -51,14 +55,26 @@ export class Session {
   constructor(options: SessionOptions) {
     const { name, person, isInvisible, localNow } = options;
     const { channels, own } = this;
+    const { fanOut } = options.transport;
     this.localNow = localNow;
     this.peers = new PeerTable(
-      { ...options, channels },
+      { ...options, channels, fanOut },
       // Until it says where it is, nobody is far from it.
       { name, person, state: isInvisible ? "invisible" : "here", focus: limits.coordinateMetres },
     );
     this.sender = new Sender(this.peers, { ...options, channels, own });
-    this.receiver = new Receiver(this.peers, { ...options, channels });
+    this.flow = new FlowControl(this.peers);
+    this.receiver = new Receiver(this.peers, { ...options, channels, flow: this.flow });
+    const isPartner = (id: string): boolean => this.sender.isPartner(id);
+    this.stream = fanOut && new SlowStream(this.peers, { ...options, fanOut, own, isPartner });
+    // The deliveries that are for comparison send what they send, whatever the receiver can take.
+    if (options.tuning.traffic.records.reliability === "reliable") channels.add("flow control", this.flow);
+  }
+
+  listen(elapsedMs: number): void {
+    this.peers.listen(elapsedMs);
+    this.receiver.frame();
+    this.flow.frame();
   }
 
   get isAway(): boolean {

@@ -2,6 +2,7 @@ import * as decoding from "lib0/decoding";
 import * as encoding from "lib0/encoding";
 import { messageYjsSyncStep1, messageYjsSyncStep2, messageYjsUpdate } from "y-protocols/sync";
 import * as Y from "yjs";
+import { limits } from "../limits.ts";
 import { isSafeAlone, isValidYjsUpdate } from "../yjs-update.ts";
 import type { TransportEvents } from "./port.ts";
 
@@ -11,35 +12,83 @@ const SYNC = 0;
 const ORDERED_DATAGRAM = 100;
 /** Asks the receiver to start a sync, because what was sent to it may have been lost. */
 const ASK_ME = 101;
+/** An answer is next that is worth waiting for. The second byte is its length, as a power of two. */
+const LARGE_ANSWER = 102;
+
+const LARGE_BYTES = 8 * 1024;
+const ANSWER_MS = 1_500;
+/** In bytes a millisecond. If a large answer comes more slowly than this, another peer is asked as well. */
+const SLOWEST_ANSWER = 10;
 
 type Send = (message: Uint8Array) => void;
 
-/** Keeps the document in step with each peer that has a reliable channel, whichever route that takes. */
+interface SyncOptions {
+  now(): number;
+  /** Whether a peer is sent updates as they are written. */
+  isEager(peer: string): boolean;
+  /** Each update that is written here, as a message for `receive`. */
+  onWritten?(message: Uint8Array): void;
+}
+
+const OVER_PERFECT_LINKS: SyncOptions = { now: () => 0, isEager: () => true };
+
+/**
+ * Keeps the document in step with each peer that has a reliable channel, whichever route that takes. Only its author
+ * sends an update unasked. One peer is asked at a time, so that nothing comes twice.
+ */
 export class DocumentSync {
   /** Whether any peer has yet sent all that it had. */
   hasSynced = false;
   readonly #channels = new Map<string, Send>();
+  readonly #toAsk = new Set<string>();
+  #awaited: { peer: string; untilMs: number } | undefined;
 
   constructor(
     private readonly doc: Y.Doc,
     private readonly events: TransportEvents,
+    private readonly options = OVER_PERFECT_LINKS,
   ) {
     doc.on("update", this.#spread);
   }
 
   add(peer: string, send: Send): void {
     this.#channels.set(peer, send);
-    this.#ask(peer);
+    this.ask(peer);
   }
 
   remove(peer: string): void {
     this.#channels.delete(peer);
+    this.#toAsk.delete(peer);
+    this.#stopAwaiting(peer);
   }
 
   /** R3: makes up for whatever a route lost, in either direction. */
   repair(peer: string): void {
-    this.#ask(peer);
-    this.#send(peer, Uint8Array.of(ASK_ME));
+    this.ask(peer);
+    if (this.options.isEager(peer)) this.#send(peer, Uint8Array.of(ASK_ME));
+  }
+
+  /** As soon as no other peer's answer is awaited. */
+  ask(peer: string): void {
+    if (!this.#channels.has(peer) || !this.options.isEager(peer)) return;
+    if (this.#awaited && this.#awaited.peer !== peer) {
+      this.#toAsk.add(peer);
+      return;
+    }
+    this.#toAsk.delete(peer);
+    this.#awaited = { peer, untilMs: this.options.now() + ANSWER_MS };
+    this.#send(peer, syncMessage(messageYjsSyncStep1, Y.encodeStateVector(this.doc)));
+  }
+
+  /** Asks now, or not at all. */
+  pull(peer: string): boolean {
+    if (this.#awaited || !this.#channels.has(peer)) return false;
+    this.ask(peer);
+    return true;
+  }
+
+  tick(): void {
+    if (this.#awaited && this.options.now() > this.#awaited.untilMs) this.#stopAwaiting(this.#awaited.peer);
   }
 
   sendDatagram(peer: string, bytes: Uint8Array): void {
@@ -48,7 +97,8 @@ export class DocumentSync {
 
   receive(peer: string, message: Uint8Array, isForwarded = false): void {
     if (message[0] === ORDERED_DATAGRAM) this.events.datagram(peer, message.slice(1), isForwarded);
-    else if (message[0] === ASK_ME) this.#ask(peer);
+    else if (message[0] === ASK_ME) this.ask(peer);
+    else if (message[0] === LARGE_ANSWER) this.#expect(peer, message);
     else this.#sync(peer, readSyncMessage(message));
   }
 
@@ -60,26 +110,42 @@ export class DocumentSync {
     const { doc } = this;
     if (!message) this.events.dropped("malformed document message");
     else if (message.step === messageYjsSyncStep1) {
-      this.#send(peer, syncMessage(messageYjsSyncStep2, Y.encodeStateAsUpdate(doc, message.payload)));
+      const answer = syncMessage(messageYjsSyncStep2, Y.encodeStateAsUpdate(doc, message.payload));
+      if (answer.length > LARGE_BYTES)
+        this.#send(peer, Uint8Array.of(LARGE_ANSWER, Math.ceil(Math.log2(answer.length))));
+      this.#send(peer, answer);
     } else if (message.step === messageYjsUpdate && !isSafeAlone(doc, message.payload)) {
       // The answer brings the same deletions, with whatever superseded what they delete.
-      this.#ask(peer);
+      this.ask(peer);
     } else {
-      // An update that fills a gap frees others, which its sender may lack. Then it goes back to the sender too.
-      const hasGap = doc.store.pendingStructs !== null || doc.store.pendingDs !== null;
-      Y.applyUpdate(doc, message.payload, hasGap ? null : peer);
-      this.hasSynced ||= message.step === messageYjsSyncStep2;
+      Y.applyUpdate(doc, message.payload, peer);
+      if (message.step !== messageYjsSyncStep2) return;
+      this.hasSynced = true;
+      this.#stopAwaiting(peer);
     }
   }
 
-  /** Others' updates are sent on as well, which carries state round a link that has failed. */
-  readonly #spread = (update: Uint8Array, origin: unknown): void => {
+  readonly #spread = (update: Uint8Array, _origin: unknown, _doc: Y.Doc, { local }: Y.Transaction): void => {
+    if (!local) return;
     const message = syncMessage(messageYjsUpdate, update);
-    for (const peer of this.#channels.keys()) if (peer !== origin) this.#send(peer, message);
+    for (const peer of this.#channels.keys())
+      if (this.options.isEager(peer) && !this.events.isSentInDatagrams?.(peer, update)) this.#send(peer, message);
+    this.options.onWritten?.(message);
   };
 
-  #ask(peer: string): void {
-    this.#send(peer, syncMessage(messageYjsSyncStep1, Y.encodeStateVector(this.doc)));
+  #expect(peer: string, [, power = 0]: Uint8Array): void {
+    if (this.#awaited?.peer !== peer) return;
+    this.#awaited.untilMs = this.options.now() + ANSWER_MS + Math.min(2 ** power, limits.roomBytes) / SLOWEST_ANSWER;
+  }
+
+  #stopAwaiting(peer: string): void {
+    if (this.#awaited?.peer !== peer) return;
+    this.#awaited = undefined;
+    for (const next of this.#toAsk) {
+      if (this.#awaited) return;
+      this.#toAsk.delete(next);
+      this.ask(next);
+    }
   }
 
   #send(peer: string, message: Uint8Array): void {

@@ -1,10 +1,11 @@
+import { concatBytes } from "@noble/hashes/utils.js";
 import type { Doc } from "yjs";
 import type { Host } from "../host.ts";
 import { limits } from "../limits.ts";
 import { DocumentSync } from "./document-sync.ts";
 import { FORGET_MS, Neighbour } from "./neighbour.ts";
 import { hasServer } from "./obstacles.ts";
-import type { LinkConditioners, Transport, TransportEvents } from "./port.ts";
+import type { FanOut, LinkConditioners, Transport, TransportEvents } from "./port.ts";
 import type { RoomKeys } from "./room-keys.ts";
 import { ANNOUNCE_MS, SignallingClient } from "./signalling.ts";
 import type { SignallingMessage } from "./signalling-frames.ts";
@@ -14,6 +15,11 @@ import { isUp, type Problem, type TransportStatus } from "./status.ts";
 export const TICK_MS = 100;
 /** A longer wait between two turns of the loop is a stall or a sleep here, and says nothing about anyone else. */
 const LONGEST_STEP_MS = 250;
+/** With no broadcast for this long in a bounded room, not even our own, it is the server that is silent. */
+const BROADCAST_SILENCE_MS = 1_500;
+// The first byte of a broadcast.
+const STREAM = 0;
+const UPDATE = 1;
 const NEVER = Number.NEGATIVE_INFINITY;
 
 export interface MeshOptions {
@@ -37,7 +43,10 @@ interface Opened {
   stopLoop(): void;
 }
 
-/** A link to every other peer that signalling tells of. It does no I/O of its own, so a simulation runs it too. */
+/**
+ * A route to every other peer that signalling tells of, and direct links to all of them or, in a large room, to those
+ * that it is told (R5). It does no I/O of its own, so a simulation runs it too.
+ */
 export class Mesh implements Transport {
   readonly #options: MeshOptions;
   readonly #servers: SignallingClient[] = [];
@@ -53,6 +62,15 @@ export class Mesh implements Transport {
   #announceAtMs = ANNOUNCE_MS;
   #numbers = 0;
   #reported = "";
+  #broadcastMs = NEVER;
+  readonly fanOut: FanOut & { isBounded: boolean } = {
+    isBounded: false,
+    isDistant: (peer) => this.#neighbours.get(peer)?.isDistant,
+    setLinks: (peers) => {
+      for (const [peer, neighbour] of this.#neighbours) this.#setDistant(neighbour, !peers.has(peer));
+    },
+    broadcast: (bytes) => this.#broadcast(STREAM, bytes),
+  };
 
   constructor(options: MeshOptions) {
     this.#options = options;
@@ -62,7 +80,12 @@ export class Mesh implements Transport {
     if (this.#opened || this.#isClosed) throw new Error("A transport can be opened only once.");
     const { host, keys } = this.#options;
     this.#loopedAtMs = host.now();
-    const opened = { id, events, sync: new DocumentSync(doc, events), stopLoop: host.loop(() => this.#loop(id)) };
+    const sync = new DocumentSync(doc, events, {
+      now: this.#now,
+      isEager: (peer) => !this.fanOut.isDistant(peer),
+      onWritten: (message) => message.length <= limits.broadcastUpdateBytes && this.#broadcast(UPDATE, message),
+    });
+    const opened = { id, events, sync, stopLoop: host.loop(() => this.#loop(id)) };
     this.#opened = opened;
     if (keys instanceof Promise) void keys.then((derived) => this.#connect(opened, derived));
     else this.#connect(opened, keys);
@@ -74,6 +97,10 @@ export class Mesh implements Transport {
 
   sendInOrder(to: string, bytes: Uint8Array): void {
     if (!this.#isClosed) this.#opened?.sync.sendDatagram(to, bytes);
+  }
+
+  pull(from: string): boolean {
+    return !this.#isClosed && (this.#opened?.sync.pull(from) ?? false);
   }
 
   close(): void {
@@ -162,6 +189,7 @@ export class Mesh implements Transport {
         onAdmitted: (returned) => returned && this.#neighbours.forEach(hangUpUnlessHeard),
         onMessage: (message) => this.#receive(opened, message, server),
         onForwarded: (from, payload) => this.#heard(opened, from, server)?.receiveForwarded(payload),
+        onBroadcast: (from, payload) => this.#takeBroadcast(opened, from, payload, server),
         onLeft: (peer) => this.#neighbours.get(peer)?.lostServer(),
         onChange: this.#report,
         dropped: (cause) => {
@@ -178,17 +206,51 @@ export class Mesh implements Transport {
     this.#loopedAtMs = this.#options.host.now();
     if (this.#listenedMs - this.#tickedMs < TICK_MS / 2) return;
     this.#tickedMs = this.#listenedMs;
+    const hearsBroadcasts = this.#listenedMs - this.#broadcastMs < BROADCAST_SILENCE_MS;
     for (const [peer, neighbour] of this.#neighbours) {
+      if (neighbour.isDistant && !hearsBroadcasts) neighbour.excuse();
       if (neighbour.isGone) this.#forget(peer);
       else neighbour.tick();
+    }
+    this.#opened?.sync.tick();
+    const isSmall = hearsBroadcasts && this.#neighbours.size <= limits.links;
+    if (this.fanOut.isBounded && (isSmall || this.#servers.every(({ refusesForwarding }) => refusesForwarding))) {
+      this.fanOut.setLinks(new Set(this.#neighbours.keys()));
+      this.fanOut.isBounded = false;
     }
     const hearsAll = this.#neighbours.size > 0 && [...this.#neighbours.values()].every(({ isHeard }) => isHeard);
     for (const server of this.#servers) server.tick(hearsAll);
     if (this.#listenedMs >= this.#announceAtMs) {
       this.#announceAtMs = this.#listenedMs + ANNOUNCE_MS;
-      for (const server of this.#servers) server.publish(this.#announcement(id));
+      // In a bounded room the slow stream says who is there.
+      if (this.fanOut.isBounded) for (const neighbour of this.#neighbours.values()) this.#invite(neighbour);
+      else for (const server of this.#servers) server.publish(this.#announcement(id));
     }
     this.#report();
+  }
+
+  #setDistant(neighbour: Neighbour, isDistant: boolean): void {
+    if (!this.fanOut.isBounded || neighbour.isDistant === isDistant) return;
+    neighbour.isDistant = isDistant;
+    this.#invite(neighbour);
+  }
+
+  /** Either end may be the first to want the link, so each says so, and the offer waits for both. */
+  #invite(neighbour: Neighbour): void {
+    if (!this.#opened || neighbour.isDistant || !neighbour.dialler.isDue) return;
+    neighbour.publish(this.#announcement(this.#opened.id, { to: neighbour.status.peer }));
+  }
+
+  #broadcast(kind: number, bytes: Uint8Array): void {
+    if (!this.fanOut.isBounded || this.#isClosed) return;
+    for (const server of this.#servers) server.broadcast(concatBytes(Uint8Array.of(kind), bytes), kind === STREAM);
+  }
+
+  #takeBroadcast(opened: Opened, from: string, payload: Uint8Array, server: SignallingClient): void {
+    this.#broadcastMs = this.#now();
+    const neighbour = this.#heard(opened, from, server);
+    if (payload[0] === STREAM && (neighbour || from === opened.id)) opened.events.broadcast?.(from, payload.slice(1));
+    else if (payload[0] === UPDATE && neighbour) opened.sync.receive(from, payload.slice(1), true);
   }
 
   #announcement(from: string, details: { to?: string; returned?: boolean } = {}): SignallingMessage {
@@ -209,7 +271,7 @@ export class Mesh implements Transport {
       return;
     }
     const neighbour = this.#heard(opened, from, server);
-    if (!neighbour) return;
+    if (!neighbour || neighbour.isDistant) return;
     const { dialler } = neighbour;
     if (message.type === "signal") {
       dialler.signal(message);
@@ -241,6 +303,7 @@ export class Mesh implements Transport {
       }
     }
     const { sockets, conditionersFor } = this.#options;
+    this.fanOut.isBounded ||= server.offersForwarding && this.#neighbours.size >= limits.links;
     const neighbour = new Neighbour(
       {
         ...{ id, sockets, sync, events },
@@ -253,6 +316,7 @@ export class Mesh implements Transport {
         onGoodbye: () => this.#forget(peer),
       },
       server,
+      this.fanOut.isBounded,
     );
     this.#neighbours.set(peer, neighbour);
     return neighbour;

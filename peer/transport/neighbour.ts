@@ -3,6 +3,7 @@ import type { DocumentSync } from "./document-sync.ts";
 import { ForwardedLink } from "./forwarded-link.ts";
 import type { LinkConditioners, TransportEvents } from "./port.ts";
 import { ANNOUNCE_MS, QUIET_MS, type SignallingClient } from "./signalling.ts";
+import type { SignallingMessage } from "./signalling-frames.ts";
 import type { IceSettings, Sockets } from "./sockets.ts";
 import type { LinkState, LinkStatus } from "./status.ts";
 
@@ -35,6 +36,7 @@ export interface NeighbourOptions {
 /** The routes to one other peer, and which of them is in use (R1, R3). */
 export class Neighbour {
   readonly dialler: Dialler;
+  #isDistant: boolean;
   readonly #options: NeighbourOptions;
   readonly #forwarded: ForwardedLink;
   #server: SignallingClient;
@@ -47,11 +49,12 @@ export class Neighbour {
   /** When it last said that it was not hearing the direct link. */
   #fallbackMs = NEVER;
 
-  constructor(options: NeighbourOptions, server: SignallingClient) {
+  constructor(options: NeighbourOptions, server: SignallingClient, isDistant: boolean) {
     const { id, remoteId, sockets, now, nextNumber, ice, onGoodbye } = options;
     const dropped = (cause: string): void => options.events.dropped(cause);
     this.#options = options;
     this.#server = server;
+    this.#isDistant = isDistant;
     this.#signalledMs = now();
     this.#forwarded = new ForwardedLink({
       now,
@@ -83,7 +86,31 @@ export class Neighbour {
 
   get status(): LinkStatus {
     const { obstacle } = this.dialler;
-    return { peer: this.#options.remoteId, state: this.#state, ...(obstacle && { obstacle }) };
+    const peer = this.#options.remoteId;
+    if (this.#isDistant) return { peer, state: this.#route ? "forwarded" : "connecting", isDistant: true };
+    return { peer, state: this.#state, ...(obstacle && { obstacle }) };
+  }
+
+  /** R5: it has no direct link, and is sent nothing but what is meant for it alone. */
+  get isDistant(): boolean {
+    return this.#isDistant;
+  }
+
+  set isDistant(isDistant: boolean) {
+    if (isDistant === this.#isDistant) return;
+    this.#isDistant = isDistant;
+    if (isDistant) this.dialler.hangUp();
+    else this.#options.sync.ask(this.#options.remoteId);
+  }
+
+  /** On the server that it is on. */
+  publish(message: SignallingMessage): void {
+    this.#server.publish(message);
+  }
+
+  /** Its silence is this peer's own, and is not held against it. */
+  excuse(): void {
+    if (!this.#hasLeftServer) this.#signalledMs = this.#options.now();
   }
 
   /** Whether it has missed an announcement and all else, or its socket has closed. Then a newcomer may have its place. */
@@ -101,7 +128,7 @@ export class Neighbour {
   }
 
   get isHeard(): boolean {
-    return this.hearsDirectly || this.#since(this.#forwardedMs) < STALE_MS;
+    return this.hearsDirectly || this.#since(this.#isDistant ? this.#signalledMs : this.#forwardedMs) < STALE_MS;
   }
 
   /** Something of its own has come through this server. */
@@ -132,7 +159,7 @@ export class Neighbour {
     this.dialler.tick();
     this.#chooseRoute();
     this.#forwarded.tick();
-    if (this.#since(this.#sentMs) >= KEEPALIVE_MS) {
+    if (!this.#isDistant && this.#since(this.#sentMs) >= KEEPALIVE_MS) {
       this.#sentMs = this.#options.now();
       this.#routeDatagram(KEEPALIVE);
     }

@@ -6,6 +6,10 @@ export interface TransportEvents {
   unlinked(peer: string): void;
   /** `isForwarded` if it came through the server. */
   datagram(from: string, bytes: Uint8Array, isForwarded?: boolean): void;
+  /** R5: what a peer has sent to everyone. This peer's own comes back too. */
+  broadcast?(from: string, bytes: Uint8Array): void;
+  /** Whether datagrams will take this update of our own to that peer, so that it need not go reliably too. */
+  isSentInDatagrams?(peer: string, update: Uint8Array): boolean;
   /** Something malformed arrived and was thrown away. `cause` is one of a fixed set of short phrases. */
   dropped(cause: string): void;
   /** For measuring: a message about the document has been sent to one peer. */
@@ -20,6 +24,17 @@ export interface LinkConditioner {
 
 export type LinkConditioners = Partial<Record<"out" | "in", LinkConditioner>>;
 
+/** R5: in a large room a peer has links to a few others, and the server fans out what it says to the rest. */
+export interface FanOut {
+  readonly isBounded: boolean;
+  /** Whether that peer is in the room with no link of its own. Undefined for one that the server has not told of. */
+  isDistant(peer: string): boolean | undefined;
+  /** Everyone else becomes distant. Datagrams still reach them, through the server. */
+  setLinks(peers: ReadonlySet<string>): void;
+  /** Unreliable. */
+  broadcast(bytes: Uint8Array): void;
+}
+
 /** All that a peer needs of a network: a document kept in step, and datagrams to each other peer. */
 export interface Transport {
   /** `id` is this peer's id, eight hexadecimal digits. Other peers are named by theirs. */
@@ -28,6 +43,9 @@ export interface Transport {
   send(to: string, bytes: Uint8Array): void;
   /** A datagram on the document's channel: it arrives, and holds up what is behind it until it does. */
   sendInOrder(to: string, bytes: Uint8Array): void;
+  /** Asks that peer for what the document lacks. False, and nothing is asked, while another's answer is awaited. */
+  pull(from: string): boolean;
+  readonly fanOut?: FanOut;
   /** What was sent just before, datagrams and document updates alike, still gets its chance to arrive. */
   close(): void;
 }

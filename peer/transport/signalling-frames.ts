@@ -111,5 +111,5 @@ export function readFrame(data: unknown, keys: RoomKeys): Reading {
 
 export function publishFrame(message: SignallingMessage, keys: RoomKeys): string {
   const data = keys.seal({ version: SIGNALLING_VERSION, ...message });
-  return JSON.stringify({ type: "publish", topic: keys.topic, data });
+  return JSON.stringify({ type: "publish", topic: keys.topic, data, to: message.to });
 }

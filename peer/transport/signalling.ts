@@ -1,4 +1,4 @@
-import { costOf, peerIn, sealFrame, unsealFrame } from "./forwarded-frame.ts";
+import { costOf, framesIn, isBatch, isBroadcast, peerIn, sealFrame, unsealFrame } from "./forwarded-frame.ts";
 import { TokenBucket } from "./rate.ts";
 import type { RoomKeys } from "./room-keys.ts";
 import {
@@ -22,6 +22,7 @@ export interface SignallingOptions {
   onAdmitted(returned: boolean): void;
   onMessage(message: SignallingMessage): void;
   onForwarded(from: string, payload: Uint8Array): void;
+  onBroadcast(from: string, payload: Uint8Array): void;
   onLeft(peer: string): void;
   onChange(): void;
   dropped(cause: string): void;
@@ -84,6 +85,10 @@ export class SignallingClient {
     return this.#isAdmitted && this.offersForwarding;
   }
 
+  get refusesForwarding(): boolean {
+    return this.#isAdmitted && !this.offersForwarding;
+  }
+
   /** Whether a frame that cannot be dropped should be forwarded now, or wait. */
   get isReady(): boolean {
     return this.forwards && !this.#hasBacklog && (this.#allowance?.level ?? 0) > 0;
@@ -101,6 +106,10 @@ export class SignallingClient {
     if (!mayDrop) this.#allowance?.spend(costOf(frame));
     this.#recentBytes.thisTick += frame.length;
     socket.send(frame);
+  }
+
+  broadcast(payload: Uint8Array, mayDrop: boolean): void {
+    this.forward(this.#options.id, payload, mayDrop);
   }
 
   /** Gives up its place on the server, and asks again in a while. */
@@ -180,17 +189,19 @@ export class SignallingClient {
   }
 
   #receive(data: unknown): void {
-    const { id, keys, now, onForwarded, dropped } = this.#options;
+    const { id, keys, now, onForwarded, onBroadcast, dropped } = this.#options;
     this.#heardMs = now();
     this.#abandonOpening();
     if (!(data instanceof ArrayBuffer)) {
       this.#obey(readFrame(data, keys));
       return;
     }
-    const frame = new Uint8Array(data);
-    const payload = unsealFrame(keys, id, frame);
-    if (!payload) dropped("malformed forwarded frame");
-    else if (this.#isAdmitted) onForwarded(peerIn(frame), payload);
+    const bytes = new Uint8Array(data);
+    for (const frame of (isBatch(bytes) && framesIn(bytes)) || [bytes]) {
+      const payload = unsealFrame(keys, id, frame);
+      if (!payload) dropped("malformed forwarded frame");
+      else if (this.#isAdmitted) (isBroadcast(frame) ? onBroadcast : onForwarded)(peerIn(frame), payload);
+    }
   }
 
   #obey(reading: Reading): void {

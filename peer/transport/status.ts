@@ -22,6 +22,8 @@ export interface LinkStatus {
   state: LinkState;
   /** Once an attempt at WebRTC has failed, until one succeeds. */
   obstacle?: Obstacle;
+  /** R5: the room is large, and this peer is not one of the few that get a direct link. */
+  isDistant?: boolean;
 }
 
 export interface TransportStatus {

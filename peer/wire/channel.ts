@@ -12,6 +12,8 @@ export interface Link {
   /** Undefined until it has been heard. */
   readonly name: string | undefined;
   readonly roundTripMs: number;
+  /** R5: it is in a large room and has no link of its own. It is sent a datagram only when a channel asks for one. */
+  readonly isDistant: boolean;
   /** 1 for someone near or sharing an object, and more for those who are sent poses less often. */
   readonly patience: number;
   /** How many metres out a pose may be before another is worth its bytes. It widens as the link's allowance is spent. */

@@ -20,6 +20,8 @@ export interface Presence {
   /** Stays the same when a tab reloads, unlike the peer id. */
   person: string;
   state: "here" | "away" | "invisible";
+  /** R5: it has links to only some of the room. */
+  isBounded: boolean;
   /** Within this many metres it wants everyone at the full rate. */
   focus: number;
   /** Peers whose datagrams reach this one directly. */
@@ -69,8 +71,12 @@ const HAS = { relay: 1, report: 2, presence: 4, sections: 8, updates: 16, wantsA
 
 export class DatagramError extends Error {}
 
-const writePeer = (out: encoding.Encoder, peer: string): void => encoding.writeUint32(out, Number.parseInt(peer, 16));
-const readPeer = (input: decoding.Decoder): string => peerIdOf(decoding.readUint32(input));
+export const writePeer = (out: encoding.Encoder, peer: string): void =>
+  encoding.writeUint32(out, Number.parseInt(peer, 16));
+export const readPeer = (input: decoding.Decoder): string => peerIdOf(decoding.readUint32(input));
+
+/** A new encoder's buffer costs more than all that is written in it. */
+const scratch = encoding.createEncoder();
 
 export function encodeDatagram(datagram: Datagram): Uint8Array {
   const { relay, epochs, report, presence, updates, sections, wantsAck, goodbye, frame } = datagram;
@@ -81,7 +87,9 @@ export function encodeDatagram(datagram: Datagram): Uint8Array {
     (presence ? HAS.presence : 0) |
     (sections.length > 0 ? HAS.sections : 0) |
     (updates.length > 0 ? HAS.updates : 0);
-  const out = encoding.createEncoder();
+  const out = scratch;
+  out.bufs.length = 0;
+  out.cpos = 0;
   encoding.writeUint8(out, PROTOCOL_VERSION);
   encoding.writeVarUint(out, flags | (wantsAck ? HAS.wantsAck : 0) | (goodbye ? HAS.goodbye : 0));
   if (relay) for (const peer of [relay.origin, relay.destination]) writePeer(out, peer);
@@ -120,8 +128,7 @@ export function decodeDatagram(bytes: Uint8Array): Datagram {
   if ((bytes[0] ?? 0) > PROTOCOL_VERSION) throw new DatagramError("newer version");
   try {
     // lib0 reads past the end of a view, into whatever shares its buffer.
-    const own = bytes.length === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes);
-    return readDatagram(decoding.createDecoder(own));
+    return readDatagram(decoding.createDecoder(new Uint8Array(bytes)));
   } catch {
     throw new DatagramError("malformed datagram");
   }
@@ -161,7 +168,7 @@ function writeReport(out: encoding.Encoder, report: LinkReport): void {
 }
 
 /** Small enough that a clock which is set by it can still stamp a record. */
-function readOffset(input: decoding.Decoder): number {
+export function readOffset(input: decoding.Decoder): number {
   const ms = decoding.readVarInt(input);
   return insist(Math.abs(ms) <= 2 * limits.roomMs && ms);
 }
@@ -174,19 +181,22 @@ const readReport = (input: decoding.Decoder): LinkReport => ({
   lossPercent: readInteger(input, 100),
 });
 
-function writePresence(out: encoding.Encoder, { name, person, state, focus, hears, hearsForwarded }: Presence): void {
+export function writePresence(out: encoding.Encoder, presence: Presence): void {
+  const { name, person, state, isBounded, focus, hears, hearsForwarded } = presence;
   encoding.writeVarString(out, name);
   encoding.writeVarString(out, person);
   encoding.writeUint8(out, STATES.indexOf(state));
+  encoding.writeUint8(out, Number(isBounded));
   encoding.writeVarUint(out, Math.ceil(focus));
   for (const peers of [hears, hearsForwarded]) writeList(out, peers, writePeer);
 }
 
-const readPresence = (input: decoding.Decoder): Presence => ({
+export const readPresence = (input: decoding.Decoder): Presence => ({
   name: readText(input, limits.nameLength),
   person: readText(input, limits.idLength),
   state: insist(STATES[readInteger(input)]),
+  isBounded: readInteger(input, 1) === 1,
   focus: readInteger(input, limits.coordinateMetres),
-  hears: readList(input, limits.peers, readPeer),
-  hearsForwarded: readList(input, limits.peers, readPeer),
+  hears: readList(input, limits.heardPeers, readPeer),
+  hearsForwarded: readList(input, limits.heardPeers, readPeer),
 });

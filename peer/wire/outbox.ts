@@ -25,6 +25,10 @@ export class Outbox {
   /** The frame with which motion last ended, until it or a later one is acknowledged. */
   restSeq: number | undefined;
   sentMs = NEVER;
+  /** While the receiver asks for fewer datagrams: when the next may go, and the last update that went out of turn. */
+  nextTurnMs = NEVER;
+  hurriedUpdate = 0;
+  copiedMs = 0;
   probedMs = NEVER;
   reportedMs = NEVER;
   /** Not yet acknowledged, oldest first. */
@@ -47,9 +51,13 @@ export class Outbox {
   }
 
   acknowledge(shortSeq: number): void {
-    const index = this.sent.findLastIndex(({ frame }) => frame.seq % SHORT_SEQS === shortSeq);
-    const { frame, onAcks } = this.sent.splice(0, index + 1).at(-1) ?? {};
-    if (!frame || !onAcks) return;
+    // Frames are filed in order, with no number missed.
+    const firstSeq = this.nextSeq - this.sent.length;
+    const index = (shortSeq - (firstSeq % SHORT_SEQS) + SHORT_SEQS) % SHORT_SEQS;
+    const acknowledged = index < this.sent.length && this.sent[index];
+    if (!acknowledged) return;
+    for (let left = index; left >= 0; left--) this.sent.shift();
+    const { frame, onAcks } = acknowledged;
     this.newestAcknowledged = frame;
     if (frame.seq >= (this.restSeq ?? 0)) this.restSeq = undefined;
     for (const onAck of onAcks) onAck();

@@ -11,7 +11,7 @@ export interface StateChannelOptions<Value> {
   read(input: decoding.Decoder): Value;
   /** Between repeats. */
   intervalMs: number;
-  /** Those who are far away are told less promptly. */
+  /** Those who are far away are told less promptly, and those who are distant (R5) not at all. */
   isLocal?: boolean;
 }
 
@@ -32,7 +32,7 @@ export class StateChannel<Value> implements Channel {
   }
 
   of(link: Link): Value {
-    return this.received.get(link) ?? this.options.initial;
+    return (this.isOutOfRange(link) ? undefined : this.received.get(link)) ?? this.options.initial;
   }
 
   intervalMs(link: Link): number {
@@ -54,6 +54,12 @@ export class StateChannel<Value> implements Channel {
   }
 
   private owedTo(link: Link): Uint8Array | undefined {
-    return this.bytes && this.acknowledged.get(link) !== this.bytes ? this.bytes : undefined;
+    return this.bytes && !this.isOutOfRange(link) && this.acknowledged.get(link) !== this.bytes
+      ? this.bytes
+      : undefined;
+  }
+
+  private isOutOfRange({ isDistant }: Link): boolean {
+    return isDistant && Boolean(this.options.isLocal);
   }
 }

@@ -44,8 +44,8 @@ async function says(tab: Tab, text: string | RegExp): Promise<void> {
 const both = ({ left, right }: Levels): number => Math.hypot(left, right);
 /** Against what arrives, since one stretch of speech is louder than another. */
 const gainOf = (levels: Levels): number => both(levels) / levels.arriving;
-const hears = (tab: Tab) =>
-  levelsWhen(tab, "speech is heard", (now) => now.arriving > AUDIBLE && both(now) > 10 * SILENT);
+const isSpeech = (levels: Levels): boolean => levels.arriving > AUDIBLE && both(levels) > 10 * SILENT;
+const hears = (tab: Tab) => levelsWhen(tab, "speech is heard", isSpeech);
 const hearsNothing = (tab: Tab) => levelsWhen(tab, "all is silent", (now) => both(now) < SILENT);
 const headOfOther = ({ view }: Sight): Vec3 => must(view.avatars[0], "other person").head.position;
 const apart = (sight: Sight): number => distance(headOfOther(sight), sight.body.head.position);
@@ -81,15 +81,13 @@ async function expectVoiceFromTheHead(order: (typeof ORDERS)[number]): Promise<v
 
   await listener.until("they stand apart", (sight) => apart(sight) > 1);
   await turnSoThatOtherIs("left", listener);
-  const near = await hears(listener);
-  expect(near.left).toBeGreaterThan(1.3 * near.right);
+  const near = await levelsWhen(listener, "it is on the left", (now) => isSpeech(now) && now.left > 1.3 * now.right);
 
   await listener.page.keyboard.down("d");
   await listener.until("they are well apart", (sight) => apart(sight) > 5.5);
   await listener.page.keyboard.up("d");
   await turnSoThatOtherIs("right", listener);
-  const far = await hears(listener);
-  expect(far.right).toBeGreaterThan(1.3 * far.left);
+  const far = await levelsWhen(listener, "it is on the right", (now) => isSpeech(now) && now.right > 1.3 * now.left);
   expect(gainOf(far)).toBeLessThan(0.7 * gainOf(near));
 
   await set(speaker, "Microphone", false);

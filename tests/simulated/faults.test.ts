@@ -37,6 +37,12 @@ test.each([1, 4])("W7: free building in the yard passes seed %i", { tags: ["long
   expect(joins).toBeGreaterThan(1);
 });
 
+test("R5: the fault simulator passes a crowd of 30 who walk about", { tags: ["long"] }, async () => {
+  const { runCrowdFaults } = await importBundled("lab/faults/crowd-run.ts");
+  const { failures, history } = await runCrowdFaults(1);
+  expect(failures, `npm run faults -- --seed 1 --crowd\n${history.join("\n")}`).toEqual([]);
+});
+
 function graphPasses(seed) {
   const { failures, history } = runGraphFaults(seed);
   expect(failures, `npm run faults -- --seed ${seed} --graph\n${history.join("\n")}`).toEqual([]);

@@ -146,7 +146,7 @@ test("on a link of 100 ms, real peers' events and poses are that late, a race is
   const since = (channel, what) =>
     sent().reduce((sum, now, index) => sum + now[channel][what] - before[index][channel][what], 0);
   const { document, events, poses, upkeep } = result.traffic;
-  expect(document).toEqual({ messages: 4, bytes: since("reliable", "bytes") + 4 * 94 });
+  expect(document).toEqual({ messages: 2, bytes: since("reliable", "bytes") + 2 * 94 });
   expect(events.messages + poses.messages + upkeep.messages).toBe(since("datagrams", "count"));
   expect(poses.messages).toBeGreaterThan(4 * upkeep.messages);
   expect(result.timeline.reduce((sum, { traffic }) => sum + traffic.poses.bytes, 0)).toBe(poses.bytes);
