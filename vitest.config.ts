@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
@@ -21,6 +22,15 @@ const LONGEST_FIRST = [
 const ALONE = ["resilience", "namespaces", "page-forces"].map((name) => `tests/real/${name}.test.ts`);
 
 const tags = [{ name: "long", description: "Run by `npm run test:long`, to keep `npm test` under five minutes." }];
+
+/** Files that the tag filter would leave nothing of. Importing one only to skip it takes seconds. */
+const FILTERED_OUT = readdirSync("tests/real")
+  .map((name) => `tests/real/${name}`)
+  .filter((path) => {
+    const text = readFileSync(path, "utf8");
+    if (process.argv.includes("!long")) return text.startsWith("/** @module-tag long");
+    return process.argv.includes("long") && !/@module-tag long|"long"/.test(text);
+  });
 
 const REAL_TIME = { tags, testTimeout: 180_000, hookTimeout: 120_000, expect: { poll: { timeout: 60_000 } } };
 
@@ -59,13 +69,20 @@ export default defineConfig({
           ...REAL_TIME,
           name: "real",
           include: ["tests/real/**/*.test.ts"],
-          exclude: ALONE,
+          exclude: [...ALONE, ...FILTERED_OUT],
           maxWorkers: 3,
           sequence: { groupOrder: 1 },
         },
       },
       {
-        test: { ...REAL_TIME, name: "real-alone", include: ALONE, fileParallelism: false, sequence: { groupOrder: 2 } },
+        test: {
+          ...REAL_TIME,
+          name: "real-alone",
+          include: ALONE,
+          exclude: FILTERED_OUT,
+          fileParallelism: false,
+          sequence: { groupOrder: 2 },
+        },
       },
     ],
   },

@@ -121,8 +121,15 @@ class LocalRoom implements Room {
     const clock = new RoomClock(localNow);
     const log = new RecordLog(doc, self, clock, dropped);
     const redundancy = new RedundantSender(doc, self);
+    const antiEntropy: AntiEntropy = new AntiEntropy({
+      doc,
+      now: localNow,
+      isPresent: (peer) => session.peers.silenceOf(peer) < HEARING_MS,
+      isLinked: (peer) => session.peers.isLinked(peer),
+      pull: (from) => transport.pull(from),
+    });
     const session = new Session({
-      ...{ self, tuning, localNow, clock, log, redundancy, dropped },
+      ...{ self, tuning, localNow, clock, log, redundancy, antiEntropy, dropped },
       name: options.name,
       person: options.person ?? self,
       isInvisible: Boolean(options.invisible),
@@ -145,6 +152,7 @@ class LocalRoom implements Room {
     this.#clock = clock;
     this.#log = log;
     this.#redundancy = redundancy;
+    this.#antiEntropy = antiEntropy;
     this.#session = session;
     this.#participants = new Participants(session.peers, localNow, (event, participant) => {
       if (event === "leave") this.#graph.creatorCameOrWent(participant.id);
@@ -169,14 +177,7 @@ class LocalRoom implements Room {
     });
 
     const context = this.#moduleContext();
-    this.#antiEntropy = new AntiEntropy({
-      doc,
-      now: localNow,
-      isPresent: (peer) => session.peers.silenceOf(peer) < HEARING_MS,
-      isLinked: (peer) => session.peers.isLinked(peer),
-      pull: (from) => transport.pull(from),
-    });
-    if (!options.takeUpdate) session.channels.add("anti-entropy", this.#antiEntropy);
+    if (!options.takeUpdate) session.channels.add("anti-entropy", antiEntropy);
     for (const install of modules) install(context);
     if (options.listening) this.#holdMessages(options.listening);
     this.#open();

@@ -43,6 +43,8 @@ function itemsFor(person: Person, voices: Voices): Item[] {
   if (hidden) return [note("Hidden: you do not see, hear or read them. They still see and hear you."), hide];
   if (reach === "relayed by a peer")
     return [note("No voice either way, as you reach them only through another person. Chat works."), hide];
+  if (reach === "out of voice range")
+    return [note("In a room this large, voice reaches only those nearest to you. Walk closer, or use chat."), hide];
   if (reach === "through the server")
     return [note("No voice either way, as you reach them only through the server. Chat works."), hide];
   if (!voices.hasLineTo(id)) return [note("No voice: a bot, or not yet connected."), hide];

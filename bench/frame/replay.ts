@@ -47,7 +47,7 @@ const peer = createPeer({
       result.sentBytes += bytes.length;
     },
     sendInOrder: () => {},
-    pull: () => answer() ?? false,
+    pull: () => {},
     fanOut: {
       get isBounded() {
         return answer() ?? false;

@@ -85,7 +85,7 @@ export class TapeRecorder {
           transport.send(to, bytes);
         },
         sendInOrder: (to, bytes) => transport.sendInOrder(to, bytes),
-        pull: (from) => taped(transport.pull(from)),
+        pull: (from) => transport.pull(from),
         fanOut: fanOut && {
           ...fanOut,
           get isBounded() {

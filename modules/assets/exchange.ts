@@ -28,7 +28,7 @@ export class ModelExchange {
   private readonly sendBytes: (to: string, bytes: Uint8Array) => void;
 
   constructor(
-    private readonly context: Pick<ModuleContext, "addBareChannel" | "on" | "localNow" | "dropped">,
+    private readonly context: Pick<ModuleContext, "addBareChannel" | "session" | "on" | "localNow" | "dropped">,
     private readonly shelf: ModelShelf,
     needed: () => Iterable<Model>,
   ) {
@@ -73,6 +73,10 @@ export class ModelExchange {
       this.silenceMs = Math.min(1.5 * this.silenceMs, LONGEST_SILENCE_MS);
       this.askAnother();
     }
+    // R5: through the server a model comes far more slowly, and it reaches every neighbour in the end.
+    const { known } = this.context.session.peers;
+    const nearest = this.links.findIndex((id) => !known.get(id)?.isDistant);
+    if (nearest > 0) this.links.push(...this.links.splice(0, nearest));
     const [peer] = this.links;
     if (!peer || nowMs < this.pausedUntilMs) return;
     if (this.source?.peer !== peer) this.source = { peer, controller: new RateController(nowMs) };

@@ -31,7 +31,9 @@ export class Neighbours {
       sendInOrder: (to, bytes) => {
         for (const transport of both) transport.sendInOrder(to, bytes);
       },
-      pull: (from) => both.some((transport) => transport.pull(from)),
+      pull: (from) => {
+        for (const transport of both) transport.pull(from);
+      },
       fanOut: outside.fanOut,
       close: () => {
         for (const transport of both) transport.close();

@@ -25,8 +25,8 @@ export class WiredTransport implements Transport {
     this.end?.sync.sendDatagram(to, bytes);
   }
 
-  pull(from: string): boolean {
-    return this.end?.sync.pull(from) ?? false;
+  pull(from: string): void {
+    this.end?.sync.pull(from);
   }
 
   close(): void {

@@ -9,6 +9,7 @@ import { readInteger, readList, tryDecode, writeList } from "../wire/fields.ts";
 const ENTRY_BYTES = 9;
 /** Besides a round trip: for an author's own copy to come, even if it must be sent again. */
 const GRACE_MS = 300;
+const STREAM_GRACE_MS = 1_000;
 
 type Clocks = [client: number, clock: number][];
 
@@ -18,7 +19,7 @@ interface AntiEntropyOptions {
   isPresent(peer: string): boolean;
   /** Whether there is a reliable channel to that peer. */
   isLinked(peer: string): boolean;
-  pull(from: string): boolean;
+  pull(from: string): void;
 }
 
 /**
@@ -26,23 +27,37 @@ interface AntiEntropyOptions {
  * their sender has had lately, and a peer that goes on lacking some asks for them.
  */
 export class AntiEntropy implements Channel {
+  /** The sum of the document's clocks. A peer with a higher one has something that this one lacks. */
+  size = 0;
   /** By client, oldest first: the number of the change in which its clock last went up. */
   private readonly changes = new Map<number, number>();
   private count = 0;
   private readonly acknowledged = new WeakMap<Link, number>();
   /** By peer and client: the first clock that it told of which is still ahead of ours, and the latest. */
   private readonly ahead = new Map<string, Map<number, { first: number; latest: number; dueMs: number }>>();
+  /** R5: a distant peer whose document was larger than ours. */
+  private larger: { peer: string; size: number; dueMs: number } | undefined;
 
   constructor(private readonly options: AntiEntropyOptions) {
     const { doc } = options;
-    for (const client of doc.store.clients.keys()) this.changes.set(client, ++this.count);
+    for (const client of doc.store.clients.keys()) {
+      this.changes.set(client, ++this.count);
+      this.size += this.clockOf(client);
+    }
     doc.on("afterTransaction", ({ beforeState, afterState }) => {
       for (const [client, clock] of afterState) {
         if (clock === beforeState.get(client)) continue;
+        this.size += clock - (beforeState.get(client) ?? 0);
         this.changes.delete(client);
         this.changes.set(client, ++this.count);
       }
     });
+  }
+
+  /** From a slow stream, which is quicker than going from link to link across a large room. */
+  hearSize(peer: string, size: number): void {
+    if (this.larger || size <= this.size) return;
+    this.larger = { peer, size, dueMs: this.options.now() + (this.count === 0 ? 0 : STREAM_GRACE_MS) };
   }
 
   intervalMs(): number {
@@ -80,7 +95,11 @@ export class AntiEntropy implements Channel {
   }
 
   frame(): void {
-    const { now, isLinked, pull } = this.options;
+    const { now, pull } = this.options;
+    if (this.larger && now() >= this.larger.dueMs) {
+      if (this.size < this.larger.size) pull(this.larger.peer);
+      this.larger = undefined;
+    }
     if (this.ahead.size === 0) return;
     for (const [peer, told] of this.ahead) {
       let isDue = false;
@@ -90,8 +109,8 @@ export class AntiEntropy implements Channel {
         else if (clock >= each.first) Object.assign(each, { first: each.latest, dueMs: now() + GRACE_MS });
         else isDue ||= now() >= each.dueMs;
       }
-      // A channel that opens later starts with a sync.
-      if (told.size === 0 || !isLinked(peer) || (isDue && pull(peer))) this.ahead.delete(peer);
+      if (isDue) pull(peer);
+      if (isDue || told.size === 0) this.ahead.delete(peer);
     }
   }
 

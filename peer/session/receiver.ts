@@ -43,6 +43,7 @@ export class Receiver {
     const { transport, channels, flow, takeUpdate, localNow, dropped } = this.options;
     const nowMs = localNow();
     const bare = decodeBare(bytes);
+    if (bare) flow.meter.noteArrival(nowMs, 0);
     if (bare) channels.readBare(from, bare, isForwarded);
     const datagram = !bare && this.isWithinRate(from, nowMs) && this.decode(bytes);
     if (!datagram) return;

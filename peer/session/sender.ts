@@ -126,7 +126,8 @@ export class Sender {
     const hasNewRecord = outbox.hurriedUpdate < this.options.redundancy.latestOwnIndex;
     if (leastGapMs > 0) return nowMs >= outbox.nextTurnMs - leastGapMs * (hasNewRecord ? 2 : EARLINESS);
     // A receiver has until the end of the greeting to measure what it can take, and say so.
-    return hasNewRecord || !this.isGreeting(peer) || nowMs - outbox.sentMs >= GREETING_INTERVAL_MS;
+    if (hasNewRecord || !this.isGreeting(peer)) return true;
+    return nowMs - outbox.sentMs >= Math.min(GREETING_INTERVAL_MS, this.options.channels.intervalMs(peer));
   }
 
   /** Only a pose that is needed, or a new record, goes before its turn. */

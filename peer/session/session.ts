@@ -1,4 +1,5 @@
 import { limits } from "../limits.ts";
+import type { AntiEntropy } from "../log/anti-entropy.ts";
 import type { RecordLog } from "../log/record-log.ts";
 import type { RedundantSender } from "../log/redundant-sender.ts";
 import { EYE_HEIGHT, UNTURNED } from "../math.ts";
@@ -30,6 +31,7 @@ export interface SessionOptions {
   clock: RoomClock;
   log: Pick<RecordLog, "appliedOf" | "latestEvent">;
   redundancy: Pick<RedundantSender, "owes" | "owedTo" | "latestOwnIndex">;
+  antiEntropy: Pick<AntiEntropy, "size" | "hearSize">;
   /** Returns false if it is malformed. */
   takeUpdate(update: Uint8Array): boolean;
   /** The newest datagram so far has come from this peer. */

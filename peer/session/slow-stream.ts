@@ -1,6 +1,7 @@
 import * as decoding from "lib0/decoding";
 import * as encoding from "lib0/encoding";
 import { limits } from "../limits.ts";
+import type { AntiEntropy } from "../log/anti-entropy.ts";
 import { decodeFrame, encodeFrame, type Frame } from "../pose/frame-coding.ts";
 import { isAtRest } from "../pose/sample.ts";
 import type { BodySampler } from "../pose/sampler.ts";
@@ -21,6 +22,7 @@ const LINK_SILENCE_MS = 400;
 interface Broadcast {
   /** The sender's room clock less its local one. */
   roomOffsetMs: number;
+  documentSize: number;
   about?: { presence: Presence; wants: string[] };
   frame: Frame;
 }
@@ -30,6 +32,7 @@ interface SlowStreamOptions {
   localNow(): number;
   clock: { readonly offsetMs: number };
   log: { readonly latestEvent: number };
+  antiEntropy: Pick<AntiEntropy, "size" | "hearSize">;
   own: BodySampler;
   isPartner(id: string): boolean;
   onHeard(peer: RemotePeer): void;
@@ -59,7 +62,7 @@ export class SlowStream {
 
   receive(from: string, bytes: Uint8Array): void {
     const { peers } = this;
-    const { localNow, clock, onHeard, dropped } = this.options;
+    const { localNow, clock, antiEntropy, onHeard, dropped } = this.options;
     peers.streamedMs = peers.listenedMs;
     const peer = peers.peerIn(from, undefined);
     if (!peer || peer.hasLeft) return;
@@ -68,7 +71,8 @@ export class SlowStream {
       dropped("malformed datagram");
       return;
     }
-    const { roomOffsetMs, about, frame } = broadcast;
+    const { roomOffsetMs, documentSize, about, frame } = broadcast;
+    antiEntropy.hearSize(from, documentSize);
     peer.wants = about?.wants ?? peer.wants;
     if (!peer.isDistant && peers.listenedMs - peer.linkHeardMs < LINK_SILENCE_MS) return;
     peer.hear(peers.listenedMs);
@@ -101,7 +105,7 @@ export class SlowStream {
   }
 
   private send(nowMs: number): void {
-    const { fanOut, own, clock, log } = this.options;
+    const { fanOut, own, clock, log, antiEntropy } = this.options;
     const { presence } = this.peers;
     const wants = this.wants.toSorted();
     const { atMs, parts } = own.sample(nowMs);
@@ -119,12 +123,14 @@ export class SlowStream {
       traffic: "far",
       sample,
     };
-    fanOut.broadcast(encoding.encode((out) => writeBroadcast(out, { roomOffsetMs: clock.offsetMs, about, frame })));
+    const broadcast = { roomOffsetMs: clock.offsetMs, documentSize: antiEntropy.size, about, frame };
+    fanOut.broadcast(encoding.encode((out) => writeBroadcast(out, broadcast)));
   }
 }
 
-function writeBroadcast(out: encoding.Encoder, { roomOffsetMs, about, frame }: Broadcast): void {
+function writeBroadcast(out: encoding.Encoder, { roomOffsetMs, documentSize, about, frame }: Broadcast): void {
   encoding.writeVarInt(out, Math.round(roomOffsetMs));
+  encoding.writeVarUint(out, documentSize);
   encoding.writeUint8(out, Number(about !== undefined));
   if (about) {
     writePresence(out, about.presence);
@@ -135,6 +141,7 @@ function writeBroadcast(out: encoding.Encoder, { roomOffsetMs, about, frame }: B
 
 const readBroadcast = (input: decoding.Decoder): Broadcast => ({
   roomOffsetMs: readOffset(input),
+  documentSize: readInteger(input),
   about: readInteger(input, 1)
     ? { presence: readPresence(input), wants: readList(input, limits.links, readPeer) }
     : undefined,

@@ -26,11 +26,13 @@ interface SyncOptions {
   now(): number;
   /** Whether a peer is sent updates as they are written. */
   isEager(peer: string): boolean;
+  /** A peer that is silent is asked all the same, but holds up no other. */
+  isAnswering(peer: string): boolean;
   /** Each update that is written here, as a message for `receive`. */
   onWritten?(message: Uint8Array): void;
 }
 
-const OVER_PERFECT_LINKS: SyncOptions = { now: () => 0, isEager: () => true };
+const OVER_PERFECT_LINKS: SyncOptions = { now: () => 0, isEager: () => true, isAnswering: () => true };
 
 /**
  * Keeps the document in step with each peer that has a reliable channel, whichever route that takes. Only its author
@@ -40,7 +42,7 @@ export class DocumentSync {
   /** Whether any peer has yet sent all that it had. */
   hasSynced = false;
   readonly #channels = new Map<string, Send>();
-  readonly #toAsk = new Set<string>();
+  #toAsk = new Set<string>();
   #awaited: { peer: string; untilMs: number } | undefined;
 
   constructor(
@@ -68,27 +70,34 @@ export class DocumentSync {
     if (this.options.isEager(peer)) this.#send(peer, Uint8Array.of(ASK_ME));
   }
 
-  /** As soon as no other peer's answer is awaited. */
+  /** Unless it is distant, when there would be too many to ask. */
   ask(peer: string): void {
-    if (!this.#channels.has(peer) || !this.options.isEager(peer)) return;
-    if (this.#awaited && this.#awaited.peer !== peer) {
+    if (this.options.isEager(peer)) this.#askInTurn(peer);
+  }
+
+  /** As soon as no other peer's answer is awaited. */
+  #askInTurn(peer: string): void {
+    if (!this.#channels.has(peer)) return;
+    const isAnswering = this.options.isAnswering(peer);
+    if (isAnswering && this.#awaited && this.#awaited.peer !== peer) {
       this.#toAsk.add(peer);
       return;
     }
     this.#toAsk.delete(peer);
-    this.#awaited = { peer, untilMs: this.options.now() + ANSWER_MS };
+    if (isAnswering) this.#awaited = { peer, untilMs: this.options.now() + ANSWER_MS };
     this.#send(peer, syncMessage(messageYjsSyncStep1, Y.encodeStateVector(this.doc)));
   }
 
-  /** Asks now, or not at all. */
-  pull(peer: string): boolean {
-    if (this.#awaited || !this.#channels.has(peer)) return false;
-    this.ask(peer);
-    return true;
+  /** For a peer that is known to have something new, which goes ahead of those that only might. */
+  pull(peer: string): void {
+    if (this.#awaited) this.#toAsk = new Set([peer, ...this.#toAsk]);
+    else this.#askInTurn(peer);
   }
 
   tick(): void {
-    if (this.#awaited && this.options.now() > this.#awaited.untilMs) this.#stopAwaiting(this.#awaited.peer);
+    if (!this.#awaited) return;
+    const { peer, untilMs } = this.#awaited;
+    if (this.options.now() > untilMs || !this.options.isAnswering(peer)) this.#stopAwaiting(peer);
   }
 
   sendDatagram(peer: string, bytes: Uint8Array): void {
@@ -144,7 +153,7 @@ export class DocumentSync {
     for (const next of this.#toAsk) {
       if (this.#awaited) return;
       this.#toAsk.delete(next);
-      this.ask(next);
+      this.#askInTurn(next);
     }
   }
 

@@ -83,6 +83,7 @@ export class Mesh implements Transport {
     const sync = new DocumentSync(doc, events, {
       now: this.#now,
       isEager: (peer) => !this.fanOut.isDistant(peer),
+      isAnswering: (peer) => this.#neighbours.get(peer)?.isAnswering ?? false,
       onWritten: (message) => message.length <= limits.broadcastUpdateBytes && this.#broadcast(UPDATE, message),
     });
     const opened = { id, events, sync, stopLoop: host.loop(() => this.#loop(id)) };
@@ -99,8 +100,8 @@ export class Mesh implements Transport {
     if (!this.#isClosed) this.#opened?.sync.sendDatagram(to, bytes);
   }
 
-  pull(from: string): boolean {
-    return !this.#isClosed && (this.#opened?.sync.pull(from) ?? false);
+  pull(from: string): void {
+    if (!this.#isClosed) this.#opened?.sync.pull(from);
   }
 
   close(): void {
@@ -232,13 +233,14 @@ export class Mesh implements Transport {
   #setDistant(neighbour: Neighbour, isDistant: boolean): void {
     if (!this.fanOut.isBounded || neighbour.isDistant === isDistant) return;
     neighbour.isDistant = isDistant;
-    this.#invite(neighbour);
+    // Any offer that came while it was distant was lost.
+    this.#invite(neighbour, true);
   }
 
   /** Either end may be the first to want the link, so each says so, and the offer waits for both. */
-  #invite(neighbour: Neighbour): void {
+  #invite(neighbour: Neighbour, returned = false): void {
     if (!this.#opened || neighbour.isDistant || !neighbour.dialler.isDue) return;
-    neighbour.publish(this.#announcement(this.#opened.id, { to: neighbour.status.peer }));
+    neighbour.publish(this.#announcement(this.#opened.id, { to: neighbour.status.peer, returned }));
   }
 
   #broadcast(kind: number, bytes: Uint8Array): void {

@@ -128,7 +128,12 @@ export class Neighbour {
   }
 
   get isHeard(): boolean {
-    return this.hearsDirectly || this.#since(this.#isDistant ? this.#signalledMs : this.#forwardedMs) < STALE_MS;
+    return this.#isDistant ? this.isAnswering : this.hearsDirectly || this.#since(this.#forwardedMs) < STALE_MS;
+  }
+
+  /** Announcements count too, so that it is true of a peer that has just been met. */
+  get isAnswering(): boolean {
+    return this.hearsDirectly || this.#since(this.#signalledMs) < STALE_MS;
   }
 
   /** Something of its own has come through this server. */

@@ -43,8 +43,8 @@ export interface Transport {
   send(to: string, bytes: Uint8Array): void;
   /** A datagram on the document's channel: it arrives, and holds up what is behind it until it does. */
   sendInOrder(to: string, bytes: Uint8Array): void;
-  /** Asks that peer for what the document lacks. False, and nothing is asked, while another's answer is awaited. */
-  pull(from: string): boolean;
+  /** Asks that peer for what the document lacks. */
+  pull(from: string): void;
   readonly fanOut?: FanOut;
   /** What was sent just before, datagrams and document updates alike, still gets its chance to arrive. */
   close(): void;

@@ -104,6 +104,27 @@ test("a late joiner gets a 2 MB room, and what is done in it afterwards", async 
   expect(late.status().dropped).toEqual({});
 });
 
+test("R5: fourteen on two servers see each other, with links to few, and a record reaches all", async (scope) => {
+  const options = { redis: (await startRedis(scope)).url };
+  const one = await realRoom(scope, options);
+  const two = await realRoom(scope, options, one.code);
+  const peers = [];
+  for (let index = 0; index < 14; index++) {
+    const peer = await enter(scope, index === 0 ? one.starter : [one, two][index % 2].invitation);
+    peer.track({ head: { position: [20 * index, 1.6, 0], orientation: [0, 0, 0, 1] } });
+    peers.push(peer);
+  }
+  take(peers[0], "right", "tool");
+  await until(() => {
+    for (const peer of peers) {
+      const links = peer.status().links.filter(({ isDistant }) => !isDistant);
+      expect(links.map(({ route }) => route)).toEqual(["direct", "direct"]);
+      expect(peer.view().avatars).toHaveLength(13);
+      expect(holdersOf(peer, "tool")).toEqual([peers[0].id]);
+    }
+  });
+});
+
 test("eight peers who join at once all link, ten times out of ten", { timeout: 600_000 }, async (scope) => {
   const { server } = await realRoom(scope);
   for (let round = 0; round < 10; round++) {

@@ -459,7 +459,7 @@ describe("limits", () => {
     expect(() => room.join({ name: "x".repeat(limits.nameLength + 1) })).toThrow("the limit is 40 characters");
     expect(() => room.join({ saved: new Uint8Array(limits.roomBytes + 41) })).toThrow("the limit is 32 MB");
     for (let count = 2; count < limits.peers; count++) room.join();
-    expect(() => room.join()).toThrow("the limit is 64 peers");
+    expect(() => room.join()).toThrow("the limit is 128 peers");
   });
 
   test("a stack gives no part past the limit, which comes before the room's size does", {

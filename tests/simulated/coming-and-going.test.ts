@@ -42,6 +42,7 @@ describe("coming and going", () => {
   test("sixteen who join at the same instant all see each other, once", async () => {
     const room = await openSimulation({ scene: "archway", network: "poor" });
     const peers = Array.from({ length: 16 }, (_, index) => room.join(index === 0 ? {} : { scene: null }));
+    room.until(() => peers.every(({ scene }) => scene), 5_000);
     expectAgreement(room, peers);
     for (const peer of peers) {
       const seen = [peer.id, ...peer.view().avatars.map(({ id }) => id)];

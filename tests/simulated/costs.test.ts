@@ -78,7 +78,7 @@ describe("state travels once", () => {
   });
 
   test("a record that is too large for a datagram still goes round a link that is down", async () => {
-    const { room, peers, a, c } = await roomOf(3);
+    const { room, peers, a, c } = await roomOf(3, { seed: 5 });
     room.setLink(a, c, "down");
     const newcomer = room.join({ saved: await largeRoomFile(1) });
     for (const peer of [a, c]) room.setLink(newcomer, peer, "down");

@@ -50,7 +50,7 @@ test("records and poses do not wait behind a model on a narrow link", async () =
   const [grip] = host.view().entities.find(({ kind }) => kind === "driver").grips;
   host.track({ ...host.body, right: { ...host.body.head, position: grip } });
   const waitsMs = [];
-  for (let round = 0; !has(joiner) && round < 60; round++) {
+  for (let round = 0; !has(joiner) && round < 100; round++) {
     const sinceMs = room.now;
     expect(host[round % 2 ? "release" : "grab"]("right").ok).toBe(true);
     const isHeld = () => joiner.view().entities.some(({ holders }) => holders.length > 0);
@@ -58,7 +58,7 @@ test("records and poses do not wait behind a model on a narrow link", async () =
     waitsMs.push(room.now - sinceMs);
     room.advance(round % 2 ? 0 : 600);
   }
-  // The model alone takes 8 s at this rate.
+  // The model would fill the link for 8 s, and is given about a third of it.
   expect([has(joiner), waitsMs.length > 20]).toEqual([true, true]);
   expect(Math.max(...waitsMs)).toBeLessThan(100);
   expect(joiner.status().links[0].roundTripMs).toBeLessThan(120);

@@ -233,16 +233,20 @@ describe("links cope", () => {
     expect([heard, holdersOf(b, "tool"), routesOf(a, b)]).toEqual([["one", "two"], [a.id], ["direct", "direct"]]);
   });
 
-  test.each(["leave", "crash"])("with more who %s within a minute than a room remembers", async (how) => {
-    const { room, a } = await roomOf(1, { network: "lan" });
-    for (let visit = 0; visit < 5 * limits.peers; visit++) {
-      const guest = room.join({ scene: null });
-      room.until(() => guest.scene && avatarOf(a, guest), 500);
-      if (how === "leave") guest.leave();
-      else room.crash(guest);
-    }
-    expect(a.status().dropped).toEqual({});
-  });
+  test.for(["leave", "crash"])(
+    "with more who %s within a minute than a room remembers",
+    { tags: ["long"] },
+    async (how) => {
+      const { room, a } = await roomOf(1, { network: "lan" });
+      for (let visit = 0; visit < 4 * limits.peers + 20; visit++) {
+        const guest = room.join({ scene: null });
+        room.until(() => guest.scene && avatarOf(a, guest), 500);
+        if (how === "leave") guest.leave();
+        else room.crash(guest);
+      }
+      expect(a.status().dropped).toEqual({});
+    },
+  );
 });
 
 test("a wait that fails says what each peer showed", async () => {

@@ -34,7 +34,7 @@ export async function postOffice(count) {
           doc.on("update", (update, _origin, _doc, { local }) => local && desk.updates.push(update));
         },
         send: (to, bytes) => desk.datagrams.push({ to, bytes }),
-        pull: () => false,
+        pull() {},
         close() {},
       },
     });
