@@ -96,10 +96,11 @@ export function thingTracks(): (entities: View["entities"]) => SparseTracks {
     if (entities === before) return { changed, gone };
     // They keep their order, and none goes unless the scene changes.
     let kept = 0;
-    for (const entity of entities) {
+    for (let at = 0; at < entities.length; at++) {
+      const entity = entities[at];
       const was = before[kept];
-      if (was === entity || was?.id === entity.id) kept++;
-      if (was !== entity && !entity.makes) changed.push(poseTrack(["thing", entity.id], entity.pose));
+      if (was === entity || was?.id === entity?.id) kept++;
+      if (entity && was !== entity && !entity.makes) changed.push(poseTrack(["thing", entity.id], entity.pose));
     }
     const ids = new Set(kept < before.length ? entities.map(({ id }) => id) : []);
     for (const { id } of before.slice(kept)) if (!ids.has(id)) gone.push(["thing", id]);

@@ -59,6 +59,8 @@ interface EntityAnimation {
   /** One that takes over from another starts at full speed, or a string of interruptions would leave it hanging. */
   glide?: { offset: Vec3; twist: Quat; startMs: number; durationMs: number; takesOver: boolean };
   fall?: { rest: Rest; at(elapsedMs: number): Pose };
+  /** Set while it only rides on another that is moving. Then nothing is kept of it from frame to frame. */
+  ride: { leader: EntityAnimation; offset: Pose } | undefined;
   solved: { pass: number; pose: Pose };
 }
 
@@ -66,6 +68,14 @@ interface EntityAnimation {
 function leaderOf({ id, status, joint }: WorldEntity): string | undefined {
   const leader = status.type === "lodged" ? status.lodging.part : joint?.compound.members[0].id;
   return leader === id ? undefined : leader;
+}
+
+/** In the frame of its leader. */
+function offsetOf({ kind, status, joint }: WorldEntity): Pose | undefined {
+  if (status.type !== "lodged") return joint?.offset;
+  // Driven, its head is flush with the surface; before that, only its tip is in.
+  const outward = kind.size[2] * (isDriven(status.lodging) ? -0.42 : 0.3);
+  return compose(status.lodging.pose, { position: [0, 0, outward], orientation: UNTURNED });
 }
 
 const depthOf = (entity: WorldEntity): number => (entity.status.type === "lodged" ? 2 : leaderOf(entity) ? 1 : 0);
@@ -121,6 +131,7 @@ export class Animator {
   commit(): void {
     this.pass = ++this.passes;
     for (const animation of this.moving) {
+      if (animation.ride && this.moving.has(animation.ride.leader)) continue;
       this.startFall(animation);
       if (this.needsGlide(animation)) this.startGlide(animation);
       animation.driver = this.driverOf(animation.entity);
@@ -129,6 +140,7 @@ export class Animator {
       if (glide && this.sources.localNow() >= glide.startMs + glide.durationMs) animation.glide = undefined;
       animation.isBeingLost &&= animation.glide !== undefined;
       animation.pose = this.solvedPose(animation);
+      animation.ride = animation.glide ? undefined : this.rideOf(animation.entity);
       if (!this.hasSettled(animation)) continue;
       this.moving.delete(animation);
       animation.fall = undefined;
@@ -151,8 +163,7 @@ export class Animator {
   }
 
   poseOf(id: string): Pose {
-    const animation = this.animationOf(id);
-    return this.moving.has(animation) ? this.solvedPose(animation) : animation.pose;
+    return this.shownOf(this.animationOf(id));
   }
 
   /** Where the entity would be with no glide. */
@@ -187,12 +198,22 @@ export class Animator {
     // Our own hand may have moved since the last commit, and a glide must start from where it is now.
     const { holds } = loadOf(animation.entity);
     const isOursAlone = holds.length > 0 && holds.every((take) => take.author === self);
-    if (isOursAlone) animation.pose = this.solvedPose(animation);
+    if (isOursAlone || animation.ride) animation.pose = this.solvedPose(animation);
+    animation.ride = undefined;
     animation.isBeingLost = !isHeldBy(entity, self) && (animation.isBeingLost || isHeldBy(animation.entity, self));
     animation.entity = entity;
     this.animations.set(entity.id, animation);
     if (!known || animation.driver !== this.driverOf(entity)) this.moving.add(animation);
     this.moved.add(entity.id);
+  }
+
+  private shownOf(animation: EntityAnimation): Pose {
+    return this.moving.has(animation) ? this.solvedPose(animation) : animation.pose;
+  }
+
+  private rideOf(entity: WorldEntity): EntityAnimation["ride"] {
+    const [leader, offset] = [this.animations.get(leaderOf(entity) ?? ""), offsetOf(entity)];
+    return leader && offset && this.moving.has(leader) ? { leader, offset } : undefined;
   }
 
   private solvedPose(animation: EntityAnimation): Pose {
@@ -215,6 +236,7 @@ export class Animator {
       pose,
       teleportCount: 0,
       isBeingLost: false,
+      ride: undefined,
       solved: { pass: 0, pose },
     };
   }
@@ -258,22 +280,16 @@ export class Animator {
 
   /** Where the entity would be with no glide of its own. */
   private aimOf(entity: WorldEntity): Pose {
-    return clearOfGround(this.targetOf(entity), shapeOf(entity));
+    const [leader, offset] = [leaderOf(entity), offsetOf(entity)];
+    const target = leader && offset ? compose(this.poseOf(leader), offset) : this.targetOf(entity);
+    return clearOfGround(target, shapeOf(entity));
   }
 
   private targetOf(entity: WorldEntity): Pose {
-    const { status, joint } = entity;
-    const leader = joint && leaderOf(entity);
-    if (joint && leader) return compose(this.poseOf(leader), joint.offset);
+    const { status } = entity;
     if ("seating" in status) return seatedPose(status.seating.place, status.seating.flipped);
     if (status.type === "held")
       return solveHeld(loadOf(entity), (take) => poseInHand(take, this.sources.handOf(take).pose));
-    if (status.type === "lodged") {
-      const { part, pose } = status.lodging;
-      // Driven, its head is flush with the surface; before that, only its tip is in.
-      const outward = entity.kind.size[2] * (isDriven(status.lodging) ? -0.42 : 0.3);
-      return compose(compose(this.poseOf(part), pose), { position: [0, 0, outward], orientation: UNTURNED });
-    }
     if (status.type === "simulated")
       return this.perceived((agoMs) => this.sources.simulated(entity.id, agoMs) ?? entity.lastPose);
     const falling = this.fallTimeOf(entity);
@@ -301,7 +317,8 @@ export class Animator {
   }
 
   private shownPose(animation: EntityAnimation): Pose {
-    const { entity, glide } = animation;
+    const { entity, glide, ride } = animation;
+    if (ride) return clearOfGround(compose(this.shownOf(ride.leader), ride.offset), entity.kind);
     if (this.needsGlide(animation)) return animation.pose;
     const target = this.aimOf(entity);
     if (!glide) return target;

@@ -57,13 +57,25 @@ function alongLine({ kind, lastPose }: Load, gripA: number, a: Vec3, gripB: numb
   return poseBetween([gripOf(kind, gripA), gripOf(kind, gripB)], [a, b], lastPose.orientation, top);
 }
 
+const farthestGrips = new WeakMap<PartShape, number[]>();
+
+/** Remembered, since a body of joined parts has thousands. */
+function farthestFrom(kind: PartShape, grip: number): number {
+  const known = farthestGrips.get(kind) ?? [];
+  farthestGrips.set(kind, known);
+  if (known[grip] === undefined) {
+    const spans = kind.grips.map((other) => distance(other, gripOf(kind, grip)));
+    known[grip] = spans.indexOf(Math.max(...spans));
+  }
+  return known[grip];
+}
+
 /** One end follows the hand and the other stays on the ground. It keeps no state, so all peers agree on it. */
 function dragged(entity: Load, grip: number, hand: Vec3): Pose {
   const { kind, lastPose } = entity;
   const near = gripOf(kind, grip);
-  const spans = kind.grips.map((other) => distance(other, near));
-  const span = Math.max(...spans);
-  const farGrip = spans.indexOf(span);
+  const farGrip = farthestFrom(kind, grip);
+  const span = distance(gripOf(kind, farGrip), near);
 
   const lay = flat(subtract(toWorld(lastPose, gripOf(kind, farGrip)), toWorld(lastPose, near)));
   const heading = length(lay) > 0.05 ? normalise(lay) : normalise(flat(rotate([0, 0.01, 1], lastPose.orientation)));

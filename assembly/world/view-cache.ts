@@ -1,5 +1,6 @@
 import { bisector } from "d3-array";
-import { compose, type Pose } from "../../peer/math.ts";
+import { quat, vec3 } from "gl-matrix";
+import { compose, type Pose, type Quat, type Vec3 } from "../../peer/math.ts";
 import { frozenCopy } from "../../peer/read-only.ts";
 import type { EntityView, HoleView, View } from "../api.ts";
 import type { WorldEntity } from "./entity.ts";
@@ -11,19 +12,30 @@ export type EntityViews = Pick<View, "entities" | "holes" | "fasteners">;
 interface Entry {
   entity: WorldEntity;
   pose: Pose;
-  view: EntityView;
+  /** Its view, but for where it is. Unlike a frozen one, it is quick to copy. */
+  still: EntityView;
+  /** Where its view was last. Newer entities may have come before it. */
+  index: number;
 }
 
 const byId = bisector(({ id }: EntityView) => id);
 
 const isSamePose = (a: Pose, b: Pose): boolean =>
-  a === b ||
-  (a.position.every((value, axis) => value === b.position[axis]) &&
-    a.orientation.every((value, axis) => value === b.orientation[axis]));
+  vec3.exactEquals(a.position, b.position) && quat.exactEquals(a.orientation, b.orientation);
 
 function frozenList<Item>(list: Item[]): Item[] {
   Object.freeze(list);
   return list;
+}
+
+const frozenVector = (vector: Vec3): Vec3 => frozenList([vector[0], vector[1], vector[2]]) as Vec3;
+
+function movedView(still: EntityView, { position, orientation: turn }: Pose, grips: Vec3[]): EntityView {
+  const view = { ...still };
+  const orientation = frozenList([turn[0], turn[1], turn[2], turn[3]]) as Quat;
+  view.pose = Object.freeze({ position: frozenVector(position), orientation });
+  view.grips = frozenList(grips.map(frozenVector));
+  return Object.freeze(view);
 }
 
 /** The frozen views of a world's things. Each is made when its thing changes or moves, and is shared until then. */
@@ -65,14 +77,16 @@ export class ViewCache {
     const [entity, entry] = [entities.get(id), this.entries.get(id)];
     if (!entity || (entry?.entity === entity && isSamePose(entry.pose, pose))) return;
     const grips = gripsAt(entity, pose, scene);
-    const view =
-      entry?.entity === entity
-        ? Object.freeze({ ...entry.view, pose: frozenCopy(pose), grips: frozenCopy(grips) })
-        : frozenCopy(viewOf(entity, pose, grips));
-    const index = byId.left(this.entities, id, scene.stacks.length);
-    if (entry) this.entities[index] = view;
-    else this.entities.splice(index, 0, view);
-    this.entries.set(id, { entity, pose, view });
+    if (entry?.entity === entity) {
+      entry.pose = pose;
+      if (this.entities[entry.index]?.id !== id) entry.index = byId.left(this.entities, id, scene.stacks.length);
+      this.entities[entry.index] = movedView(entry.still, pose, grips);
+    } else {
+      const view = frozenCopy(viewOf(entity, pose, grips));
+      const index = byId.left(this.entities, id, scene.stacks.length);
+      this.entities.splice(index, entry ? 1 : 0, view);
+      this.entries.set(id, { entity, pose, still: { ...view }, index });
+    }
     this.views.entities = undefined;
     if (this.holes.delete(id)) this.views.holes = undefined;
   }

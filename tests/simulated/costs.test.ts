@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { createPeer } from "../../assembly/peer.ts";
 import { openSimulation } from "../../lab/simulate.ts";
 import { seededRandom } from "../../modules/emulation/random.ts";
 import { limits } from "../../peer/limits.ts";
@@ -6,10 +7,38 @@ import { distance, UNTURNED } from "../../peer/math.ts";
 import { CapacityMeter } from "../../peer/session/capacity.ts";
 import { wantedLinks } from "../../peer/session/link-choice.ts";
 import { largeRoomFile } from "../support/large-room.ts";
-import { avatarOf, expectAgreement, holdersOf, positionOf, put, roomOf, take, watch } from "../support/moves.ts";
+import {
+  avatarOf,
+  expectAgreement,
+  holdersOf,
+  linkTo,
+  positionOf,
+  put,
+  roomOf,
+  take,
+  watch,
+} from "../support/moves.ts";
 import { lay } from "../support/yard.ts";
 
 const wave = (ms) => [0.3 * Math.sin(ms / 250), 1.2 + 0.2 * Math.sin(ms / 170), 0];
+
+/** Virtual time stands still while code runs, so this peer's clock runs ahead while it handles a datagram. */
+const withSlowProcessor =
+  (ms) =>
+  ({ host, transport, ...options }) => {
+    let readings;
+    const now = () => host.now() + (readings !== undefined && readings++ > 0 ? ms : 0);
+    const open = transport.open.bind(transport);
+    transport.open = (id, doc, events) => {
+      const datagram = (...arrival) => {
+        readings = 0;
+        events.datagram(...arrival);
+        readings = undefined;
+      };
+      open(id, doc, { ...events, datagram });
+    };
+    return createPeer({ ...options, host: { ...host, now }, transport });
+  };
 
 describe("a receiver that can take few messages", () => {
   async function waving(budget, network) {
@@ -38,14 +67,22 @@ describe("a receiver that can take few messages", () => {
     expect(slow.status().links.find(({ peer }) => peer === a.id).receivedBytesPerSecond).toBeGreaterThan(4_000);
   });
 
-  test("notices when its queue has gone, and measures its processor too", () => {
+  test("is sent fewer when each takes its processor 3 ms, and still shows the hands", async () => {
+    const room = await openSimulation({ scene: "archway", network: "transatlantic" });
+    const senders = Array.from({ length: 4 }, () => room.join());
+    const [quick, slow] = [room.join(), room.join({ create: withSlowProcessor(3) })];
+    watch(room, 5_000, () => senders.map((peer) => put(peer, "left", wave(room.now))));
+    const [a] = senders;
+    expect(linkTo(a, slow).sentBytesPerSecond).toBeLessThan(0.5 * linkTo(a, quick).sentBytesPerSecond);
+    expect(distance(avatarOf(slow, a).left.position, a.body.left.position)).toBeLessThan(0.15);
+  });
+
+  test("notices when its queue has gone", () => {
     const meter = new CapacityMeter();
     for (let count = 0; count < 10; count++) meter.noteArrival(20 * count, 10 * count);
     expect(meter.queueServiceMs).toBe(20);
     for (const atMs of [1_000, 1_001, 1_002]) meter.noteArrival(atMs, 0);
     expect(meter.queueServiceMs).toBe(0);
-    for (let count = 0; count < 1_000; count++) meter.noteWork(2);
-    expect(meter.processorServiceMs).toBeCloseTo(8, 1);
   });
 });
 
