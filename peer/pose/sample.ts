@@ -8,7 +8,7 @@ const STEPS_PER_METRE = 1_000;
 /** A centimetre a second, which is half a millimetre over a transatlantic delay. */
 const STEPS_PER_METRE_A_MS = 100_000;
 /** Of a modified Rodrigues parameter: at most 0.23° a step. Unlike a quaternion's three smallest, they vary smoothly. */
-export const TURN_STEPS = 1_000;
+const TURN_STEPS = 1_000;
 /** In metres a millisecond: far past any arm. */
 const FASTEST = 1;
 

@@ -26,14 +26,14 @@ const wave = (ms) => [0.3 * Math.sin(ms / 250), 1.2 + 0.2 * Math.sin(ms / 170), 
 const withSlowProcessor =
   (ms) =>
   ({ host, transport, ...options }) => {
-    let readings;
-    const now = () => host.now() + (readings !== undefined && readings++ > 0 ? ms : 0);
+    let readings = Number.NaN;
+    const now = () => host.now() + (readings++ > 0 ? ms : 0);
     const open = transport.open.bind(transport);
     transport.open = (id, doc, events) => {
       const datagram = (...arrival) => {
         readings = 0;
         events.datagram(...arrival);
-        readings = undefined;
+        readings = Number.NaN;
       };
       open(id, doc, { ...events, datagram });
     };
