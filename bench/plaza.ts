@@ -32,7 +32,9 @@ interface Run {
 export const plaza: Section = async ({ motions, plots }) => {
   const people = recordedCrowd(motions, LARGEST, PLAZA_RADIUS, LENGTH_MS);
   const costs: RoomCost[] = [];
-  const rows = [["Peers", "Up, kbit/s", "Busiest peer", "Packets/s", "At one rate: up, kbit/s", "Packets/s"]];
+  const rows = [
+    ["Peers", "Up, kbit/s", "Busiest peer", "Packets/s", "A full mesh at one rate: up, kbit/s", "Packets/s"],
+  ];
   const targets: Target[] = [];
   for (const peers of SIZES) {
     const crowd = people.slice(0, peers);
@@ -70,11 +72,12 @@ async function judge(source: string, crowd: Motion[], tiered: Run, level: Run): 
   ];
 }
 
+/** Unless it is `byDistance`, the room is a full mesh as well. */
 async function runRoom(crowd: Motion[], byDistance: boolean, seed = 1): Promise<Run> {
-  const room = await openSimulation({ scene: "plaza", network: "transatlantic", seed });
+  const room = await openSimulation({ scene: "plaza", network: "transatlantic", seed, forwards: byDistance });
   const players = crowd.map((motion) => ({ motion, peer: room.join({ tuning: { byDistance } }) }));
   for (const { peer, motion } of players) peer.track(postureAt(motion, 0));
-  room.advance(WARM_UP_MS);
+  room.advance(2 * WARM_UP_MS);
 
   const sightings = new Map<string, Sighting>();
   let meters: ReturnType<typeof meterOn>[] | undefined;

@@ -2,6 +2,7 @@ import { digestOf } from "../digest.ts";
 import { epochAfter } from "../log/epoch.ts";
 import { packPose } from "../log/record.ts";
 import { angleBetween, copyPose, distance, type Pose, type Vec3 } from "../math.ts";
+import { mayStoreFor } from "../ownership/leases.ts";
 import { BitReader, BitWriter } from "../pose/bits.ts";
 import { Extrapolator } from "../pose/extrapolator.ts";
 import { readPart, writePart } from "../pose/frame-coding.ts";
@@ -9,7 +10,7 @@ import { Predictor } from "../pose/predictor.ts";
 import { orientationOf, type PartSample, positionOf, quantise, STILL } from "../pose/sample.ts";
 import { Sampler } from "../pose/sampler.ts";
 import type { StreamTuning } from "../pose/traffic.ts";
-import { type PeerTable, SILENCE_MS } from "../session/peer-table.ts";
+import type { PeerTable } from "../session/peer-table.ts";
 import type { Channel, Link, Outgoing } from "../wire/channel.ts";
 import { type GraphFields, PRIORITY } from "./records.ts";
 import type { Node } from "./tree.ts";
@@ -72,7 +73,7 @@ interface RemoteMotion {
 }
 
 interface MotionsOptions {
-  peers: Pick<PeerTable, "listenedMs">;
+  peers: PeerTable;
   tuning: StreamTuning;
   localNow(): number;
   write(fields: GraphFields): void;
@@ -157,9 +158,9 @@ export class Motions implements Channel {
       this.own.delete(motion.node);
       this.movedSinceSent.delete(motion);
     }
-    for (const [node, { heardMs, predictor }] of this.remote) {
+    for (const [node, { link, heardMs, predictor }] of this.remote) {
       const { newest } = predictor;
-      if (newest && peers.listenedMs - heardMs >= SILENCE_MS)
+      if (newest && mayStoreFor(peers, link.id, peers.listenedMs - heardMs))
         this.store(node, { position: positionOf(newest), orientation: orientationOf(newest) }, PRIORITY.inferred);
     }
   }

@@ -5,8 +5,9 @@ import * as v from "valibot";
 import { parseJson, toJson } from "../json.ts";
 import { limits } from "../limits.ts";
 import { compareEpochs, type Epoch, epochAfter, epochSchema } from "../log/epoch.ts";
+import { mayStoreFor } from "../ownership/leases.ts";
 import { frozenCopy } from "../read-only.ts";
-import { type PeerTable, SILENCE_MS } from "../session/peer-table.ts";
+import type { PeerTable } from "../session/peer-table.ts";
 import { type Json, OK, refuse, type Verdict } from "../types.ts";
 import type { Channel, Link, Outgoing } from "../wire/channel.ts";
 import { readList, tryDecode, writeList } from "../wire/fields.ts";
@@ -40,7 +41,7 @@ interface Property {
 }
 
 interface PropertiesOptions {
-  peers: Pick<PeerTable, "self" | "silenceOf">;
+  peers: PeerTable;
   nodeOf(id: string): Node | undefined;
   localNow(): number;
   write(fields: GraphFields): void;
@@ -127,7 +128,8 @@ export class Properties implements Channel {
       if (property.own) this.store(property.own, PRIORITY.asked);
     }
     for (const property of this.receiving) {
-      if (property.streamed && peers.silenceOf(property.streamed.author) < SILENCE_MS) continue;
+      const author = property.streamed?.author;
+      if (author && !mayStoreFor(peers, author, peers.silenceOf(author))) continue;
       this.receiving.delete(property);
       if (property.streamed) this.store(property.streamed, PRIORITY.inferred);
     }

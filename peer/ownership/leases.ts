@@ -25,3 +25,7 @@ export class Leases<Hold extends { author: string }> {
     }
   }
 }
+
+/** Whether this peer should now store what another was streaming, who has sent none of it for that long. */
+export const mayStoreFor = (peers: PeerTable, author: string, silenceMs: number): boolean =>
+  silenceMs >= SILENCE_MS && silenceMs >= SILENCE_MS + waitForTurn(peers) && peers.canJudge(author);

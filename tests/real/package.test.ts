@@ -1,5 +1,5 @@
 /** @module-tag long */
-import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
@@ -41,12 +41,15 @@ async function copyOfSource(scope: Scope): Promise<string> {
 }
 
 /** Returns the project that it is installed in. */
-async function expectWorkingInstall(source: string, scope: Scope): Promise<string> {
+async function install(packages: string[], scope: Scope): Promise<string> {
   const project = temporaryFolder(scope);
   writeFileSync(join(project, "package.json"), '{ "type": "module" }');
-  await succeed("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", source, ...THREE], project, scope);
-  const joinery = join(project, "node_modules/.bin/joinery");
+  await succeed("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", ...packages], project, scope);
+  return project;
+}
 
+async function expectWorkingCommand(project: string, scope: Scope): Promise<void> {
+  const joinery = join(project, "node_modules/.bin/joinery");
   const server = start(joinery, ["serve", "--port", "0"], { cwd: project, scope });
   const url = await server.prints(/http:\/\/localhost:\d+\//);
   const script = /<script[^>]* src="([^"]+)"/.exec(await (await fetch(url)).text())?.[1];
@@ -65,7 +68,6 @@ async function expectWorkingInstall(source: string, scope: Scope): Promise<strin
   const tsc = join(CHECKOUT, "node_modules/.bin/tsc");
   await succeed(tsc, ["--strict", "--module", "nodenext", "--target", "es2022", "consumer.ts"], project, scope);
   expect(await succeed(process.execPath, ["consumer.js"], project, scope)).toBe("true function string true\n");
-  return project;
 }
 
 test("no install of Joinery brings Cypress, and no lock file names a registry", () => {
@@ -79,9 +81,13 @@ test("no install of Joinery brings Cypress, and no lock file names a registry", 
 
 test.concurrent("the package works when installed from `npm pack`", { timeout: INSTALL_MS }, async (scope) => {
   const source = await copyOfSource(scope);
-  symlinkSync(join(CHECKOUT, "node_modules"), join(source, "node_modules"));
+  // The other test has it build itself.
+  cpSync(join(CHECKOUT, "dist"), join(source, "dist"), { recursive: true });
+  await succeed("npm", ["pkg", "delete", "scripts.prepare"], source, scope);
   const tarball = (await succeed("npm", ["pack", "--silent"], source, scope)).trim();
-  await expectWorkingLibrary(await expectWorkingInstall(join(source, tarball), scope), scope);
+  const project = await install([join(source, tarball), ...THREE], scope);
+  await expectWorkingCommand(project, scope);
+  await expectWorkingLibrary(project, scope);
 });
 
 test.concurrent("the package works when installed from a git URL", {
@@ -92,7 +98,8 @@ test.concurrent("the package works when installed from a git URL", {
   await succeed("git", ["init", "--quiet"], source, scope);
   await succeed("git", ["add", "."], source, scope);
   await succeed("git", [...author, "commit", "--quiet", "--message", "Source"], source, scope);
-  const project = await expectWorkingInstall(`git+${pathToFileURL(source)}`, scope);
+  const project = await install([`git+${pathToFileURL(source)}`], scope);
+  await succeed(join(project, "node_modules/.bin/joinery"), ["init", "bench.jsonc"], project, scope);
   // The tarball's test tries the library in browsers, so here it is enough that the same files were built.
   const builtIn = (root: string) => readdirSync(join(root, "dist"), { recursive: true }).sort();
   expect(builtIn(join(project, "node_modules/joinery-xr"))).toEqual(builtIn(CHECKOUT));

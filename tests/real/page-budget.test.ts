@@ -2,6 +2,7 @@
 import type { Page } from "playwright-core";
 import type { InstancedBufferGeometry, Mesh } from "three";
 import { beforeAll, expect, test } from "vitest";
+import { limits } from "../../peer/limits.ts";
 import type { Tab } from "../support/browser.ts";
 import { HeadsetDriver } from "../support/browser-headset.ts";
 import { CROWD, crowdedGazebo } from "../support/crowded-gazebo.ts";
@@ -91,7 +92,7 @@ test("the finished gazebo with thirty avatars keeps to the frame budget at a des
   expect(frame.callsAnEye).toBeLessThanOrEqual(MOST_CALLS - CALLS_FOR_BOARDS);
   expect(frame.triangles).toBeLessThanOrEqual(MOST_TRIANGLES);
 
-  const copies = Array.from({ length: 63 }, (_, index) => ({
+  const copies = Array.from({ length: limits.peers - 1 }, (_, index) => ({
     ...view.avatars[index % CROWD],
     id: `${index}`,
     name: `Guest ${index}`,

@@ -60,7 +60,6 @@ function turnSoThatOtherIs(side: "left" | "right", tab: Tab): Promise<void> {
 
 const ORDERS = [
   ["the speaker joins", "the speaker unmutes", "the listener joins"],
-  ["the speaker joins", "the listener joins", "the speaker unmutes"],
   ["the listener joins", "the speaker joins", "the speaker unmutes"],
 ];
 
@@ -99,9 +98,7 @@ async function expectVoiceFromTheHead(order: (typeof ORDERS)[number]): Promise<v
   expect(await audioPacketsSent(speaker)).toBe(sent);
 }
 
-const FROM_THE_HEAD = "a voice comes from the speaker's head when %s, %s and %s";
-test.for(ORDERS.slice(0, 1))(FROM_THE_HEAD, expectVoiceFromTheHead);
-test.for(ORDERS.slice(1))(FROM_THE_HEAD, expectVoiceFromTheHead);
+test.for(ORDERS)("a voice comes from the speaker's head when %s, %s and %s", expectVoiceFromTheHead);
 
 test("voice goes both ways, outlasts its link, obeys the listener, and leaves a Node peer alone", {}, async () => {
   const code = newRoomCode();

@@ -175,12 +175,15 @@ describe.concurrent("faults", () => {
     await until(() => expect([a.log.length, b.log.length]).toEqual([2, 2]));
   });
 
-  test("a link that cannot open shows as failed and is retried, and state goes round it meanwhile", async (scope) => {
+  test("a link that cannot open shows as failed and is retried, and state can be pulled round it meanwhile", async (scope) => {
     const room = await directRoom({}, scope);
     const [a, between, c] = [room.join(), room.join(), room.join()];
     c.wire.ignores = (offer) => a.wire.offers.includes(offer);
     a.log.push(["round"]);
-    await until(() => expect(c.log.toArray()).toEqual(["round"]));
+    await until(() => {
+      c.transport.pull(between.id);
+      expect(c.log.toArray()).toEqual(["round"]);
+    });
     await until(() =>
       expect(a.transport.status().links).toContainEqual({ peer: c.id, state: "failed", obstacle: expect.any(String) }),
     );

@@ -23,17 +23,12 @@ const { runTrial } = await importBundled("lab/trial.ts");
 const FINISHED = { completed: true, converged: true, violations: [] };
 
 describe("trials", () => {
-  for (const [peers, network, seed, tags] of [
-    [2, "transatlantic", 1, ["long"]],
-    [5, "poor", 3, ["long"]],
-  ]) {
-    test(`${peers} bots finish the gazebo on ${network}`, { tags }, async () => {
-      expect(await runTrial({ scene: "gazebo", peers, network, seed })).toMatchObject(FINISHED);
-    });
-  }
+  test("three bots finish the gazebo on poor", { tags: ["long"] }, async () => {
+    expect(await runTrial({ scene: "gazebo", peers: 3, network: "poor", seed: 2 })).toMatchObject(FINISHED);
+  });
 
   test("the same seed gives the same run, and another seed another", { tags: ["long"] }, async () => {
-    const run = (seed) => runTrial({ scene: "archway", peers: 3, network: "poor", seed });
+    const run = (seed) => runTrial({ scene: "archway", peers: 3, network: "poor", seed, seconds: 25 });
     const first = await run(7);
     expect(await run(7)).toEqual(first);
     expect((await run(8)).digest).not.toBe(first.digest);

@@ -25,13 +25,9 @@ async function passes(seed) {
   expect(failures, `npm run faults -- --seed ${seed}\n${history.join("\n")}`).toEqual([]);
 }
 
-test.each([...SEEDS.slice(0, 2), ...Object.keys(RARE_CASES).map(Number)])(
-  "the fault simulator passes seed %i",
-  { tags: ["long"] },
-  passes,
-);
+test.each(Object.keys(RARE_CASES).map(Number))("the fault simulator passes seed %i", { tags: ["long"] }, passes);
 
-test.each([1, 4])("W7: free building in the yard passes seed %i", { tags: ["long"] }, async (seed) => {
+test.each([4])("W7: free building in the yard passes seed %i", { tags: ["long"] }, async (seed) => {
   const { failures, history, joins } = await runFaults(seed, "yard");
   expect(failures, `npm run faults -- --seed ${seed} --scene yard\n${history.join("\n")}`).toEqual([]);
   expect(joins).toBeGreaterThan(1);

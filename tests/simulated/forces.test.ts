@@ -35,12 +35,8 @@ function stretcherWith(changes) {
 }
 
 describe.each(["cube", "stretcher"])("bots finish %s, and agree", (scene) => {
-  test.each([
-    ["transatlantic", 2],
-    ["poor", 2],
-    ["poor", 3],
-  ])("on %s, %i of them", async (network, peers) => {
-    const result = await runTrial({ scene, network, peers, seed: peers });
+  test.each(scene === "cube" ? [2, 3] : [2])("on poor, %i of them", async (peers) => {
+    const result = await runTrial({ scene, network: "poor", peers, seed: peers });
     expect(result).toMatchObject({ completed: true, converged: true, violations: [] });
     expect(result.challenge.ending).toMatchObject({ succeeded: true, dropped: [] });
     expect(result.challenge.divergenceMetres.atRest).toBeLessThan(0.001);

@@ -4,9 +4,11 @@ import { limits } from "../../peer/limits.ts";
 import { distance, UNTURNED } from "../../peer/math.ts";
 import { isBroadcast } from "../../peer/transport/forwarded-frame.ts";
 import { importBundled } from "../support/bundled.ts";
+import { apart, at } from "../support/library.ts";
 import { avatarOf, expectAgreement, holdersOf, linkTo, take, watch } from "../support/moves.ts";
 
 const { openSimulation } = await importBundled("lab/simulate.ts");
+const { simulateRoom } = await importBundled("lab/simulate-room.ts");
 
 const standAt = (peer, x, z) => peer.track({ head: { position: [x, 1.6, z], orientation: UNTURNED } });
 const linksOf = (peer) => peer.status().links.filter(({ isDistant }) => !isDistant);
@@ -31,8 +33,10 @@ describe("R5: in a room of fifteen", () => {
   test("everyone is shown, and links go to the ring and to those within earshot", () => {
     const ids = peers.map(({ id }) => id).sort();
     for (const [index, peer] of peers.entries()) {
-      const at = ids.indexOf(peer.id);
-      const wanted = [ids.at(at - 1), ids[(at + 1) % 15], peers[index - 1]?.id, peers[index + 1]?.id].filter(Boolean);
+      const place = ids.indexOf(peer.id);
+      const wanted = [ids.at(place - 1), ids[(place + 1) % 15], peers[index - 1]?.id, peers[index + 1]?.id].filter(
+        Boolean,
+      );
       expect(new Set(linksOf(peer).map((link) => link.peer))).toEqual(new Set(wanted));
       expect(linksOf(peer).every(({ route }) => route === "direct")).toBe(true);
       expect(peer.view().avatars).toHaveLength(14);
@@ -114,4 +118,27 @@ describe("R5: in a room of fifteen", () => {
 test("R5: where the server never forwards, a large room is a full mesh", async () => {
   const { peers } = await rowOf(limits.links + 2, { forwards: false });
   for (const peer of peers) expect(linksOf(peer).map(({ route }) => route)).toEqual(Array(13).fill("direct"));
+});
+
+test("R5: entities, their motion and messages reach a distant participant of the library's room", async () => {
+  const sim = await simulateRoom({ network: "transatlantic" });
+  const rooms = Array.from({ length: 14 }, () => sim.join());
+  for (const [index, room] of rooms.entries()) standAt(room, 20 * index, 0);
+  sim.advance(3_000);
+  const [a] = rooms;
+  const far = rooms.find((room) => linkTo(a, room)?.isDistant);
+  const heard = [];
+  far.on("message", ({ data }) => heard.push(data));
+  const [ball, spark] = [a.spawn(), a.spawn({ transient: true })];
+  ball.claim();
+  a.send("hello", 1);
+  watch(sim, 2_000, (elapsedMs) => ball.move(at(elapsedMs / 1000)));
+  expect(heard).toEqual([1]);
+  expect(far.entity(spark.id)).toBeDefined();
+  expect(apart(far.entity(ball.id).readPose(), ball.readPose())).toBeLessThan(0.1);
+  sim.crash(a);
+  sim.advance(5_000);
+  expect(new Set(rooms.slice(1).map((room) => room.digest())).size).toBe(1);
+  expect(far.entity(spark.id)).toBeUndefined();
+  expect(far.entity(ball.id).readPose().position[0]).toBeCloseTo(2, 0);
 });

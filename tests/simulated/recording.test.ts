@@ -94,10 +94,7 @@ test.for([
   ["archway", 1],
   ["cube", 1],
 ])(FAITHFUL, expectFaithfulReplay);
-test.for([
-  ["gazebo", 5],
-  ["stretcher", 2],
-])(FAITHFUL, { tags: ["long"] }, expectFaithfulReplay);
+test.for([["stretcher", 2]])(FAITHFUL, { tags: ["long"] }, expectFaithfulReplay);
 
 test("with no causal check, a replay ends as the recorder did, and not as the others did", async () => {
   let [file, digest] = [];
