@@ -115,7 +115,7 @@ export class Animator {
     this.world = world;
     const changed = isNewScene ? [...world.entities.values()] : world.changed;
     this.pass = ++this.passes;
-    for (const entity of changed.toSorted(leadersFirst)) this.update(entity);
+    for (const entity of [...changed].sort(leadersFirst)) this.update(entity);
     // What is placed by another part moves with it, and comes after it in every frame.
     for (const { entity } of this.moving) {
       const members = leaderOf(entity) ? [] : (entity.joint?.compound.members ?? []);

@@ -15,7 +15,7 @@ const INTERVAL_MS = 250;
 const PAYLOAD_BYTES = 130;
 const WARM_UP_MS = 4_000;
 const MEASURED_MS = 10_000;
-const KEYS = roomKeysFrom(new Uint8Array(32));
+const KEYS = roomKeysFrom("unused", new Uint8Array(32), new Uint8Array(32));
 
 const SITES = [
   { servers: 1, rooms: 20, peers: 30 },

@@ -1,5 +1,4 @@
-import { sha256 } from "@noble/hashes/sha2.js";
-import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
+import { bytesToHex } from "@noble/hashes/utils.js";
 import { type Budget, Inbox } from "../../modules/emulation/inbox.ts";
 import { type Network, resolveNetwork } from "../../modules/emulation/networks.ts";
 import { seededRandom } from "../../modules/emulation/random.ts";
@@ -27,7 +26,7 @@ export interface DeviceJoinOptions {
   budget?: Budget;
 }
 
-const KEYS = roomKeysFrom(sha256(utf8ToBytes("a simulated room")));
+const KEYS = roomKeysFrom("0".repeat(32), new Uint8Array(32), new Uint8Array(32));
 
 const conditionsOf = (link: Link): Conditions => (link === "down" ? link : resolveNetwork(link));
 

@@ -96,7 +96,7 @@ export class EntityState {
         this.claim = better(this.claim, record, winnerFirst);
         break;
       case "move":
-        if (this.isCurrent(record)) this.move = better(this.move, record, latestFirst);
+        if (this.#isCurrent(record)) this.move = better(this.move, record, latestFirst);
         break;
       case "grab":
         if (better(this.grabs[record.grip], record, winnerFirst) !== record) break;
@@ -108,10 +108,10 @@ export class EntityState {
         if (grip >= 0) this.drops[grip] = better(this.drops[grip], record, byPriority);
       }
     }
-    if (this.move && !this.isCurrent(this.move)) this.move = undefined;
+    if (this.move && !this.#isCurrent(this.move)) this.move = undefined;
   }
 
-  private isCurrent({ claim, placement }: RecordOf<"move">): boolean {
+  #isCurrent({ claim, placement }: RecordOf<"move">): boolean {
     return claim === (this.claim?.id ?? "") && placement === (this.placement?.id ?? "");
   }
 }

@@ -22,21 +22,21 @@ interface GripsOptions {
 
 /** What this participant's hands are gripping, kept in step with what the records say that they hold. */
 export class Grips {
-  private readonly gripping = new Map<Hand, { node: Node; grab: Grab }>();
-  private readonly held = new Set<Node>();
-  private readonly leases: Leases<Grab>;
+  readonly #gripping = new Map<Hand, { node: Node; grab: Grab }>();
+  readonly #held = new Set<Node>();
+  readonly #leases: Leases<Grab>;
 
   constructor(private readonly options: GripsOptions) {
-    this.leases = new Leases(options.session.peers);
+    this.#leases = new Leases(options.session.peers);
   }
 
   isHolding(hand: Hand): boolean {
-    const { node, grab } = this.gripping.get(hand) ?? {};
+    const { node, grab } = this.#gripping.get(hand) ?? {};
     return grab !== undefined && Boolean(node?.holds.includes(grab));
   }
 
   isPartner(peer: string): boolean {
-    for (const { node } of this.gripping.values()) if (node.holds.some(({ author }) => author === peer)) return true;
+    for (const { node } of this.#gripping.values()) if (node.holds.some(({ author }) => author === peer)) return true;
     return false;
   }
 
@@ -55,42 +55,42 @@ export class Grips {
     const grip = equals.find((each) => !node.holds.some((grab) => grab.grip === each)) ?? equals[0] ?? 0;
     const rival = node.holds.find((grab) => grab.grip === grip);
     if (rival && isRace(rival)) return refuse("someone else got there first");
-    this.writeGrab(node, hand, grip, packPose(relativeTo(handPose, pose)));
+    this.#writeGrab(node, hand, grip, packPose(relativeTo(handPose, pose)));
     return OK;
   }
 
   release(node: Node, hand: Hand): Verdict {
-    const { grab, node: holding } = this.gripping.get(hand) ?? {};
+    const { grab, node: holding } = this.#gripping.get(hand) ?? {};
     if (!grab || holding !== node || !this.isHolding(hand)) return refuse("that hand is not holding it");
-    this.gripping.delete(hand);
+    this.#gripping.delete(hand);
     const { session, localNow } = this.options;
-    this.drop(node, grab, session.own.throwVelocity(hand, localNow()), PRIORITY.released);
+    this.#drop(node, grab, session.own.throwVelocity(hand, localNow()), PRIORITY.released);
     return OK;
   }
 
   releaseAll(): void {
-    for (const [hand, { node, grab }] of this.gripping) {
-      this.gripping.delete(hand);
-      if (node.holds.includes(grab)) this.drop(node, grab, ORIGIN, PRIORITY.released);
+    for (const [hand, { node, grab }] of this.#gripping) {
+      this.#gripping.delete(hand);
+      if (node.holds.includes(grab)) this.#drop(node, grab, ORIGIN, PRIORITY.released);
     }
   }
 
   /** Its records have changed. */
   refresh(node: Node): void {
-    if (node.holds.length > 0) this.held.add(node);
-    else if (!this.held.delete(node)) return;
-    this.leases.watch([...this.held].flatMap(({ holds }) => holds));
+    if (node.holds.length > 0) this.#held.add(node);
+    else if (!this.#held.delete(node)) return;
+    this.#leases.watch([...this.#held].flatMap(({ holds }) => holds));
   }
 
   follow(): void {
-    for (const node of this.held) this.options.poses.follow(node);
+    for (const node of this.#held) this.options.poses.follow(node);
   }
 
   frame(): void {
     if (this.options.session.isLongAway) this.releaseAll();
-    this.leases.forEachExpired((grab) => {
-      const node = [...this.held].find(({ holds }) => holds.includes(grab));
-      if (node) this.drop(node, grab, ORIGIN, PRIORITY.inferred);
+    this.#leases.forEachExpired((grab) => {
+      const node = [...this.#held].find(({ holds }) => holds.includes(grab));
+      if (node) this.#drop(node, grab, ORIGIN, PRIORITY.inferred);
     });
     this.reconcile();
     this.follow();
@@ -99,26 +99,26 @@ export class Grips {
   /** Answers what the records have done to each grip: lost it, or let its lease expire. */
   reconcile(): void {
     for (const hand of HANDS) {
-      const { node, grab } = this.gripping.get(hand) ?? {};
+      const { node, grab } = this.#gripping.get(hand) ?? {};
       if (!node || !grab || this.isHolding(hand)) continue;
-      this.gripping.delete(hand);
+      this.#gripping.delete(hand);
       if (node.state.grabs[grab.grip] !== grab || !node.state.exists) continue;
       // O5: someone stopped hearing us, but the hand never opened.
-      if (node.isVisible) this.writeGrab(node, hand, grab.grip, packPose(grab.offset));
+      if (node.isVisible) this.#writeGrab(node, hand, grab.grip, packPose(grab.offset));
       else this.options.write({ type: "drop", entity: node.id, grab: grab.id, priority: PRIORITY.released });
     }
   }
 
-  private writeGrab(node: Node, hand: Hand, grip: number, offset: PackedPose): void {
+  #writeGrab(node: Node, hand: Hand, grip: number, offset: PackedPose): void {
     const { poses, write, transact } = this.options;
     const [epoch, pose] = [epochAfter(node.state.grabs[grip]?.epoch), packPose(poses.readWorld(node, newPose()))];
     transact(() => {
       const grab = write({ type: "grab", entity: node.id, grip, epoch, hand, offset, pose });
-      if (grab.type === "grab") this.gripping.set(hand, { node, grab });
+      if (grab.type === "grab") this.#gripping.set(hand, { node, grab });
     });
   }
 
-  private drop(node: Node, grab: Grab, velocity: Vec3, priority: 1 | 2): void {
+  #drop(node: Node, grab: Grab, velocity: Vec3, priority: 1 | 2): void {
     const { poses, write, transact, onRelease } = this.options;
     const pose = poses.readWorld(node, newPose());
     transact(() => {

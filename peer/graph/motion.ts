@@ -83,54 +83,54 @@ interface MotionsOptions {
 
 /** G5: the poses of moving entities, streamed by their owners and predicted by everyone else. */
 export class Motions implements Channel {
-  private readonly fresh = new Extrapolator();
-  private readonly own = new Map<Node, OwnMotion>();
-  private readonly remote = new Map<Node, RemoteMotion>();
+  readonly #fresh = new Extrapolator();
+  readonly #own = new Map<Node, OwnMotion>();
+  readonly #remote = new Map<Node, RemoteMotion>();
   /** The entities that others could move, by the key that their samples would have. */
-  private readonly byKey = new Map<number, Node>();
-  private readonly keys = new WeakMap<Node, number>();
-  private readonly movedSinceSent = new Set<OwnMotion>();
-  private lastMoveMs = 0;
+  readonly #byKey = new Map<number, Node>();
+  readonly #keys = new WeakMap<Node, number>();
+  readonly #movedSinceSent = new Set<OwnMotion>();
+  #lastMoveMs = 0;
 
   constructor(private readonly options: MotionsOptions) {}
 
   ownPose(node: Node): Pose | undefined {
-    return this.own.get(node)?.pose;
+    return this.#own.get(node)?.pose;
   }
 
   /** In its parent's frame. Undefined unless it is moving. */
   readPose(node: Node, out: Pose): Pose | undefined {
-    const own = this.own.get(node);
+    const own = this.#own.get(node);
     if (own) return copyPose(own.pose, out);
-    const remote = this.remote.get(node);
+    const remote = this.#remote.get(node);
     return remote?.predictor.read(this.options.localNow() - remote.link.clockOffsetMs, out);
   }
 
   /** Returns whether every moving entity now has its new pose, so that it is time to send them together. */
   move(node: Node, pose: Pose): boolean {
     const nowMs = this.options.localNow();
-    let motion = this.own.get(node);
+    let motion = this.#own.get(node);
     const from = motion?.pose ?? node.state.pose;
     const isStep = isApart(from, pose);
     if (!motion && !isStep) return false;
     motion ??= new OwnMotion(node, from, nowMs);
-    this.own.set(node, motion);
+    this.#own.set(node, motion);
     if (isStep) {
       motion.pose = pose;
       motion.movedMs = nowMs;
     }
     motion.sampler.add([motion.pose], nowMs);
     // Otherwise the count could come round in the middle of each frame, and the rest would be sent a frame late.
-    if (nowMs - this.lastMoveMs > SAME_FRAME_MS) this.movedSinceSent.clear();
-    this.lastMoveMs = nowMs;
-    if (this.movedSinceSent.add(motion).size < this.own.size) return false;
-    this.movedSinceSent.clear();
+    if (nowMs - this.#lastMoveMs > SAME_FRAME_MS) this.#movedSinceSent.clear();
+    this.#lastMoveMs = nowMs;
+    if (this.#movedSinceSent.add(motion).size < this.#own.size) return false;
+    this.#movedSinceSent.clear();
     return true;
   }
 
   isMovingNear(position: Vec3): boolean {
     // Where a child is in the world would take longer to work out than it would save.
-    for (const { node, pose } of this.own.values())
+    for (const { node, pose } of this.#own.values())
       if (node.parent || distance(pose.position, position) < NEAR_METRES) return true;
     return false;
   }
@@ -139,44 +139,46 @@ export class Motions implements Channel {
   refresh(node: Node): void {
     const { owner } = node.state;
     const key = owner !== undefined && mayMove(node) ? keyOf(node) : undefined;
-    const own = this.own.get(node);
+    const own = this.#own.get(node);
     if (own && key !== undefined && own.basis === basisOf(node)) own.key = key;
-    else this.own.delete(node);
-    if (this.remote.get(node)?.key !== key) this.remote.delete(node);
-    this.byKey.delete(this.keys.get(node) ?? -1);
+    else this.#own.delete(node);
+    if (this.#remote.get(node)?.key !== key) this.#remote.delete(node);
+    this.#byKey.delete(this.#keys.get(node) ?? -1);
     if (key === undefined) return;
-    this.keys.set(node, key);
-    this.byKey.set(key, node);
+    this.#keys.set(node, key);
+    this.#byKey.set(key, node);
   }
 
   /** Stores what has stopped, or with `all`, everything. And the last sample of any stream that has broken off. */
   settle({ all = false } = {}): void {
     const { peers, localNow } = this.options;
-    for (const motion of this.own.values()) {
+    for (const motion of this.#own.values()) {
       if (!all && localNow() - motion.movedMs < SETTLE_MS) continue;
-      this.store(motion.node, motion.pose, PRIORITY.asked);
-      this.own.delete(motion.node);
-      this.movedSinceSent.delete(motion);
+      this.#store(motion.node, motion.pose, PRIORITY.asked);
+      this.#own.delete(motion.node);
+      this.#movedSinceSent.delete(motion);
     }
-    for (const [node, { link, heardMs, predictor }] of this.remote) {
+    for (const [node, { link, heardMs, predictor }] of this.#remote) {
       const { newest } = predictor;
       if (newest && mayStoreFor(peers, link.id, peers.listenedMs - heardMs))
-        this.store(node, { position: positionOf(newest), orientation: orientationOf(newest) }, PRIORITY.inferred);
+        this.#store(node, { position: positionOf(newest), orientation: orientationOf(newest) }, PRIORITY.inferred);
     }
   }
 
   intervalMs(link: Link): number {
-    for (const motion of this.own.values())
-      if (this.isDue(motion, link)) return this.options.tuning.traffic.near.intervalMs;
+    for (const motion of this.#own.values())
+      if (this.#isDue(motion, link)) return this.options.tuning.traffic.near.intervalMs;
     return Number.POSITIVE_INFINITY;
   }
 
   write(link: Link, mostBytes: number): Outgoing | undefined {
-    if (this.own.size === 0) return undefined;
+    if (this.#own.size === 0) return undefined;
     const nowMs = this.options.localNow();
     const sentMs = ({ believed }: OwnMotion): number => believed.get(link)?.sentMs ?? -1;
     // If they do not all fit, those that have waited longest go.
-    const waiting = [...this.own.values()].filter((each) => sentMs(each) < nowMs).sort((a, b) => sentMs(a) - sentMs(b));
+    const waiting = [...this.#own.values()]
+      .filter((each) => sentMs(each) < nowMs)
+      .sort((a, b) => sentMs(a) - sentMs(b));
     const out = new BitWriter();
     out.unsigned(Math.round(nowMs), 16);
     let count = 0;
@@ -191,7 +193,7 @@ export class Motions implements Channel {
       out.unsigned(Math.round(nowMs) - atMs, 2);
       writePart(out, part);
       believed.set(link, {
-        extrapolator: this.extrapolate(believed.get(link)?.extrapolator ?? new Extrapolator(), part, atMs),
+        extrapolator: this.#extrapolate(believed.get(link)?.extrapolator ?? new Extrapolator(), part, atMs),
         sentMs: nowMs,
       });
     }
@@ -201,14 +203,14 @@ export class Motions implements Channel {
   read(link: Link, bytes: Uint8Array): boolean {
     const samples = readSamples(bytes);
     for (const { key, atMs, part } of samples ?? []) {
-      const node = this.byKey.get(key);
+      const node = this.#byKey.get(key);
       if (node?.state.owner !== link.id) continue;
       const nowMs = this.options.localNow() - link.clockOffsetMs;
-      let motion = this.remote.get(node);
+      let motion = this.#remote.get(node);
       if (!motion) {
         motion = { key, link, atMs, heardMs: 0, predictor: new Predictor(this.options.tuning) };
         motion.predictor.accept(quantise(this.options.takeOver(node), STILL, 0), atMs, "near", nowMs);
-        this.remote.set(node, motion);
+        this.#remote.set(node, motion);
       }
       if (atMs < motion.atMs) continue;
       Object.assign(motion, { link, atMs, heardMs: this.options.peers.listenedMs });
@@ -218,7 +220,7 @@ export class Motions implements Channel {
   }
 
   /** Dead reckoning: the sender runs the receiver's extrapolator, and sends when that would be wrong. */
-  private isDue({ sampler, believed }: OwnMotion, link: Link): boolean {
+  #isDue({ sampler, believed }: OwnMotion, link: Link): boolean {
     const nowMs = this.options.localNow();
     const { extrapolator, sentMs = Number.NEGATIVE_INFINITY } = believed.get(link) ?? {};
     const sample = sampler.sample(nowMs);
@@ -226,17 +228,17 @@ export class Motions implements Channel {
     if (!extrapolator || !part || nowMs - sentMs >= REFRESH_MS * link.patience) return true;
     if (part === extrapolator.part) return false;
     if (part.teleportCount !== extrapolator.part?.teleportCount) return true;
-    const fresh = this.extrapolate(this.fresh, part, sample.atMs);
-    const most = Math.min(this.own.size, MOST_SLACK) * link.toleranceAt(nowMs);
+    const fresh = this.#extrapolate(this.#fresh, part, sample.atMs);
+    const most = Math.min(this.#own.size, MOST_SLACK) * link.toleranceAt(nowMs);
     return fresh.differsFrom(extrapolator, most, LEVER, nowMs, nowMs + link.roundTripMs / 2);
   }
 
-  private extrapolate(extrapolator: Extrapolator, part: PartSample, atMs: number): Extrapolator {
+  #extrapolate(extrapolator: Extrapolator, part: PartSample, atMs: number): Extrapolator {
     const { order, traffic } = this.options.tuning;
-    return extrapolator.set(part, atMs, order, traffic.near.patience, extrapolator === this.fresh);
+    return extrapolator.set(part, atMs, order, traffic.near.patience, extrapolator === this.#fresh);
   }
 
-  private store({ id, state }: Node, pose: Pose, priority: 0 | 2): void {
+  #store({ id, state }: Node, pose: Pose, priority: 0 | 2): void {
     const epoch = epochAfter(state.move?.epoch);
     this.options.write({ type: "move", entity: id, epoch, priority, ...state.basis, pose: packPose(pose) });
   }

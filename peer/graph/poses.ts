@@ -54,23 +54,23 @@ const { orientation: twistLeft } = newPose();
 
 /** Where each entity is shown: in hands, or where a module, a stream or its records put it. */
 export class Poses {
-  private readonly glides = new WeakMap<Node, Glide>();
+  readonly #glides = new WeakMap<Node, Glide>();
   /** For those that others hold: the state of their hands, and what was last shown. */
-  private readonly followed = new WeakMap<Node, { phases: string; pose: Pose }>();
+  readonly #followed = new WeakMap<Node, { phases: string; pose: Pose }>();
 
   constructor(private readonly options: PosesOptions) {}
 
   readWorld(node: Node, out: Pose): Pose {
-    let isInWorld = this.readShown(node, out);
+    let isInWorld = this.#readShown(node, out);
     for (let above = node.parent; above && !isInWorld; above = above.parent) {
-      isInWorld = this.readShown(above, ancestor);
+      isInWorld = this.#readShown(above, ancestor);
       compose(ancestor, out, out);
     }
     return out;
   }
 
   readLocal(node: Node, out: Pose): Pose {
-    const isInWorld = this.readShown(node, out);
+    const isInWorld = this.#readShown(node, out);
     return isInWorld && node.parent ? copyPose(this.toLocal(node.parent, out), out) : out;
   }
 
@@ -80,45 +80,45 @@ export class Poses {
 
   /** In the world, for `glideFrom`. Another's hand may have jumped since the last frame, with the news of a record. */
   lastShown(node: Node): Pose {
-    const followed = this.followed.get(node);
-    return followed && followed.phases !== this.phasesOf(node) ? followed.pose : this.readWorld(node, newPose());
+    const followed = this.#followed.get(node);
+    return followed && followed.phases !== this.#phasesOf(node) ? followed.pose : this.readWorld(node, newPose());
   }
 
   glideFrom(node: Node, shown: Pose): void {
     const target = newPose();
-    const from = this.readTarget(node, target) ? shown : this.toLocal(node.parent, shown);
+    const from = this.#readTarget(node, target) ? shown : this.toLocal(node.parent, shown);
     const offset = subtract(from.position, target.position);
     if (length(offset) < UNNOTICED.distance && angleBetween(from.orientation, target.orientation) < UNNOTICED.angle)
-      this.glides.delete(node);
+      this.#glides.delete(node);
     else {
       const twist = multiply(from.orientation, invert(target.orientation));
       const durationMs = clamp(length(offset) * GLIDE_MS_PER_METRE, SHORTEST_GLIDE_MS, LONGEST_GLIDE_MS);
-      this.glides.set(node, { offset, twist, startMs: this.options.localNow(), durationMs });
+      this.#glides.set(node, { offset, twist, startMs: this.options.localNow(), durationMs });
     }
-    this.followed.delete(node);
+    this.#followed.delete(node);
     this.follow(node);
   }
 
   endGlide(node: Node): void {
-    this.glides.delete(node);
+    this.#glides.delete(node);
   }
 
   /** S2: glides when a holder's hand is first seen, or can be followed again. */
   follow(node: Node): void {
     if (node.holds.every(({ author }) => author === this.options.self)) return;
-    const [followed, phases] = [this.followed.get(node), this.phasesOf(node)];
+    const [followed, phases] = [this.#followed.get(node), this.#phasesOf(node)];
     if (followed && followed.phases !== phases) this.glideFrom(node, followed.pose);
-    else this.followed.set(node, { phases, pose: this.readWorld(node, followed?.pose ?? newPose()) });
+    else this.#followed.set(node, { phases, pose: this.readWorld(node, followed?.pose ?? newPose()) });
   }
 
-  private phasesOf({ holds }: Node): string {
+  #phasesOf({ holds }: Node): string {
     return holds.map((grab) => this.options.handOf(grab).phase).join();
   }
 
   /** This and the next return whether `out` is in the world's frame, and not the parent's. */
-  private readShown(node: Node, out: Pose): boolean {
-    const isInWorld = this.readTarget(node, out);
-    const glide = this.glides.get(node);
+  #readShown(node: Node, out: Pose): boolean {
+    const isInWorld = this.#readTarget(node, out);
+    const glide = this.#glides.get(node);
     const share = glide ? (this.options.localNow() - glide.startMs) / glide.durationMs : 1;
     if (!glide || share >= 1) return isInWorld;
     const left = (1 - share) ** 2;
@@ -127,10 +127,10 @@ export class Poses {
     return isInWorld;
   }
 
-  private readTarget(node: Node, out: Pose): boolean {
+  #readTarget(node: Node, out: Pose): boolean {
     const { state, holds, breaksCycle } = node;
     const inWorld =
-      holds.length > 0 ? this.solveHeld(node) : breaksCycle ? (state.placement?.world ?? state.pose) : undefined;
+      holds.length > 0 ? this.#solveHeld(node) : breaksCycle ? (state.placement?.world ?? state.pose) : undefined;
     if (inWorld) copyPose(inWorld, out);
     if (inWorld || this.options.readDriven(node, out)) return true;
     if (!this.options.readMoving(node, out)) copyPose(state.pose, out);
@@ -138,7 +138,7 @@ export class Poses {
   }
 
   /** The two earliest holds bear it, and it stays the way up that it was when the second took hold. */
-  private solveHeld({ state, holds }: Node): Pose {
+  #solveHeld({ state, holds }: Node): Pose {
     const [first, second] = [...holds].sort(earliestFirst);
     if (!first) return state.pose;
     const poseBy = (grab: Grab): Pose => poseInHand(grab, this.options.handOf(grab).pose);

@@ -50,27 +50,27 @@ interface PropertiesOptions {
 
 /** G2: each property's value, from its record or from a stream of newer ones. */
 export class Properties implements Channel {
-  private readonly all = new WeakMap<Node, Map<string, Property>>();
-  private readonly sending = new Set<Property>();
-  private readonly receiving = new Set<Property>();
+  readonly #all = new WeakMap<Node, Map<string, Property>>();
+  readonly #sending = new Set<Property>();
+  readonly #receiving = new Set<Property>();
   /** The version up to which each link has been sent this peer's streamed values. */
-  private readonly sent = new WeakMap<Link, number>();
-  private version = 0;
+  readonly #sent = new WeakMap<Link, number>();
+  #version = 0;
 
   constructor(private readonly options: PropertiesOptions) {}
 
   get(node: Node, key: string): Json | undefined {
-    return this.all.get(node)?.get(key)?.value;
+    return this.#all.get(node)?.get(key)?.value;
   }
 
   keys(node: Node): string[] {
-    return [...(this.all.get(node) ?? [])].flatMap(([key, { json }]) => (json === undefined ? [] : [key])).sort();
+    return [...(this.#all.get(node) ?? [])].flatMap(([key, { json }]) => (json === undefined ? [] : [key])).sort();
   }
 
   /** Without what others are streaming, so that two peers agree only once it is stored. */
   shared(node: Node): [key: string, json: string][] {
     return this.keys(node).flatMap((key): [string, string][] => {
-      const json = this.propertyOf(node, key).own?.json ?? storedJson(node, key);
+      const json = this.#propertyOf(node, key).own?.json ?? storedJson(node, key);
       return json === undefined ? [] : [[key, json]];
     });
   }
@@ -81,7 +81,7 @@ export class Properties implements Channel {
     if (!text.ok) return text;
     if (this.get(node, key) === undefined && this.keys(node).length >= limits.properties)
       return refuse(`the entity is at its limit of ${limits.properties} properties`);
-    const property = this.propertyOf(node, key);
+    const property = this.#propertyOf(node, key);
     const json = text.text;
     if (json === property.json) return OK;
     const { own, streamed, setMs = Number.NEGATIVE_INFINITY } = property;
@@ -91,13 +91,13 @@ export class Properties implements Channel {
     property.setMs = this.options.localNow();
     const bytes = property.setMs - setMs < SETTLE_MS && utf8ToBytes(JSON.stringify([node.id, key, epoch, json]));
     if (bytes && bytes.length <= MOST_STREAMED_BYTES) {
-      property.own = { ...unstored, bytes, version: ++this.version };
-      this.sending.delete(property);
-      this.sending.add(property);
+      property.own = { ...unstored, bytes, version: ++this.#version };
+      this.#sending.delete(property);
+      this.#sending.add(property);
       this.refresh(node, key);
     } else {
       property.own = undefined;
-      this.store(unstored, PRIORITY.asked);
+      this.#store(unstored, PRIORITY.asked);
     }
     return OK;
   }
@@ -107,7 +107,7 @@ export class Properties implements Channel {
     const { creation, sets } = node.state;
     const initial = creation?.props.map(([key]) => key) ?? [];
     for (const key of keys.length > 0 ? keys : new Set([...this.keys(node), ...initial, ...sets.keys()])) {
-      const property = this.propertyOf(node, key);
+      const property = this.#propertyOf(node, key);
       if (isSuperseded(property.own)) property.own = undefined;
       if (property.streamed && compareEpochs(sets.get(key)?.epoch ?? 0, property.streamed.epoch) >= 0)
         property.streamed = undefined;
@@ -122,33 +122,33 @@ export class Properties implements Channel {
   /** Stores what has settled, or with `all`, everything. And what was last heard of those who have gone. */
   settle({ all = false } = {}): void {
     const { peers, localNow } = this.options;
-    for (const property of this.sending) {
+    for (const property of this.#sending) {
       if (property.own && !all && localNow() - (property.setMs ?? 0) < SETTLE_MS) continue;
-      this.sending.delete(property);
-      if (property.own) this.store(property.own, PRIORITY.asked);
+      this.#sending.delete(property);
+      if (property.own) this.#store(property.own, PRIORITY.asked);
     }
-    for (const property of this.receiving) {
+    for (const property of this.#receiving) {
       const author = property.streamed?.author;
       if (author && !mayStoreFor(peers, author, peers.silenceOf(author))) continue;
-      this.receiving.delete(property);
-      if (property.streamed) this.store(property.streamed, PRIORITY.inferred);
+      this.#receiving.delete(property);
+      if (property.streamed) this.#store(property.streamed, PRIORITY.inferred);
     }
   }
 
   intervalMs(link: Link): number {
-    return this.sending.size > 0 && this.owedTo(link).length > 0 ? STREAM_INTERVAL_MS : Number.POSITIVE_INFINITY;
+    return this.#sending.size > 0 && this.#owedTo(link).length > 0 ? STREAM_INTERVAL_MS : Number.POSITIVE_INFINITY;
   }
 
   write(link: Link, mostBytes: number): Outgoing | undefined {
-    if (this.sending.size === 0) return undefined;
+    if (this.#sending.size === 0) return undefined;
     let room = mostBytes - 2;
-    const fitting = this.owedTo(link).filter(({ bytes }) => {
+    const fitting = this.#owedTo(link).filter(({ bytes }) => {
       room -= bytes.length + 2;
       return room >= 0;
     });
     const last = fitting.at(-1);
     if (!last) return undefined;
-    this.sent.set(link, last.version);
+    this.#sent.set(link, last.version);
     const items = fitting.map(({ bytes }) => bytes);
     return { bytes: encoding.encode((out) => writeList(out, items, encoding.writeVarUint8Array)) };
   }
@@ -160,30 +160,30 @@ export class Properties implements Channel {
     for (const [entity, key, epoch, json] of isNewest ? items : []) {
       const node = this.options.nodeOf(entity);
       if (!node?.isVisible) continue;
-      const property = this.propertyOf(node, key);
+      const property = this.#propertyOf(node, key);
       const { streamed } = property;
       if (streamed && (compareEpochs(epoch, streamed.epoch) || (author <= streamed.author ? 1 : -1)) < 0) continue;
       property.streamed = { node, key, author, epoch, json };
-      this.receiving.add(property);
+      this.#receiving.add(property);
       this.refresh(node, key);
     }
     return true;
   }
 
   /** Oldest first. */
-  private owedTo(link: Link): NonNullable<Property["own"]>[] {
-    const sent = this.sent.get(link) ?? 0;
-    return [...this.sending].flatMap(({ own }) => (own && own.version > sent ? own : []));
+  #owedTo(link: Link): NonNullable<Property["own"]>[] {
+    const sent = this.#sent.get(link) ?? 0;
+    return [...this.#sending].flatMap(({ own }) => (own && own.version > sent ? own : []));
   }
 
-  private store({ node, key, epoch, json }: Unstored, priority: 0 | 2): void {
+  #store({ node, key, epoch, json }: Unstored, priority: 0 | 2): void {
     if (node.state.exists) this.options.write({ type: "set", entity: node.id, key, epoch, priority, json });
   }
 
-  private propertyOf(node: Node, key: string): Property {
-    const properties = this.all.get(node) ?? new Map<string, Property>();
+  #propertyOf(node: Node, key: string): Property {
+    const properties = this.#all.get(node) ?? new Map<string, Property>();
     const property = properties.get(key) ?? {};
-    this.all.set(node, properties.set(key, property));
+    this.#all.set(node, properties.set(key, property));
     return property;
   }
 }

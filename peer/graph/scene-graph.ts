@@ -65,42 +65,42 @@ export class SceneGraph implements EntityBackend {
   readonly properties: Properties;
   readonly grips: Grips;
   readonly drivers: PoseDriver[] = [];
-  private readonly tree: Tree;
-  private readonly motions: Motions;
-  private readonly transients: TransientSync;
-  private readonly handles = new WeakMap<Node, EntityHandle>();
-  private readonly nodes = new WeakMap<Entity, Node>();
-  private readonly visible = new Map<Node, Told>();
-  private readonly cycleBreakers = new Set<Node>();
-  private readonly seenMs = new WeakMap<GraphRecord, number>();
-  private spawned = 0;
+  readonly #tree: Tree;
+  readonly #motions: Motions;
+  readonly #transients: TransientSync;
+  readonly #handles = new WeakMap<Node, EntityHandle>();
+  readonly #nodes = new WeakMap<Entity, Node>();
+  readonly #visible = new Map<Node, Told>();
+  readonly #cycleBreakers = new Set<Node>();
+  readonly #seenMs = new WeakMap<GraphRecord, number>();
+  #spawned = 0;
 
   constructor(private readonly options: SceneGraphOptions) {
     const { self, log, session, clock, tuning, queue, localNow, isPresent, dropped } = options;
     const { peers, channels } = session;
-    const write = (fields: GraphFields): GraphRecord => this.write(fields);
+    const write = (fields: GraphFields): GraphRecord => this.#write(fields);
     const tree = new Tree({
       isPresent: (peer) => peer === self || isPresent(peer),
-      onChange: (touched, batch) => this.beforeChange(touched, batch),
+      onChange: (touched, batch) => this.#beforeChange(touched, batch),
     });
     const poses = new Poses({
       self,
       localNow,
-      handOf: (grab) => this.handOf(grab),
-      readDriven: (node, out) => this.readDriven(node, out),
-      readMoving: (node, out) => this.motions.readPose(node, out),
+      handOf: (grab) => this.#handOf(grab),
+      readDriven: (node, out) => this.#readDriven(node, out),
+      readMoving: (node, out) => this.#motions.readPose(node, out),
     });
-    this.tree = tree;
+    this.#tree = tree;
     this.poses = poses;
-    this.transients = new TransientSync({ tree, peers, localNow, stamp: () => clock.stamp(), dropped });
+    this.#transients = new TransientSync({ tree, peers, localNow, stamp: () => clock.stamp(), dropped });
     this.properties = new Properties({
       ...{ peers, localNow, write },
       nodeOf: (id) => tree.nodes.get(id),
       onChange: (node, key) => {
-        if (this.visible.has(node)) queue.add(() => EntityHandle.emit(this.entityOf(node), "change", key));
+        if (this.#visible.has(node)) queue.add(() => EntityHandle.emit(this.entityOf(node), "change", key));
       },
     });
-    this.motions = new Motions({
+    this.#motions = new Motions({
       ...{ peers, tuning, localNow, write },
       takeOver: (node) => {
         const shown = poses.readLocal(node, newPose());
@@ -110,10 +110,10 @@ export class SceneGraph implements EntityBackend {
     });
     this.grips = new Grips({
       ...{ session, poses, localNow, write },
-      isRace: (rival) => this.isRace(rival),
+      isRace: (rival) => this.#isRace(rival),
       transact: (writes) => log.transact(writes),
       onRelease: (node, pose, velocity, priority) => {
-        this.writePlacement(node, node.parent, pose, priority);
+        this.#writePlacement(node, node.parent, pose, priority);
         if (node.holds.length === 0) options.onRelease(this.entityOf(node), velocity);
       },
     });
@@ -125,33 +125,33 @@ export class SceneGraph implements EntityBackend {
       isPinned: isSpawning,
       forget: (records) => tree.forget(records),
     });
-    channels.add("transient entities", this.transients);
+    channels.add("transient entities", this.#transients);
     channels.add("properties", this.properties);
-    channels.add("motion", this.motions);
-    session.sender.isMovingNear = (position) => this.motions.isMovingNear(position);
+    channels.add("motion", this.#motions);
+    session.sender.isMovingNear = (position) => this.#motions.isMovingNear(position);
     session.addHoldCheck((hand) => this.grips.isHolding(hand));
     session.sender.addPartnerCheck((peer) => this.grips.isPartner(peer));
   }
 
   entity(id: string): Entity | undefined {
-    const node = this.tree.nodes.get(id);
+    const node = this.#tree.nodes.get(id);
     return node?.isVisible ? this.entityOf(node) : undefined;
   }
 
   entities(): Entity[] {
-    return Array.from(this.visible.keys(), (node) => this.entityOf(node));
+    return Array.from(this.#visible.keys(), (node) => this.entityOf(node));
   }
 
   entityOf(node: Node): EntityHandle {
-    const handle = this.handles.get(node) ?? new EntityHandle(node, this);
-    this.handles.set(node, handle);
-    this.nodes.set(handle, node);
+    const handle = this.#handles.get(node) ?? new EntityHandle(node, this);
+    this.#handles.set(node, handle);
+    this.#nodes.set(handle, node);
     return handle;
   }
 
   spawn(init: EntityInit): Entity {
     const isTransient = Boolean(init.transient || init.parent?.transient);
-    return this.create("spawn", spawnedId(this.options.self, isTransient, ++this.spawned), init);
+    return this.#create("spawn", spawnedId(this.options.self, isTransient, ++this.#spawned), init);
   }
 
   declare(id: string, init: EntityInit): Entity {
@@ -160,7 +160,7 @@ export class SceneGraph implements EntityBackend {
       throw new RangeError(
         "declare: a declared entity is part of the page, so neither it nor its parent can be transient",
       );
-    return this.create("declare", id, init);
+    return this.#create("declare", id, init);
   }
 
   change(node: Node, action: () => Verdict): Verdict {
@@ -169,25 +169,25 @@ export class SceneGraph implements EntityBackend {
   }
 
   setParent(node: Node, entity: Entity | undefined): Verdict {
-    const parent = entity && this.nodes.get(entity);
+    const parent = entity && this.#nodes.get(entity);
     if (entity && !parent?.isVisible) return refuse("the parent is not an entity in this room");
     if (parent === node.parent) return OK;
     if (parent?.isTransient && !node.isTransient) return refuse("an entity that lasts cannot go under a transient one");
     for (let above = parent; above; above = above.parent)
       if (above === node) return refuse("an entity cannot go under itself, or under one of its children");
     this.options.log.transact(() => {
-      this.settleCycles();
-      this.writePlacement(node, parent, this.poses.readWorld(node, newPose()), PRIORITY.asked);
+      this.#settleCycles();
+      this.#writePlacement(node, parent, this.poses.readWorld(node, newPose()), PRIORITY.asked);
     });
     return OK;
   }
 
   /** For a module that has worked out where an entity ends up. Returns the id of the record that says so. */
   place(entity: Entity, world: Pose): string | undefined {
-    const node = this.nodes.get(entity);
+    const node = this.#nodes.get(entity);
     if (!node?.isVisible) return undefined;
     return this.options.queue.after(() => {
-      const { id } = this.writePlacement(node, node.parent, world, PRIORITY.released);
+      const { id } = this.#writePlacement(node, node.parent, world, PRIORITY.released);
       this.poses.endGlide(node);
       return id;
     });
@@ -196,101 +196,101 @@ export class SceneGraph implements EntityBackend {
   claim(node: Node): Verdict {
     const { state } = node;
     if (state.owner === this.options.self) return OK;
-    if (state.claim && this.isRace(state.claim)) return refuse("someone else got there first");
-    this.settleCycles();
+    if (state.claim && this.#isRace(state.claim)) return refuse("someone else got there first");
+    this.#settleCycles();
     const [epoch, pose] = [epochAfter(state.claim?.epoch), packPose(this.poses.readLocal(node, newPose()))];
-    this.write({ type: "claim", entity: node.id, epoch, placement: state.basis.placement, pose });
+    this.#write({ type: "claim", entity: node.id, epoch, placement: state.basis.placement, pose });
     return OK;
   }
 
   move(node: Node, pose: Pose): Verdict {
     if (node.holds.length > 0) return refuse("it is being held");
     if (node.state.owner !== this.options.self) return refuse("only its owner can move it: claim it first");
-    this.settleCycles();
+    this.#settleCycles();
     this.poses.endGlide(node);
     // Now, and not at the next frame, which would make every sample half a frame older.
-    if (this.motions.move(node, pose)) this.options.session.sender.send("anything");
+    if (this.#motions.move(node, pose)) this.options.session.sender.send("anything");
     return OK;
   }
 
   /** G3: each child gets a record of its own, so that a concurrent move to another parent does not save it. */
   despawn(node: Node): Verdict {
     this.options.log.transact(() => {
-      for (const { id } of this.tree.subtreeOf(node).reverse()) this.write({ type: "despawn", entity: id });
+      for (const { id } of this.#tree.subtreeOf(node).reverse()) this.#write({ type: "despawn", entity: id });
     });
     return OK;
   }
 
   creatorCameOrWent(peer: string): void {
-    this.tree.creatorCameOrWent(peer);
+    this.#tree.creatorCameOrWent(peer);
   }
 
   frame(): void {
-    this.transients.sweep();
-    this.settleCycles();
+    this.#transients.sweep();
+    this.#settleCycles();
     this.grips.frame();
     this.settle({ all: false });
   }
 
   /** Stores what has been streamed. */
   settle(options: { all: boolean }): void {
-    this.motions.settle(options);
+    this.#motions.settle(options);
     this.properties.settle(options);
   }
 
   digest(): string {
-    const nodes = [...this.visible.keys()].sort((a, b) => compareText(a.id, b.id));
+    const nodes = [...this.#visible.keys()].sort((a, b) => compareText(a.id, b.id));
     const rows = nodes.map((node) => {
       const { id, parent, state } = node;
-      const pose = packPose(this.motions.ownPose(node) ?? state.pose);
+      const pose = packPose(this.#motions.ownPose(node) ?? state.pose);
       return [id, parent?.id, pose, state.owner, holdersOf(node), state.creation?.grips, this.properties.shared(node)];
     });
     return digestOf(JSON.stringify(rows));
   }
 
-  private create(call: string, entity: string, init: EntityInit): Entity {
+  #create(call: string, entity: string, init: EntityInit): Entity {
     const closed = this.options.closed();
     if (closed) throw new Error(`${call}: ${closed}`);
     const creation = creationOf(call, init);
-    const known = this.tree.nodes.get(entity);
+    const known = this.#tree.nodes.get(entity);
     if (known && (known.state.creation || known.state.despawn)) return this.entityOf(known);
     // A parent that has been despawned will do: its children go with it, as they would have a moment earlier.
-    if (init.parent && !this.nodes.has(init.parent))
+    if (init.parent && !this.#nodes.has(init.parent))
       throw new RangeError(`${call}: the parent is not an entity of this participant's room`);
-    if (this.visible.size >= limits.entities)
+    if (this.#visible.size >= limits.entities)
       throw new RangeError(`${call}: the room is at its limit of ${limits.entities} entities`);
     return this.options.queue.after(() => {
-      this.write({ ...creation, entity, parent: init.parent?.id ?? null });
-      return this.entityOf(this.tree.nodes.get(entity) as Node);
+      this.#write({ ...creation, entity, parent: init.parent?.id ?? null });
+      return this.entityOf(this.#tree.nodes.get(entity) as Node);
     });
   }
 
-  private write(fields: GraphFields): GraphRecord {
-    if (isTransientId(fields.entity)) return this.transients.writeRecord(fields);
+  #write(fields: GraphFields): GraphRecord {
+    if (isTransientId(fields.entity)) return this.#transients.writeRecord(fields);
     return this.options.log.write(fields, {
       handEvent: fields.type === "grab" || fields.type === "drop",
     }) as GraphRecord;
   }
 
-  private writePlacement(node: Node, parent: Node | undefined, world: Pose, priority: 0 | 1 | 2): GraphRecord {
-    return this.write({
+  #writePlacement(node: Node, parent: Node | undefined, world: Pose, priority: 0 | 1 | 2): GraphRecord {
+    return this.#write({
       ...{ type: "place", entity: node.id, epoch: epochAfter(node.state.placement?.epoch), priority },
       ...{ parent: parent?.id ?? null, pose: packPose(this.poses.toLocal(parent, world)), world: packPose(world) },
     });
   }
 
   /** Makes it so in the records that these have no parent, or they would go back when the cycle was undone. */
-  private settleCycles(): void {
-    for (const node of this.cycleBreakers)
-      this.writePlacement(node, undefined, node.state.placement?.world ?? node.state.pose, PRIORITY.inferred);
+  #settleCycles(): void {
+    for (const node of this.#cycleBreakers)
+      this.#writePlacement(node, undefined, node.state.placement?.world ?? node.state.pose, PRIORITY.inferred);
   }
 
-  private isRace(rival: GraphRecord): boolean {
-    const sinceMs = this.options.localNow() - (this.seenMs.get(rival) ?? Number.NEGATIVE_INFINITY);
+  #isRace(rival: GraphRecord): boolean {
+    const sinceMs = this.options.localNow() - (this.#seenMs.get(rival) ?? Number.NEGATIVE_INFINITY);
     return rival.author !== this.options.self && sinceMs < RACE_MS;
   }
 
-  private handOf({ author, hand, seq, entity }: Grab): HeldHand {
+  #handOf({ author, hand, seq, entity }: Grab): HeldHand {
     const { self, session, localNow } = this.options;
     if (author === self) return { pose: session.own.body[hand], phase: "live" };
     // A transient entity's records are not in the log whose numbers samples carry.
@@ -298,49 +298,49 @@ export class SceneGraph implements EntityBackend {
     return held ?? { pose: undefined, phase: "unseen" };
   }
 
-  private readDriven(node: Node, out: Pose): Pose | undefined {
+  #readDriven(node: Node, out: Pose): Pose | undefined {
     for (const driver of this.drivers) if (driver(this.entityOf(node), node.state.placement?.id, out)) return out;
     return undefined;
   }
 
-  private beforeChange(touched: Node[], batch: GraphRecord[]): (affected: Node[]) => void {
+  #beforeChange(touched: Node[], batch: GraphRecord[]): (affected: Node[]) => void {
     const { log, clock, localNow } = this.options;
     for (const record of batch)
-      if (!log.isOpening && clock.now() - record.at < FRESH_MS) this.seenMs.set(record, localNow());
+      if (!log.isOpening && clock.now() - record.at < FRESH_MS) this.#seenMs.set(record, localNow());
     const moved = new Set(batch.flatMap(({ type, entity }) => (type === "set" ? [] : entity)));
     const gliding = touched.filter(({ id, isVisible }) => isVisible && moved.has(id));
     const shown = new Map(gliding.map((node) => [node, this.poses.lastShown(node)]));
     return (affected) => {
       for (const node of affected) {
-        this.cycleBreakers[node.breaksCycle && node.isVisible ? "add" : "delete"](node);
-        this.motions.refresh(node);
+        this.#cycleBreakers[node.breaksCycle && node.isVisible ? "add" : "delete"](node);
+        this.#motions.refresh(node);
         this.grips.refresh(node);
         const pose = shown.get(node);
         if (pose && node.isVisible) this.poses.glideFrom(node, pose);
       }
       // What a listener reads of a despawned entity is as it last was.
       for (const record of batch) {
-        const node = this.tree.nodes.get(record.entity);
+        const node = this.#tree.nodes.get(record.entity);
         if (node?.state.exists && record.type === "create") this.properties.refresh(node);
         else if (node?.state.exists && record.type === "set") this.properties.refresh(node, record.key);
       }
-      for (const node of [...affected].reverse()) if (!node.isVisible) this.tellGone(node);
-      for (const node of affected) if (node.isVisible) this.tell(node);
+      for (const node of [...affected].reverse()) if (!node.isVisible) this.#tellGone(node);
+      for (const node of affected) if (node.isVisible) this.#tell(node);
     };
   }
 
-  private tellGone(node: Node): void {
-    if (!this.visible.delete(node)) return;
+  #tellGone(node: Node): void {
+    if (!this.#visible.delete(node)) return;
     const entity = this.entityOf(node);
     this.options.queue.add(() => EntityHandle.emit(entity, "despawn"));
     this.options.queue.add(() => this.options.onEntity("despawn", entity));
   }
 
-  private tell(node: Node): void {
+  #tell(node: Node): void {
     const { queue, onEntity } = this.options;
-    const [before, entity] = [this.visible.get(node), this.entityOf(node)];
+    const [before, entity] = [this.#visible.get(node), this.entityOf(node)];
     const now: Told = { parent: node.parent, owner: node.state.owner, holders: holdersOf(node) };
-    this.visible.set(node, now);
+    this.#visible.set(node, now);
     if (!before) queue.add(() => onEntity("spawn", entity));
     for (const event of ["parent", "owner", "holders"] as const)
       if (before && before[event] !== now[event]) queue.add(() => EntityHandle.emit(entity, event));

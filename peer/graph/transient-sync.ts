@@ -29,24 +29,24 @@ interface TransientSyncOptions {
  * to the entity's creator, who passes them on. So all who hear the creator agree, and only they show the entity.
  */
 export class TransientSync extends OrderedChannel {
-  private readonly packed = new WeakMap<GraphRecord, AnyEncodable>();
+  readonly #packed = new WeakMap<GraphRecord, AnyEncodable>();
   /** Those whose entities this peer has, itself included once it has spawned one. */
-  private readonly creators = new Set<string>();
-  private seq = 0;
+  readonly #creators = new Set<string>();
+  #seq = 0;
 
   constructor(private readonly parts: TransientSyncOptions) {
-    super({ now: parts.localNow, onMessage: ({ id }, bytes) => this.receive(id, bytes) });
+    super({ now: parts.localNow, onMessage: ({ id }, bytes) => this.#receive(id, bytes) });
   }
 
   writeRecord(fields: GraphFields): GraphRecord {
     const { self } = this.parts.peers;
-    const record = this.parse({ ...fields, author: self, seq: ++this.seq, at: Math.ceil(this.parts.stamp()) });
+    const record = this.#parse({ ...fields, author: self, seq: ++this.#seq, at: Math.ceil(this.parts.stamp()) });
     if (!record) throw new TypeError(`This peer made a malformed record: ${JSON.stringify(fields)}`);
     const creator = creatorOf(record.entity) ?? self;
-    if (creator === self) this.applyAndShare([record]);
+    if (creator === self) this.#applyAndShare([record]);
     else {
       this.parts.tree.apply([record]);
-      this.post(creator, [record]);
+      this.#post(creator, [record]);
     }
     return record;
   }
@@ -54,75 +54,75 @@ export class TransientSync extends OrderedChannel {
   /** Either end may have forgotten the other, so all that they need of this peer is sent again. */
   override open(link: Link): void {
     super.open(link);
-    this.resync(link.id);
+    this.#resync(link.id);
   }
 
   /** Drops the entities of those who have left for good. Anyone else who comes back sends a snapshot. */
   sweep(): void {
     const { peers, tree } = this.parts;
-    for (const creator of this.creators) {
+    for (const creator of this.#creators) {
       if (creator === peers.self || peers.known.get(creator)?.hasLeft === false) continue;
-      this.creators.delete(creator);
+      this.#creators.delete(creator);
       tree.remove(tree.transientsOf(creator));
     }
   }
 
-  private applyAndShare(records: GraphRecord[]): void {
+  #applyAndShare(records: GraphRecord[]): void {
     const { peers, tree } = this.parts;
-    this.creators.add(peers.self);
+    this.#creators.add(peers.self);
     tree.apply(records);
     const live = records.filter((record) => tree.isLive(record));
-    this.removeDespawned(live);
-    for (const { id, hasLeft } of peers.known.values()) if (!hasLeft) this.post(id, live);
+    this.#removeDespawned(live);
+    for (const { id, hasLeft } of peers.known.values()) if (!hasLeft) this.#post(id, live);
   }
 
-  private receive(from: string, bytes: Uint8Array): void {
+  #receive(from: string, bytes: Uint8Array): void {
     const { peers, tree, dropped } = this.parts;
     const message = v.safeParse(messageSchema, tryDecode(bytes, decoding.readAny));
-    const records = message.success ? message.output.records.flatMap((each) => this.parse(each) ?? []) : [];
+    const records = message.success ? message.output.records.flatMap((each) => this.#parse(each) ?? []) : [];
     if (!message.success || records.length < message.output.records.length) dropped("malformed record");
     if (!message.success) return;
     const ours = records.filter(({ entity, author }) => creatorOf(entity) === peers.self && author === from);
-    if (ours.length > 0) this.applyAndShare(ours);
+    if (ours.length > 0) this.#applyAndShare(ours);
     const theirs = records.filter(({ entity }) => creatorOf(entity) === from);
     if (message.output.isSnapshot) {
       const listed = new Set(theirs.map(({ entity }) => entity));
       tree.remove(tree.transientsOf(from).filter(({ id }) => !listed.has(id)));
     }
     if (theirs.length === 0) return;
-    this.creators.add(from);
+    this.#creators.add(from);
     tree.apply(theirs);
-    this.removeDespawned(theirs);
+    this.#removeDespawned(theirs);
   }
 
-  private removeDespawned(records: GraphRecord[]): void {
+  #removeDespawned(records: GraphRecord[]): void {
     const { tree } = this.parts;
     tree.remove(records.flatMap(({ type, entity }) => (type === "despawn" && tree.nodes.get(entity)) || []));
   }
 
-  private post(peer: string, records: GraphRecord[]): void {
-    if (records.length > 0 && !this.send(peer, this.encode(records, false))) this.resync(peer);
+  #post(peer: string, records: GraphRecord[]): void {
+    if (records.length > 0 && !this.send(peer, this.#encode(records, false))) this.#resync(peer);
   }
 
-  private resync(peer: string): void {
+  #resync(peer: string): void {
     const { peers, tree, dropped } = this.parts;
-    if (!this.creators.has(peers.self) && !this.creators.has(peer)) return;
+    if (!this.#creators.has(peers.self) && !this.#creators.has(peer)) return;
     const recordsOf = (creator: string) => tree.transientsOf(creator).flatMap(({ state }) => state.records);
     const records = [...recordsOf(peers.self), ...recordsOf(peer).filter(({ author }) => author === peers.self)];
     this.clear(peer);
-    if (!this.send(peer, this.encode(records, true))) dropped("oversized transient entities");
+    if (!this.send(peer, this.#encode(records, true))) dropped("oversized transient entities");
   }
 
-  private encode(records: GraphRecord[], isSnapshot: boolean): Uint8Array {
-    const message = { isSnapshot, records: records.map((record) => this.packed.get(record)) };
+  #encode(records: GraphRecord[], isSnapshot: boolean): Uint8Array {
+    const message = { isSnapshot, records: records.map((record) => this.#packed.get(record)) };
     return encoding.encode((out) => encoding.writeAny(out, message));
   }
 
-  private parse(packed: unknown): GraphRecord | undefined {
+  #parse(packed: unknown): GraphRecord | undefined {
     const [header, fields] = [v.safeParse(headerSchema, packed), v.safeParse(graphSchema, packed)];
     if (!header.success || !fields.success || !isTransientId(fields.output.entity)) return undefined;
     const record = { ...fields.output, ...header.output, id: `${header.output.author}~${header.output.seq}` };
-    this.packed.set(record, packed as AnyEncodable);
+    this.#packed.set(record, packed as AnyEncodable);
     return record;
   }
 }

@@ -29,8 +29,8 @@ export interface TreeOptions {
 export class Tree {
   readonly nodes = new Map<string, Node>();
   /** By the parent that their records name, which may be missing, or in a cycle. */
-  private readonly claimants = new Map<string, Set<Node>>();
-  private readonly namedParents = new WeakMap<Node, string>();
+  readonly #claimants = new Map<string, Set<Node>>();
+  readonly #namedParents = new WeakMap<Node, string>();
 
   constructor(private readonly options: TreeOptions) {}
 
@@ -45,7 +45,7 @@ export class Tree {
     const touched = [...new Set(ordered.flatMap(({ entity }) => this.nodes.get(entity) ?? []))];
     const done = this.options.onChange(touched, batch);
     for (const record of ordered) this.nodes.get(record.entity)?.state.apply(record);
-    done(this.refresh(touched));
+    done(this.#refresh(touched));
   }
 
   isLive(record: GraphRecord): boolean {
@@ -68,7 +68,7 @@ export class Tree {
       node.state.creation = undefined;
       this.nodes.delete(node.id);
     }
-    done(this.refresh(nodes));
+    done(this.#refresh(nodes));
   }
 
   transientsOf(creator: string): Node[] {
@@ -77,64 +77,64 @@ export class Tree {
 
   creatorCameOrWent(creator: string): void {
     const nodes = this.transientsOf(creator);
-    if (nodes.length > 0) this.options.onChange([], [])(this.refresh(nodes));
+    if (nodes.length > 0) this.options.onChange([], [])(this.#refresh(nodes));
   }
 
   /** It, and all that are shown under it. */
   subtreeOf(root: Node): Node[] {
     const nodes = [root];
     for (const node of nodes)
-      for (const child of this.claimants.get(node.id) ?? []) if (child.parent === node) nodes.push(child);
+      for (const child of this.#claimants.get(node.id) ?? []) if (child.parent === node) nodes.push(child);
     return nodes;
   }
 
   /** Returns the nodes whose place may have changed, each after its parent. */
-  private refresh(touched: Node[]): Node[] {
+  #refresh(touched: Node[]): Node[] {
     const affected = new Set(touched);
     // A node that keeps its parent and stays as visible as it was changes nothing below it.
-    const moved = new Set(touched.filter((node) => this.renameParent(node) || node.isVisible !== this.isHere(node)));
-    for (const node of moved) for (const child of this.claimants.get(node.id) ?? []) moved.add(child);
+    const moved = new Set(touched.filter((node) => this.#renameParent(node) || node.isVisible !== this.#isHere(node)));
+    for (const node of moved) for (const child of this.#claimants.get(node.id) ?? []) moved.add(child);
     for (const node of moved) {
       affected.add(node);
-      node.breaksCycle = this.breaksCycle(node);
-      node.parent = node.breaksCycle ? undefined : this.namedParentOf(node);
+      node.breaksCycle = this.#breaksCycle(node);
+      node.parent = node.breaksCycle ? undefined : this.#namedParentOf(node);
     }
     const ordered = Array.from(affected, (node) => ({ node, depth: depthOf(node) })).sort((a, b) => a.depth - b.depth);
     for (const { node } of ordered) {
       const isRoot = node.breaksCycle || node.state.parentId === undefined;
-      node.isVisible = this.isHere(node) && (isRoot || Boolean(node.parent?.isVisible));
+      node.isVisible = this.#isHere(node) && (isRoot || Boolean(node.parent?.isVisible));
       node.holds = node.isVisible ? node.state.holds : [];
     }
     return ordered.map(({ node }) => node);
   }
 
-  private isHere({ isTransient, state }: Node): boolean {
+  #isHere({ isTransient, state }: Node): boolean {
     return state.exists && (!isTransient || this.options.isPresent(state.creator ?? ""));
   }
 
   /** Returns whether the node has a parent or had one: the record that names it may have changed a cycle's latest. */
-  private renameParent(node: Node): boolean {
-    const [before, after] = [this.namedParents.get(node), node.state.exists ? node.state.parentId : undefined];
+  #renameParent(node: Node): boolean {
+    const [before, after] = [this.#namedParents.get(node), node.state.exists ? node.state.parentId : undefined];
     if (before === after) return after !== undefined;
-    if (before !== undefined && this.claimants.get(before)?.delete(node) && !this.claimants.get(before)?.size)
-      this.claimants.delete(before);
-    if (after === undefined) this.namedParents.delete(node);
+    if (before !== undefined && this.#claimants.get(before)?.delete(node) && !this.#claimants.get(before)?.size)
+      this.#claimants.delete(before);
+    if (after === undefined) this.#namedParents.delete(node);
     else {
-      this.namedParents.set(node, after);
-      this.claimants.set(after, (this.claimants.get(after) ?? new Set<Node>()).add(node));
+      this.#namedParents.set(node, after);
+      this.#claimants.set(after, (this.#claimants.get(after) ?? new Set<Node>()).add(node));
     }
     return true;
   }
 
-  private namedParentOf(node: Node): Node | undefined {
-    const parent = this.nodes.get(this.namedParents.get(node) ?? "");
+  #namedParentOf(node: Node): Node | undefined {
+    const parent = this.nodes.get(this.#namedParents.get(node) ?? "");
     return parent?.state.exists ? parent : undefined;
   }
 
-  private breaksCycle(node: Node): boolean {
+  #breaksCycle(node: Node): boolean {
     const chain = new Set([node]);
-    let next = this.namedParentOf(node);
-    for (; next && !chain.has(next); next = this.namedParentOf(next)) chain.add(next);
+    let next = this.#namedParentOf(node);
+    for (; next && !chain.has(next); next = this.#namedParentOf(next)) chain.add(next);
     if (next !== node) return false;
     const records = [...chain].flatMap(({ state }) => state.placement ?? state.creation ?? []);
     return records.sort(earliestFirst).at(-1)?.entity === node.id;

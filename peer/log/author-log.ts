@@ -50,16 +50,16 @@ export class AuthorLog {
     const isAppended =
       slots.length > 0 &&
       added >= 0 &&
-      this.countAll() === length + added &&
+      this.#countAll() === length + added &&
       array.get(slots.length - 1) === slots.at(-1)?.value;
-    if (!isAppended) return this.reread();
-    const entries = array.slice(slots.length).flatMap((value) => this.add(value, this.parse(value)) ?? []);
+    if (!isAppended) return this.#reread();
+    const entries = array.slice(slots.length).flatMap((value) => this.#add(value, this.parse(value)) ?? []);
     return { entries, isReplaced: false, removed: [] };
   }
 
   append(value: object, entry: StoredEntry): void {
     this.array.push([value]);
-    this.add(value, entry);
+    this.#add(value, entry);
   }
 
   /** Others will know a deleted entry's number only from its position, so one that is out of place stays. */
@@ -77,19 +77,19 @@ export class AuthorLog {
     return removed;
   }
 
-  private add(value: unknown, entry: StoredEntry | undefined): StoredEntry | undefined {
+  #add(value: unknown, entry: StoredEntry | undefined): StoredEntry | undefined {
     this.slots.push({ position: ++this.length, value, entry });
     return entry;
   }
 
   /** Yjs keeps the length of what was deleted, but shows it only in its list of items. */
-  private countAll(): number {
+  #countAll(): number {
     let count = 0;
     for (let item = this.array._start; item; item = item.right) count += item.length;
     return count;
   }
 
-  private reread(): LogChange {
+  #reread(): LogChange {
     const known = new Map(this.slots.map(({ value, entry }) => [value, entry]));
     let entries: Entry[] = [];
     this.slots = [];
@@ -101,7 +101,7 @@ export class AuthorLog {
         continue;
       }
       for (const value of item.content.getContent()) {
-        const entry = this.add(value, known.has(value) ? known.get(value) : this.parse(value));
+        const entry = this.#add(value, known.has(value) ? known.get(value) : this.parse(value));
         known.delete(value);
         if (entry?.kind === "record") entries.push(entry);
         // What a snapshot replaced counts as applied only once the snapshot is, and so do the pinned records among it.

@@ -15,23 +15,23 @@ export interface Entry {
 
 /** O1: holds each entry until everything that its author had applied can be applied too. */
 export class CausalGate {
-  private readonly applied = new Map<string, number>();
-  private readonly waiting = new Map<string, Entry[]>();
+  readonly #applied = new Map<string, number>();
+  readonly #waiting = new Map<string, Entry[]>();
 
   appliedOf(author: string): number {
-    return this.applied.get(author) ?? 0;
+    return this.#applied.get(author) ?? 0;
   }
 
   offer(author: string, entry: Entry): void {
-    const queue = this.waiting.get(author) ?? [];
+    const queue = this.#waiting.get(author) ?? [];
     if (entry.seq <= (queue.at(-1)?.seq ?? this.appliedOf(author))) return;
     queue.push(entry);
-    this.waiting.set(author, queue);
+    this.#waiting.set(author, queue);
   }
 
   /** The author's log has been replaced. What waited may wait for ever, and must not hold up what others will apply. */
   forgetWaiting(author: string): void {
-    this.waiting.delete(author);
+    this.#waiting.delete(author);
   }
 
   /**
@@ -39,7 +39,7 @@ export class CausalGate {
    * two snapshots can each depend on a record that only the other still stands for.
    */
   admit(): (Entry & { author: string })[] {
-    const runs = new Map([...this.waiting].map(([author, queue]) => [author, this.gaplessRun(author, queue)]));
+    const runs = new Map([...this.#waiting].map(([author, queue]) => [author, this.#gaplessRun(author, queue)]));
     const reached = (author: string): number => runs.get(author)?.at(-1)?.seq ?? this.appliedOf(author);
     for (let shrank = true; shrank; ) {
       shrank = false;
@@ -52,10 +52,10 @@ export class CausalGate {
         shrank = true;
       }
     }
-    return [...runs].flatMap(([author, run]) => this.pass(author, run));
+    return [...runs].flatMap(([author, run]) => this.#pass(author, run));
   }
 
-  private gaplessRun(author: string, queue: Entry[]): Entry[] {
+  #gaplessRun(author: string, queue: Entry[]): Entry[] {
     const run: Entry[] = [];
     for (const entry of queue) {
       if (entry.kind !== "record" || entry.seq === (run.at(-1)?.seq ?? this.appliedOf(author)) + 1) run.push(entry);
@@ -63,12 +63,12 @@ export class CausalGate {
     return run;
   }
 
-  private pass(author: string, run: Entry[]): (Entry & { author: string })[] {
+  #pass(author: string, run: Entry[]): (Entry & { author: string })[] {
     const last = run.at(-1);
-    if (last) this.applied.set(author, last.seq);
-    const left = this.waiting.get(author)?.filter((entry) => entry.seq > this.appliedOf(author)) ?? [];
-    if (left.length > 0) this.waiting.set(author, left);
-    else this.waiting.delete(author);
+    if (last) this.#applied.set(author, last.seq);
+    const left = this.#waiting.get(author)?.filter((entry) => entry.seq > this.appliedOf(author)) ?? [];
+    if (left.length > 0) this.#waiting.set(author, left);
+    else this.#waiting.delete(author);
     return run.map((entry) => ({ ...entry, author }));
   }
 }

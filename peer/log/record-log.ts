@@ -32,17 +32,17 @@ export class RecordLog {
   latestEvent = 0;
   /** While a saved room is being read, and not what is happening now. */
   isOpening = false;
-  private readonly gate = new CausalGate();
-  private readonly types = new Map<string, RecordTypes>();
-  private readonly logs = new Map<string, AuthorLog>();
+  readonly #gate = new CausalGate();
+  readonly #types = new Map<string, RecordTypes>();
+  readonly #logs = new Map<string, AuthorLog>();
   /** What others' entries depend on, and so what this peer's need not name. */
-  private readonly implied = new Map<string, number>();
+  readonly #implied = new Map<string, number>();
   /** What this peer's earlier entries depend on. */
-  private readonly named = new Map<string, number>();
+  readonly #named = new Map<string, number>();
   /** The ids of the applied records that are still in the document, so that none is applied again from a snapshot. */
-  private readonly applied = new Set<string>();
+  readonly #applied = new Set<string>();
   /** How many more records must come or go before this peer's log can be worth a look. */
-  private changesUntilCompaction = 1;
+  #changesUntilCompaction = 1;
 
   constructor(
     private readonly doc: Y.Doc,
@@ -54,13 +54,13 @@ export class RecordLog {
   /** Before anything is read. */
   define<Fields extends { type: string }>(types: RecordTypes<Fields>): void {
     for (const name of types.names) {
-      if (this.types.has(name)) throw new Error(`two modules define the record type "${name}"`);
-      this.types.set(name, types);
+      if (this.#types.has(name)) throw new Error(`two modules define the record type "${name}"`);
+      this.#types.set(name, types);
     }
   }
 
   appliedOf(author: string): number {
-    return this.gate.appliedOf(author);
+    return this.#gate.appliedOf(author);
   }
 
   /** Takes in what a transaction from elsewhere changed, or with none, the whole document. */
@@ -70,16 +70,16 @@ export class RecordLog {
     for (const [name, array] of [...this.doc.share]) {
       const author = name.slice(LOG_PREFIX.length);
       if (!name.startsWith(LOG_PREFIX) || !PEER_ID.test(author) || changed?.has(array) === false) continue;
-      const log = this.logOf(author);
+      const log = this.#logOf(author);
       const { entries, isReplaced, removed } = log.read();
-      if (isReplaced) this.gate.forgetWaiting(author);
-      for (const entry of entries) this.gate.offer(author, entry);
+      if (isReplaced) this.#gate.forgetWaiting(author);
+      for (const entry of entries) this.#gate.offer(author, entry);
       forgotten.push(goneFrom(log, removed));
     }
     this.isOpening = !transaction;
-    this.admit();
+    this.#admit();
     this.isOpening = false;
-    this.forget(forgotten.flat());
+    this.#forget(forgotten.flat());
   }
 
   /** Applies the records in an update as they are, past the document and the gate. Returns false if it is malformed. */
@@ -87,24 +87,24 @@ export class RecordLog {
     if (!isValidYjsUpdate(update)) return false;
     const entries = Y.decodeUpdate(update).structs.flatMap((struct) =>
       struct instanceof Y.Item
-        ? struct.content.getContent().map((value) => this.readEntry(peerIdOf(struct.id.client), value))
+        ? struct.content.getContent().map((value) => this.#readEntry(peerIdOf(struct.id.client), value))
         : [],
     );
-    this.apply(entries.flatMap((entry) => (entry?.kind === "record" ? entry.records : [])));
+    this.#apply(entries.flatMap((entry) => (entry?.kind === "record" ? entry.records : [])));
     return true;
   }
 
   /** Appends a record and applies it at once (O3). Poses that are sent after a `handEvent` wait for it (S2). */
   write<Fields extends { type: string }>(fields: Fields, { handEvent = false } = {}): LogRecord {
     const stored = { seq: this.appliedOf(this.self) + 1, at: Math.ceil(this.clock.stamp()), ...fields };
-    const record = this.readRecord(this.self, stored);
+    const record = this.#readRecord(this.self, stored);
     if (!record) throw new TypeError(`This peer made a malformed record: ${JSON.stringify(stored)}`);
-    const news = this.heads().filter(
-      ([author, seq]) => seq > Math.max(this.implied.get(author) ?? 0, this.named.get(author) ?? 0),
+    const news = this.#heads().filter(
+      ([author, seq]) => seq > Math.max(this.#implied.get(author) ?? 0, this.#named.get(author) ?? 0),
     );
     if (handEvent) this.latestEvent = record.seq;
     const deps = Object.fromEntries(news);
-    this.append(news.length > 0 ? { ...stored, saw: deps } : stored, {
+    this.#append(news.length > 0 ? { ...stored, saw: deps } : stored, {
       seq: record.seq,
       deps,
       kind: "record",
@@ -122,99 +122,102 @@ export class RecordLog {
 
   /** W6: replaces this peer's log with a snapshot, but for what is pinned, since scattered deletions would leave tombstones for ever. */
   compactOwn(): void {
-    if (this.changesUntilCompaction > 0) return;
+    if (this.#changesUntilCompaction > 0) return;
     const stays = ({ records }: StoredEntry): boolean =>
-      records.some((record) => this.types.get(record.type)?.isPinned?.(record) && this.isLive(record));
-    const entries = this.logs.get(this.self)?.entries.filter((entry) => !stays(entry)) ?? [];
+      records.some((record) => this.#types.get(record.type)?.isPinned?.(record) && this.#isLive(record));
+    const entries = this.#logs.get(this.self)?.entries.filter((entry) => !stays(entry)) ?? [];
     const all = entries.flatMap(({ records, stored }) => records.map((record, at) => ({ record, stored: stored[at] })));
-    const live = all.filter(({ record }) => this.isLive(record));
+    const live = all.filter(({ record }) => this.#isLive(record));
     const shortfall = Math.max(LEAST_DROPPED, live.length / 2) - (all.length - live.length);
-    this.changesUntilCompaction = Math.max(1, shortfall / USUALLY_SUPERSEDED);
+    this.#changesUntilCompaction = Math.max(1, shortfall / USUALLY_SUPERSEDED);
     if (shortfall > 0) return;
     const [seq, kept] = [this.appliedOf(this.self) + 1, live.map(({ stored }) => stored)];
     // In full, for the entries that implied some of these may be replaced at the same moment.
-    const deps = Object.fromEntries(this.heads());
+    const deps = Object.fromEntries(this.#heads());
     const records = live.map(({ record }) => record);
     this.transact(() => {
-      const log = this.logOf(this.self);
+      const log = this.#logOf(this.self);
       const removed = log.deleteWhere((entry) => !stays(entry));
-      this.append({ seq, saw: deps, kept }, { seq, deps, kind: "snapshot", records, stored: kept, isUnderstood: true });
-      this.forget(goneFrom(log, removed));
+      this.#append(
+        { seq, saw: deps, kept },
+        { seq, deps, kind: "snapshot", records, stored: kept, isUnderstood: true },
+      );
+      this.#forget(goneFrom(log, removed));
     });
   }
 
   /** G6: gone cannot be told from cut off, so an absent author's entries are only deleted, and never rewritten. */
   compactAbsent(isAbsent: (author: string) => boolean): void {
     this.transact(() => {
-      for (const [author, log] of this.logs) {
+      for (const [author, log] of this.#logs) {
         if (author === this.self || !isAbsent(author)) continue;
         const removed = log.deleteWhere(
-          ({ seq, records }) => seq <= this.appliedOf(author) && !records.some((record) => this.isLive(record)),
+          ({ seq, records }) => seq <= this.appliedOf(author) && !records.some((record) => this.#isLive(record)),
         );
-        this.forget(removed.flatMap(({ records }) => records));
+        this.#forget(removed.flatMap(({ records }) => records));
       }
     });
   }
 
-  private logOf(author: string): AuthorLog {
+  #logOf(author: string): AuthorLog {
     const log =
-      this.logs.get(author) ??
-      new AuthorLog(this.doc.getArray(LOG_PREFIX + author), (value) => this.readEntry(author, value));
-    this.logs.set(author, log);
+      this.#logs.get(author) ??
+      new AuthorLog(this.doc.getArray(LOG_PREFIX + author), (value) => this.#readEntry(author, value));
+    this.#logs.set(author, log);
     return log;
   }
 
   /** Each other author's last applied entry. Nothing need depend on one that has been deleted. */
-  private heads(): [author: string, seq: number][] {
-    return Array.from(this.logs, ([author, log]): [string, number] => [
+  #heads(): [author: string, seq: number][] {
+    return Array.from(this.#logs, ([author, log]): [string, number] => [
       author,
       author === this.self ? 0 : log.lastSeq(this.appliedOf(author)),
     ]).filter(([, seq]) => seq > 0);
   }
 
-  private append(value: object, entry: StoredEntry): void {
+  #append(value: object, entry: StoredEntry): void {
     this.transact(() => {
-      this.logOf(this.self).append(value, entry);
-      this.gate.offer(this.self, entry);
-      this.admit();
+      this.#logOf(this.self).append(value, entry);
+      this.#gate.offer(this.self, entry);
+      this.#admit();
     });
   }
 
-  private admit(): void {
-    const entries = this.gate.admit();
-    for (const { author, deps } of entries) raise(author === this.self ? this.named : this.implied, deps);
-    const fresh = entries.flatMap(({ records }) => records).filter(({ id }) => !this.applied.has(id));
-    for (const { id } of fresh) this.applied.add(id);
-    this.apply(fresh);
+  #admit(): void {
+    const entries = this.#gate.admit();
+    for (const { author, deps } of entries) raise(author === this.self ? this.#named : this.#implied, deps);
+    const fresh = entries.flatMap(({ records }) => records).filter(({ id }) => !this.#applied.has(id));
+    for (const { id } of fresh) this.#applied.add(id);
+    this.#apply(fresh);
   }
 
-  private apply(batch: LogRecord[]): void {
-    this.changesUntilCompaction -= batch.length;
+  #apply(batch: LogRecord[]): void {
+    this.#changesUntilCompaction -= batch.length;
     for (const { at } of batch.filter(isOnClock)) this.clock[this.isOpening ? "raiseTo" : "observe"](at);
-    for (const [types, records] of this.byTypes(batch)) types.apply(records);
+    for (const [types, records] of this.#byTypes(batch)) types.apply(records);
   }
 
-  private forget(gone: LogRecord[]): void {
-    this.changesUntilCompaction -= gone.length;
-    for (const { id } of gone) this.applied.delete(id);
-    for (const [types, records] of this.byTypes(gone)) types.forget?.(records);
+  #forget(gone: LogRecord[]): void {
+    this.#changesUntilCompaction -= gone.length;
+    for (const { id } of gone) this.#applied.delete(id);
+    for (const [types, records] of this.#byTypes(gone)) types.forget?.(records);
   }
 
-  private isLive(record: LogRecord): boolean {
-    return this.types.get(record.type)?.isLive(record) ?? true;
+  #isLive(record: LogRecord): boolean {
+    return this.#types.get(record.type)?.isLive(record) ?? true;
   }
 
   /** The last defined go first, so that a module is ready to say where an entity is when the scene graph asks. */
-  private byTypes(batch: LogRecord[]): [RecordTypes, LogRecord[]][] {
+  #byTypes(batch: LogRecord[]): [RecordTypes, LogRecord[]][] {
     if (batch.length === 0) return [];
-    return [...new Set(this.types.values())]
+    return [...new Set(this.#types.values())]
       .reverse()
-      .map((types): [RecordTypes, LogRecord[]] => [types, batch.filter(({ type }) => this.types.get(type) === types)])
+      .map((types): [RecordTypes, LogRecord[]] => [types, batch.filter(({ type }) => this.#types.get(type) === types)])
       .filter(([, records]) => records.length > 0);
   }
 
   /** A record that cannot be read still counts as a step if its number can be, so that it holds up nothing behind it. */
-  private readEntry(author: string, value: unknown): StoredEntry | undefined {
+  #readEntry(author: string, value: unknown): StoredEntry | undefined {
     const envelope = v.safeParse(envelopeSchema, value);
     if (!envelope.success) {
       this.dropped("malformed record");
@@ -224,23 +227,23 @@ export class RecordLog {
     const kind = kept ? "snapshot" : "record";
     const entry: StoredEntry = { seq, deps: saw, kind, records: [], stored: [], isUnderstood: true };
     for (const stored of kept ?? [value]) {
-      const record = this.readRecord(author, stored);
+      const record = this.#readRecord(author, stored);
       if (record && record.seq <= seq) {
         entry.records.push(record);
         entry.stored.push(stored);
       } else {
         entry.isUnderstood = false;
         // It may be a module's that this peer lacks. It stays in the document, for those who have it.
-        const isUnknown = v.is(headerSchema, stored) && !this.types.has(stored.type);
+        const isUnknown = v.is(headerSchema, stored) && !this.#types.has(stored.type);
         this.dropped(isUnknown ? "unknown record" : "malformed record");
       }
     }
     return entry;
   }
 
-  private readRecord(author: string, stored: unknown): LogRecord | undefined {
+  #readRecord(author: string, stored: unknown): LogRecord | undefined {
     const header = v.safeParse(headerSchema, stored);
-    const schema = header.success && this.types.get(header.output.type)?.schema;
+    const schema = header.success && this.#types.get(header.output.type)?.schema;
     const fields = schema ? v.safeParse(schema, stored) : undefined;
     if (!header.success || !fields?.success) return undefined;
     return { ...fields.output, ...header.output, author, id: `${author}-${header.output.seq}` };

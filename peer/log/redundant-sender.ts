@@ -21,9 +21,9 @@ interface Recent {
  * as Yjs updates so that whoever gets one can pass it on, even if its author dies straight after.
  */
 export class RedundantSender {
-  private latestOwn = { index: 0, atMs: 0 };
-  private recent: Recent[] = [];
-  private count = 0;
+  #latestOwn = { index: 0, atMs: 0 };
+  #recent: Recent[] = [];
+  #count = 0;
 
   constructor(
     private readonly doc: Y.Doc,
@@ -31,39 +31,39 @@ export class RedundantSender {
   ) {}
 
   note(update: Uint8Array, isOwn: boolean, nowMs: number): void {
-    this.recent = this.recent.filter((each) => nowMs - each.atMs < REPEAT_FOR_MS);
+    this.#recent = this.#recent.filter((each) => nowMs - each.atMs < REPEAT_FOR_MS);
     if (update.length > BUDGET_BYTES) return;
     const authors = [...Y.parseUpdateMeta(update).from.keys()].map(peerIdOf);
     if (authors.length === 0) return;
-    this.recent.push({
-      index: ++this.count,
+    this.#recent.push({
+      index: ++this.#count,
       update,
       atMs: nowMs,
       author: authors.length === 1 ? authors[0] : undefined,
     });
-    if (isOwn) this.latestOwn = { index: this.count, atMs: nowMs };
+    if (isOwn) this.#latestOwn = { index: this.#count, atMs: nowMs };
   }
 
   /** Of the update that was last noted. */
   isRepeating(update: Uint8Array): boolean {
-    return this.recent.at(-1)?.update === update;
+    return this.#recent.at(-1)?.update === update;
   }
 
   /** Goes up with each update of this peer's own. */
   get latestOwnIndex(): number {
-    return this.latestOwn.index;
+    return this.#latestOwn.index;
   }
 
   owes(acknowledged: number, nowMs: number): boolean {
-    return acknowledged < this.latestOwn.index && nowMs - this.latestOwn.atMs < REPEAT_FOR_MS;
+    return acknowledged < this.#latestOwn.index && nowMs - this.#latestOwn.atMs < REPEAT_FOR_MS;
   }
 
   /** This peer's unacknowledged updates, with as many as fit of the others' that came before them. */
   owedTo(peer: string, acknowledged: number, nowMs: number): { updates: Uint8Array[]; through: number } {
     if (!this.owes(acknowledged, nowMs)) return { updates: [], through: acknowledged };
-    const owed = this.recent.filter(
+    const owed = this.#recent.filter(
       ({ index, author, atMs }) =>
-        index > acknowledged && index <= this.latestOwn.index && author !== peer && nowMs - atMs < REPEAT_FOR_MS,
+        index > acknowledged && index <= this.#latestOwn.index && author !== peer && nowMs - atMs < REPEAT_FOR_MS,
     );
     const chosen = new Set<Recent>();
     let room = BUDGET_BYTES;

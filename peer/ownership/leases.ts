@@ -4,7 +4,7 @@ import { waitForTurn } from "./turns.ts";
 /** O5: another's hold lasts while they are heard. One that has only just been learnt of gets the full time too. */
 export class Leases<Hold extends { author: string }> {
   /** With the listening time at which each was first seen. */
-  private watched = new Map<Hold, number>();
+  #watched = new Map<Hold, number>();
 
   constructor(private readonly peers: PeerTable) {}
 
@@ -12,15 +12,15 @@ export class Leases<Hold extends { author: string }> {
   watch(holds: Hold[]): void {
     const { self, listenedMs } = this.peers;
     const others = holds.filter(({ author }) => author !== self);
-    this.watched = new Map(others.map((hold) => [hold, this.watched.get(hold) ?? listenedMs]));
+    this.#watched = new Map(others.map((hold) => [hold, this.#watched.get(hold) ?? listenedMs]));
   }
 
   forEachExpired(expire: (hold: Hold) => void): void {
     const { peers } = this;
-    for (const [hold, seenMs] of this.watched) {
+    for (const [hold, seenMs] of this.#watched) {
       const overdueMs = Math.min(peers.listenedMs - seenMs, peers.silenceOf(hold.author)) - SILENCE_MS;
       if (overdueMs < 0) continue;
-      if (!peers.canJudge(hold.author)) this.watched.set(hold, peers.listenedMs);
+      if (!peers.canJudge(hold.author)) this.#watched.set(hold, peers.listenedMs);
       else if (overdueMs >= waitForTurn(peers)) expire(hold);
     }
   }

@@ -24,42 +24,42 @@ export function waitForTurn(peers: Peers, turnsBefore = 0): number {
 /** Jobs that one peer should do. They are due at once for the peer that caused them, and for the others in turn. */
 export class Turns<Job> {
   /** In listening time. */
-  private readonly dueMs = new Map<Job, number>();
-  private addedMs = 0;
+  readonly #dueMs = new Map<Job, number>();
+  #addedMs = 0;
 
   constructor(private readonly peers: Peers) {}
 
   get size(): number {
-    return this.dueMs.size;
+    return this.#dueMs.size;
   }
 
   add(jobs: Job[], isOwn: boolean): void {
     if (jobs.length === 0) return;
-    const dueMs = isOwn ? this.peers.listenedMs : this.nextTurnMs();
-    for (const job of jobs) if (!this.dueMs.has(job)) this.dueMs.set(job, dueMs);
-    this.addedMs = this.peers.listenedMs;
+    const dueMs = isOwn ? this.peers.listenedMs : this.#nextTurnMs();
+    for (const job of jobs) if (!this.#dueMs.has(job)) this.#dueMs.set(job, dueMs);
+    this.#addedMs = this.peers.listenedMs;
   }
 
   /** Starts each wait again, but for no longer than `LONGEST_POSTPONEMENT_MS` after the latest job came. */
   postpone(): void {
-    if (this.size === 0 || this.peers.listenedMs - this.addedMs > LONGEST_POSTPONEMENT_MS) return;
-    const nextMs = this.nextTurnMs();
-    for (const [job, dueMs] of this.dueMs) if (dueMs > this.peers.listenedMs) this.dueMs.set(job, nextMs);
+    if (this.size === 0 || this.peers.listenedMs - this.#addedMs > LONGEST_POSTPONEMENT_MS) return;
+    const nextMs = this.#nextTurnMs();
+    for (const [job, dueMs] of this.#dueMs) if (dueMs > this.peers.listenedMs) this.#dueMs.set(job, nextMs);
   }
 
   *due(): Iterable<Job> {
-    for (const [job, dueMs] of this.dueMs) if (dueMs <= this.peers.listenedMs) yield job;
+    for (const [job, dueMs] of this.#dueMs) if (dueMs <= this.peers.listenedMs) yield job;
   }
 
   delete(job: Job): void {
-    this.dueMs.delete(job);
+    this.#dueMs.delete(job);
   }
 
   clear(): void {
-    this.dueMs.clear();
+    this.#dueMs.clear();
   }
 
-  private nextTurnMs(): number {
+  #nextTurnMs(): number {
     return this.peers.listenedMs + waitForTurn(this.peers, 1);
   }
 }

@@ -14,12 +14,12 @@ const widthOf = (value: number): number =>
 
 /** Writes most significant bit first. */
 export class BitWriter {
-  private readonly bytes: number[] = [];
-  private pending = 0;
-  private pendingBits = 0;
+  readonly #bytes: number[] = [];
+  #pending = 0;
+  #pendingBits = 0;
 
   get byteLength(): number {
-    return this.bytes.length + 1;
+    return this.#bytes.length + 1;
   }
 
   bits(value: number, count: number): void {
@@ -28,11 +28,11 @@ export class BitWriter {
       this.bits(value % 0x10000, 16);
       return;
     }
-    this.pending = (this.pending << count) | value;
-    for (this.pendingBits += count; this.pendingBits >= 8; this.pendingBits -= 8) {
-      this.bytes.push((this.pending >>> (this.pendingBits - 8)) & 0xff);
+    this.#pending = (this.#pending << count) | value;
+    for (this.#pendingBits += count; this.#pendingBits >= 8; this.#pendingBits -= 8) {
+      this.#bytes.push((this.#pending >>> (this.#pendingBits - 8)) & 0xff);
     }
-    this.pending &= 0xff;
+    this.#pending &= 0xff;
   }
 
   flag(value: boolean): boolean {
@@ -63,39 +63,39 @@ export class BitWriter {
   }
 
   finish(): Uint8Array {
-    this.bits(0, (8 - this.pendingBits) % 8);
-    return new Uint8Array(this.bytes);
+    this.bits(0, (8 - this.#pendingBits) % 8);
+    return new Uint8Array(this.#bytes);
   }
 }
 
 /** Throws a `RangeError` past the end. */
 export class BitReader {
-  private at = 0;
+  #at = 0;
 
   constructor(private readonly bytes: Uint8Array) {}
 
   get isSpent(): boolean {
-    return this.bytes.length * 8 - this.at < 8;
+    return this.bytes.length * 8 - this.#at < 8;
   }
 
   bits(count: number): number {
     let value = 0;
     for (let left = count; left > 0; ) {
-      const byte = this.bytes[this.at >>> 3];
+      const byte = this.bytes[this.#at >>> 3];
       if (byte === undefined) throw new RangeError("the bits ran out");
-      const unread = 8 - (this.at & 7);
+      const unread = 8 - (this.#at & 7);
       const taken = Math.min(left, unread);
       value = value * (1 << taken) + ((byte >>> (unread - taken)) & ((1 << taken) - 1));
-      this.at += taken;
+      this.#at += taken;
       left -= taken;
     }
     return value;
   }
 
   flag(): boolean {
-    const byte = this.bytes[this.at >>> 3];
+    const byte = this.bytes[this.#at >>> 3];
     if (byte === undefined) throw new RangeError("the bits ran out");
-    return ((byte >>> (7 - (this.at++ & 7))) & 1) === 1;
+    return ((byte >>> (7 - (this.#at++ & 7))) & 1) === 1;
   }
 
   unsigned(order: number): number {

@@ -34,14 +34,14 @@ const scratch = { velocity: newVec(), turn: newQuat(), a: newVec(), b: newVec(),
 export class Extrapolator {
   /** Undefined while there is nothing to show. */
   part: PartSample | undefined;
-  private atMs = Number.NaN;
+  #atMs = Number.NaN;
   private readonly position = newVec();
   private readonly velocity = newVec();
   private readonly acceleration = newVec();
-  private readonly orientation = newQuat();
-  private readonly spinAxis = newVec();
-  private radiansPerMs = Number.NaN;
-  private horizonMs = Number.NaN;
+  readonly #orientation = newQuat();
+  readonly #spinAxis = newVec();
+  #radiansPerMs = Number.NaN;
+  #horizonMs = Number.NaN;
 
   /** Rates of change come from the sample before, unless this one `isAlone`. */
   set(
@@ -52,29 +52,29 @@ export class Extrapolator {
     isAlone = false,
   ): this {
     const { velocity, turn } = scratch;
-    const spanMs = atMs - this.atMs;
+    const spanMs = atMs - this.#atMs;
     const isContinued = !isAlone && this.part?.teleportCount === part?.teleportCount;
     this.part = part;
-    this.atMs = atMs;
+    this.#atMs = atMs;
     if (!part) return this;
     vec3.copy(velocity, this.velocity);
-    quat.conjugate(turn, this.orientation);
+    quat.conjugate(turn, this.#orientation);
     positionOf(part, this.position);
-    orientationOf(part, this.orientation);
+    orientationOf(part, this.#orientation);
     if (order > 0) velocityOf(part, this.velocity);
     else vec3.zero(this.velocity);
     vec3.zero(this.acceleration);
-    this.radiansPerMs = 0;
-    this.horizonMs = (patience * (HORIZONS_MS[part.steadiness] ?? 0)) / (1 + length(this.velocity) / FAST);
+    this.#radiansPerMs = 0;
+    this.#horizonMs = (patience * (HORIZONS_MS[part.steadiness] ?? 0)) / (1 + length(this.velocity) / FAST);
     const isMoving = order > 0 && !sameVector(part.velocity, ORIGIN);
     if (!isMoving || !isContinued || spanMs < 5 || spanMs > LONGEST_SPAN_MS) return this;
     if (order > 1)
       vec3.scale(this.acceleration, vec3.subtract(velocity, this.velocity, velocity), TRUSTED_ACCELERATION / spanMs);
-    quat.multiply(turn, this.orientation, turn);
-    const sine = length(vec3.set(this.spinAxis, turn[0], turn[1], turn[2]) as Vec3);
+    quat.multiply(turn, this.#orientation, turn);
+    const sine = length(vec3.set(this.#spinAxis, turn[0], turn[1], turn[2]) as Vec3);
     if (sine < 1e-6) return this;
-    vec3.scale(this.spinAxis, this.spinAxis, (turn[3] < 0 ? -1 : 1) / sine);
-    this.radiansPerMs = (2 * Math.asin(Math.min(1, sine))) / spanMs;
+    vec3.scale(this.#spinAxis, this.#spinAxis, (turn[3] < 0 ? -1 : 1) / sine);
+    this.#radiansPerMs = (2 * Math.asin(Math.min(1, sine))) / spanMs;
     return this;
   }
 
@@ -86,7 +86,7 @@ export class Extrapolator {
   }
 
   positionAt(nowMs: number, out: Vec3): Vec3 {
-    const ms = damped(nowMs - this.atMs, this.horizonMs);
+    const ms = damped(nowMs - this.#atMs, this.#horizonMs);
     const { position, velocity, acceleration } = this;
     out[0] = position[0] + (velocity[0] + (acceleration[0] * ms) / 2) * ms;
     out[1] = position[1] + (velocity[1] + (acceleration[1] * ms) / 2) * ms;
@@ -95,9 +95,9 @@ export class Extrapolator {
   }
 
   orientationAt(nowMs: number, out: Quat): Quat {
-    if (this.radiansPerMs === 0) return quat.copy(out, this.orientation) as Quat;
-    const radians = this.radiansPerMs * damped(nowMs - this.atMs, TURN_HORIZON_MS);
-    quat.multiply(out, quat.setAxisAngle(out, this.spinAxis, radians), this.orientation);
+    if (this.#radiansPerMs === 0) return quat.copy(out, this.#orientation) as Quat;
+    const radians = this.#radiansPerMs * damped(nowMs - this.#atMs, TURN_HORIZON_MS);
+    quat.multiply(out, quat.setAxisAngle(out, this.#spinAxis, radians), this.#orientation);
     return out;
   }
 }

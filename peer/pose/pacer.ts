@@ -40,17 +40,17 @@ export class Pacer {
   /** The least time that the receiver wants between datagrams, or 0 if it can take any number. */
   leastGapMs = 0;
   /** How many priorities are being shed, from the lowest up. */
-  private pressure = 0;
-  private readonly believed = new BodyExtrapolator();
-  private sentParts: Sample["parts"] | undefined;
-  private kind: PoseTraffic = "near";
-  private saved = 0.25;
-  private atMs = 0;
-  private lastQueueMs = 0;
-  private readonly lowestPriority: number;
+  #pressure = 0;
+  readonly #believed = new BodyExtrapolator();
+  #sentParts: Sample["parts"] | undefined;
+  #kind: PoseTraffic = "near";
+  #saved = 0.25;
+  #atMs = 0;
+  #lastQueueMs = 0;
+  readonly #lowestPriority: number;
 
   constructor(private readonly tuning: StreamTuning) {
-    this.lowestPriority = Math.max(...POSE_TRAFFIC.map((kind) => tuning.traffic[kind].priority));
+    this.#lowestPriority = Math.max(...POSE_TRAFFIC.map((kind) => tuning.traffic[kind].priority));
   }
 
   /**
@@ -59,11 +59,11 @@ export class Pacer {
    */
   heed({ queueMs, jitterMs, lossPercent }: LinkQuality): void {
     const isQueued = queueMs > QUEUE_MS + 2 * jitterMs;
-    const hasChanged = Math.abs(queueMs - this.lastQueueMs) > 3 + jitterMs;
-    const isWorsening = hasChanged ? queueMs > this.lastQueueMs : lossPercent > HEAVY_LOSS_PERCENT;
-    if (isQueued && isWorsening) this.shed(queueMs);
-    else this.pressure = Math.max(0, this.pressure - (isQueued ? RELIEF / 4 : RELIEF));
-    if (hasChanged) this.lastQueueMs = queueMs;
+    const hasChanged = Math.abs(queueMs - this.#lastQueueMs) > 3 + jitterMs;
+    const isWorsening = hasChanged ? queueMs > this.#lastQueueMs : lossPercent > HEAVY_LOSS_PERCENT;
+    if (isQueued && isWorsening) this.#shed(queueMs);
+    else this.#pressure = Math.max(0, this.#pressure - (isQueued ? RELIEF / 4 : RELIEF));
+    if (hasChanged) this.#lastQueueMs = queueMs;
   }
 
   /** Whether the receiver, `delayMs` from now, would be showing something too far from what the `fresh` sample predicts. */
@@ -76,12 +76,12 @@ export class Pacer {
     sinceSentMs: number,
   ): boolean {
     const hint = this.tuning.traffic[kind];
-    if (sample.parts === this.sentParts || sinceSentMs < hint.intervalMs) return false;
+    if (sample.parts === this.#sentParts || sinceSentMs < hint.intervalMs) return false;
     const tolerance = this.toleranceAt(kind, nowMs);
     if (tolerance === Number.POSITIVE_INFINITY) return false;
     const { parts } = fresh(kind);
     for (let index = 0; index < parts.length; index++) {
-      const [now, believed] = [parts[index], this.believed.parts[index]];
+      const [now, believed] = [parts[index], this.#believed.parts[index]];
       if (now?.part?.teleportCount !== believed?.part?.teleportCount) return true;
       if (!now?.part || !believed?.part) continue;
       if (sinceSentMs >= FINGER_INTERVAL_MS && !sameFingers(now.part.fingers, believed.part.fingers)) return true;
@@ -94,7 +94,7 @@ export class Pacer {
 
   /** In metres. It widens as the allowance is spent, and is infinite when all of it has been. */
   toleranceAt(kind: PoseTraffic, nowMs: number): number {
-    const saved = this.savedAt(kind, nowMs);
+    const saved = this.#savedAt(kind, nowMs);
     if (saved <= 0) return Number.POSITIVE_INFINITY;
     // Error grows as the square of the wait. Few datagrams are not to be spent on less than they can keep it to.
     const widening = Math.max(WIDEST_TOLERANCE ** (1 - saved), (this.leastGapMs / USUAL_GAP_MS) ** 2);
@@ -104,7 +104,7 @@ export class Pacer {
   /** Whether a sample at rest ends a motion or a jump, as against saying again what the receiver believes. */
   isNews({ parts }: Sample): boolean {
     return parts.some((part, index) => {
-      const believed = this.believed.parts[index]?.part;
+      const believed = this.#believed.parts[index]?.part;
       return part && believed
         ? part.teleportCount !== believed.teleportCount || !sameVector(believed.velocity, ORIGIN)
         : part !== believed;
@@ -112,42 +112,42 @@ export class Pacer {
   }
 
   noteSent(sample: Sample, kind: PoseTraffic, wireBytes: number, nowMs: number): void {
-    this.believed.set(sample, this.tuning, kind);
-    this.sentParts = sample.parts;
-    this.kind = kind;
+    this.#believed.set(sample, this.tuning, kind);
+    this.#sentParts = sample.parts;
+    this.#kind = kind;
     const { bytesPerSecond, patience } = this.tuning.traffic[kind];
-    const capacity = (bytesPerSecond * this.shareOf(kind) * this.savingsMs(kind)) / 1000;
+    const capacity = (bytesPerSecond * this.shareOf(kind) * this.#savingsMs(kind)) / 1000;
     // Records and heartbeats go whatever is saved. Poses pay for them, but not for long.
-    const deepestDebt = (-LONGEST_DEBT_MS * patience ** 2) / this.savingsMs(kind);
-    this.saved = Math.max(deepestDebt, this.savedAt(kind, nowMs) - wireBytes / capacity);
-    this.atMs = nowMs;
+    const deepestDebt = (-LONGEST_DEBT_MS * patience ** 2) / this.#savingsMs(kind);
+    this.#saved = Math.max(deepestDebt, this.#savedAt(kind, nowMs) - wireBytes / capacity);
+    this.#atMs = nowMs;
   }
 
   /** How much of its allowance this kind of traffic is left by the pressure. */
   shareOf(kind: PoseTraffic): number {
-    return clamp(this.spentAtPressure(kind) - this.pressure, LEAST_SHARE, 1);
+    return clamp(this.#spentAtPressure(kind) - this.#pressure, LEAST_SHARE, 1);
   }
 
   /** While lower priorities are left to shed, on this link or any that shares its queue, this one's turn only nears. */
-  private shed(queueMs: number): void {
-    const spentAt = this.spentAtPressure(this.kind);
-    const backoff = 1 - BACKOFF_BY_PRIORITY * this.tuning.traffic[this.kind].priority ** 1.5;
-    const left = spentAt - this.pressure;
+  #shed(queueMs: number): void {
+    const spentAt = this.#spentAtPressure(this.#kind);
+    const backoff = 1 - BACKOFF_BY_PRIORITY * this.tuning.traffic[this.#kind].priority ** 1.5;
+    const left = spentAt - this.#pressure;
     const kept = left > 1 ? Math.max(backoff, left - clamp(queueMs / 150, 0.25, 1)) : left * backoff;
-    this.pressure = spentAt - Math.max(LEAST_SHARE, kept);
+    this.#pressure = spentAt - Math.max(LEAST_SHARE, kept);
   }
 
-  private spentAtPressure(kind: PoseTraffic): number {
-    return this.lowestPriority + 1 - this.tuning.traffic[kind].priority;
+  #spentAtPressure(kind: PoseTraffic): number {
+    return this.#lowestPriority + 1 - this.tuning.traffic[kind].priority;
   }
 
   /** Savings are no use on a link that is already full: they would only be spent on a queue. */
-  private savingsMs(kind: PoseTraffic): number {
+  #savingsMs(kind: PoseTraffic): number {
     return this.shareOf(kind) < 1 ? SAVINGS_MS / 5 : SAVINGS_MS;
   }
 
   /** As a share of the most that can be saved. */
-  private savedAt(kind: PoseTraffic, nowMs: number): number {
-    return Math.min(1, this.saved + (nowMs - this.atMs) / this.savingsMs(kind));
+  #savedAt(kind: PoseTraffic, nowMs: number): number {
+    return Math.min(1, this.#saved + (nowMs - this.#atMs) / this.#savingsMs(kind));
   }
 }

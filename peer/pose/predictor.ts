@@ -25,7 +25,7 @@ export class Predictor {
   private readonly extrapolator = new Extrapolator();
   /** What was being shown, less what is now predicted, at the moment that the prediction changed. */
   private readonly miss = newPose();
-  private missedMs = Number.NaN;
+  #missedMs = Number.NaN;
   private blendMs = Number.NaN;
 
   constructor(private readonly tuning: StreamTuning) {}
@@ -38,8 +38,8 @@ export class Predictor {
     const { order, traffic } = this.tuning;
     const isContinued = part && this.newest?.teleportCount === part.teleportCount && this.read(nowMs, shown);
     this.extrapolator.set(part, atMs, order, traffic[kind].patience);
-    this.missedMs = nowMs;
-    this.blendMs = isContinued ? this.measureMiss(nowMs) * traffic[kind].blend : 0;
+    this.#missedMs = nowMs;
+    this.blendMs = isContinued ? this.#measureMiss(nowMs) * traffic[kind].blend : 0;
   }
 
   read(nowMs: number, out: Pose): Pose | undefined {
@@ -47,7 +47,7 @@ export class Predictor {
     if (!extrapolator.part) return undefined;
     extrapolator.positionAt(nowMs, out.position);
     extrapolator.orientationAt(nowMs, out.orientation);
-    const elapsedMs = Math.max(0, nowMs - this.missedMs);
+    const elapsedMs = Math.max(0, nowMs - this.#missedMs);
     if (elapsedMs >= blendMs) return out;
     const left = CONVERGENCES[this.tuning.convergence].left(1 - elapsedMs / blendMs);
     vec3.scaleAndAdd(out.position, out.position, miss.position, left);
@@ -61,7 +61,7 @@ export class Predictor {
    * Returns how long to take over it. Error costs miss × time, and roughness (miss / time)². Their sum is least when
    * the time goes as the cube root of the miss: small corrections are quick, and large ones gentle.
    */
-  private measureMiss(nowMs: number): number {
+  #measureMiss(nowMs: number): number {
     const { position: offset, orientation: twist } = this.miss;
     vec3.subtract(offset, shown.position, this.extrapolator.positionAt(nowMs, predicted.position));
     quat.conjugate(twist, this.extrapolator.orientationAt(nowMs, predicted.orientation));
@@ -78,7 +78,7 @@ export class BodyPredictor {
   newest: Frame | undefined;
   fingers: Body["fingers"];
   readonly parts: Record<(typeof BODY_PARTS)[number], Predictor>;
-  private cached: { atMs: number; body: Body } | undefined;
+  #cached: { atMs: number; body: Body } | undefined;
 
   constructor(tuning: StreamTuning) {
     this.parts = { head: new Predictor(tuning), left: new Predictor(tuning), right: new Predictor(tuning) };
@@ -95,11 +95,11 @@ export class BodyPredictor {
     left.accept(parts[1], atMs, frame.traffic, nowMs);
     right.accept(parts[2], atMs, frame.traffic, nowMs);
     this.newest = frame;
-    this.cached = undefined;
+    this.#cached = undefined;
   }
 
   at(nowMs: number): Body | undefined {
-    if (this.cached?.atMs === nowMs) return this.cached.body;
+    if (this.#cached?.atMs === nowMs) return this.#cached.body;
     const head = this.parts.head.read(nowMs, newPose());
     const left = this.parts.left.read(nowMs, newPose());
     const right = this.parts.right.read(nowMs, newPose());
@@ -108,7 +108,7 @@ export class BodyPredictor {
     if (left) body.left = left;
     if (right) body.right = right;
     if (this.fingers) body.fingers = this.fingers;
-    this.cached = { atMs: nowMs, body };
+    this.#cached = { atMs: nowMs, body };
     return body;
   }
 }

@@ -12,12 +12,12 @@ const LATEST_STILL_MS = 250;
 /** Makes samples of some poses that are given together, frame by frame. */
 export class Sampler {
   protected readonly estimators: VelocityEstimator[];
-  private givenMs = Number.NEGATIVE_INFINITY;
+  #givenMs = Number.NEGATIVE_INFINITY;
   /** When the poses were true, which may be before or after they were given. */
-  private trueMs = Number.NEGATIVE_INFINITY;
-  private frameMs = 16;
-  private moving: Sample | undefined;
-  private still: Sample["parts"] | undefined;
+  #trueMs = Number.NEGATIVE_INFINITY;
+  #frameMs = 16;
+  #moving: Sample | undefined;
+  #still: Sample["parts"] | undefined;
 
   constructor(private poses: (Pose | undefined)[]) {
     this.estimators = poses.map(() => new VelocityEstimator());
@@ -25,35 +25,35 @@ export class Sampler {
 
   add(poses: (Pose | undefined)[], nowMs: number, ageMs = 0): void {
     const wasStill = this.isStill(nowMs);
-    const sinceMs = nowMs - this.givenMs;
-    if (sinceMs > 2 && sinceMs < LATEST_STILL_MS) this.frameMs += (sinceMs - this.frameMs) / 8;
-    this.trueMs = Math.max(this.trueMs, nowMs - ageMs, 0);
-    for (const [index, estimator] of this.estimators.entries()) estimator.extend(poses[index], this.trueMs, wasStill);
+    const sinceMs = nowMs - this.#givenMs;
+    if (sinceMs > 2 && sinceMs < LATEST_STILL_MS) this.#frameMs += (sinceMs - this.#frameMs) / 8;
+    this.#trueMs = Math.max(this.#trueMs, nowMs - ageMs, 0);
+    for (const [index, estimator] of this.estimators.entries()) estimator.extend(poses[index], this.#trueMs, wasStill);
     this.poses = poses;
-    this.givenMs = nowMs;
-    this.moving = undefined;
-    this.still = undefined;
+    this.#givenMs = nowMs;
+    this.#moving = undefined;
+    this.#still = undefined;
   }
 
   /** The same `parts` are returned for as long as nothing has changed. */
   sample(nowMs: number): Sample {
     if (this.isStill(nowMs)) {
-      this.still ??= this.parts(() => STILL);
-      return { atMs: Math.round(Math.max(nowMs, this.trueMs)), parts: this.still };
+      this.#still ??= this.#parts(() => STILL);
+      return { atMs: Math.round(Math.max(nowMs, this.#trueMs)), parts: this.#still };
     }
-    this.moving ??= { atMs: Math.round(this.trueMs), parts: this.parts((estimator) => estimator.heading()) };
-    return this.moving;
+    this.#moving ??= { atMs: Math.round(this.#trueMs), parts: this.#parts((estimator) => estimator.heading()) };
+    return this.#moving;
   }
 
   protected isStill(nowMs: number): boolean {
-    return nowMs - this.givenMs > clamp(STILL_AFTER_FRAMES * this.frameMs, SOONEST_STILL_MS, LATEST_STILL_MS);
+    return nowMs - this.#givenMs > clamp(STILL_AFTER_FRAMES * this.#frameMs, SOONEST_STILL_MS, LATEST_STILL_MS);
   }
 
   protected fingersOf(_index: number): Uint8Array | undefined {
     return undefined;
   }
 
-  private parts(headingOf: (estimator: VelocityEstimator) => Heading): Sample["parts"] {
+  #parts(headingOf: (estimator: VelocityEstimator) => Heading): Sample["parts"] {
     return this.estimators.map((estimator, index) => {
       const pose = this.poses[index];
       return pose && quantise(pose, headingOf(estimator), estimator.teleportCount, this.fingersOf(index));

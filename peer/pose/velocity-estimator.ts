@@ -39,27 +39,27 @@ const velocityBetween = (from: Point | undefined, to: Point | undefined): Vec3 =
 /** Where one of this participant's own head and hands has just been. */
 export class VelocityEstimator {
   teleportCount = 0;
-  private points: Point[] = [];
-  private frameBeganMs = Number.NEGATIVE_INFINITY;
+  #points: Point[] = [];
+  #frameBeganMs = Number.NEGATIVE_INFINITY;
 
   /** `wasStill` says that tracking had paused, so that the last point is where it has been since. */
   extend(pose: Pose | undefined, nowMs: number, wasStill: boolean): void {
-    const jumped = pose !== undefined && this.isJump(pose.position, nowMs, wasStill);
+    const jumped = pose !== undefined && this.#isJump(pose.position, nowMs, wasStill);
     if (jumped) this.teleportCount = (this.teleportCount + 1) % TELEPORT_COUNTS;
-    if (jumped || wasStill || !pose) this.points = [];
+    if (jumped || wasStill || !pose) this.#points = [];
     // Calls in quick succession are one frame, and the last word on it stands.
-    if (nowMs - this.frameBeganMs < SHORTEST_FRAME_MS) this.points.pop();
-    else this.frameBeganMs = nowMs;
-    while (this.points.length > 2 && nowMs - (this.points[0]?.atMs ?? nowMs) > KEPT_MS) this.points.shift();
-    if (pose) this.points.push({ atMs: nowMs, position: pose.position });
+    if (nowMs - this.#frameBeganMs < SHORTEST_FRAME_MS) this.#points.pop();
+    else this.#frameBeganMs = nowMs;
+    while (this.#points.length > 2 && nowMs - (this.#points[0]?.atMs ?? nowMs) > KEPT_MS) this.#points.shift();
+    if (pose) this.#points.push({ atMs: nowMs, position: pose.position });
   }
 
   heading(): Heading {
-    const last = this.points.at(-1);
-    if (!last || this.points.length < 3 || this.isOnlyTrembling()) return STILL;
+    const last = this.#points.at(-1);
+    if (!last || this.#points.length < 3 || this.#isOnlyTrembling()) return STILL;
     let [later, slope, velocity] = [last, ORIGIN, ORIGIN];
     for (const { agoMs, weight } of SPANS) {
-      const earlier = this.pointAt(last.atMs - agoMs) ?? later;
+      const earlier = this.#pointAt(last.atMs - agoMs) ?? later;
       if (later.atMs - earlier.atMs > 2) slope = velocityBetween(earlier, later);
       // What has just stopped dead is at rest, and not about to go back the way it came.
       if (later === last && length(slope) === 0) return STILL;
@@ -77,34 +77,34 @@ export class VelocityEstimator {
 
   /** The slower of its last two velocities, so that one jolt in tracking throws nothing. */
   throwVelocity(): Vec3 {
-    const last = this.points.at(-1);
-    const points = this.points.filter(({ atMs }) => last && last.atMs - atMs <= THROW_MS);
+    const last = this.#points.at(-1);
+    const points = this.#points.filter(({ atMs }) => last && last.atMs - atMs <= THROW_MS);
     const middle = points[Math.floor(points.length / 2)];
     const [earlier, later] = [velocityBetween(points[0], middle), velocityBetween(middle, last)];
     return capLength(length(earlier) < length(later) ? earlier : later, FASTEST_THROW);
   }
 
-  private isOnlyTrembling(): boolean {
-    const [first, last] = [this.points[0], this.points.at(-1)];
+  #isOnlyTrembling(): boolean {
+    const [first, last] = [this.#points[0], this.#points.at(-1)];
     if (!first || !last || distance(first.position, last.position) > 2 * NOISE_RADIUS) return false;
     const centre = scale(
-      this.points.reduce((sum, { position }) => add(sum, position), ORIGIN),
-      1 / this.points.length,
+      this.#points.reduce((sum, { position }) => add(sum, position), ORIGIN),
+      1 / this.#points.length,
     );
-    return this.points.every(({ position }) => distance(position, centre) < NOISE_RADIUS);
+    return this.#points.every(({ position }) => distance(position, centre) < NOISE_RADIUS);
   }
 
   /** Where it was then, or the oldest point if that is further back than the history goes. */
-  private pointAt(atMs: number): Point | undefined {
-    const index = this.points.findIndex((point) => point.atMs >= atMs);
-    const [before, after] = [this.points[index - 1], this.points[index]];
+  #pointAt(atMs: number): Point | undefined {
+    const index = this.#points.findIndex((point) => point.atMs >= atMs);
+    const [before, after] = [this.#points[index - 1], this.#points[index]];
     return before
       ? { atMs, position: addScaled(before.position, velocityBetween(before, after), atMs - before.atMs) }
       : after;
   }
 
-  private isJump(position: Vec3, nowMs: number, wasStill: boolean): boolean {
-    const [before, last] = [this.points.at(-2), this.points.at(-1)];
+  #isJump(position: Vec3, nowMs: number, wasStill: boolean): boolean {
+    const [before, last] = [this.#points.at(-2), this.#points.at(-1)];
     if (!last) return false;
     const step = distance(position, last.position);
     if (wasStill) return step > TELEPORT_SWERVE;

@@ -21,42 +21,42 @@ export class CapacityMeter {
   queueServiceMs = 0;
   /** How long the latest datagram waited. */
   waitedMs = 0;
-  private workMs = 0;
-  private arrivedMs = Number.NEGATIVE_INFINITY;
-  private readonly gaps = new Float64Array(GAPS_KEPT).fill(Number.POSITIVE_INFINITY);
-  private readonly waited = new Uint8Array(GAPS_KEPT);
-  private count = 0;
+  #workMs = 0;
+  #arrivedMs = Number.NEGATIVE_INFINITY;
+  readonly #gaps = new Float64Array(GAPS_KEPT).fill(Number.POSITIVE_INFINITY);
+  readonly #waited = new Uint8Array(GAPS_KEPT);
+  #count = 0;
 
   /** The least time that should pass between two datagrams on average, for the processor's sake. */
   get processorServiceMs(): number {
-    return this.workMs / PROCESSOR_SHARE;
+    return this.#workMs / PROCESSOR_SHARE;
   }
 
   /** `excessMs` is how much longer than the quickest on its link the datagram took. */
   noteArrival(nowMs: number, excessMs: number): void {
-    const gapMs = nowMs - this.arrivedMs;
+    const gapMs = nowMs - this.#arrivedMs;
     const hasWaited = excessMs > gapMs / 4;
-    this.arrivedMs = nowMs;
+    this.#arrivedMs = nowMs;
     this.waitedMs = excessMs;
-    this.gaps[this.count % GAPS_KEPT] = gapMs;
-    this.waited[this.count++ % GAPS_KEPT] = Number(hasWaited);
-    if (isShorter(gapMs, this.queueServiceMs) && this.countShorter(this.queueServiceMs) > 1) this.queueServiceMs = 0;
-    if (!hasWaited || gapMs < SHORTEST_SERVICE_MS || this.countShorter(gapMs) > 0) return;
+    this.#gaps[this.#count % GAPS_KEPT] = gapMs;
+    this.#waited[this.#count++ % GAPS_KEPT] = Number(hasWaited);
+    if (isShorter(gapMs, this.queueServiceMs) && this.#countShorter(this.queueServiceMs) > 1) this.queueServiceMs = 0;
+    if (!hasWaited || gapMs < SHORTEST_SERVICE_MS || this.#countShorter(gapMs) > 0) return;
     const errorMs = Math.max(TIMER_ERROR_MS, LIKENESS * gapMs);
     let witnesses = 0;
     for (let at = 0; at < GAPS_KEPT; at++)
-      if (this.waited[at] && Math.abs((this.gaps[at] ?? 0) - gapMs) <= errorMs) witnesses++;
+      if (this.#waited[at] && Math.abs((this.#gaps[at] ?? 0) - gapMs) <= errorMs) witnesses++;
     // Once senders leave gaps, their own even spacing must not be taken for a slower queue.
     if (witnesses >= WITNESSES && (this.queueServiceMs === 0 || excessMs > gapMs)) this.queueServiceMs = gapMs;
   }
 
   noteWork(ms: number): void {
-    this.workMs += (Math.min(ms, LONGEST_WORK_MS) - this.workMs) / WORK_MEMORY;
+    this.#workMs += (Math.min(ms, LONGEST_WORK_MS) - this.#workMs) / WORK_MEMORY;
   }
 
-  private countShorter(serviceMs: number): number {
+  #countShorter(serviceMs: number): number {
     let count = 0;
-    for (let at = 0; at < GAPS_KEPT; at++) if (isShorter(this.gaps[at] ?? 0, serviceMs)) count++;
+    for (let at = 0; at < GAPS_KEPT; at++) if (isShorter(this.#gaps[at] ?? 0, serviceMs)) count++;
     return count;
   }
 }

@@ -25,39 +25,39 @@ export class FlowControl implements Channel {
   readonly meter = new CapacityMeter();
   /** Whether it is the processor that holds senders back. */
   isShortOfTime = false;
-  private readonly asked = new WeakMap<Link, { gapMs: number; acknowledgedMs: number }>();
-  private sharedMs = 0;
-  private isLimiting = false;
+  readonly #asked = new WeakMap<Link, { gapMs: number; acknowledgedMs: number }>();
+  #sharedMs = 0;
+  #isLimiting = false;
 
   constructor(private readonly peers: PeerTable) {}
 
   frame(): void {
     const { peers, meter } = this;
-    if (peers.listenedMs - this.sharedMs < SHARE_OUT_MS) return;
-    this.sharedMs = peers.listenedMs;
+    if (peers.listenedMs - this.#sharedMs < SHARE_OUT_MS) return;
+    this.#sharedMs = peers.listenedMs;
     const utilisation = meter.waitedMs > LONG_QUEUE * meter.queueServiceMs ? DRAINING_UTILISATION : UTILISATION;
     const serviceMs = Math.max(meter.queueServiceMs / utilisation, meter.processorServiceMs);
-    if (!this.isLimiting && serviceMs * peers.known.size < SHORTEST_GAP_MS) return;
+    if (!this.#isLimiting && serviceMs * peers.known.size < SHORTEST_GAP_MS) return;
     const senders = [...peers.known.values()].filter((peer) => !peer.isDistant && peers.isInRoom(peer));
     const shares = senders.map(({ body }) => SHARES[body.newest?.traffic ?? "near"]);
     const roundMs = serviceMs * shares.reduce((sum, share) => sum + share, 0);
-    this.isLimiting = roundMs >= SHORTEST_GAP_MS;
-    this.isShortOfTime = this.isLimiting && serviceMs === meter.processorServiceMs;
+    this.#isLimiting = roundMs >= SHORTEST_GAP_MS;
+    this.isShortOfTime = this.#isLimiting && serviceMs === meter.processorServiceMs;
     for (const [index, peer] of senders.entries()) {
-      const gapMs = this.isLimiting ? Math.min(LONGEST_GAP_MS, Math.round(roundMs / (shares[index] ?? 1))) : 0;
-      const asked = this.asked.get(peer) ?? { gapMs: 0, acknowledgedMs: 0 };
+      const gapMs = this.#isLimiting ? Math.min(LONGEST_GAP_MS, Math.round(roundMs / (shares[index] ?? 1))) : 0;
+      const asked = this.#asked.get(peer) ?? { gapMs: 0, acknowledgedMs: 0 };
       if (Math.abs(gapMs - asked.gapMs) > LEAST_CHANGE * asked.gapMs) asked.gapMs = gapMs;
-      this.asked.set(peer, asked);
+      this.#asked.set(peer, asked);
     }
   }
 
   intervalMs(link: Link): number {
-    const asked = this.asked.get(link);
+    const asked = this.#asked.get(link);
     return asked && asked.gapMs !== asked.acknowledgedMs ? REPEAT_MS : Number.POSITIVE_INFINITY;
   }
 
   write(link: Link, mostBytes: number): Outgoing | undefined {
-    const asked = this.asked.get(link);
+    const asked = this.#asked.get(link);
     if (!asked || asked.gapMs === asked.acknowledgedMs || mostBytes < 2) return undefined;
     const { gapMs } = asked;
     // It may arrive and not be acknowledged, so even a return to the old gap must be told.

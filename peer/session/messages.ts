@@ -22,22 +22,22 @@ function readMessage(input: decoding.Decoder): Omit<Message, "from"> {
 
 /** Each message is sent once. The oldest make way if they come faster than datagrams go. */
 class UnreliableChannel implements Channel {
-  private readonly waiting = new WeakMap<Link, Uint8Array[]>();
+  readonly #waiting = new WeakMap<Link, Uint8Array[]>();
 
   constructor(private readonly onMessage: (from: Link, bytes: Uint8Array) => void) {}
 
   send(link: Link, bytes: Uint8Array): void {
-    const waiting = this.waiting.get(link) ?? [];
+    const waiting = this.#waiting.get(link) ?? [];
     if (waiting.push(bytes) > MOST_UNRELIABLE_WAITING) waiting.shift();
-    this.waiting.set(link, waiting);
+    this.#waiting.set(link, waiting);
   }
 
   intervalMs(link: Link): number {
-    return this.waiting.get(link)?.length ? SEND_INTERVAL_MS : Number.POSITIVE_INFINITY;
+    return this.#waiting.get(link)?.length ? SEND_INTERVAL_MS : Number.POSITIVE_INFINITY;
   }
 
   write(link: Link, mostBytes: number): Outgoing | undefined {
-    const waiting = this.waiting.get(link);
+    const waiting = this.#waiting.get(link);
     if (!waiting) return undefined;
     let room = mostBytes - 2;
     const fitting = waiting.filter(({ length }) => {
@@ -67,8 +67,8 @@ interface MessagesOptions {
 
 /** What `room.send` sends. None of it is stored. */
 export class Messages {
-  private readonly reliable: OrderedChannel;
-  private readonly unreliable: UnreliableChannel;
+  readonly #reliable: OrderedChannel;
+  readonly #unreliable: UnreliableChannel;
 
   constructor(private readonly options: MessagesOptions) {
     const onMessage = ({ id }: Link, bytes: Uint8Array): void => {
@@ -76,10 +76,10 @@ export class Messages {
       if (message) options.onMessage({ from: id, ...message });
       else options.dropped("malformed message");
     };
-    this.reliable = new OrderedChannel({ now: options.localNow, onMessage, keepMs: KEEP_MS });
-    this.unreliable = new UnreliableChannel(onMessage);
-    options.channels.add("messages", this.reliable);
-    options.channels.add("unreliable messages", this.unreliable);
+    this.#reliable = new OrderedChannel({ now: options.localNow, onMessage, keepMs: KEEP_MS });
+    this.#unreliable = new UnreliableChannel(onMessage);
+    options.channels.add("messages", this.#reliable);
+    options.channels.add("unreliable messages", this.#unreliable);
   }
 
   send(type: string, data: Json, { to, reliable = true }: { to?: string; reliable?: boolean }): Verdict {
@@ -93,12 +93,12 @@ export class Messages {
       for (const text of [type, json.text]) encoding.writeVarString(out, text);
     });
     if (!reliable && bytes.length <= MOST_UNRELIABLE_BYTES) {
-      for (const link of links) this.unreliable.send(link, bytes);
+      for (const link of links) this.#unreliable.send(link, bytes);
       return OK;
     }
-    const slow = links.find(({ id }) => !this.reliable.hasRoom(id, bytes.length));
+    const slow = links.find(({ id }) => !this.#reliable.hasRoom(id, bytes.length));
     if (slow) return refuse(`${limits.messageBacklogBytes} bytes of messages are already waiting for ${slow.name}`);
-    for (const { id } of links) this.reliable.send(id, bytes);
+    for (const { id } of links) this.#reliable.send(id, bytes);
     return OK;
   }
 }

@@ -39,7 +39,7 @@ class RemoteParticipant implements Participant {
 /** Those who are shown, each as one object from their joining to their leaving. */
 export class Participants {
   readonly shown = new Map<string, Participant>();
-  private readonly sources = new Map<string, { peer: RemotePeer }>();
+  readonly #sources = new Map<string, { peer: RemotePeer }>();
 
   constructor(
     private readonly peers: PeerTable,
@@ -48,12 +48,12 @@ export class Participants {
   ) {}
 
   heard(peer: RemotePeer): void {
-    if (this.sources.get(peer.id)?.peer === peer || !this.peers.isShown(peer)) return;
-    const source = this.sources.get(peer.id) ?? { peer };
+    if (this.#sources.get(peer.id)?.peer === peer || !this.peers.isShown(peer)) return;
+    const source = this.#sources.get(peer.id) ?? { peer };
     source.peer = peer;
     if (this.shown.has(peer.id)) return;
     const participant = new RemoteParticipant(source, this.localNow);
-    this.sources.set(peer.id, source);
+    this.#sources.set(peer.id, source);
     this.shown.set(peer.id, participant);
     this.onChange("join", participant);
   }
@@ -64,7 +64,7 @@ export class Participants {
       // A link that has started afresh has no presence for a moment, and that is no departure.
       if (peer && (peer.presence ? this.peers.isShown(peer) : this.peers.isPresent(peer))) continue;
       this.shown.delete(id);
-      this.sources.delete(id);
+      this.#sources.delete(id);
       this.onChange("leave", participant);
     }
   }

@@ -40,8 +40,8 @@ export class PeerTable {
   presence: Presence;
   /** When anyone's slow stream was last heard. */
   streamedMs = Number.NEGATIVE_INFINITY;
-  private readonly linked = new Set<string>();
-  private epochs = 0;
+  readonly #linked = new Set<string>();
+  #epochs = 0;
 
   constructor(
     private readonly options: PeerTableOptions,
@@ -59,7 +59,7 @@ export class PeerTable {
   }
 
   isLinked(id: string): boolean {
-    return this.linked.has(id);
+    return this.#linked.has(id);
   }
 
   changePresence(changes: Partial<Presence>): void {
@@ -67,16 +67,16 @@ export class PeerTable {
   }
 
   link(id: string): void {
-    this.linked.add(id);
-    this.meet(id);
+    this.#linked.add(id);
+    this.#meet(id);
   }
 
   unlink(id: string): void {
-    this.linked.delete(id);
+    this.#linked.delete(id);
   }
 
   isPresent(peer: RemotePeer): boolean {
-    return !peer.hasLeft && this.silenceFrom(peer) < SILENCE_MS;
+    return !peer.hasLeft && this.#silenceFrom(peer) < SILENCE_MS;
   }
 
   /** It is present, and not just because the server is lost. */
@@ -86,7 +86,7 @@ export class PeerTable {
 
   /** O5, R5: whether this peer can tell from its silence that another has gone. */
   canJudge(id: string): boolean {
-    if (this.linked.has(id) && !this.known.get(id)?.isDistant) return true;
+    if (this.#linked.has(id) && !this.known.get(id)?.isDistant) return true;
     const heard = [...this.known.values()].flatMap((peer) => (this.isHeard(peer) && peer.presence) || []);
     if (![this.presence, ...heard].some(({ isBounded }) => isBounded)) return true;
     return this.hearsStreams && !heard.some((presence) => hearsAtAll(presence, id));
@@ -95,17 +95,17 @@ export class PeerTable {
   /** It is present, and has an avatar. */
   isShown(peer: RemotePeer): boolean {
     const state = peer.presence?.state ?? "invisible";
-    return state !== "invisible" && this.isPresent(peer) && !this.isReplaced(peer);
+    return state !== "invisible" && this.isPresent(peer) && !this.#isReplaced(peer);
   }
 
   /** One who is silent may still be hearing the room. */
   isInRoom(peer: RemotePeer): boolean {
-    return !peer.hasLeft && !this.isReplaced(peer) && (this.isPresent(peer) || this.isReachable(peer));
+    return !peer.hasLeft && !this.#isReplaced(peer) && (this.isPresent(peer) || this.isReachable(peer));
   }
 
   /** Linked to us, or heard by someone whom we hear. */
   isReachable({ id, isDistant }: RemotePeer): boolean {
-    if (isDistant || this.linked.has(id)) return this.linked.has(id);
+    if (isDistant || this.#linked.has(id)) return this.#linked.has(id);
     return [...this.known.values()].some(
       (other) =>
         (this.hears(other, "direct") || this.hears(other, "forwarded")) &&
@@ -121,7 +121,7 @@ export class PeerTable {
   silenceOf(id: string): number {
     if (id === this.self) return 0;
     const peer = this.known.get(id);
-    return peer ? this.silenceFrom(peer) : Number.POSITIVE_INFINITY;
+    return peer ? this.#silenceFrom(peer) : Number.POSITIVE_INFINITY;
   }
 
   listen(elapsedMs: number): void {
@@ -153,18 +153,18 @@ export class PeerTable {
       }
     }
     peer.presence = presence;
-    for (const id of [...presence.hears, ...presence.hearsForwarded]) this.meet(id);
+    for (const id of [...presence.hears, ...presence.hearsForwarded]) this.#meet(id);
   }
 
   /** R4: starts afresh if the other end has. Undefined for a datagram from before either end last did. */
   peerIn(id: string, epochs: Epochs | undefined): RemotePeer | undefined {
-    let peer = this.meet(id);
+    let peer = this.#meet(id);
     if (!peer || !epochs || peer.hasLeft) return peer;
     if (epochs.own < peer.theirEpoch) return undefined;
     if (peer.theirEpoch !== 0 && epochs.own > peer.theirEpoch) {
       const { epoch, outbox } = peer;
       this.known.delete(id);
-      peer = this.add(id, epoch);
+      peer = this.#add(id, epoch);
       // Our epoch goes on, and so do its numbers.
       peer.outbox.nextSeq = outbox.nextSeq;
     }
@@ -176,7 +176,7 @@ export class PeerTable {
    * W1: a tab that reloads is a new peer with the old person id. A duplicated tab has that id too, but then both keep
    * talking, and both are shown.
    */
-  private isReplaced(old: RemotePeer): boolean {
+  #isReplaced(old: RemotePeer): boolean {
     if (!old.sharesPerson) return false;
     for (const other of this.known.values()) {
       const isNewer = other.presence?.person === old.presence?.person && other.firstHeardMs > old.firstHeardMs;
@@ -186,13 +186,13 @@ export class PeerTable {
   }
 
   /** A burst that was held up looks like a slow link too, so the allowance is bounded, and ends with the link. */
-  private silenceFrom({ id, heardMs, excusedMs, clock }: RemotePeer): number {
+  #silenceFrom({ id, heardMs, excusedMs, clock }: RemotePeer): number {
     const slownessMs = clock.quickestRoundTripMs - USUAL_ROUND_TRIP_MS;
-    const allowanceMs = slownessMs > 0 && this.linked.has(id) ? Math.min(slownessMs, SILENCE_MS) : 0;
+    const allowanceMs = slownessMs > 0 && this.#linked.has(id) ? Math.min(slownessMs, SILENCE_MS) : 0;
     return this.listenedMs - Math.max(heardMs, excusedMs) - allowanceMs;
   }
 
-  private meet(id: string): RemotePeer | undefined {
+  #meet(id: string): RemotePeer | undefined {
     const known = this.known.get(id);
     if (known || id === this.self) return known;
     if (this.known.size >= MOST_KNOWN) {
@@ -204,10 +204,10 @@ export class PeerTable {
       }
       this.known.delete(longestGone.id);
     }
-    return this.add(id, ++this.epochs);
+    return this.#add(id, ++this.#epochs);
   }
 
-  private add(id: string, epoch: number): RemotePeer {
+  #add(id: string, epoch: number): RemotePeer {
     const { tuning, log, channels, fanOut } = this.options;
     const peer = new RemotePeer(id, epoch, this.listenedMs, tuning, () => log.appliedOf(id));
     peer.isDistant = fanOut?.isDistant(id) ?? false;

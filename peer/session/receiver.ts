@@ -22,10 +22,10 @@ interface ReceiverOptions {
 
 /** Checks each datagram that arrives, and hands its parts to what they are for. */
 export class Receiver {
-  private readonly arrivals = new Map<string, number>();
-  private arrivalsSinceMs = 0;
+  readonly #arrivals = new Map<string, number>();
+  #arrivalsSinceMs = 0;
   /** While time is short, a pose waits for the next frame, and is dropped if a newer one comes first. */
-  private readonly unshown = new Map<RemotePeer, Frame>();
+  readonly #unshown = new Map<RemotePeer, Frame>();
 
   constructor(
     private readonly peers: PeerTable,
@@ -33,9 +33,9 @@ export class Receiver {
   ) {}
 
   frame(): void {
-    if (this.unshown.size === 0) return;
-    for (const [peer, frame] of this.unshown) this.show(peer, frame);
-    this.unshown.clear();
+    if (this.#unshown.size === 0) return;
+    for (const [peer, frame] of this.#unshown) this.#show(peer, frame);
+    this.#unshown.clear();
   }
 
   receive(from: string, bytes: Uint8Array, isForwarded: boolean): void {
@@ -45,7 +45,7 @@ export class Receiver {
     const bare = decodeBare(bytes);
     if (bare) flow.meter.noteArrival(nowMs, 0);
     if (bare) channels.readBare(from, bare, isForwarded);
-    const datagram = !bare && this.isWithinRate(from, nowMs) && this.decode(bytes);
+    const datagram = !bare && this.#isWithinRate(from, nowMs) && this.#decode(bytes);
     if (!datagram) return;
     const { origin = from, destination = peers.self } = datagram.relay ?? {};
     if (destination !== peers.self) {
@@ -53,7 +53,7 @@ export class Receiver {
       return;
     }
     const peer = peers.peerIn(origin, datagram.epochs);
-    const frame = peer && !peer.hasLeft && this.readFrame(peer, datagram);
+    const frame = peer && !peer.hasLeft && this.#readFrame(peer, datagram);
     if (!peer || !frame) return;
     peer.hear(peers.listenedMs);
     const route = from !== origin ? "relayed" : isForwarded ? "forwarded" : "direct";
@@ -67,30 +67,30 @@ export class Receiver {
     flow.meter.noteArrival(nowMs, nowMs - frame.sentMs - (peer.clock.leastLag ?? 0));
     // Records go first, so that the sample beside them is already supported.
     for (const update of datagram.updates) if (!takeUpdate(update)) dropped("malformed update");
-    if (isNewest) this.takeNews(peer, datagram, frame);
+    if (isNewest) this.#takeNews(peer, datagram, frame);
     for (const section of datagram.sections) if (!channels.read(peer, section, isNewest)) dropped("malformed datagram");
     if (isNewest) peer.hasLeft = datagram.goodbye;
     // Records would have to be applied however few datagrams they came in.
     if (datagram.updates.length === 0) flow.meter.noteWork(localNow() - nowMs);
   }
 
-  private takeNews(peer: RemotePeer, { report, presence }: Datagram, frame: Frame): void {
+  #takeNews(peer: RemotePeer, { report, presence }: Datagram, frame: Frame): void {
     if (report) {
       peer.hearReport(report);
-      this.setClockBy(peer, report);
+      this.#setClockBy(peer, report);
     }
     if (presence) this.peers.hearPresence(peer, presence);
-    if (this.options.flow.isShortOfTime && peer.body.newest) this.unshown.set(peer, frame);
-    else this.show(peer, frame);
+    if (this.options.flow.isShortOfTime && peer.body.newest) this.#unshown.set(peer, frame);
+    else this.#show(peer, frame);
   }
 
-  private show(peer: RemotePeer, frame: Frame): void {
+  #show(peer: RemotePeer, frame: Frame): void {
     peer.show(frame, this.options.localNow());
     this.options.onHeard(peer);
   }
 
   /** S5: the timekeeper is whoever has the lowest id, of those with a link. The ring (R5) leads down to the lowest of all. */
-  private setClockBy(peer: RemotePeer, { roomOffsetMs }: LinkReport): void {
+  #setClockBy(peer: RemotePeer, { roomOffsetMs }: LinkReport): void {
     let timekeeper = this.peers.self;
     let slowestMs = 0;
     for (const other of this.peers.known.values()) {
@@ -107,18 +107,18 @@ export class Receiver {
     if (isTimekeeper && isSettled) this.options.clock.follow(roomOffsetMs - offsetMs);
   }
 
-  private isWithinRate(link: string, nowMs: number): boolean {
-    if (nowMs - this.arrivalsSinceMs >= 1_000) {
-      this.arrivals.clear();
-      this.arrivalsSinceMs = nowMs;
+  #isWithinRate(link: string, nowMs: number): boolean {
+    if (nowMs - this.#arrivalsSinceMs >= 1_000) {
+      this.#arrivals.clear();
+      this.#arrivalsSinceMs = nowMs;
     }
-    const count = (this.arrivals.get(link) ?? 0) + 1;
-    this.arrivals.set(link, count);
+    const count = (this.#arrivals.get(link) ?? 0) + 1;
+    this.#arrivals.set(link, count);
     if (count > limits.datagramsPerSecond) this.options.dropped("too many datagrams");
     return count <= limits.datagramsPerSecond;
   }
 
-  private decode(bytes: Uint8Array): Datagram | undefined {
+  #decode(bytes: Uint8Array): Datagram | undefined {
     try {
       return decodeDatagram(bytes);
     } catch (error) {
@@ -128,7 +128,7 @@ export class Receiver {
     }
   }
 
-  private readFrame(peer: RemotePeer, { frame }: Datagram): Frame | undefined {
+  #readFrame(peer: RemotePeer, { frame }: Datagram): Frame | undefined {
     try {
       return decodeFrame(frame, (shortSeq) => peer.takeBase(shortSeq));
     } catch (error) {

@@ -55,10 +55,10 @@ export class RemotePeer implements Link {
   readonly heardByMs: Record<Route, number> = { direct: NEVER, relayed: NEVER, forwarded: NEVER };
   newestSeq: number | undefined;
   /** Those that could still be a base, oldest first. Keeping more would lengthen every garbage collection. */
-  private readonly frames: Frame[] = [];
+  readonly #frames: Frame[] = [];
   readonly body: BodyPredictor;
   /** The body as last shown before samples ran ahead of the applied records. */
-  private frozen: { body: Body; event: number } | undefined;
+  #frozen: { body: Body; event: number } | undefined;
 
   constructor(
     readonly id: string,
@@ -88,7 +88,7 @@ export class RemotePeer implements Link {
   }
 
   get newestSampleMs(): number {
-    return Math.max(this.frames.at(-1)?.sample.atMs ?? 0, this.body.newest?.sample.atMs ?? 0);
+    return Math.max(this.#frames.at(-1)?.sample.atMs ?? 0, this.body.newest?.sample.atMs ?? 0);
   }
 
   /** By any route but the slow stream. */
@@ -117,11 +117,11 @@ export class RemotePeer implements Link {
 
   /** The sender will not go back to an older base, so older ones are kept only for datagrams that were overtaken. */
   takeBase(shortSeq: number): Frame | undefined {
-    let at = this.frames.length - 1;
-    while (at >= 0 && (this.frames[at]?.seq ?? 0) % SHORT_SEQS !== shortSeq) at--;
-    const base = at >= 0 ? this.frames[at] : undefined;
+    let at = this.#frames.length - 1;
+    while (at >= 0 && (this.#frames[at]?.seq ?? 0) % SHORT_SEQS !== shortSeq) at--;
+    const base = at >= 0 ? this.#frames[at] : undefined;
     const needsMs = (base?.sentMs ?? 0) - OVERTAKEN_MS;
-    while ((this.frames[1]?.sentMs ?? needsMs) < needsMs) this.frames.shift();
+    while ((this.#frames[1]?.sentMs ?? needsMs) < needsMs) this.#frames.shift();
     return base;
   }
 
@@ -143,11 +143,11 @@ export class RemotePeer implements Link {
    */
   file(frame: Frame, nowMs: number, isMeasured: boolean): boolean {
     const advance = Math.max(0, frame.seq - (this.newestSeq ?? frame.seq - 1));
-    if (advance === 0 && this.frames.some(({ seq }) => seq === frame.seq)) return false;
+    if (advance === 0 && this.#frames.some(({ seq }) => seq === frame.seq)) return false;
     if (isMeasured || advance > 0) this.meter.note(advance, this.clock.note(frame.sentMs, nowMs));
     if (advance === 0) return false;
     this.newestSeq = frame.seq;
-    if (this.frames.push(frame) > FRAMES_KEPT) this.frames.shift();
+    if (this.#frames.push(frame) > FRAMES_KEPT) this.#frames.shift();
     return true;
   }
 
@@ -161,7 +161,7 @@ export class RemotePeer implements Link {
     const { newest } = this.body;
     if (newest && newest.event <= this.applied() && frame.event > this.applied()) {
       const body = this.bodyAt(nowMs);
-      this.frozen = body && { body, event: newest.event };
+      this.#frozen = body && { body, event: newest.event };
     }
     this.body.accept(frame, nowMs - this.clock.offsetMs);
     const head = frame.sample.parts[0];
@@ -184,7 +184,7 @@ export class RemotePeer implements Link {
       const teleportCount = sample?.parts[BODY_PARTS.indexOf(grab.hand)]?.teleportCount;
       return { pose: this.bodyAt(nowMs)?.[grab.hand], phase: "live", teleportCount };
     }
-    if (this.frozen && this.frozen.event >= grab.seq) return { pose: this.frozen.body[grab.hand], phase: "frozen" };
+    if (this.#frozen && this.#frozen.event >= grab.seq) return { pose: this.#frozen.body[grab.hand], phase: "frozen" };
     return { pose: undefined, phase: "unseen" };
   }
 }

@@ -41,13 +41,13 @@ interface SenderOptions {
 export class Sender {
   /** Everyone within this many metres gets the full rate. */
   nimbus = 0;
-  private readonly partnerChecks: ((id: string) => boolean)[] = [];
+  readonly #partnerChecks: ((id: string) => boolean)[] = [];
   /** Whether something that this participant is moving is near to that spot. */
   isMovingNear: (position: Vec3) => boolean = () => false;
-  private readonly region = new Region();
-  private isClosed = false;
-  private sample: Sample | undefined;
-  private readonly predictions = new Map<PoseTraffic, { sample?: Sample; body: BodyExtrapolator }>();
+  readonly #region = new Region();
+  #isClosed = false;
+  #sample: Sample | undefined;
+  readonly #predictions = new Map<PoseTraffic, { sample?: Sample; body: BodyExtrapolator }>();
 
   constructor(
     private readonly peers: PeerTable,
@@ -56,11 +56,11 @@ export class Sender {
 
   /** A partner shares an object with this participant, or is about to, and gets the highest rate at any distance. */
   addPartnerCheck(isPartner: (id: string) => boolean): void {
-    this.partnerChecks.push(isPartner);
+    this.#partnerChecks.push(isPartner);
   }
 
   isPartner(id: string): boolean {
-    for (const isPartner of this.partnerChecks) if (isPartner(id)) return true;
+    for (const isPartner of this.#partnerChecks) if (isPartner(id)) return true;
     return false;
   }
 
@@ -72,23 +72,23 @@ export class Sender {
     const away = distance(position, this.options.own.body.head.position);
     return away < Math.max(this.nimbus, presence?.focus ?? 0) || this.isMovingNear(position)
       ? "near"
-      : this.region.trafficTo(region);
+      : this.#region.trafficTo(region);
   }
 
   /** With "poses", only a pose can be the reason for a datagram. With "goodbye", everyone gets a last one. */
   send(occasion: "poses" | "anything" | "goodbye"): void {
-    if (this.isClosed) return;
-    this.isClosed = occasion === "goodbye";
+    if (this.#isClosed) return;
+    this.#isClosed = occasion === "goodbye";
     const { localNow, own, tuning } = this.options;
     const { traffic } = tuning;
     const nowMs = localNow();
     const sample = own.sample(nowMs);
-    this.region.follow(own.body.head.position);
-    this.sample = sample;
+    this.#region.follow(own.body.head.position);
+    this.#sample = sample;
     const due: { peer: RemotePeer; kind: PoseTraffic }[] = [];
     for (const peer of this.peers.known.values()) {
       if (peer.hasLeft || (peer.isDistant && occasion === "poses") || !this.peers.isReachable(peer)) continue;
-      if (occasion !== "goodbye" && !this.isTurnOf(peer, nowMs)) continue;
+      if (occasion !== "goodbye" && !this.#isTurnOf(peer, nowMs)) continue;
       const { outbox, clock } = peer;
       const kind = this.trafficTo(peer);
       peer.traffic = kind;
@@ -97,64 +97,64 @@ export class Sender {
       const isDue =
         occasion === "goodbye" ||
         (occasion === "anything" &&
-          !this.isEarly(peer, nowMs) &&
-          sinceMs >= this.intervalFor(peer, isPresent, nowMs)) ||
+          !this.#isEarly(peer, nowMs) &&
+          sinceMs >= this.#intervalFor(peer, isPresent, nowMs)) ||
         (isPresent &&
           !peer.isDistant &&
-          outbox.pacer.wants(sample, this.predict, kind, clock.quickestRoundTripMs / 2, nowMs, sinceMs));
+          outbox.pacer.wants(sample, this.#predict, kind, clock.quickestRoundTripMs / 2, nowMs, sinceMs));
       if (isDue) due.push({ peer, kind });
     }
     // On a narrow uplink, the last in line waits for all the others.
     for (const { peer, kind } of due.sort((a, b) => traffic[a.kind].priority - traffic[b.kind].priority))
-      if (this.isClosed && this.options.channels.drain(peer)) this.drain(peer, sample, kind, nowMs);
-      else this.post(peer, this.compose(peer, sample, kind, nowMs), sample, kind);
+      if (this.#isClosed && this.options.channels.drain(peer)) this.#drain(peer, sample, kind, nowMs);
+      else this.#post(peer, this.#compose(peer, sample, kind, nowMs), sample, kind);
   }
 
   /** What the latest sample predicts is the same for every receiver, so it is worked out once. */
-  private readonly predict = (kind: PoseTraffic): BodyExtrapolator => {
-    const prediction = this.predictions.get(kind) ?? { body: new BodyExtrapolator() };
-    if (!this.sample || prediction.sample === this.sample) return prediction.body;
-    prediction.sample = this.sample;
-    prediction.body.set(this.sample, this.options.tuning, kind, true);
-    this.predictions.set(kind, prediction);
+  readonly #predict = (kind: PoseTraffic): BodyExtrapolator => {
+    const prediction = this.#predictions.get(kind) ?? { body: new BodyExtrapolator() };
+    if (!this.#sample || prediction.sample === this.#sample) return prediction.body;
+    prediction.sample = this.#sample;
+    prediction.body.set(this.#sample, this.options.tuning, kind, true);
+    this.#predictions.set(kind, prediction);
     return prediction.body;
   };
 
   /** Whether the gap that the receiver asks for lets anything go now. */
-  private isTurnOf(peer: RemotePeer, nowMs: number): boolean {
+  #isTurnOf(peer: RemotePeer, nowMs: number): boolean {
     const { leastGapMs, outbox } = peer;
     const hasNewRecord = outbox.hurriedUpdate < this.options.redundancy.latestOwnIndex;
     if (leastGapMs > 0) return nowMs >= outbox.nextTurnMs - leastGapMs * (hasNewRecord ? 2 : EARLINESS);
     // A receiver has until the end of the greeting to measure what it can take, and say so.
-    if (hasNewRecord || !this.isGreeting(peer)) return true;
+    if (hasNewRecord || !this.#isGreeting(peer)) return true;
     return nowMs - outbox.sentMs >= Math.min(GREETING_INTERVAL_MS, this.options.channels.intervalMs(peer));
   }
 
   /** Only a pose that is needed, or a new record, goes before its turn. */
-  private isEarly({ leastGapMs, outbox }: RemotePeer, nowMs: number): boolean {
+  #isEarly({ leastGapMs, outbox }: RemotePeer, nowMs: number): boolean {
     return (
       leastGapMs > 0 && nowMs < outbox.nextTurnMs && outbox.hurriedUpdate === this.options.redundancy.latestOwnIndex
     );
   }
 
-  private isGreeting({ firstHeardMs, knownSinceMs }: RemotePeer): boolean {
+  #isGreeting({ firstHeardMs, knownSinceMs }: RemotePeer): boolean {
     return this.peers.listenedMs - Math.max(firstHeardMs, knownSinceMs) < GREETING_MS;
   }
 
   /** Nobody will be here to repeat these, and the goodbye must not overtake them. */
-  private drain(peer: RemotePeer, sample: Sample, kind: PoseTraffic, nowMs: number): void {
+  #drain(peer: RemotePeer, sample: Sample, kind: PoseTraffic, nowMs: number): void {
     const { channels, transport } = this.options;
     // The records go that way already, and would leave no room.
     peer.outbox.acknowledgedUpdates = Number.POSITIVE_INFINITY;
     for (let left = MOST_DRAINED, goodbye = false; !goodbye; left--) {
-      const datagram = this.compose(peer, sample, kind, nowMs);
+      const datagram = this.#compose(peer, sample, kind, nowMs);
       goodbye = left === 0 || !channels.drain(peer);
       transport.sendInOrder(peer.id, encodeDatagram({ ...datagram, goodbye }));
     }
   }
 
   /** The shortest interval asked for by anything, other than a pose, that is waiting to go. */
-  private intervalFor(peer: RemotePeer, isPresent: boolean, nowMs: number): number {
+  #intervalFor(peer: RemotePeer, isPresent: boolean, nowMs: number): number {
     const { outbox } = peer;
     const { tuning, redundancy, channels } = this.options;
     const { traffic } = tuning;
@@ -162,7 +162,7 @@ export class Sender {
       const ackMs = outbox.owesAck ? traffic.far.intervalMs : Number.POSITIVE_INFINITY;
       return isPresent ? Math.min(ackMs, channels.intervalMs(peer)) : Number.POSITIVE_INFINITY;
     }
-    const idleMs = this.isGreeting(peer) ? GREETING_INTERVAL_MS : traffic.heartbeat.intervalMs;
+    const idleMs = this.#isGreeting(peer) ? GREETING_INTERVAL_MS : traffic.heartbeat.intervalMs;
     if (!isPresent) return idleMs;
     if (traffic.records.reliability !== "ordered" && redundancy.owes(outbox.acknowledgedUpdates, nowMs))
       return traffic.records.intervalMs;
@@ -176,7 +176,7 @@ export class Sender {
     );
   }
 
-  private compose(peer: RemotePeer, sample: Sample, kind: PoseTraffic, nowMs: number): Datagram {
+  #compose(peer: RemotePeer, sample: Sample, kind: PoseTraffic, nowMs: number): Datagram {
     const { tuning, redundancy, log, channels } = this.options;
     const { records, [kind]: poses } = tuning.traffic;
     const { outbox } = peer;
@@ -201,7 +201,7 @@ export class Sender {
     const base = outbox.base(nowMs);
     const datagram: Datagram = {
       epochs: base ? undefined : { own: peer.epoch, theirs: peer.theirEpoch },
-      report: peer.isDistant ? undefined : this.reportFor(peer, nowMs),
+      report: peer.isDistant ? undefined : this.#reportFor(peer, nowMs),
       presence,
       updates,
       sections: [],
@@ -209,7 +209,7 @@ export class Sender {
         updates.length > 0
           ? records.reliability === "reliable"
           : isOwed || (outbox.restSeq !== undefined && poses.patience === 1),
-      goodbye: this.isClosed,
+      goodbye: this.#isClosed,
       frame: encodeFrame(frame, base),
     };
     const onAcks = [
@@ -230,10 +230,7 @@ export class Sender {
     return datagram;
   }
 
-  private reportFor(
-    { clock: { leastLag }, meter, outbox, firstHeardMs }: RemotePeer,
-    nowMs: number,
-  ): LinkReport | undefined {
+  #reportFor({ clock: { leastLag }, meter, outbox, firstHeardMs }: RemotePeer, nowMs: number): LinkReport | undefined {
     const { tuning, clock } = this.options;
     const isGreeting = this.peers.listenedMs - firstHeardMs < GREETING_MS;
     if (leastLag === undefined || (!isGreeting && nowMs - outbox.reportedMs < tuning.traffic.report.intervalMs))
@@ -248,7 +245,7 @@ export class Sender {
     };
   }
 
-  private post(peer: RemotePeer, datagram: Datagram, sample: Sample, kind: PoseTraffic): void {
+  #post(peer: RemotePeer, datagram: Datagram, sample: Sample, kind: PoseTraffic): void {
     const { transport, localNow, tuning } = this.options;
     const { traffic } = tuning;
     const { self, known, listenedMs } = this.peers;
@@ -264,7 +261,7 @@ export class Sender {
       outbox.probedMs = nowMs;
       transport.send(peer.id, encodeDatagram(datagram));
     }
-    if (peer.leastGapMs > 0) this.takeTurn(peer, nowMs, () => transport.send(relay?.id ?? peer.id, bytes));
+    if (peer.leastGapMs > 0) this.#takeTurn(peer, nowMs, () => transport.send(relay?.id ?? peer.id, bytes));
     else outbox.copiedMs = nowMs - 0.9 * PROBE_MS;
     peer.isRelayed = relay !== undefined;
     outbox.sentMs = nowMs;
@@ -274,7 +271,7 @@ export class Sender {
     outbox.pacer.noteSent(sample, kind, bytes.length + PACKET_OVERHEAD_BYTES, nowMs);
   }
 
-  private takeTurn({ leastGapMs, outbox }: RemotePeer, nowMs: number, sendCopy: () => void): void {
+  #takeTurn({ leastGapMs, outbox }: RemotePeer, nowMs: number, sendCopy: () => void): void {
     const isProbe = nowMs - outbox.copiedMs >= PROBE_MS;
     if (isProbe) outbox.copiedMs = nowMs;
     for (let copy = 1; isProbe && copy < PROBE_COPIES; copy++) sendCopy();

@@ -48,53 +48,53 @@ export class Session {
   readonly receiver: Receiver;
   readonly stream: SlowStream | undefined;
   hasTracked = false;
-  private readonly flow: FlowControl;
-  private focus = 0;
-  private awaySinceMs: number | undefined;
-  private readonly holdChecks: ((hand: Hand) => boolean)[] = [];
-  private readonly localNow: () => number;
+  readonly #flow: FlowControl;
+  #focus = 0;
+  #awaySinceMs: number | undefined;
+  readonly #holdChecks: ((hand: Hand) => boolean)[] = [];
+  readonly #localNow: () => number;
 
   constructor(options: SessionOptions) {
     const { name, person, isInvisible, localNow } = options;
     const { channels, own } = this;
     const { fanOut } = options.transport;
-    this.localNow = localNow;
+    this.#localNow = localNow;
     this.peers = new PeerTable(
       { ...options, channels, fanOut },
       // Until it says where it is, nobody is far from it.
       { name, person, state: isInvisible ? "invisible" : "here", focus: limits.coordinateMetres },
     );
     this.sender = new Sender(this.peers, { ...options, channels, own });
-    this.flow = new FlowControl(this.peers);
-    this.receiver = new Receiver(this.peers, { ...options, channels, flow: this.flow });
+    this.#flow = new FlowControl(this.peers);
+    this.receiver = new Receiver(this.peers, { ...options, channels, flow: this.#flow });
     const isPartner = (id: string): boolean => this.sender.isPartner(id);
     this.stream = fanOut && new SlowStream(this.peers, { ...options, fanOut, own, isPartner });
     // The deliveries that are for comparison send what they send, whatever the receiver can take.
-    if (options.tuning.traffic.records.reliability === "reliable") channels.add("flow control", this.flow);
+    if (options.tuning.traffic.records.reliability === "reliable") channels.add("flow control", this.#flow);
   }
 
   listen(elapsedMs: number): void {
     this.peers.listen(elapsedMs);
     this.receiver.frame();
-    this.flow.frame();
+    this.#flow.frame();
   }
 
   get isAway(): boolean {
-    return this.awaySinceMs !== undefined;
+    return this.#awaySinceMs !== undefined;
   }
 
   /** Whatever the hands hold should be let go. */
   get isLongAway(): boolean {
-    return this.localNow() - (this.awaySinceMs ?? Number.POSITIVE_INFINITY) >= AWAY_LETS_GO_MS;
+    return this.#localNow() - (this.#awaySinceMs ?? Number.POSITIVE_INFINITY) >= AWAY_LETS_GO_MS;
   }
 
   /** Each module that lets hands hold things says which are full. */
   addHoldCheck(isHolding: (hand: Hand) => boolean): void {
-    this.holdChecks.push(isHolding);
+    this.#holdChecks.push(isHolding);
   }
 
   isHolding(hand: Hand): boolean {
-    return this.holdChecks.some((check) => check(hand));
+    return this.#holdChecks.some((check) => check(hand));
   }
 
   track(body: Body, ageMs: number): void {
@@ -103,26 +103,26 @@ export class Session {
     const copy = checkedBody(body);
     // A hand that loses tracking stays where it was, with what it holds.
     for (const hand of HANDS) if (!copy[hand] && this.isHolding(hand)) copy[hand] = this.own.body[hand];
-    this.own.track(copy, this.localNow(), ageMs);
-    if (!this.hasTracked) this.peers.changePresence({ focus: this.focus });
+    this.own.track(copy, this.#localNow(), ageMs);
+    if (!this.hasTracked) this.peers.changePresence({ focus: this.#focus });
     this.hasTracked = true;
   }
 
   setAway(isAway: boolean): void {
     if (Boolean(isAway) === this.isAway) return;
-    this.awaySinceMs = isAway ? this.localNow() : undefined;
+    this.#awaySinceMs = isAway ? this.#localNow() : undefined;
     if (this.peers.presence.state !== "invisible") this.peers.changePresence({ state: isAway ? "away" : "here" });
   }
 
-  setAura({ focus = this.focus, nimbus = this.sender.nimbus }: { focus?: number; nimbus?: number }): void {
+  setAura({ focus = this.#focus, nimbus = this.sender.nimbus }: { focus?: number; nimbus?: number }): void {
     if (![focus, nimbus].every((metres) => typeof metres === "number" && metres >= 0))
       throw new RangeError("focus and nimbus are distances, from 0 up");
-    this.focus = Math.min(focus, limits.coordinateMetres);
-    if (this.hasTracked) this.peers.changePresence({ focus: this.focus });
+    this.#focus = Math.min(focus, limits.coordinateMetres);
+    if (this.hasTracked) this.peers.changePresence({ focus: this.#focus });
     this.sender.nimbus = nimbus;
   }
 
   links(): LinkView[] {
-    return linksOf(this.peers, (peer) => this.sender.trafficTo(peer), this.localNow());
+    return linksOf(this.peers, (peer) => this.sender.trafficTo(peer), this.#localNow());
   }
 }

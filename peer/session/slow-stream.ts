@@ -41,10 +41,10 @@ interface SlowStreamOptions {
 
 /** R5: what each peer in a large room tells all the others, and the links that follow from it. Nothing is acknowledged. */
 export class SlowStream {
-  private wants: string[] = [];
-  private chosenMs = Number.NEGATIVE_INFINITY;
-  private sent = { atMs: Number.NEGATIVE_INFINITY, wasAtRest: false };
-  private told: { atMs: number; presence?: Presence; wants: string } = { atMs: 0, wants: "" };
+  #wants: string[] = [];
+  #chosenMs = Number.NEGATIVE_INFINITY;
+  #sent = { atMs: Number.NEGATIVE_INFINITY, wasAtRest: false };
+  #told: { atMs: number; presence?: Presence; wants: string } = { atMs: 0, wants: "" };
 
   constructor(
     private readonly peers: PeerTable,
@@ -53,11 +53,11 @@ export class SlowStream {
 
   frame(): void {
     const nowMs = this.options.localNow();
-    if (!this.options.fanOut.isBounded || nowMs - this.chosenMs < INTERVAL_MS) return;
-    this.chosenMs = nowMs;
+    if (!this.options.fanOut.isBounded || nowMs - this.#chosenMs < INTERVAL_MS) return;
+    this.#chosenMs = nowMs;
     // With the server lost no link can be made, so none is given up.
-    if (this.peers.hearsStreams) this.chooseLinks();
-    this.send(nowMs);
+    if (this.peers.hearsStreams) this.#chooseLinks();
+    this.#send(nowMs);
   }
 
   receive(from: string, bytes: Uint8Array): void {
@@ -82,7 +82,7 @@ export class SlowStream {
     onHeard(peer);
   }
 
-  private chooseLinks(): void {
+  #chooseLinks(): void {
     const { peers } = this;
     const { fanOut, own, isPartner } = this.options;
     const members = [...peers.known.values()].filter(
@@ -97,24 +97,24 @@ export class SlowStream {
       }),
     );
     const position = peers.presence.state === "invisible" ? undefined : own.body.head.position;
-    this.wants = wantedLinks(peers.self, position, others);
+    this.#wants = wantedLinks(peers.self, position, others);
     const willing = members.filter(
-      ({ id, wants, isDistant }) => this.wants.includes(id) && (wants?.includes(peers.self) ?? !isDistant),
+      ({ id, wants, isDistant }) => this.#wants.includes(id) && (wants?.includes(peers.self) ?? !isDistant),
     );
     fanOut.setLinks(new Set([...ringOf(peers.self, others), ...willing.map(({ id }) => id)]));
   }
 
-  private send(nowMs: number): void {
+  #send(nowMs: number): void {
     const { fanOut, own, clock, log, antiEntropy } = this.options;
     const { presence } = this.peers;
-    const wants = this.wants.toSorted();
+    const wants = this.#wants.toSorted();
     const { atMs, parts } = own.sample(nowMs);
     const sample = { atMs, parts: parts.map((part) => part && { ...part, fingers: undefined }) };
-    const isNews = presence !== this.told.presence || wants.join() !== this.told.wants;
-    if (!isNews && this.sent.wasAtRest && isAtRest(sample) && nowMs - this.sent.atMs < AT_REST_MS) return;
-    this.sent = { atMs: nowMs, wasAtRest: isAtRest(sample) };
-    const about = isNews || nowMs - this.told.atMs >= REPEAT_MS ? { presence, wants } : undefined;
-    if (about) this.told = { atMs: nowMs, presence, wants: wants.join() };
+    const isNews = presence !== this.#told.presence || wants.join() !== this.#told.wants;
+    if (!isNews && this.#sent.wasAtRest && isAtRest(sample) && nowMs - this.#sent.atMs < AT_REST_MS) return;
+    this.#sent = { atMs: nowMs, wasAtRest: isAtRest(sample) };
+    const about = isNews || nowMs - this.#told.atMs >= REPEAT_MS ? { presence, wants } : undefined;
+    if (about) this.#told = { atMs: nowMs, presence, wants: wants.join() };
     const frame: Frame = {
       seq: 0,
       sentMs: Math.round(nowMs),

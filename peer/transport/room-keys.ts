@@ -1,8 +1,6 @@
 import { gcm } from "@noble/ciphers/aes.js";
 import { xchacha20poly1305 } from "@noble/ciphers/chacha.js";
 import { bytesToUtf8, managedNonce } from "@noble/ciphers/utils.js";
-import { hkdf } from "@noble/hashes/hkdf.js";
-import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import { fromBase64, toBase64 } from "lib0/buffer";
 
@@ -26,7 +24,7 @@ export interface RoomKeys {
   forwarding(context: Uint8Array): Cipher;
 }
 
-/** Only the stretching is asynchronous, since a simulation cannot wait for a promise. */
+/** Only this is asynchronous, since a simulation cannot wait for a promise. */
 export async function deriveRoomKeys(code: string): Promise<RoomKeys> {
   const { subtle } = crypto;
   const stretched = await subtle.deriveBits(
@@ -34,17 +32,21 @@ export async function deriveRoomKeys(code: string): Promise<RoomKeys> {
     await subtle.importKey("raw", utf8ToBytes(code), "PBKDF2", false, ["deriveBits"]),
     256,
   );
-  return roomKeysFrom(new Uint8Array(stretched));
+  const root = await subtle.importKey("raw", stretched, "HKDF", false, ["deriveBits"]);
+  const derive = async (purpose: string, bits: number) => {
+    const branch = { name: "HKDF", hash: "SHA-256", salt: SALT, info: utf8ToBytes(purpose) };
+    return new Uint8Array(await subtle.deriveBits(branch, root, bits));
+  };
+  const topic = bytesToHex(await derive("topic", 128));
+  return roomKeysFrom(topic, await derive("password", 256), await derive("forwarding", 256));
 }
 
-export function roomKeysFrom(secret: Uint8Array): RoomKeys {
-  const derive = (purpose: string, bytes: number) => hkdf(sha256, secret, SALT, utf8ToBytes(purpose), bytes);
+export function roomKeysFrom(topic: string, signallingKey: Uint8Array, forwardingKey: Uint8Array): RoomKeys {
   // Every release seals signals alike, so that peers of different releases can tell that they are.
-  const signals = managedNonce(gcm)(derive("password", 32));
-  const forwardingKey = derive("forwarding", 32);
+  const signals = managedNonce(gcm)(signallingKey);
   const forwarding = managedNonce(xchacha20poly1305);
   return {
-    topic: bytesToHex(derive("topic", 16)),
+    topic,
     seal: (message) => toBase64(signals.encrypt(utf8ToBytes(JSON.stringify(message)))),
     unseal: (sealed) => JSON.parse(bytesToUtf8(signals.decrypt(fromBase64(sealed)))),
     forwarding: (context) => forwarding(forwardingKey, context),

@@ -52,38 +52,38 @@ export const channelNumber = (name: string): number => createView(sha256(utf8ToB
 
 /** A peer's channels. Those that were added first have the first claim on a datagram's room. */
 export class Channels {
-  private readonly shared = new Map<number, Channel>();
-  private readonly bare = new Map<number, BareChannel>();
+  readonly #shared = new Map<number, Channel>();
+  readonly #bare = new Map<number, BareChannel>();
 
   add(name: string, channel: Channel): void {
-    this.shared.set(this.freeNumber(name), channel);
+    this.#shared.set(this.#freeNumber(name), channel);
   }
 
   /** Returns its number. */
   addBare(name: string, channel: BareChannel): number {
-    const number = this.freeNumber(name);
-    this.bare.set(number, channel);
+    const number = this.#freeNumber(name);
+    this.#bare.set(number, channel);
     return number;
   }
 
   open(link: Link): void {
-    for (const channel of this.shared.values()) channel.open?.(link);
+    for (const channel of this.#shared.values()) channel.open?.(link);
   }
 
   drain(link: Link): boolean {
-    return Array.from(this.shared.values(), (channel) => channel.drain?.(link)).includes(true);
+    return Array.from(this.#shared.values(), (channel) => channel.drain?.(link)).includes(true);
   }
 
   intervalMs(link: Link): number {
     let shortestMs = Number.POSITIVE_INFINITY;
-    for (const channel of this.shared.values()) shortestMs = Math.min(shortestMs, channel.intervalMs(link));
+    for (const channel of this.#shared.values()) shortestMs = Math.min(shortestMs, channel.intervalMs(link));
     return shortestMs;
   }
 
   /** Adds each channel's section to the datagram, and what to call when it is acknowledged to `onAcks`. */
   fill(link: Link, datagram: Datagram, onAcks: (() => void)[]): void {
     let room = roomIn(datagram) - SECTION_HEADER_BYTES;
-    for (const [number, channel] of this.shared) {
+    for (const [number, channel] of this.#shared) {
       const outgoing = room > 0 && channel.write(link, room);
       if (!outgoing) continue;
       if (outgoing.bytes.length > room)
@@ -96,16 +96,16 @@ export class Channels {
   }
 
   read(link: Link, { channel, bytes }: Section, isNewest: boolean): boolean {
-    return this.shared.get(channel)?.read(link, bytes, isNewest) ?? true;
+    return this.#shared.get(channel)?.read(link, bytes, isNewest) ?? true;
   }
 
   readBare(from: string, { channel, bytes }: Section, isForwarded: boolean): void {
-    this.bare.get(channel)?.read(from, bytes, isForwarded);
+    this.#bare.get(channel)?.read(from, bytes, isForwarded);
   }
 
-  private freeNumber(name: string): number {
+  #freeNumber(name: string): number {
     const number = channelNumber(name);
-    if (this.shared.has(number) || this.bare.has(number))
+    if (this.#shared.has(number) || this.#bare.has(number))
       throw new Error(`the channel "${name}" has the same number as another: give it a different name`);
     return number;
   }

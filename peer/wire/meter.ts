@@ -4,16 +4,16 @@ const RATE_MEMORY_MS = 1_000;
 
 /** Bytes a second, averaged over the last second or so. */
 export class RateMeter {
-  private rate = 0;
-  private atMs = 0;
+  #rate = 0;
+  #atMs = 0;
 
   add(bytes: number, nowMs: number): void {
-    this.rate = this.at(nowMs) + (bytes * 1000) / RATE_MEMORY_MS;
-    this.atMs = nowMs;
+    this.#rate = this.at(nowMs) + (bytes * 1000) / RATE_MEMORY_MS;
+    this.#atMs = nowMs;
   }
 
   at(nowMs: number): number {
-    return this.rate * Math.exp((this.atMs - nowMs) / RATE_MEMORY_MS);
+    return this.#rate * Math.exp((this.#atMs - nowMs) / RATE_MEMORY_MS);
   }
 }
 
@@ -23,32 +23,32 @@ export class ArrivalMeter {
   jitterMs = 0;
 
   readonly rate = new RateMeter();
-  private expected = 0;
-  private arrived = 0;
-  private lastExcessMs = 0;
-  private leastExcessMs: number | undefined;
-  private queueMs = 0;
+  #expected = 0;
+  #arrived = 0;
+  #lastExcessMs = 0;
+  #leastExcessMs: number | undefined;
+  #queueMs = 0;
 
   get loss(): number {
-    return this.expected > 0 ? Math.max(0, 1 - this.arrived / this.expected) : 0;
+    return this.#expected > 0 ? Math.max(0, 1 - this.#arrived / this.#expected) : 0;
   }
 
   /** `advance` is how far its number is past the newest so far, or 0 if it was overtaken. */
   note(advance: number, excessMs: number): void {
     const steps = Math.min(advance, LOSS_MEMORY / 4);
     const kept = (1 - 1 / LOSS_MEMORY) ** steps;
-    this.expected = this.expected * kept + steps;
-    this.arrived = this.arrived * kept + 1;
-    this.jitterMs += (Math.abs(excessMs - this.lastExcessMs) - this.jitterMs) / 16;
+    this.#expected = this.#expected * kept + steps;
+    this.#arrived = this.#arrived * kept + 1;
+    this.jitterMs += (Math.abs(excessMs - this.#lastExcessMs) - this.jitterMs) / 16;
 
-    this.lastExcessMs = excessMs;
-    this.leastExcessMs = Math.min(this.leastExcessMs ?? excessMs, excessMs);
+    this.#lastExcessMs = excessMs;
+    this.#leastExcessMs = Math.min(this.#leastExcessMs ?? excessMs, excessMs);
   }
 
   /** The delay that every datagram has suffered since this was last asked: a queue, and not jitter. */
   takeQueueMs(): number {
-    this.queueMs = this.leastExcessMs ?? this.queueMs;
-    this.leastExcessMs = undefined;
-    return this.queueMs;
+    this.#queueMs = this.#leastExcessMs ?? this.#queueMs;
+    this.#leastExcessMs = undefined;
+    return this.#queueMs;
   }
 }

@@ -49,32 +49,32 @@ export interface OrderedChannelOptions {
 
 /** Reliable, ordered messages of any size. They travel in datagrams, so they take every route that poses do. */
 export class OrderedChannel implements Channel {
-  private readonly streams = new Map<string, Stream>();
+  readonly #streams = new Map<string, Stream>();
   /** A stream that is made again starts above any number that it used before. */
-  private fragments = 0;
+  #fragments = 0;
 
   constructor(private readonly options: OrderedChannelOptions) {}
 
   /** Everyone who has been met, here or not. */
   get peers(): string[] {
-    return [...this.streams.keys()];
+    return [...this.#streams.keys()];
   }
 
   hasRoom(peer: string, bytes: number): boolean {
-    const stream = this.streamOf(peer);
-    this.expire(stream);
+    const stream = this.#streamOf(peer);
+    this.#expire(stream);
     return stream.queuedBytes + bytes <= limits.messageBacklogBytes;
   }
 
   /** Returns false, and sends nothing, if too much is waiting already. */
   send(peer: string, message: Uint8Array): boolean {
     if (!this.hasRoom(peer, message.length)) return false;
-    const [stream, queuedMs] = [this.streamOf(peer), this.options.now()];
+    const [stream, queuedMs] = [this.#streamOf(peer), this.options.now()];
     for (let at = 0; at === 0 || at < message.length; at += FRAGMENT_BYTES) {
       const ends = (at === 0 ? FIRST : 0) | (at + FRAGMENT_BYTES >= message.length ? LAST : 0);
       const bytes = message.subarray(at, at + FRAGMENT_BYTES);
       stream.queue.push({ number: stream.nextToSend++, ends, bytes, queuedMs, sentMs: Number.NEGATIVE_INFINITY });
-      this.fragments++;
+      this.#fragments++;
     }
     stream.queuedBytes += message.length;
     return true;
@@ -82,34 +82,34 @@ export class OrderedChannel implements Channel {
 
   /** Gives up all that is waiting for the peer. */
   clear(peer: string): void {
-    dropWhile(this.streamOf(peer), () => true);
+    dropWhile(this.#streamOf(peer), () => true);
   }
 
   open({ id }: Link): void {
-    const stream = this.streamOf(id);
+    const stream = this.#streamOf(id);
     // The newest go last, so that those longest gone are the first to be forgotten.
-    this.streams.delete(id);
-    this.streams.set(id, stream);
+    this.#streams.delete(id);
+    this.#streams.set(id, stream);
   }
 
   drain(link: Link): boolean {
-    const stream = this.streamOf(link.id);
+    const stream = this.#streamOf(link.id);
     if (!stream.isDraining) for (const fragment of stream.queue) fragment.sentMs = Number.NEGATIVE_INFINITY;
     stream.isDraining = true;
     return stream.queue.slice(0, WINDOW).some(({ sentMs }) => sentMs === Number.NEGATIVE_INFINITY);
   }
 
   intervalMs(link: Link): number {
-    const stream = this.streamOf(link.id);
-    if (stream.queue.length > 0 && this.due(link, stream).length > 0) return SEND_INTERVAL_MS;
+    const stream = this.#streamOf(link.id);
+    if (stream.queue.length > 0 && this.#due(link, stream).length > 0) return SEND_INTERVAL_MS;
     return stream.owesAck ? ACK_INTERVAL_MS : Number.POSITIVE_INFINITY;
   }
 
   write(link: Link, mostBytes: number): Outgoing | undefined {
-    const stream = this.streamOf(link.id);
+    const stream = this.#streamOf(link.id);
     if ((stream.queue.length === 0 && !stream.owesAck) || mostBytes < SECTION_HEADER_BYTES) return undefined;
     let room = mostBytes - SECTION_HEADER_BYTES;
-    const fragments = this.due(link, stream).filter(({ bytes }) => {
+    const fragments = this.#due(link, stream).filter(({ bytes }) => {
       room -= bytes.length + FRAGMENT_HEADER_BYTES;
       return room >= 0;
     });
@@ -131,7 +131,7 @@ export class OrderedChannel implements Channel {
     const section = tryDecode(bytes, readSection);
     // It will come again, by when its sender has a name.
     if (!section || link.name === undefined) return section !== undefined;
-    const stream = this.streamOf(link.id);
+    const stream = this.#streamOf(link.id);
     if (section.acknowledged <= stream.nextToSend) dropWhile(stream, ({ number }) => number < section.acknowledged);
     if (section.base > stream.nextToRead) {
       stream.nextToRead = section.base;
@@ -140,11 +140,11 @@ export class OrderedChannel implements Channel {
     }
     stream.owesAck ||= section.fragments.length > 0;
     for (const each of section.fragments) if (each.number >= stream.nextToRead) stream.early.set(each.number, each);
-    this.deliver(link, stream);
+    this.#deliver(link, stream);
     return true;
   }
 
-  private deliver(link: Link, stream: Stream): void {
+  #deliver(link: Link, stream: Stream): void {
     for (let next = stream.early.get(stream.nextToRead); next; next = stream.early.get(stream.nextToRead)) {
       stream.early.delete(stream.nextToRead++);
       if (next.ends & FIRST) stream.parts = [];
@@ -155,32 +155,32 @@ export class OrderedChannel implements Channel {
     }
   }
 
-  private due({ roundTripMs }: Link, stream: Stream): Stream["queue"] {
-    this.expire(stream);
+  #due({ roundTripMs }: Link, stream: Stream): Stream["queue"] {
+    this.#expire(stream);
     const overdueMs = this.options.now() - 1.25 * roundTripMs - RETRY_MS;
     return stream.queue.slice(0, WINDOW).filter(({ sentMs }) => sentMs <= overdueMs);
   }
 
-  private expire(stream: Stream): void {
+  #expire(stream: Stream): void {
     const { now, keepMs = Number.POSITIVE_INFINITY } = this.options;
     dropWhile(stream, ({ queuedMs }) => now() - queuedMs >= keepMs);
   }
 
-  private streamOf(peer: string): Stream {
-    const known = this.streams.get(peer);
+  #streamOf(peer: string): Stream {
+    const known = this.#streams.get(peer);
     if (known) return known;
     const stream: Stream = {
       queue: [],
       queuedBytes: 0,
-      nextToSend: this.fragments,
+      nextToSend: this.#fragments,
       nextToRead: 0,
       early: new Map(),
       parts: undefined,
       owesAck: false,
     };
-    const [oldest = peer] = this.streams.keys();
-    if (this.streams.size >= MOST_STREAMS) this.streams.delete(oldest);
-    this.streams.set(peer, stream);
+    const [oldest = peer] = this.#streams.keys();
+    if (this.#streams.size >= MOST_STREAMS) this.#streams.delete(oldest);
+    this.#streams.set(peer, stream);
     return stream;
   }
 }

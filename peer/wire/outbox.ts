@@ -32,8 +32,8 @@ export class Outbox {
   probedMs = NEVER;
   reportedMs = NEVER;
   /** Not yet acknowledged, oldest first. */
-  private readonly sent: { frame: Frame; onAcks: (() => void)[] }[] = [];
-  private newestAcknowledged: Frame | undefined;
+  readonly #sent: { frame: Frame; onAcks: (() => void)[] }[] = [];
+  #newestAcknowledged: Frame | undefined;
 
   constructor(tuning: StreamTuning) {
     this.pacer = new Pacer(tuning);
@@ -41,24 +41,24 @@ export class Outbox {
 
   /** The frame that the next may be written as a difference from. */
   base(nowMs: number): Frame | undefined {
-    const frame = this.newestAcknowledged;
+    const frame = this.#newestAcknowledged;
     return frame && nowMs - frame.sentMs < FRESH_MS && this.nextSeq - frame.seq < FRAMES_KEPT / 2 ? frame : undefined;
   }
 
   file(frame: Frame, onAcks: (() => void)[]): void {
-    if (this.sent.push({ frame, onAcks }) > UNACKNOWLEDGED_KEPT) this.sent.shift();
+    if (this.#sent.push({ frame, onAcks }) > UNACKNOWLEDGED_KEPT) this.#sent.shift();
     this.nextSeq = frame.seq + 1;
   }
 
   acknowledge(shortSeq: number): void {
     // Frames are filed in order, with no number missed.
-    const firstSeq = this.nextSeq - this.sent.length;
+    const firstSeq = this.nextSeq - this.#sent.length;
     const index = (shortSeq - (firstSeq % SHORT_SEQS) + SHORT_SEQS) % SHORT_SEQS;
-    const acknowledged = index < this.sent.length && this.sent[index];
+    const acknowledged = index < this.#sent.length && this.#sent[index];
     if (!acknowledged) return;
-    for (let left = index; left >= 0; left--) this.sent.shift();
+    for (let left = index; left >= 0; left--) this.#sent.shift();
     const { frame, onAcks } = acknowledged;
-    this.newestAcknowledged = frame;
+    this.#newestAcknowledged = frame;
     if (frame.seq >= (this.restSeq ?? 0)) this.restSeq = undefined;
     for (const onAck of onAcks) onAck();
   }

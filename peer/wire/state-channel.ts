@@ -18,9 +18,9 @@ export interface StateChannelOptions<Value> {
 /** One small value for each participant. The latest is repeated until it is acknowledged. */
 export class StateChannel<Value> implements Channel {
   own: Value;
-  private bytes: Uint8Array | undefined;
-  private readonly acknowledged = new WeakMap<Link, Uint8Array>();
-  private readonly received = new WeakMap<Link, Value>();
+  #bytes: Uint8Array | undefined;
+  readonly #acknowledged = new WeakMap<Link, Uint8Array>();
+  readonly #received = new WeakMap<Link, Value>();
 
   constructor(private readonly options: StateChannelOptions<Value>) {
     this.own = options.initial;
@@ -28,38 +28,38 @@ export class StateChannel<Value> implements Channel {
 
   set(value: Value): void {
     this.own = value;
-    this.bytes = encoding.encode((out) => this.options.write(out, value));
+    this.#bytes = encoding.encode((out) => this.options.write(out, value));
   }
 
   of(link: Link): Value {
-    return (this.isOutOfRange(link) ? undefined : this.received.get(link)) ?? this.options.initial;
+    return (this.#isOutOfRange(link) ? undefined : this.#received.get(link)) ?? this.options.initial;
   }
 
   intervalMs(link: Link): number {
-    if (!this.owedTo(link)) return Number.POSITIVE_INFINITY;
+    if (!this.#owedTo(link)) return Number.POSITIVE_INFINITY;
     return this.options.intervalMs * (this.options.isLocal ? link.patience ** 2 : 1);
   }
 
   write(link: Link, mostBytes: number): Outgoing | undefined {
-    const bytes = this.owedTo(link);
+    const bytes = this.#owedTo(link);
     if (!bytes || bytes.length > mostBytes) return undefined;
     const wantsAck = !this.options.isLocal || link.patience === 1;
-    return { bytes, wantsAck, onAck: () => this.acknowledged.set(link, bytes) };
+    return { bytes, wantsAck, onAck: () => this.#acknowledged.set(link, bytes) };
   }
 
   read(link: Link, bytes: Uint8Array, isNewest: boolean): boolean {
     const decoded = tryDecode(bytes, (input) => ({ value: this.options.read(input) }));
-    if (decoded && isNewest) this.received.set(link, decoded.value);
+    if (decoded && isNewest) this.#received.set(link, decoded.value);
     return decoded !== undefined;
   }
 
-  private owedTo(link: Link): Uint8Array | undefined {
-    return this.bytes && !this.isOutOfRange(link) && this.acknowledged.get(link) !== this.bytes
-      ? this.bytes
+  #owedTo(link: Link): Uint8Array | undefined {
+    return this.#bytes && !this.#isOutOfRange(link) && this.#acknowledged.get(link) !== this.#bytes
+      ? this.#bytes
       : undefined;
   }
 
-  private isOutOfRange({ isDistant }: Link): boolean {
+  #isOutOfRange({ isDistant }: Link): boolean {
     return isDistant && Boolean(this.options.isLocal);
   }
 }

@@ -13,7 +13,7 @@ import { advancePoint, inHand, must } from "../support/browser-driver.ts";
 import { sharedSite } from "../support/site.ts";
 
 const archway = readScene(builtInScenes.get("archway"));
-const LONGEST_MS = 240_000;
+const LONGEST_MS = 420_000;
 const site = sharedSite();
 
 /** Of the ends of the open places for a carried part, the nearest to the end that the page holds. */
@@ -65,7 +65,9 @@ async function assist(person: DesktopDriver, sight: Sight): Promise<"carried" | 
   return undefined;
 }
 
-test("a Node bot and a browser set up a post, and fasten it", { timeout: LONGEST_MS + 60_000 }, async () => {
+test("a Node bot and a browser carry and fasten parts of the archway together", {
+  timeout: LONGEST_MS + 60_000,
+}, async () => {
   const code = newRoomCode();
   const tab = await site.enter(`?scene=archway&name=Ada#${code}`);
   const peer = await connect(site.link(`#${code}`), { name: "Bot" });
@@ -78,7 +80,8 @@ test("a Node bot and a browser set up a post, and fasten it", { timeout: LONGEST
   const person = new DesktopDriver(tab);
   const moves = new Set<string | undefined>();
   const isFastened = async (sight: Sight): Promise<boolean> => {
-    if (sight.view.places.some(({ kind, state }) => kind === "post" && state === "done")) return true;
+    const isPostDone = sight.view.places.some(({ kind, state }) => kind === "post" && state === "done");
+    if ((isPostDone && moves.has("fastened")) || sight.view.progress.done === archway.places.size) return true;
     moves.add(await assist(person, sight));
     return false;
   };

@@ -125,9 +125,9 @@ test("R5: fourteen on two servers see each other, with links to few, and a recor
   });
 });
 
-test("eight peers who join at once all link, four times out of four", { timeout: 600_000 }, async (scope) => {
+test("eight peers who join at once all link, ten times out of ten", { timeout: 600_000 }, async (scope) => {
   const { server } = await realRoom(scope);
-  for (let round = 0; round < 4; round++) {
+  for (let round = 0; round < 10; round++) {
     const link = `${server.url}?scene=archway#${newRoomCode()}`;
     const peers = await Promise.all(Array.from({ length: 8 }, () => enter(scope, link)));
     await together(...peers);
