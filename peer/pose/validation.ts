@@ -7,18 +7,26 @@ import { JOINTS } from "./finger-coding.ts";
 const SHORTEST_QUATERNION = 1e-6;
 const LONGEST_QUATERNION = 1e150;
 
-/** A copy with no gaps in it, which `every` would pass over. Undefined unless it is a list of that length. */
-function listOf(value: unknown, length: number): unknown[] | undefined {
-  const list = value as ArrayLike<unknown> | null | undefined;
-  return list?.length === length ? Array.from(list) : undefined;
-}
+// Numbers are copied one by one. A caller's array may hold them boxed, and V8 then boxes every array that meets the same code.
 
-const isWithin = (value: unknown, most: number): boolean => typeof value === "number" && Math.abs(value) <= most;
+const listOf = (value: unknown, length: number): ArrayLike<unknown> | undefined =>
+  (value as ArrayLike<unknown> | null | undefined)?.length === length ? (value as ArrayLike<unknown>) : undefined;
+
+const isWithin = (value: unknown, most: number): value is number =>
+  typeof value === "number" && Math.abs(value) <= most;
 
 /** A copy. Undefined unless it is three numbers within the limit. */
 export function checkedPosition(value: unknown): Vec3 | undefined {
-  const position = listOf(value, 3);
-  return position?.every((each) => isWithin(each, limits.coordinateMetres)) ? (position as Vec3) : undefined;
+  const { 0: x, 1: y, 2: z } = listOf(value, 3) ?? [];
+  const most = limits.coordinateMetres;
+  return isWithin(x, most) && isWithin(y, most) && isWithin(z, most) ? [x, y, z] : undefined;
+}
+
+function checkedOrientation(value: unknown): Quat | undefined {
+  const { 0: x, 1: y, 2: z, 3: w } = listOf(value, 4) ?? [];
+  const most = LONGEST_QUATERNION;
+  if (!isWithin(x, most) || !isWithin(y, most) || !isWithin(z, most) || !isWithin(w, most)) return undefined;
+  return x * x + y * y + z * z + w * w > SHORTEST_QUATERNION ** 2 ? unit([x, y, z, w]) : undefined;
 }
 
 /** A copy. Throws if it is not a pose, with a message that starts with `what`. */
@@ -27,14 +35,10 @@ export function checkedPose(what: string, pose: Pose | undefined): Pose {
   if (!position) {
     throw new RangeError(`${what}.position must be three finite numbers within ${limits.coordinateMetres} m`);
   }
-  const orientation = listOf(pose?.orientation, 4) as Quat | undefined;
-  if (
-    !orientation?.every((each) => isWithin(each, LONGEST_QUATERNION)) ||
-    Math.hypot(...orientation) <= SHORTEST_QUATERNION
-  ) {
+  const orientation = checkedOrientation(pose?.orientation);
+  if (!orientation)
     throw new RangeError(`${what}.orientation must be a quaternion: four finite numbers, not all zero, and none huge`);
-  }
-  return { position, orientation: unit(orientation) };
+  return { position, orientation };
 }
 
 /** A copy that the caller cannot change later. Throws if a pose is not one. */
@@ -43,7 +47,8 @@ export function checkedBody(body: Body): Body {
   for (const hand of HANDS) if (body[hand]) copy[hand] = checkedPose(`track: ${hand}`, body[hand]);
   for (const hand of HANDS) {
     if (!body.fingers?.[hand] || !copy[hand]) continue;
-    const joints = listOf(body.fingers[hand], JOINTS)?.map(checkedPosition);
+    const given = listOf(body.fingers[hand], JOINTS);
+    const joints = given && Array.from(given, checkedPosition);
     if (!joints?.every((joint) => joint !== undefined)) {
       throw new RangeError(
         `track: fingers.${hand} must be ${JOINTS} positions of three finite numbers within ${limits.coordinateMetres} m`,

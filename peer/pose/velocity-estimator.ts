@@ -1,4 +1,17 @@
-import { add, addScaled, capLength, distance, length, ORIGIN, type Pose, scale, subtract, type Vec3 } from "../math.ts";
+import { vec3 } from "gl-matrix";
+import {
+  add,
+  addScaled,
+  capLength,
+  distance,
+  length,
+  newVec,
+  ORIGIN,
+  type Pose,
+  scale,
+  subtract,
+  type Vec3,
+} from "../math.ts";
 import { type Heading, STILL, TELEPORT_COUNTS } from "./sample.ts";
 
 // Speeds here are in metres a millisecond.
@@ -27,6 +40,8 @@ const NOISE_SPEED = 0.00001;
 /** So is staying this close to one spot for the whole history. */
 const NOISE_RADIUS = 0.0012;
 const FASTEST_THROW = 0.008;
+
+const scratch = { slope: newVec(), velocity: newVec() };
 
 interface Point {
   atMs: number;
@@ -57,13 +72,17 @@ export class VelocityEstimator {
   heading(): Heading {
     const last = this.#points.at(-1);
     if (!last || this.#points.length < 3 || this.#isOnlyTrembling()) return STILL;
-    let [later, slope, velocity] = [last, ORIGIN, ORIGIN];
+    const { slope, velocity } = scratch;
+    vec3.zero(slope);
+    vec3.zero(velocity);
+    let later = last;
     for (const { agoMs, weight } of SPANS) {
       const earlier = this.#pointAt(last.atMs - agoMs) ?? later;
-      if (later.atMs - earlier.atMs > 2) slope = velocityBetween(earlier, later);
+      const spanMs = later.atMs - earlier.atMs;
+      if (spanMs > 2) vec3.scale(slope, vec3.subtract(slope, later.position, earlier.position), 1 / spanMs);
       // What has just stopped dead is at rest, and not about to go back the way it came.
       if (later === last && length(slope) === 0) return STILL;
-      velocity = addScaled(velocity, slope, weight);
+      vec3.scaleAndAdd(velocity, velocity, slope, weight);
       later = earlier;
     }
     const speed = length(velocity);

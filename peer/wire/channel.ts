@@ -83,16 +83,16 @@ export class Channels {
   /** Adds each channel's section to the datagram, and what to call when it is acknowledged to `onAcks`. */
   fill(link: Link, datagram: Datagram, onAcks: (() => void)[]): void {
     let room = roomIn(datagram) - SECTION_HEADER_BYTES;
-    for (const [number, channel] of this.#shared) {
+    this.#shared.forEach((channel, number) => {
       const outgoing = room > 0 && channel.write(link, room);
-      if (!outgoing) continue;
+      if (!outgoing) return;
       if (outgoing.bytes.length > room)
         throw new RangeError(`a channel wrote more than the ${room} bytes it was given`);
       room -= outgoing.bytes.length + SECTION_HEADER_BYTES;
       datagram.sections.push({ channel: number, bytes: outgoing.bytes });
       datagram.wantsAck ||= Boolean(outgoing.wantsAck);
       if (outgoing.onAck) onAcks.push(outgoing.onAck);
-    }
+    });
   }
 
   read(link: Link, { channel, bytes }: Section, isNewest: boolean): boolean {

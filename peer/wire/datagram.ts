@@ -98,7 +98,8 @@ export function encodeDatagram(datagram: Datagram): Uint8Array {
   if (presence) writePresence(out, presence);
   if (sections.length > 0) writeList(out, sections, writeSection);
   if (updates.length > 0) writeList(out, updates, encoding.writeVarUint8Array);
-  encoding.writeUint8Array(out, frame);
+  // A view of so small an array, which `writeUint8Array` would make, costs more than its bytes.
+  for (let at = 0; at < frame.length; at++) encoding.writeUint8(out, frame[at] ?? 0);
   return encoding.toUint8Array(out);
 }
 
