@@ -56,7 +56,9 @@ export default defineConfig({
           name: "simulated",
           tags,
           include: ["tests/simulated/**/*.test.ts"],
-          testTimeout: 300_000,
+          // Their deadlines are in virtual time, and CI gives them only the real time that is left over.
+          testTimeout: 0,
+          hookTimeout: 0,
           maxWorkers: "100%",
           // Files share a process, and so the code that it has compiled. Poses are short-lived, and a large nursery suits them.
           isolate: false,

@@ -28,7 +28,7 @@ describe("R5: in a room of fifteen", () => {
     ({ room, peers } = await rowOf(15));
     a = peers[0];
     far = peers.findLast((peer) => linkTo(a, peer).isDistant);
-  }, 120_000);
+  });
 
   test("everyone is shown, and links go to the ring and to those within earshot", () => {
     const ids = peers.map(({ id }) => id).sort();

@@ -29,7 +29,7 @@ beforeAll(async () => {
   build(room, holder, fixer, ["foot-1", "foot-2", "post-1"]);
   recorder.stop();
   recording = Buffer.concat(pieces);
-}, 120_000);
+});
 
 test("a recording's report says who did what, with their names as text", async () => {
   const { json, csv, row, page, wordsIn } = await reportOn(recording);
