@@ -47,7 +47,8 @@ test("two tabs of one browser and a Node peer all link, and the loop needs no ti
 
   await eventually(() => node.linked.size).toBe(2);
   node.transport.send("99999999", Uint8Array.of(1, 2, 3));
-  await eventually(() => node.datagrams).toEqual([{ from: "99999999", bytes: [3, 2, 1] }]);
+  // While a new direct link is in doubt, a copy goes through the server too.
+  await eventually(() => node.datagrams[0]).toEqual({ from: "99999999", bytes: [3, 2, 1] });
 
   await second.evaluate("log.push(['last words']); transport.close()");
   await eventually(() => first.evaluate("[log.get(1), transport.status().links.length]")).toEqual(["last words", 1]);
