@@ -89,18 +89,23 @@ function avatarTracks(avatar: AvatarView): Track[] {
 
 /** Returns a function that takes each view's entities in turn, and gives tracks for only those that may have changed. */
 export function thingTracks(): (entities: View["entities"]) => SparseTracks {
-  let last: View["entities"] = [];
-  return (entities) => {
-    const [before, changed, gone]: [View["entities"], Track[], Key[]] = [last, [], []];
-    last = entities;
-    if (entities === before) return { changed, gone };
+  let shown: View["entities"] | undefined;
+  let entities: View["entities"] = [];
+  return (frozen) => {
+    const [before, changed, gone]: [View["entities"], Track[], Key[]] = [entities, [], []];
+    if (frozen === shown) return { changed, gone };
+    shown = frozen;
+    // V8 reads a frozen array so slowly that a copy pays for itself.
+    entities = [...frozen];
     // They keep their order, and none goes unless the scene changes.
     let kept = 0;
     for (let at = 0; at < entities.length; at++) {
       const entity = entities[at];
       const was = before[kept];
-      if (was === entity || was?.id === entity?.id) kept++;
-      if (entity && was !== entity && !entity.makes) changed.push(poseTrack(["thing", entity.id], entity.pose));
+      // Unlike `===`, this reads neither object, and thousands of them would not be in the processor's cache.
+      const isSame = Object.is(was, entity);
+      if (isSame || was?.id === entity?.id) kept++;
+      if (!isSame && entity && !entity.makes) changed.push(poseTrack(["thing", entity.id], entity.pose));
     }
     const ids = new Set(kept < before.length ? entities.map(({ id }) => id) : []);
     for (const { id } of before.slice(kept)) if (!ids.has(id)) gone.push(["thing", id]);
