@@ -59,6 +59,6 @@ export function plotRoomSizes(folder: string, costs: RoomCost[]): Promise<void> 
       ticks: costs.map(({ peers }) => peers),
     },
     y: { label: "Mean upload of a peer (kbit/s)", labelArrow: false, grid: true, zero: true, nice: true },
-    marks: [series("atOneRate", "a full mesh at one rate", THEIRS), series("byDistance", "Joinery", OURS)],
+    marks: [series("atOneRate", "full mesh, one rate", THEIRS), series("byDistance", "Joinery", OURS)],
   });
 }
