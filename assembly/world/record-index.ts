@@ -41,6 +41,8 @@ export class RecordIndex {
   private readonly byEntity = new Map<string, EntityRecords>();
   /** The parts that holes, insertions, fastenings and joins have named. */
   private readonly named = new Set<string>();
+  /** A record that was deleted here can come again, in the snapshot of an author who had not heard of its undoing. */
+  private readonly undone = new Set<string>();
   private touched = new Set<string>();
 
   /** The entities that have been made, or have had a record, since this was last called. */
@@ -72,6 +74,7 @@ export class RecordIndex {
   }
 
   private enter(record: WorldRecord): void {
+    if (["insert", "fasten", "join"].includes(record.type) && this.undone.has(record.id)) return;
     if ("entity" in record) this.touched.add(record.entity);
     else if (record.type === "make") this.touched.add(record.id);
     const parts = partsNamedBy(record);
@@ -87,6 +90,7 @@ export class RecordIndex {
     else if (record.type === "ending") this.endings.set(record.id, record);
     else if (record.type === "undo") {
       for (const id of record.of) {
+        this.undone.add(id);
         this.insertions.delete(id);
         this.fastenings.delete(id);
         this.joins.delete(id);

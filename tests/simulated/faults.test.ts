@@ -27,7 +27,8 @@ async function passes(seed) {
 
 test.each(Object.keys(RARE_CASES).map(Number))("the fault simulator passes seed %i", { tags: ["long"] }, passes);
 
-test.each([4])("W7: free building in the yard passes seed %i", { tags: ["long"] }, async (seed) => {
+// In 2046, one who was cut off keeps in a snapshot an insertion that the others have undone and deleted.
+test.each([4, 2046])("W7: free building in the yard passes seed %i", { tags: ["long"] }, async (seed) => {
   const { failures, history, joins } = await runFaults(seed, "yard");
   expect(failures, `npm run faults -- --seed ${seed} --scene yard\n${history.join("\n")}`).toEqual([]);
   expect(joins).toBeGreaterThan(1);
