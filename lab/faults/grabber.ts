@@ -6,7 +6,7 @@ import type { Chance } from "./chance.ts";
 const HAND_SPEED = 4;
 const LONGEST_ERRAND_MS = 1_500;
 /** Nonsense can put a grip past the edge of the world, where no hand may be tracked. */
-const FARTHEST = 100;
+export const FARTHEST = 100;
 
 /** A participant with no plan: it snatches what others hold, pushes parts at places, works the tool either way, throws and tidies. */
 export function startGrabber(peer: Peer, chance: Chance): () => void {

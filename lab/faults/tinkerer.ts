@@ -13,6 +13,7 @@ import {
 } from "../../peer/math.ts";
 import type { Hand } from "../../peer/types.ts";
 import type { Chance } from "./chance.ts";
+import { FARTHEST } from "./grabber.ts";
 
 const DOWN = turnBetween(FORWARD, [0, -1, 0]);
 /** So few that everyone is after the same ones. */
@@ -125,7 +126,7 @@ class Tinkerer {
   }
 
   #entities(): EntityView[] {
-    return this.peer.view().entities;
+    return this.peer.view().entities.filter(({ pose }) => pose.position.every((metres) => Math.abs(metres) < FARTHEST));
   }
 
   #find(id: string | undefined): EntityView | undefined {
