@@ -57,7 +57,7 @@ test("the keyboard alone chats and works the menu, and a setting survives a relo
   const tab = await site.enter("?scene=archway&name=Ada");
   const { page } = tab;
   const { keyboard } = page;
-  const { floor } = await tab.look();
+  const { floor } = await tab.lookOnceStill();
   await keyboard.press("Enter");
   await keyboard.type("<b>was</b> x\n");
   await page.getByRole("log").getByText("Ada: <b>was</b> x").waitFor();

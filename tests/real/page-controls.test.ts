@@ -23,9 +23,10 @@ async function holdKey(key: string, what: string, done: (sight: Sight) => boolea
 
 test("keys walk, turn, lift, mark and point, and a refusal shows its reason", async () => {
   await atDesk();
-  const start = await tab.look();
+  const start = await tab.lookOnceStill();
   await holdKey("w", "W has walked forward", ({ floor }) => floor.position[2] < start.floor.position[2] - 0.5);
-  await holdKey("ArrowLeft", "the view has turned left", ({ floor }) => headingOf(floor.orientation) > 0.3);
+  const leftward = headingOf(start.floor.orientation) + 0.3;
+  await holdKey("ArrowLeft", "the view has turned left", ({ floor }) => headingOf(floor.orientation) > leftward);
   await holdKey("r", "the lift is up", ({ body }) => body.head.position[1] > 2);
   await holdKey("f", "the lift is down", ({ floor }) => floor.position[1] === 0);
   await tab.page.keyboard.press("x");
@@ -45,7 +46,7 @@ test("with the mouse captured, Space takes what the crosshair is on", async () =
   await tab.page.getByText("Take the tool").waitFor();
   await tab.page.keyboard.press("Space");
   expect((await tab.until("the tool is in hand", (sight) => inHand(sight, "right"))).kind).toBe("tool");
-  const facing = headingOf((await tab.look()).floor.orientation);
+  const facing = headingOf((await tab.lookOnceStill()).floor.orientation);
   await tab.page.mouse.move(400, 180, { steps: 4 });
   await tab.until(
     "the mouse has turned the view",

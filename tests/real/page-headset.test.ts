@@ -33,13 +33,20 @@ test("controllers snap turn on the spot, teleport, and drop what they let go of"
   expect((await tab.look()).view.entities.find(({ kind }) => kind === "joiner")?.holders).toEqual([]);
 });
 
-/** Returns a function that gives the tool's highest speed so far, over the page's own frames. */
+/** Returns a function that gives the tool's highest speed so far, over the page's own frames, less what turning explains. */
 async function watchTool({ page }: Tab): Promise<() => Promise<number>> {
   const record = await page.evaluateHandle(() => {
-    const seen = { fastest: 0, last: undefined as number[] | undefined, lastMs: 0 };
+    const seen = { fastest: 0, last: undefined as number[] | undefined, lastMs: 0, heading: 0 };
     window.joinery?.events.on("frame", ({ situation, elapsedMs }) => {
       const now = situation.view.entities.find(({ kind }) => kind === "tool")?.pose.position ?? [];
-      const step = Math.hypot(...now.map((each, axis) => each - (seen.last?.[axis] ?? each)));
+      // A desk's view turns to the next piece of work, and the hand goes round with it.
+      const { position: head, orientation } = situation.body.head;
+      const [x, y, z, w] = orientation;
+      const heading = Math.atan2(2 * (x * z + w * y), 1 - 2 * (x * x + y * y));
+      const swing =
+        Math.abs(2 * Math.sin((heading - seen.heading) / 2)) * Math.hypot(now[0] - head[0], now[2] - head[2]);
+      const step = Math.hypot(...now.map((each, axis) => each - (seen.last?.[axis] ?? each))) - swing;
+      seen.heading = heading;
       // A long frame's move may show only in the next.
       seen.fastest = Math.max(seen.fastest, (1000 * step) / Math.max(elapsedMs, seen.lastMs, 16));
       seen.last = [...now];

@@ -60,6 +60,16 @@ export class Tab extends WatchedPage<Page> {
     await this.page.locator("#task").waitFor();
   }
 
+  /** A screen's view turns by itself to each next piece of work. */
+  async lookOnceStill(): Promise<Sight> {
+    let [before, stillFrames] = ["", 0];
+    return this.until("the view has stopped turning", (sight) => {
+      const floor = JSON.stringify(sight.floor);
+      [before, stillFrames] = [floor, floor === before ? stillFrames + 1 : 0];
+      return stillFrames >= 5 && sight;
+    });
+  }
+
   /** The rows of the list of who is here. */
   people(): Promise<string[]> {
     return this.page.getByRole("list", { name: "Who is here" }).getByRole("listitem").allTextContents();
