@@ -101,7 +101,8 @@ export class ScreenDevice implements Device {
     const goals = this.#errand ? [...targets, ...this.#bareWood.targets(situation, held)] : targets;
     const errand = this.#walk(this.#press(intent), goals, held, seconds);
     if (takesTheView(intent)) this.#framing.stop();
-    else if (intent.commands.length > 0) this.#framing.resume();
+    // Someone who marks a spot wants to go on looking at it.
+    else if (intent.commands.some(({ command }) => command !== "mark")) this.#framing.resume();
     if (!errand) this.#framing.update(situation, this.settings.values.hints ? step : undefined, field, seconds);
     const { pointer, isPointing } = intent;
     const aimed = pointer && !isPointing ? this.#aimedAt(situation, held, targets, pointer) : undefined;
