@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { fieldOfView } from "../../app/flat/lens.ts";
+import { Walker } from "../../app/input/screen/walker.ts";
 import { FRAME_MS } from "../../peer/host.ts";
 import { distance, dot, FORWARD, normalise, rotate, subtract } from "../../peer/math.ts";
 import { build, entityOf, placeOf, put, roomOf, take } from "../support/moves.ts";
@@ -89,5 +90,18 @@ test("phones either way up see between 55° and 100° across", () => {
     const across = (Math.atan(Math.tan((fieldOfView(aspect) * Math.PI) / 360) * aspect) * 360) / Math.PI;
     expect(Math.round(across)).toBeGreaterThanOrEqual(55);
     expect(Math.round(across)).toBeLessThanOrEqual(100);
+  }
+});
+
+test.each([30, 60, 72, 144])("at a steady %i frames a second, a walk round a stack never turns back", async (rate) => {
+  const { peer, stance } = await atAScreen();
+  const walker = new Walker(stance, peer.obstacles);
+  const [outline, speed] = [placeOf(peer, "foot-1").pose.position, 2.6];
+  for (let x = -1.2; x < -0.3; x += 0.07) {
+    stance.spot = [x, 0, 3.6];
+    let frames = 0;
+    while (frames < 5 * rate && walker.approach(outline, speed, 1 / rate)) frames++;
+    expect((frames / rate) * speed).toBeLessThan(4);
+    expect(walker.canReach(outline)).toBe(true);
   }
 });

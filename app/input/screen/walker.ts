@@ -114,14 +114,16 @@ export class Walker {
 
   /** Goes `metres` along the way round what is solid. Returns whether there was any way to go. */
   #follow(target: Vec3, within: number, metres: number): boolean {
-    const corners = this.#navigator.cornersTo(this.stance.spot, target, within);
+    // The navigator is asked again at each corner, or it would not know that a stride had passed one.
+    const nextCorner = (): Vec3 | undefined => this.#navigator.cornersTo(this.stance.spot, target, within)[0];
+    const first = nextCorner();
     let left = metres;
-    for (const corner of corners) {
-      const step = capLength(this.#across(corner), left);
-      this.stance.shift(step);
-      left -= length(step);
+    for (let corner = first; corner && left > 0; corner = nextCorner()) {
+      const way = this.#across(corner);
+      this.stance.shift(capLength(way, left));
+      left -= length(way);
     }
-    return corners.length > 0;
+    return first !== undefined;
   }
 
   /** Walks to `spot` in a curve about `round`, turning to face that. Returns whether there is further to go. */
