@@ -1,3 +1,4 @@
+export { newKey } from "./peer/access/key-file.ts";
 export { type JoinOptions, joinRoom } from "./peer/join/join-room.ts";
 export type { LogRecord, RecordTypes } from "./peer/log/record.ts";
 export type { Pose, Quat, Vec3 } from "./peer/math.ts";
@@ -5,6 +6,7 @@ export type { Attachments, ModuleContext, ModuleEvents, RoomModule } from "./pee
 export { newRoomCode } from "./peer/transport/link.ts";
 export type { VoiceLine, VoiceListener } from "./peer/transport/voice-line.ts";
 export type {
+  Access,
   Body,
   Entity,
   EntityEvents,
@@ -16,9 +18,11 @@ export type {
   Message,
   Participant,
   PoseDriver,
+  Role,
   Room,
   RoomEvents,
   RoomStatus,
+  Snapshot,
   Verdict,
 } from "./peer/types.ts";
 export type { BareChannel, Channel, Link, Outgoing } from "./peer/wire/channel.ts";

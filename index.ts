@@ -29,4 +29,4 @@ export type { TimingName } from "./modules/simulation/timing/names.ts";
 export type { Pose, Quat, Vec3 } from "./peer/math.ts";
 export { newRoomCode } from "./peer/transport/link.ts";
 export type { LinkState, TransportStatus } from "./peer/transport/status.ts";
-export type { Body, Hand, LinkView, Verdict } from "./peer/types.ts";
+export type { Access, Body, Hand, LinkView, Role, Snapshot, Verdict } from "./peer/types.ts";

@@ -1,6 +1,10 @@
 import { defineConfig, type Plugin } from "vite";
+import { slimSimplePeer } from "./scripts/slim-simple-peer.ts";
 
 const AFRAME = "bindings/aframe/index.ts";
+const PACKAGE = /^(@[\w-]+\/)?[\w-]+(\/(?!.*\.ts$).*)?$/;
+/** Only a small part of each is used, which a project's own bundler could not tell. */
+const BUNDLED = /^(y-webrtc|simple-peer)\b/;
 const TICK_WORKER = /new Worker\(new URL\("\.\/tick-worker\.ts".*\)/;
 
 /** A library cannot know where its files will be served from, so it carries its worker's code inside itself. */
@@ -16,12 +20,12 @@ const inlineTickWorker: Plugin = {
 };
 
 /**
- * The library for bundlers, with its dependencies left outside. With `--mode script` it is the A-Frame bindings as one
+ * The library for bundlers, with most of its dependencies left outside. With `--mode script` it is the A-Frame bindings as one
  * classic script, with theirs inside.
  */
 export default defineConfig(({ mode }) => ({
   publicDir: false,
-  plugins: [inlineTickWorker],
+  plugins: [inlineTickWorker, slimSimplePeer],
   ...(mode === "script"
     ? {
         define: { "process.env.NODE_ENV": '"production"' },
@@ -45,7 +49,8 @@ export default defineConfig(({ mode }) => ({
             formats: ["es"],
           },
           rolldownOptions: {
-            external: /^(@[\w-]+\/)?[\w-]+(\/(?!.*\.ts$).*)?$/,
+            external: (id, importer) => PACKAGE.test(id) && !BUNDLED.test(id) && !importer?.includes("simple-peer"),
+            treeshake: { moduleSideEffects: "no-external" },
             output: { chunkFileNames: "chunks/[name].js" },
           },
         },

@@ -1,10 +1,12 @@
 import { defineConfig } from "vite";
+import { slimSimplePeer } from "./scripts/slim-simple-peer.ts";
 
 export default defineConfig({
   root: "app",
   publicDir: "../public",
   // Relative, so that the page works under any sub-path.
   base: "./",
+  plugins: [slimSimplePeer],
   build: {
     outDir: "../dist/page",
     emptyOutDir: true,

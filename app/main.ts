@@ -27,7 +27,7 @@ interface Arrival {
 }
 
 async function chooseVisit(
-  { code, scene, timing, name }: RoomLink,
+  { code, hostKey, scene, timing, name }: RoomLink,
   signal: AbortSignal,
   { refusal, dropped }: Arrival,
 ): Promise<Destination> {
@@ -42,9 +42,10 @@ async function chooseVisit(
     `There is no timing policy called "${timing}". Choose one under Advanced.`;
   const faults = { file: refusal, scene: noSuchScene, timing: noSuchTiming, name: name && faultInName(name) };
   const [problem] = Object.entries(faults).flatMap(([about, text]) => (text ? [{ about, text } as Problem] : []));
-  if (!problem && name && (code || scene)) return { name, scene, timing: scene && timing, code: code ?? newRoomCode() };
-  if (!problem && last && last.code === code && !scene) return last;
-  return askInLobby({ code, scene, timing, name: name ?? last?.name, dropped }, scenes, signal, problem);
+  if (!problem && name && (code || scene))
+    return { name, hostKey, scene, timing: scene && timing, code: code ?? newRoomCode() };
+  if (!problem && last && last.code === code && !scene) return { ...last, hostKey };
+  return askInLobby({ code, hostKey, scene, timing, name: name ?? last?.name, dropped }, scenes, signal, problem);
 }
 
 function showLoading(): void {
@@ -74,7 +75,7 @@ async function visitAddress(signal: AbortSignal, arrival: Arrival): Promise<void
   shownCode = visit.code;
   rememberVisit(visit);
   // People copy the address bar, so it must be an invitation, without this person's name.
-  const invitation = invitationLink(location.href, visit.code);
+  const invitation = invitationLink(location.href, visit.code, visit.hostKey);
   // Back leads to the plain lobby, but not to a link that would only enter the room again.
   history[!chosen && (link.code || link.scene) ? "replaceState" : "pushState"](null, "", invitation);
   const lobby = invitation.slice(0, invitation.indexOf("#"));
@@ -86,7 +87,11 @@ async function visitAddress(signal: AbortSignal, arrival: Arrival): Promise<void
   const refused = await enterRoom(
     visit,
     {
-      invitation,
+      invitation: (hostKey) => {
+        const link = invitationLink(invitation, visit.code, hostKey);
+        if (!signal.aborted && link !== location.href) history.replaceState(null, "", link);
+        return link;
+      },
       signalling: signallingAddress(),
       moveTo: (chosen) => followAddress({ chosen }),
       leave: () => goToLobby(),

@@ -1,7 +1,7 @@
 import type { ChatLine, MarkView } from "../modules/chat.ts";
 import type { RunStatus } from "../modules/simulation/shared-run.ts";
 import type { Pose, Vec3 } from "../peer/math.ts";
-import type { Body, Hand, RoomStatus, Verdict } from "../peer/types.ts";
+import type { Access, Body, Hand, RoomStatus, Verdict } from "../peer/types.ts";
 import type { Scene } from "./scene/scene.ts";
 
 // Metres, milliseconds and WebXR axes (+Y up, -Z forward). The ground is y = 0.
@@ -103,6 +103,8 @@ export interface Obstacles {
 export interface AvatarView extends Body {
   id: string;
   name: string;
+  /** While someone with another key has the same name: the start of this one's fingerprint, to tell them apart by. */
+  tag?: string;
   /** A small number that they keep, and that nobody else here has, to choose a colour by. A recording has none. */
   colour?: number;
   /** Their tab is hidden, or their headset is off. */
@@ -178,7 +180,11 @@ export interface PeerEvents {
   /** The peer's own loop, about sixty times a second, on real or virtual time. */
   frame: (elapsedMs: number) => void;
   notice: (notice: Notice) => void;
-  /** The room's scene has arrived, or another has replaced it. */
+  /** Something that `access` tells of has changed. */
+  access: () => void;
+  /** A host has called everyone to a spot. */
+  gather: (position: Vec3, host: string) => void;
+  /** The room's scene has arrived, or another has replaced it, or a host's decision has changed what is built. */
   scene: (scene: Scene) => void;
   /** The document or its models have changed. */
   change: (update: Uint8Array) => void;
@@ -201,6 +207,7 @@ export interface Recorder {
 
 export interface Peer {
   readonly id: string;
+  readonly access: Access;
   /** Undefined until an invited peer has received it. */
   readonly scene: Scene | undefined;
   /** As last tracked. Until then, standing where the scene starts people. */

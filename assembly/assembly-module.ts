@@ -67,6 +67,9 @@ export class AssemblyModule {
   private readonly handling: Handling;
   private readonly repair: WorldRepair;
   private shownScene: Scene | undefined;
+  /** The records have been replaced, and the hands have yet to answer that. */
+  private wasReplaced = false;
+  private simulated = "";
   private physics: Physics | undefined;
   /** As it was opened, and then as storage was last told. */
   private savedTime: SavedTime;
@@ -119,6 +122,10 @@ export class AssemblyModule {
     });
     context.on("sync", () => {
       room.readScenes();
+      if (this.wasReplaced && !context.refusal()) {
+        this.wasReplaced = false;
+        this.hands.restart();
+      }
       this.hands.reconcile();
     });
     context.on("track", () => {
@@ -152,8 +159,8 @@ export class AssemblyModule {
 
   /** Hands act on a simulation only once they have been tracked, and while their owner is there. */
   private feel(): void {
-    const { session } = this.context;
-    this.simulation?.feel(this.hasLeft || !session.hasTracked || session.isAway);
+    const { session, refusal } = this.context;
+    this.simulation?.feel(this.hasLeft || !session.hasTracked || session.isAway || refusal() !== undefined);
   }
 
   /** The channel stays, while the simulation behind it comes and goes with the scene. */
@@ -165,7 +172,7 @@ export class AssemblyModule {
         const bytes = this.simulation?.run.write(id, mostBytes);
         return bytes && { bytes };
       },
-      read: ({ id }, bytes) => this.simulation?.run.read(id, bytes) ?? true,
+      read: ({ id, mayWrite }, bytes) => this.simulation?.run.read(id, bytes, mayWrite) ?? true,
     });
   }
 
@@ -201,10 +208,13 @@ export class AssemblyModule {
     if (!room.world) return;
     const { scene } = room.world;
     const isNew = scene !== this.shownScene;
-    if (isNew) this.simulation = this.simulationOf(scene);
+    const simulated = `${scene.hash} ${this.context.log.generation}`;
+    if (simulated !== this.simulated) this.simulation = this.simulationOf(scene);
+    this.simulated = simulated;
     animator.show(room.world);
     this.repair.note(room.world, batch);
     if (!isNew) return;
+    this.wasReplaced = scene.hash === this.shownScene?.hash;
     this.shownScene = scene;
     this.takeStart(scene, []);
     this.options.onScene(scene);
@@ -237,8 +247,10 @@ export class AssemblyModule {
 
   private simulationOf(scene: Scene): SimulationController | undefined {
     const { clock, localNow } = this.context;
-    const present = () => this.presentPeers().map(({ id, latencyMs }) => ({ peer: id, latencyMs }));
-    const around = { self: this.actionContext.room.self, localNow, roomNow: () => clock.now(), present };
+    const present = () =>
+      this.presentPeers().flatMap(({ id, latencyMs, mayWrite }) => (mayWrite ? [{ peer: id, latencyMs }] : []));
+    const mayLead = (): boolean => !this.context.refusal();
+    const around = { self: this.actionContext.room.self, localNow, roomNow: () => clock.now(), present, mayLead };
     const savedMs = this.shownScene ? 0 : this.savedTime.taskMs;
     return (
       scene.challenge &&
@@ -254,8 +266,10 @@ export class AssemblyModule {
       if (this.hands.release(hand, ORIGIN).ok) this.actionContext.notify({ hand, type: "away", text });
     }
     this.giveWayAtStart();
-    this.handling.frame(elapsedMs);
-    this.repair.frame();
+    if (!this.context.refusal()) {
+      this.handling.frame(elapsedMs);
+      this.repair.frame();
+    }
     this.intents.frame();
     this.feel();
     this.simulation?.frame((peer) => session.peers.known.has(peer));

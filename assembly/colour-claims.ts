@@ -17,24 +17,25 @@ interface Claim {
   sinceMs: number;
 }
 
-export function colourSuggestedBy(name: string): number {
+export function colourSuggestedBy(text: string): number {
   let sum = 0;
-  for (const letter of name) sum = (sum * 31 + (letter.codePointAt(0) ?? 0)) % 9973;
+  for (const letter of text) sum = (sum * 31 + (letter.codePointAt(0) ?? 0)) % 9973;
   return sum % COLOURS;
 }
 
 /**
- * Gives each participant a colour to keep. Their name suggests it, so nothing is sent until two clash. Then each says
+ * Gives each participant a colour to keep. Their key suggests it, so nothing is sent until two clash. Then each says
  * how long they have been here, and the newcomer changes.
  */
 export class ColourClaims {
   own: number;
   readonly #channel: StateChannel<Claim | undefined>;
+  readonly #suggested = new WeakMap<RemotePeer, number>();
   #rivals = "";
   #settledAtMs = 0;
 
-  constructor(private readonly context: Pick<ModuleContext, "session" | "localNow" | "addChannel" | "on">) {
-    this.own = colourSuggestedBy(context.session.peers.presence.name);
+  constructor(private readonly context: Pick<ModuleContext, "room" | "session" | "localNow" | "addChannel" | "on">) {
+    this.own = this.#suggestedFor(context.room.id);
     this.#channel = new StateChannel<Claim | undefined>({
       initial: undefined,
       intervalMs: 100,
@@ -52,7 +53,17 @@ export class ColourClaims {
   }
 
   of(peer: RemotePeer): number {
-    return this.#channel.of(peer)?.colour ?? colourSuggestedBy(peer.name ?? "");
+    return this.#channel.of(peer)?.colour ?? this.#suggestedOnce(peer);
+  }
+
+  #suggestedOnce(peer: RemotePeer): number {
+    const colour = this.#suggested.get(peer) ?? this.#suggestedFor(peer.id);
+    this.#suggested.set(peer, colour);
+    return colour;
+  }
+
+  #suggestedFor(id: string): number {
+    return colourSuggestedBy(this.context.room.access.keyOf(id) ?? id);
   }
 
   #settle(): void {

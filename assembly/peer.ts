@@ -6,7 +6,7 @@ import type { ModuleContext } from "../peer/module.ts";
 import { checkedBody, requireHand } from "../peer/pose/validation.ts";
 import { frozenOnce } from "../peer/read-only.ts";
 import { createRoom, HAS_LEFT, type RoomOptions } from "../peer/room.ts";
-import { type Body, HANDS, type Hand, type Room, refuse, type Verdict } from "../peer/types.ts";
+import { type Access, type Body, HANDS, type Hand, type Room, refuse, type Verdict } from "../peer/types.ts";
 import type { PhysicsContext } from "./actions/context.ts";
 import { changeAttachment, use, useInReverse } from "./actions/fastening.ts";
 import type { Held } from "./actions/hands.ts";
@@ -16,6 +16,8 @@ import type { AvatarView, Obstacles, Outcome, Peer, PeerEvents, PeerStatus, Reco
 import { AssemblyModule, type AssemblyOptions } from "./assembly-module.ts";
 import { ColourClaims } from "./colour-claims.ts";
 import { Credits } from "./credits.ts";
+import { minutesAndSeconds } from "./duration.ts";
+import { Namesakes } from "./namesakes.ts";
 import { frozenScene } from "./read-only.ts";
 import { RecordingModule } from "./recording/recorder.ts";
 import type { Scene } from "./scene/scene.ts";
@@ -24,7 +26,7 @@ import type { WorldRecord } from "./world/records.ts";
 import { worldDigest } from "./world/world.ts";
 
 export interface PeerOptions
-  extends Omit<RoomOptions, "takeUpdate" | "onSample">,
+  extends Omit<RoomOptions, "takeUpdate" | "onSample" | "label">,
     Pick<AssemblyOptions, "physics" | "scene" | "inputIntervals"> {
   /** For measuring: each batch of records as it is applied, and the time of each new sample on its sender's clock. */
   probe?: { applied(batch: WorldRecord[]): void; sampled(peer: string, atMs: number): void };
@@ -38,6 +40,7 @@ export function createPeer(options: PeerOptions): Peer {
 /** The calls of `Peer`, which `api.ts` describes: a room of the core, with the modules that building needs. */
 class AssemblyPeer implements Peer {
   readonly id: string;
+  readonly access: Access;
   isReversed = false;
   readonly #events = createNanoEvents<PeerEvents>();
   readonly #room: Room;
@@ -47,6 +50,7 @@ class AssemblyPeer implements Peer {
   #recording!: RecordingModule;
   #colours!: ColourClaims;
   #credits!: Credits;
+  #namesakes!: Namesakes;
   readonly #blocked = handChannel();
   /** Set while contact shows a hand somewhere else. */
   #tracked: { body: Body; atMs: number } | undefined;
@@ -60,8 +64,12 @@ class AssemblyPeer implements Peer {
       modules: [(context) => this.#install(context, options), ...modules],
       takeUpdate: isUngated ? (update) => this.#takeUngated(update) : undefined,
       onSample: probe?.sampled,
+      label: () => this.#label,
     });
     this.id = this.#room.id;
+    this.access = this.#room.access;
+    this.#room.on("access", () => this.#events.emit("access"));
+    this.#room.on("gather", (position, host) => this.#events.emit("gather", position, host));
     this.#room.on("frame", (elapsedMs) => this.#events.emit("frame", elapsedMs));
     this.#room.on("close", () => this.#events.emit("leave"));
   }
@@ -224,6 +232,7 @@ class AssemblyPeer implements Peer {
     this.#chat = new Chat(context, (line) => this.#events.emit("chat", line));
     this.#colours = new ColourClaims(context);
     this.#credits = new Credits(context);
+    this.#namesakes = new Namesakes(context);
     context.addChannel("contact", this.#blocked);
     this.#recording = new RecordingModule(context);
     this.#assembly = new AssemblyModule(context, {
@@ -231,7 +240,10 @@ class AssemblyPeer implements Peer {
       isReopened: saved !== undefined,
       onApplied: probe?.applied,
       onNotice: (notice) => this.#events.emit("notice", notice),
-      onScene: (shown) => this.#events.emit("scene", frozenScene(shown)),
+      onScene: (shown) => {
+        this.#credits.isOwnGiven = false;
+        this.#events.emit("scene", frozenScene(shown));
+      },
     });
     context.on("update", (update) => this.#events.emit("change", update));
     context.on("tick", () => {
@@ -242,6 +254,14 @@ class AssemblyPeer implements Peer {
       if (blockedHand !== this.#blocked.own) this.#blocked.set(blockedHand);
       if (!this.#credits.isOwnGiven && this.#isWorking) this.#credits.giveOwn();
     });
+  }
+
+  get #label(): string {
+    const { places, recordIndex } = this.#assembly.actionContext.room;
+    const done = places.filter(({ state }) => state === "done").length;
+    const taken = `${recordIndex.parts.size} ${recordIndex.parts.size === 1 ? "part" : "parts"} taken`;
+    if (this.#assembly.simulation) return `${minutesAndSeconds(this.#assembly.simulation.run.state.elapsedMs)} played`;
+    return places.length > 0 ? `${done} of ${places.length} built, ${taken}` : taken;
   }
 
   get #isWorking(): boolean {
@@ -275,6 +295,8 @@ class AssemblyPeer implements Peer {
         blocked: this.#blocked.of(peer),
         head,
       };
+      const tag = this.#namesakes.tagOf(id);
+      if (tag) avatar.tag = tag;
       if (parts.left.newest) avatar.left = parts.left.read(theirMs, newPose());
       if (parts.right.newest) avatar.right = parts.right.read(theirMs, newPose());
       if (fingers) avatar.fingers = frozenOnce(fingers);
@@ -289,7 +311,8 @@ class AssemblyPeer implements Peer {
   }
 
   #change(action: () => Outcome): Outcome {
-    return this.#assembly.hasLeft ? refuse(HAS_LEFT) : this.#assembly.act(action);
+    const refusal = this.#assembly.hasLeft ? HAS_LEFT : this.#context.refusal();
+    return refusal ? refuse(refusal) : this.#assembly.act(action);
   }
 
   #actOnHeld(hand: Hand, action: (context: PhysicsContext, held: Held) => Outcome): Outcome {

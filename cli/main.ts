@@ -27,6 +27,8 @@ function setting(flags: string, description: string): Option {
   return process.env[variable] === "" ? option : option.env(variable);
 }
 
+const siteKey = (): Option => setting("--site-key <text>", "the server's, if it needs one to start a room");
+
 const program = new Command("joinery").description(manifest.description).version(manifest.version);
 
 // Each command is loaded when it is run, so that serving does not pay for physics or WebRTC.
@@ -54,6 +56,24 @@ program
   .addOption(setting("--turn-ttl <seconds>", "how long TURN credentials last").argParser(wholeNumber(3, 604_800)))
   .addOption(setting("--relay-only [yes|no]", "make no direct links, hiding addresses").argParser(yesOrNo))
   .addOption(setting("--redis <url>", "share rooms with the other servers on this Redis"))
+  .addOption(setting("--site-key <text>", "let only those who have this start a room; anyone invited can join one"))
+  .addOption(
+    setting("--trust-proxy <addresses>", "proxies whose X-Forwarded-For is believed, such as 127.0.0.1").argParser(
+      commaSeparated,
+    ),
+  )
+  .addOption(
+    setting(
+      "--sockets-per-address <number>",
+      `participants from one address (default: ${limits.socketsPerAddress})`,
+    ).argParser(wholeNumber(1, limits.serverSockets)),
+  )
+  .addOption(
+    setting(
+      "--rooms-per-address <number>",
+      `rooms that one address is in (default: ${limits.roomsPerAddress})`,
+    ).argParser(wholeNumber(1, limits.serverSockets)),
+  )
   .option("--scene <files...>", "offer these scene files in the lobby, and for ?scene=")
   .addOption(setting("--root <folder>", "serve your own pages from here, in place of Joinery's").conflicts("scene"))
   .action(async (flags) => (await import("./serve.ts")).serve(flags));
@@ -63,6 +83,7 @@ program
   .description("try a site's page, certificate, signalling, forwarding, STUN and TURN, and say what to change")
   .argument("<url>", "the address that visitors open")
   .option("--certificate <file>", "trust this certificate, copied from the machine that runs `serve --lan`")
+  .addOption(siteKey())
   .action(async (url, flags) => (await import("./doctor/doctor.ts")).doctor(url, flags));
 
 program
@@ -96,6 +117,9 @@ program
   .argument("<link>", "the room's link, in quotes; with ?scene= it starts the room")
   .option("--count <number>", "how many bots", wholeNumber(1, limits.peers), 1)
   .option("--certificate <file>", "trust this certificate, copied from the machine that runs `serve --lan`")
+  .option("--key-file <file>", "keep the bots' key here, so that a locked room knows them again")
+  .option("--host", "start the room, with the bots' key as its host")
+  .addOption(siteKey())
   .action(async (link, flags) => (await import("./bots.ts")).bots(link, flags));
 
 program
@@ -104,6 +128,9 @@ program
   .argument("<link>", "the room's link, in quotes; with ?scene= it starts the room")
   .requiredOption("--dir <folder>", "where the room's file is kept")
   .option("--certificate <file>", "trust this certificate, copied from the machine that runs `serve --lan`")
+  .option("--key-file <file>", "the keeper's key (default: beside the room's file)")
+  .option("--host", "start the room, with the keeper's key as its host")
+  .addOption(siteKey())
   .action(async (link, flags) => (await import("./keep.ts")).keep(link, flags));
 
 const outputOptions = (): Option[] => [

@@ -7,6 +7,7 @@ import { networkInterfaces } from "node:os";
 import { limits } from "../peer/limits.ts";
 import { bracketed } from "../server/addresses.ts";
 import { Rooms } from "../server/rooms.ts";
+import { SiteKey } from "../server/site-key.ts";
 import { BUILT_PAGE } from "./built-page.ts";
 import { readCredentials, watchExpiry } from "./certificate.ts";
 import { IceService, type IceSettings } from "./ice.ts";
@@ -15,6 +16,7 @@ import { serveOwnPages } from "./own-pages.ts";
 import { routes } from "./routes.ts";
 import type { ServedScene } from "./served-scenes.ts";
 import { type ServerLimits, SignallingServer } from "./signalling-server.ts";
+import { visitorAddresses } from "./visitor-address.ts";
 
 const LOOPBACK = "127.0.0.1";
 export interface ServerOptions extends IceSettings {
@@ -31,6 +33,12 @@ export interface ServerOptions extends IceSettings {
   redis?: string;
   /** Passes on data for peers who have no direct link. True by default. */
   forwarding?: boolean;
+  /** Needed to be the first in a room. */
+  siteKey?: string;
+  /** Proxies whose X-Forwarded-For is believed. */
+  trustProxy?: string[];
+  socketsPerAddress?: number;
+  roomsPerAddress?: number;
   pageDirectory?: string;
   /** A folder of the user's own pages, to serve in place of Joinery's. */
   root?: string;
@@ -55,7 +63,9 @@ export interface RunningServer {
 /** Serves the built page and signalling on one port, so that one acceptance of the certificate covers both. */
 export async function startServer(options: ServerOptions = {}): Promise<RunningServer> {
   const { port = 0, lan = false, cert, key, pageDirectory = BUILT_PAGE, scenes = [], log = () => {} } = options;
-  const { forwarding = true } = options;
+  const { forwarding = true, trustProxy, socketsPerAddress, roomsPerAddress } = options;
+  const siteKey = options.siteKey === undefined ? undefined : new SiteKey(options.siteKey);
+  const addressOf = visitorAddresses({ trustProxy, isStrict: Boolean(socketsPerAddress ?? roomsPerAddress), log });
   const ownPages = options.root === undefined ? undefined : await serveOwnPages(options.root);
   const ice = new IceService(options);
   const addresses = lan ? lanAddresses() : [];
@@ -67,13 +77,17 @@ export async function startServer(options: ServerOptions = {}): Promise<RunningS
     ? await (await import("../server/redis-bridge.ts")).connectRedis(options.redis, log)
     : undefined;
 
-  const serverLimits = { ...limits, ...options.limits };
-  const signalling = new SignallingServer({
-    rooms: new Rooms(serverLimits.peers, redis),
-    ice,
-    limits: serverLimits,
-    forwards: forwarding,
-  });
+  const serverLimits = {
+    ...limits,
+    socketsPerAddress: socketsPerAddress ?? limits.socketsPerAddress,
+    roomsPerAddress: roomsPerAddress ?? limits.roomsPerAddress,
+    ...options.limits,
+  };
+  const rooms = new Rooms(serverLimits.peers, redis);
+  const signalling = new SignallingServer(
+    { rooms, ice, siteKey, limits: serverLimits, forwards: forwarding },
+    addressOf,
+  );
   const respond = routes({
     pageDirectory,
     ownPages,

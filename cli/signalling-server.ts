@@ -11,7 +11,10 @@ export type { ServerLimits } from "../server/signalling.ts";
 export class SignallingServer extends Signalling {
   readonly #sockets = new WebSocketServer({ noServer: true, maxPayload: limits.signalBytes, clientTracking: false });
 
-  constructor(options: Omit<SignallingOptions, "now">) {
+  constructor(
+    options: Omit<SignallingOptions, "now">,
+    private readonly addressOf: (request: IncomingMessage) => string | undefined,
+  ) {
     super({ ...options, now: () => performance.now() });
   }
 
@@ -21,7 +24,7 @@ export class SignallingServer extends Signalling {
       socket.on("error", ({ code }: NodeJS.ErrnoException) =>
         this.count(code === "WS_ERR_UNSUPPORTED_MESSAGE_LENGTH" ? "oversized frame" : "malformed frame"),
       );
-      const session = this.accept(socket, randomUUID(), request.headers.host);
+      const session = this.accept(socket, randomUUID(), request.headers.host, this.addressOf(request));
       if (!session) return;
       const timer = setInterval(() => session.tick(), TICK_MS);
       socket.on("message", (data: Buffer, isBinary) => session.receive(isBinary ? data : data.toString()));

@@ -5,6 +5,7 @@ import { readServedScene } from "../assembly/scene/served.ts";
 import { loadPhysics } from "../modules/physics/rapier.ts";
 import { limits } from "../peer/limits.ts";
 import { download } from "../peer/node/download.ts";
+import { keyAt } from "../peer/node/key-file.ts";
 import { reachSignalling } from "../peer/node/signalling-socket.ts";
 import { loadWrtc } from "../peer/node/wrtc.ts";
 import { parseLink, requireRoomCode, servedScenePath } from "../peer/transport/link.ts";
@@ -25,23 +26,47 @@ export interface ConnectOptions {
   invisible?: boolean;
   /** With `false`, resolves without waiting for the scene, and stays however long the room is empty. */
   waitForScene?: boolean;
+  /** With a link that has `?scene=`: starts the room with this person as its host. */
+  host?: boolean;
+  /** The person's secret key, or the path of a file that keeps it, which is made if it is missing. By default it is new. */
+  key?: string;
+  keyFile?: string;
+  /** For a server that needs one to start a room. */
+  siteKey?: string;
+  /** Called on being made to wait at a locked room. */
+  onKnock?(): void;
   /** Called whenever the state of the server or of a link changes. */
   onNetwork?(status: TransportStatus): void;
 }
 
-/** Joins a real room over WebRTC, by the link that a person would open. Resolves once it is let in and has the scene. */
+/**
+ * Joins a real room over WebRTC, by the link that a person would open. Resolves once it is let in and has the scene.
+ * At a locked room it knocks, and waits for as long as that takes.
+ */
 export async function connect(link: string, options: ConnectOptions = {}): Promise<Peer> {
   const room = parseLink(link);
   const code = requireRoomCode(link);
   const { url, openSocket, ca } = await reachSignalling(link, options.certificate);
   const scene = room.scene === undefined ? undefined : withTiming(await sceneAt(link, room.scene, ca), room.timing);
   const [wrtc, physics] = await Promise.all([loadWrtc(), loadPhysics()]);
+  const key = options.key ?? (options.keyFile === undefined ? undefined : await keyAt(options.keyFile));
 
-  const transport = createWebRtcTransport({ code, signalling: [url], wrtc, openSocket });
+  const transport = createWebRtcTransport({
+    code,
+    signalling: [url],
+    wrtc,
+    openSocket,
+    siteKey: () => options.siteKey,
+  });
   if (options.onNetwork) transport.onStatus(options.onNetwork);
   const { name = room.name ?? "Guest", saved, invisible, waitForScene = true } = options;
-  const peer = createPeer({ host: realHost(), transport, physics, scene, name, saved, invisible });
-  await arrival(peer, transport, waitForScene);
+  const peer = createPeer({
+    ...{ transport, physics, scene, code, name, key, saved, invisible },
+    host: realHost(),
+    hostKey: room.hostKey,
+    startsAsHost: options.host,
+  });
+  await arrival(peer, transport, { waitForScene, onKnock: options.onKnock });
   return peer;
 }
 

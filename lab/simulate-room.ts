@@ -2,11 +2,13 @@ import { type Network, type NetworkName, resolveNetwork } from "../modules/emula
 import { createRoom, type RoomOptions } from "../peer/room.ts";
 import type { Room } from "../peer/types.ts";
 import type { NetworkControls } from "./simulation/controls.ts";
-import { type DeviceJoinOptions, SimulatedNetwork } from "./simulation/network.ts";
+import { type DeviceJoinOptions, type HostingOptions, SimulatedNetwork } from "./simulation/network.ts";
 
 export interface RoomSimulation extends NetworkControls<Room> {
   /** `clockOffsetMs` is how far this peer's own clock is from the simulation's. */
-  join(options?: Partial<Pick<RoomOptions, "name" | "saved" | "modules">> & { clockOffsetMs?: number }): Room;
+  join(
+    options?: Partial<Pick<RoomOptions, "name" | "saved" | "modules">> & HostingOptions & { clockOffsetMs?: number },
+  ): Room;
 }
 
 export interface SimulateRoomOptions {

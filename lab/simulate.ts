@@ -7,9 +7,9 @@ import { loadPhysics } from "../modules/physics/rapier.ts";
 import type { TimingName } from "../modules/simulation/timing/names.ts";
 import { loadScene } from "./scene-file.ts";
 import type { NetworkControls } from "./simulation/controls.ts";
-import { type DeviceJoinOptions, SimulatedNetwork } from "./simulation/network.ts";
+import { type DeviceJoinOptions, type HostingOptions, SimulatedNetwork } from "./simulation/network.ts";
 
-export interface JoinOptions {
+export interface JoinOptions extends HostingOptions {
   name?: string;
   /** How far this peer's own clock is from the simulation's. */
   clockOffsetMs?: number;
@@ -44,9 +44,7 @@ export async function openSimulation(options: SimulateOptions & { forwards?: boo
   return new Simulation(withTiming(loaded, timing), await loadPhysics(), seed, resolved, forwards);
 }
 
-interface LabJoinOptions
-  extends DeviceJoinOptions,
-    Pick<PeerOptions, "person" | "invisible" | "tuning" | "inputIntervals"> {
+interface LabJoinOptions extends DeviceJoinOptions, Pick<PeerOptions, "invisible" | "tuning" | "inputIntervals"> {
   scene?: Scene | null;
   /** Stands in for `createPeer`, to listen in on what the peer is given. */
   create?(options: PeerOptions): Peer;

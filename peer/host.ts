@@ -6,6 +6,10 @@ export interface Host {
   now(): number;
   /** Uniform in [0, 1). */
   random(): number;
+  /** 32 bytes for a key. Left out, they come from the system's secure source. */
+  secret?(): Uint8Array;
+  /** Milliseconds since 1970, for labels only. Left out, it is `now`. */
+  date?(): number;
   /** Calls `frame` about every `FRAME_MS`, in a hidden tab too, until the returned function is called. */
   loop(frame: () => void): () => void;
 }

@@ -2,6 +2,22 @@
 export const limits = {
   /** Participants in a room. Each is sent every other's slow stream. */
   peers: 128,
+  /** Peers that one remembers, with those who have gone. */
+  knownPeers: 512,
+  /** What a room's hosts have decided, over its whole life. Each takes some milliseconds to check on joining. */
+  decisions: 2_000,
+  /** One decision. Sealed twice, it fits a frame to the signalling server. */
+  decisionBytes: 28 * 1024,
+  /** People whom locking a room keeps as members, the latest first. */
+  membersPerLock: 500,
+  /** The visits whose work a removal keeps, the latest first. */
+  logsPerCut: 400,
+  /** Earlier states that a host keeps of one room. */
+  snapshots: 30,
+  /** All of them together. */
+  snapshotBytes: 64 * 1024 * 1024,
+  /** A file with a person's key. */
+  keyFileBytes: 4 * 1024,
   /** One participant's links to others, where the server forwards. Each costs an upload at the full rate. */
   links: 12,
   /** Peers that one says that it hears. With its name, the list fits one datagram. */
@@ -44,6 +60,10 @@ export const limits = {
   signalsPerSecond: 2_000,
   /** Signalling sockets on one server. Each participant has one. */
   serverSockets: 5_000,
+  /** From one address. A school behind one router may fill a few rooms. */
+  socketsPerAddress: 512,
+  /** Rooms that one address is in at once. */
+  roomsPerAddress: 64,
   /** Forwarded from one socket, small frames counting as 256 bytes. Poses to a full room take about half. */
   forwardBytesPerSecond: 2 * 1024 * 1024,
   /** From one socket to all of its room. A slow stream takes about a fiftieth, and the rest is for records. */

@@ -46,8 +46,8 @@ export interface Attachments {
 export interface ModuleContext {
   readonly room: Room;
   /** Records: shared, saved, and applied in causal order. */
-  readonly log: Pick<RecordLog, "define" | "write" | "transact" | "isOpening" | "readUngated">;
-  /** For shared data that needs no order. Its names that start with "log-" are the log's. */
+  readonly log: Pick<RecordLog, "define" | "write" | "transact" | "isOpening" | "generation" | "readUngated">;
+  /** For shared data that needs no order. The core has the names that start with "log-", and those in docs/protocol.md. */
   readonly doc: Y.Doc;
   readonly attachments: Attachments;
   /** This participant's body and presence, and what is known of the others. */
@@ -64,6 +64,8 @@ export interface ModuleContext {
   addPoseDriver(driver: PoseDriver): void;
   /** Stores an entity's pose in the world, whoever owns it. Returns the placement's id, unless the entity is gone. */
   place(entity: Entity, pose: Pose): string | undefined;
+  /** Why this participant can change nothing, if so. What they write to the log then has no effect. */
+  refusal(): string | undefined;
   /** Counts something that was thrown away, in `room.status().dropped`. */
   dropped(cause: string): void;
   on<Name extends keyof ModuleEvents>(event: Name, listener: ModuleEvents[Name]): () => void;

@@ -1,6 +1,14 @@
 import { createNanoEvents } from "nanoevents";
 import * as Y from "yjs";
+import { RoomAccess } from "./access/access.ts";
+import { Gate } from "./access/gate.ts";
+import { type Identity, type IdentityOptions, identityIn } from "./access/identity.ts";
+import { Introductions } from "./access/introductions.ts";
+import { newSecret } from "./access/keys.ts";
+import type { SnapshotStorage } from "./access/snapshots.ts";
+import { moduleDataIn, openDocument } from "./access/stored-state.ts";
 import { EventQueue, Listeners } from "./events.ts";
+import { isDeclaration } from "./graph/records.ts";
 import { SceneGraph } from "./graph/scene-graph.ts";
 import type { Host } from "./host.ts";
 import { limits } from "./limits.ts";
@@ -10,7 +18,6 @@ import { RedundantSender } from "./log/redundant-sender.ts";
 import { readRoomFile, splitAttachments, writeRoomFile } from "./log/room-file.ts";
 import type { ModuleContext, ModuleEvents, RoomModule } from "./module.ts";
 import { waitForTurn } from "./ownership/turns.ts";
-import { peerIdOf } from "./peer-id.ts";
 import { DEFAULT_TUNING, type StreamTuning } from "./pose/traffic.ts";
 import { Messages } from "./session/messages.ts";
 import { Participants } from "./session/participants.ts";
@@ -19,6 +26,7 @@ import { RoomClock } from "./session/room-clock.ts";
 import { Session } from "./session/session.ts";
 import type { Transport } from "./transport/port.ts";
 import {
+  type Access,
   type Body,
   type Entity,
   type EntityInit,
@@ -37,8 +45,10 @@ export const HAS_LEFT = "this peer has left the room";
 const PROMPT_WRITES = 16;
 const COMPACT_OWN_MS = 1_000;
 const COMPACT_ABSENT_MS = 10_000;
+const EVENTS = ["join", "leave", "spawn", "despawn", "message", "access", "gather", "frame", "close"] as const;
+const NO_CHANGES = { changed: new Map() };
 
-export interface RoomOptions {
+export interface RoomOptions extends IdentityOptions {
   host: Host;
   transport: Transport;
   name: string;
@@ -47,6 +57,11 @@ export interface RoomOptions {
   /** A file from `save()`. */
   saved?: Uint8Array;
   modules?: RoomModule[];
+  /** For a helper: that of the peer in whose page it runs, and whose key and role it shares. */
+  sponsor?: Access;
+  snapshots?: SnapshotStorage;
+  /** How far the task has got, for a snapshot. */
+  label?(): string;
   /** Has no avatar, as a keeper. */
   invisible?: boolean;
   tuning?: Partial<StreamTuning>;
@@ -65,7 +80,7 @@ function requireText(what: string, text: unknown, longest: number): void {
   if ([...text].length > longest) throw new RangeError(`the ${what} is too long: the limit is ${longest} characters`);
 }
 
-/** Throws, before it touches the network, if the name is too long or the file is damaged. */
+/** Throws, before it touches the network, if the name is too long, a key is malformed or the file is damaged. */
 export function createRoom(options: RoomOptions): Room {
   requireText("name", options.name, limits.nameLength);
   if (options.person !== undefined) requireText("person id", options.person, limits.idLength);
@@ -74,18 +89,24 @@ export function createRoom(options: RoomOptions): Room {
   return new LocalRoom(options);
 }
 
+/** Whether anyone has done more in the room than declare what is part of the page. */
+export const hasWork = (room: Room): boolean => LocalRoom.hasWork(room as LocalRoom);
+
 /** One participant's parts, wired to each other and to the network, and run once a frame. */
 class LocalRoom implements Room {
   readonly id: string;
+  readonly access: RoomAccess;
   readonly #options: RoomOptions;
-  readonly #doc = new Y.Doc();
-  readonly #listeners = new Listeners<RoomEvents>(["join", "leave", "spawn", "despawn", "message", "frame", "close"]);
+  readonly #doc: Y.Doc;
+  readonly #listeners = new Listeners<RoomEvents>(EVENTS);
   readonly #modules = createNanoEvents<ModuleEvents>();
   readonly #queue = new EventQueue();
   readonly #dropped: Record<string, number> = {};
   readonly #localNow: () => number;
   readonly #clock: RoomClock;
   readonly #log: RecordLog;
+  readonly #gate: Gate;
+  readonly #introductions: Introductions | undefined;
   readonly #redundancy: RedundantSender;
   readonly #antiEntropy: AntiEntropy;
   readonly #session: Session;
@@ -99,20 +120,23 @@ class LocalRoom implements Room {
   #writesThisFrame = 0;
   #compactedMs = { own: 0, absent: 0 };
   #hasLeft = false;
+  #isOpen = false;
+  #hasLinked = false;
   #earlyMessages: (() => void)[] | undefined;
 
   constructor(options: RoomOptions) {
     const { host, transport, saved, modules = [] } = options;
-    const doc = this.#doc;
+    const { document, attachments } = saved ? splitAttachments(readRoomFile(saved)) : {};
+    const doc = document ? openDocument(document, options.code ?? "") : new Y.Doc();
+    const sponsor = options.sponsor && RoomAccess.gateOf(options.sponsor);
+    const identity: Identity = sponsor
+      ? { ...sponsor.identity, self: sponsor.contacts.nextHelperId(), store: undefined }
+      : identityIn(doc, host.secret ?? newSecret, options);
+    doc.clientID = Number.parseInt(identity.self, 16);
+    this.id = identity.self;
     this.#options = options;
-    if (saved) {
-      const { document, attachments } = splitAttachments(readRoomFile(saved));
-      Y.applyUpdate(doc, document);
-      this.#untakenAttachments = attachments;
-    }
-    do doc.clientID = Math.floor(host.random() * 2 ** 32);
-    while (doc.store.clients.has(doc.clientID));
-    this.id = peerIdOf(doc.clientID);
+    this.#doc = doc;
+    this.#untakenAttachments = attachments;
 
     const startMs = host.now();
     const localNow = (): number => host.now() - startMs;
@@ -120,6 +144,14 @@ class LocalRoom implements Room {
     const [self, queue, tuning] = [this.id, this.#queue, { ...DEFAULT_TUNING, ...options.tuning }];
     const clock = new RoomClock(localNow);
     const log = new RecordLog(doc, self, clock, dropped);
+    const gate = new Gate(identity, {
+      ...{ doc, log, sponsor, dropped },
+      name: options.name,
+      peers: () => this.#session.peers,
+      // Someone who comes with a scene of their own is not yet under way, until they have met someone.
+      hasWork: () => LocalRoom.hasWork(this) || ((Boolean(saved) || this.#hasLinked) && moduleDataIn(doc).length > 0),
+      onRules: () => this.#isOpen && queue.after(() => this.#read(NO_CHANGES)),
+    });
     const redundancy = new RedundantSender(doc, self);
     const antiEntropy: AntiEntropy = new AntiEntropy({
       doc,
@@ -130,6 +162,7 @@ class LocalRoom implements Room {
     });
     const session = new Session({
       ...{ self, tuning, localNow, clock, log, redundancy, antiEntropy, dropped },
+      guard: gate,
       name: options.name,
       person: options.person ?? self,
       isInvisible: Boolean(options.invisible),
@@ -151,6 +184,7 @@ class LocalRoom implements Room {
     this.#localNow = localNow;
     this.#clock = clock;
     this.#log = log;
+    this.#gate = gate;
     this.#redundancy = redundancy;
     this.#antiEntropy = antiEntropy;
     this.#session = session;
@@ -159,6 +193,23 @@ class LocalRoom implements Room {
       queue.add(() => this.#listeners.emit(event, participant));
       if (event === "join") this.#graph.creatorCameOrWent(participant.id);
     });
+    this.access = new RoomAccess(gate, {
+      ...{ doc, log, session, localNow },
+      storage: options.snapshots,
+      roomNow: () => clock.now(),
+      date: host.date ?? localNow,
+      label: () => options.label?.() ?? "",
+      act: (action) => {
+        if (this.#hasLeft) return refuse(HAS_LEFT);
+        return queue.after(() => {
+          this.#graph.settle({ all: true });
+          return action();
+        });
+      },
+      onGather: (position, by) => queue.add(() => this.#listeners.emit("gather", position, by)),
+    });
+    gate.events.on("change", () => queue.add(() => this.#listeners.emit("access")));
+    this.#introductions = sponsor ? undefined : this.#addIntroductions();
     this.#messages = new Messages({
       ...{ channels: session.channels, localNow, dropped },
       present: () => [...session.peers.known.values()].filter(({ id }) => this.#participants.shown.has(id)),
@@ -172,6 +223,7 @@ class LocalRoom implements Room {
       ...{ self, log, session, clock, tuning, queue, localNow, dropped },
       isPresent: (peer) => this.#participants.shown.has(peer),
       closed: () => (this.#hasLeft ? HAS_LEFT : undefined),
+      refusal: () => gate.refusal,
       onEntity: (event, entity) => this.#listeners.emit(event, entity),
       onRelease: (entity, velocity) => this.#modules.emit("release", entity, velocity),
     });
@@ -182,6 +234,10 @@ class LocalRoom implements Room {
     if (options.listening) this.#holdMessages(options.listening);
     this.#open();
     this.#stopLoop = host.loop(() => this.#frame());
+  }
+
+  static hasWork(room: LocalRoom): boolean {
+    return room.#log.counted.some(({ record }) => !isDeclaration(record));
   }
 
   spawn(init: EntityInit = {}): Entity {
@@ -238,7 +294,7 @@ class LocalRoom implements Room {
   }
 
   save(): Uint8Array {
-    if (!this.#hasLeft) this.#queue.after(() => this.#graph.settle({ all: true }));
+    if (!this.#hasLeft) this.#queue.after(() => this.#settle());
     return writeRoomFile(this.#doc, [this.#untakenAttachments, ...this.#savers.flatMap((give) => give())]);
   }
 
@@ -248,7 +304,7 @@ class LocalRoom implements Room {
     try {
       this.#queue.after(() => {
         this.#graph.grips.releaseAll();
-        this.#graph.settle({ all: true });
+        this.#settle();
         this.#modules.emit("leave");
       });
       this.#listeners.emit("close");
@@ -263,22 +319,33 @@ class LocalRoom implements Room {
     const [doc, log, queue] = [this.#doc, this.#log, this.#queue];
     const { peers, sender, receiver, stream } = this.#session;
     const { transport, takeUpdate } = this.#options;
+    const gate = this.#gate;
+    gate.open();
     log.read();
+    this.#isOpen = true;
     doc.on("update", (update: Uint8Array, _origin: unknown, _doc: Y.Doc, transaction: Y.Transaction) => {
       this.#redundancy.note(update, transaction.local, this.#localNow());
       if (!transaction.local) {
-        log.read(transaction);
-        this.#graph.grips.reconcile();
-        this.#modules.emit("sync");
+        // First, so that nothing which this leads to is sent to someone who has just been removed.
+        if (gate.read(transaction)) gate.review();
+        this.#read(transaction);
       } else if (this.#writesThisFrame++ < PROMPT_WRITES) sender.send("anything");
       this.#keep(update);
     });
-    doc.on("afterAllTransactions", () => queue.flush());
+    doc.on("afterAllTransactions", () => {
+      // H4: Yjs would keep a writer's deletion of what has yet to be written, and carry it out after they were removed.
+      if (gate.store) doc.store.pendingDs = null;
+      queue.flush();
+    });
+    gate.review();
+    gate.register();
     this.#modules.emit("open");
     log.compactAbsent(() => true);
     queue.flush();
     transport.open(this.id, takeUpdate ? new Y.Doc() : doc, {
+      gatekeeper: gate,
       linked: (peer) => {
+        this.#hasLinked = true;
         peers.link(peer);
         this.#modules.emit("link", peer);
       },
@@ -292,6 +359,30 @@ class LocalRoom implements Room {
         (peers.known.get(peer)?.leastGapMs ?? 0) > 0 && !this.#hasLeft && this.#redundancy.isRepeating(update),
       dropped: (cause) => this.#drop(cause),
     });
+  }
+
+  #read(changes: { changed: ReadonlyMap<object, unknown> }): void {
+    this.#log.read(changes);
+    this.#graph.reconcile();
+    this.#modules.emit("sync");
+  }
+
+  /** Stores what is so far only in memory. */
+  #settle(): void {
+    this.#graph.settle({ all: true });
+    this.#gate.repair();
+  }
+
+  #addIntroductions(): Introductions {
+    const { channels, peers } = this.#session;
+    const introductions = new Introductions({
+      peers,
+      contacts: this.#gate.contacts,
+      send: (to, bytes) => this.#options.transport.send(to, encodeBare({ channel, bytes })),
+      identify: (peer, certificate) => this.#gate.identify(peer, certificate),
+    });
+    const channel = channels.addBare("certificates", introductions);
+    return introductions;
   }
 
   #holdMessages(listening: Promise<void>): void {
@@ -322,6 +413,9 @@ class LocalRoom implements Room {
   }
 
   #tick(elapsedMs: number): void {
+    this.#gate.frame();
+    this.#introductions?.frame();
+    RoomAccess.frame(this.access);
     this.#modules.emit("tick", elapsedMs);
     this.#graph.frame();
     this.#compact();
@@ -369,6 +463,7 @@ class LocalRoom implements Room {
       clock: this.#clock,
       localNow: this.#localNow,
       random: () => host.random(),
+      refusal: () => this.#gate.refusal,
       attachments: {
         take: () => {
           const taken = this.#untakenAttachments;

@@ -140,6 +140,60 @@ export interface Entity {
   on<Name extends keyof EntityEvents>(event: Name, listener: EntityEvents[Name]): () => void;
 }
 
+export const ROLES = ["host", "member", "viewer"] as const;
+/** A viewer walks, talks and points, and changes nothing but their own transient entities. */
+export type Role = (typeof ROLES)[number];
+
+/** An earlier state of the room, as a host keeps it. */
+export interface Snapshot {
+  /** Milliseconds since 1970. In a simulation, on the host's own clock. */
+  readonly atMs: number;
+  /** It was taken as work went on, on request, or just before the host went back to another. */
+  readonly reason: "work" | "asked" | "going back";
+  /** How far the task had got, such as "3 of 8". It is empty in a room with no task. */
+  readonly label: string;
+  /** A room file, without models. */
+  readonly file: Uint8Array;
+}
+
+/** Who may do what. Only a host's calls succeed. In a room with no host everyone is a member. */
+export interface Access {
+  /** This participant's. Undefined while waiting to be admitted, or once removed. */
+  readonly role: Role | undefined;
+  readonly isRemoved: boolean;
+  /** The fingerprint of the first host's key. Give it to guests with the code. */
+  readonly hostKey: string | undefined;
+  readonly isLocked: boolean;
+  /** Whether everyone but the hosts has been muted. Single people may have been unmuted since. */
+  readonly mutesEveryone: boolean;
+  /** For a host: those who are knocking. */
+  readonly waiting: readonly { id: string; name: string }[];
+  /** For a host: those who were removed, and are still at the door. */
+  readonly removed: readonly { id: string; name: string }[];
+  /** For a host, oldest first. */
+  readonly snapshots: readonly Snapshot[];
+  /** The fingerprint of a participant's key. It is the same on each of their visits, and nobody else can show it. */
+  keyOf(id: string): string | undefined;
+  roleOf(id: string): Role | undefined;
+  isMuted(id: string): boolean;
+
+  /** While it is locked, anyone who has not been in the room knocks and waits. */
+  lock(isLocked: boolean): Verdict;
+  /** Here and below, a fingerprint will do for an id, as for someone who has gone. */
+  admit(id: string): Verdict;
+  setRole(id: string, role: Role): Verdict;
+  /** Also locks the room, since they still know its code. */
+  remove(id: string): Verdict;
+  /** Nobody hears a muted person's voice. With no id, it is everyone but the hosts. */
+  mute(isMuted: boolean, id?: string): Verdict;
+  /** Fires "gather" for the others who are here. */
+  gather(position: Vec3): Verdict;
+  /** Keeps the present state among the snapshots. */
+  takeSnapshot(): Verdict;
+  /** Returns the room to a snapshot, or to a file from `save()`. The state that it leaves becomes a snapshot too. */
+  goBack(to: Snapshot | Uint8Array): Verdict;
+}
+
 export interface RoomEvents {
   join: (participant: Participant) => void;
   leave: (participant: Participant) => void;
@@ -147,6 +201,10 @@ export interface RoomEvents {
   spawn: (entity: Entity) => void;
   despawn: (entity: Entity) => void;
   message: (message: Message) => void;
+  /** Something that `access` tells of has changed. */
+  access: () => void;
+  /** A host has called everyone to a spot. Moving this participant there is the page's job. */
+  gather: (position: Vec3, host: string) => void;
   /** The room's own loop, about sixty times a second, on real or virtual time. It runs in a hidden tab too. */
   frame: (elapsedMs: number) => void;
   /** This participant has let go of everything, and is about to leave. */
@@ -157,7 +215,8 @@ export interface RoomEvents {
 export interface Room {
   /** This participant's. */
   readonly id: string;
-  /** Throws if `init` is malformed or past a limit. */
+  readonly access: Access;
+  /** Throws if `init` is malformed or past a limit, or if this participant may change nothing. */
   spawn(init?: EntityInit): Entity;
   /** An entity that is part of the page: all who declare one id get one entity, and `init` never undoes a change. */
   declare(id: string, init?: EntityInit): Entity;

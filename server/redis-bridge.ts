@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import { createClient } from "@redis/client";
 import { limits } from "../peer/limits.ts";
-import type { Bridge } from "./rooms.ts";
+import type { Bridge, Entry } from "./rooms.ts";
 
 const RETRY_MS = 500;
 const CONNECT_MS = 5_000;
@@ -16,10 +16,12 @@ const PLACE_MS = 4 * UPKEEP_MS;
 const TAKE_PLACE = `
 local now = redis.call("TIME")[1] * 1000
 redis.call("ZREMRANGEBYSCORE", KEYS[1], 0, now)
-if redis.call("ZCARD", KEYS[1]) >= tonumber(ARGV[1]) then return 0 end
-for index = 3, #ARGV do redis.call("ZADD", KEYS[1], now + ARGV[2], ARGV[index]) end
-redis.call("PEXPIRE", KEYS[1], ARGV[2])
-return 1`;
+local taken = redis.call("ZCARD", KEYS[1])
+if taken < tonumber(ARGV[1]) then return "site key needed" end
+if taken >= tonumber(ARGV[2]) then return "room is full" end
+for index = 4, #ARGV do redis.call("ZADD", KEYS[1], now + ARGV[3], ARGV[index]) end
+redis.call("PEXPIRE", KEYS[1], ARGV[3])
+return "in"`;
 
 const channelOf = (name: string): string => `joinery:${name}`;
 const placesOf = (topic: string): string => `joinery:places:${topic}`;
@@ -73,8 +75,9 @@ export async function connectRedis(url: string, log: (line: string) => void): Pr
     if (!message.startsWith(self)) receivers.get(channel)?.(message.slice(self.length));
   }
 
-  function seat(topic: string, ids: string[], capacity: number): Promise<unknown> {
-    return commands.eval(TAKE_PLACE, { keys: [placesOf(topic)], arguments: [`${capacity}`, `${PLACE_MS}`, ...ids] });
+  function seat(topic: string, ids: string[], capacity: number, least = 0): Promise<Entry> {
+    const given = [`${least}`, `${capacity}`, `${PLACE_MS}`, ...ids];
+    return commands.eval(TAKE_PLACE, { keys: [placesOf(topic)], arguments: given }) as Promise<Entry>;
   }
 
   /** Renews places, and makes up for whatever was missed while Redis was away. The client skips repeated subscriptions. */
@@ -112,10 +115,10 @@ export async function connectRedis(url: string, log: (line: string) => void): Pr
     publish(name, text) {
       commands.publish(channelOf(name), self + text).catch(noteState);
     },
-    async takePlace(topic, id, capacity) {
-      if ((await attempt(seat(topic, [id], capacity))) === 0) return false;
-      places.set(topic, (places.get(topic) ?? new Set<string>()).add(id));
-      return true;
+    async takePlace(topic, id, least, capacity) {
+      const entry = await attempt(seat(topic, [id], capacity, least));
+      if (!entry || entry === "in") places.set(topic, (places.get(topic) ?? new Set<string>()).add(id));
+      return entry;
     },
     leavePlace(topic, id) {
       if (!places.get(topic)?.delete(id)) return;

@@ -1,3 +1,5 @@
+export type Entry = "in" | "room is full" | "site key needed";
+
 /** One signalling socket. */
 export interface Listener {
   /** Unique among all servers. */
@@ -14,8 +16,8 @@ export interface Bridge {
   listen(channel: string, onMessage: (text: string) => void): Promise<void>;
   stopListening(channel: string): void;
   publish(channel: string, text: string): void;
-  /** False if `capacity` others, on all servers together, have a place. */
-  takePlace(topic: string, id: string, capacity: number): Promise<boolean>;
+  /** Takes one if at least `least` others, and fewer than `capacity`, have a place on all servers together. Undefined while it is down. */
+  takePlace(topic: string, id: string, least: number, capacity: number): Promise<Entry | undefined>;
   leavePlace(topic: string, id: string): void;
   close(): Promise<void>;
 }
@@ -34,9 +36,11 @@ export class Rooms {
     readonly bridge?: Bridge,
   ) {}
 
-  /** False if the room is full. Without a bridge it answers at once, since a simulation cannot wait for a promise. */
-  enter(topic: string, listener: Listener): boolean | Promise<boolean> {
-    return this.bridge ? this.#enterShared(this.bridge, topic, listener) : this.#add(topic, listener);
+  /** Without a bridge it answers at once, since a simulation cannot wait for a promise. */
+  enter(topic: string, listener: Listener, mayStart: boolean): Entry | Promise<Entry> {
+    return this.bridge
+      ? this.#enterShared(this.bridge, topic, listener, mayStart)
+      : this.#add(topic, listener, mayStart);
   }
 
   leave(topic: string, listener: Listener): void {
@@ -58,21 +62,22 @@ export class Rooms {
     this.bridge?.publish(channelOf(topic), text);
   }
 
-  async #enterShared(bridge: Bridge, topic: string, listener: Listener): Promise<boolean> {
-    if (!(await bridge.takePlace(topic, listener.id, this.capacity)) || !this.#add(topic, listener)) {
-      bridge.leavePlace(topic, listener.id);
-      return false;
-    }
-    const isFirst = this.#listeners.get(topic)?.size === 1;
-    if (isFirst) await bridge.listen(channelOf(topic), (text) => this.#deliver(topic, text));
-    return true;
+  async #enterShared(bridge: Bridge, topic: string, listener: Listener, mayStart: boolean): Promise<Entry> {
+    const least = mayStart || this.#listeners.has(topic) ? 0 : 1;
+    const shared = await bridge.takePlace(topic, listener.id, least, this.capacity);
+    const entry = shared && shared !== "in" ? shared : this.#add(topic, listener, mayStart || shared === "in");
+    if (entry !== "in") bridge.leavePlace(topic, listener.id);
+    else if (this.#listeners.get(topic)?.size === 1)
+      await bridge.listen(channelOf(topic), (text) => this.#deliver(topic, text));
+    return entry;
   }
 
-  #add(topic: string, listener: Listener): boolean {
+  #add(topic: string, listener: Listener, mayStart: boolean): Entry {
     const listeners = this.#listeners.get(topic) ?? new Set();
-    if (listeners.size >= this.capacity) return false;
+    if (listeners.size >= this.capacity) return "room is full";
+    if (listeners.size === 0 && !mayStart) return "site key needed";
     this.#listeners.set(topic, listeners.add(listener));
-    return true;
+    return "in";
   }
 
   #deliver(topic: string, text: string): void {

@@ -3,10 +3,18 @@ import { limits } from "../peer/limits.ts";
 import { PEER_ID } from "../peer/peer-id.ts";
 import { costOf, HEADER_BYTES, isBatch, isBroadcast, isDroppable } from "../peer/transport/forwarded-frame.ts";
 import { rateLimit, TokenBucket } from "../peer/transport/rate.ts";
-import type { ForwardingFrame, IceFrame, LeftFrame, RefusalFrame } from "../peer/transport/signalling-frames.ts";
+import type {
+  ForwardingFrame,
+  IceFrame,
+  LeftFrame,
+  RefusalFrame,
+  TicketFrame,
+} from "../peer/transport/signalling-frames.ts";
 import { Broadcaster } from "./broadcaster.ts";
 import { type Address, Forwarder } from "./forwarder.ts";
-import type { Listener, Rooms } from "./rooms.ts";
+import { type Quota, type QuotaLimits, Quotas } from "./quotas.ts";
+import type { Entry, Listener, Rooms } from "./rooms.ts";
+import type { SiteKey } from "./site-key.ts";
 
 /** Silence is counted in ticks, so that a stall of this process, with answers waiting unread, counts as only one. */
 export const TICK_MS = 1_000;
@@ -21,16 +29,21 @@ const TRY_AGAIN_LATER = 1013;
 
 const topic = v.pipe(v.string(), v.maxLength(limits.topicLength));
 const peerId = v.pipe(v.string(), v.regex(PEER_ID));
+const subscriptionSchema = v.object({
+  type: v.literal("subscribe"),
+  topics: v.array(topic),
+  /** The id under which it is forwarded frames in the first of the topics, and a secret by which it keeps that id. */
+  peer: v.optional(peerId),
+  token: v.optional(v.pipe(v.string(), v.maxLength(limits.idLength)), ""),
+  siteKey: v.optional(v.string()),
+  ticket: v.optional(v.string()),
+});
+type Subscription = v.InferOutput<typeof subscriptionSchema>;
 const frameSchema = v.pipe(
   v.string(),
   v.parseJson(),
   v.variant("type", [
-    v.object({
-      type: v.literal("subscribe"),
-      topics: v.array(topic),
-      /** The id under which it is forwarded frames in the first of the topics. */
-      peer: v.optional(peerId),
-    }),
+    subscriptionSchema,
     v.object({ type: v.literal("unsubscribe"), topics: v.array(topic) }),
     /** With `to`, it is of no use to any other peer. */
     v.object({ type: v.literal("publish"), topic, data: v.unknown(), to: v.optional(peerId) }),
@@ -38,7 +51,8 @@ const frameSchema = v.pipe(
   ]),
 );
 
-export type ServerLimits = Record<"peers" | "serverSockets" | "signalsPerSecond" | "forwardBytesPerSecond", number>;
+export type ServerLimits = Record<"peers" | "serverSockets" | "signalsPerSecond" | "forwardBytesPerSecond", number> &
+  QuotaLimits;
 
 /** The server's end of a WebSocket. */
 export interface ServerSocket {
@@ -54,6 +68,7 @@ export interface SignallingOptions {
   ice: { issue(host?: string): IceFrame; refreshMs: number };
   limits: ServerLimits;
   forwards: boolean;
+  siteKey?: SiteKey;
   now(): number;
 }
 
@@ -65,8 +80,10 @@ export class Signalling {
   readonly broadcaster: Broadcaster;
   readonly sessions = new Set<Session>();
   readonly forwarded = { frames: 0, bytes: 0 };
+  readonly #quotas: Quotas;
 
   constructor(readonly options: SignallingOptions) {
+    this.#quotas = new Quotas(options.limits);
     this.forwarder = new Forwarder(options.rooms.bridge);
     this.broadcaster = new Broadcaster(options.now, options.rooms.bridge);
   }
@@ -80,15 +97,21 @@ export class Signalling {
     return { peers: [...this.sessions].filter(({ isForwarding }) => isForwarding).length, ...this.forwarded };
   }
 
-  /** `id` is unique among all servers, and `host` is the name by which the peer reached this one. */
-  accept(socket: ServerSocket, id: string, host?: string): Session | undefined {
-    if (this.socketCount >= this.options.limits.serverSockets) {
-      this.count("server is full");
-      socket.send(refusal("server is full"));
-      socket.close(TRY_AGAIN_LATER, "server is full");
+  /**
+   * `id` is unique among all servers, and `host` is the name by which the peer reached this one. With no `address`, it
+   * is counted by itself.
+   */
+  accept(socket: ServerSocket, id: string, host?: string, address = id): Session | undefined {
+    const isFull = this.socketCount >= this.options.limits.serverSockets;
+    const quota = !isFull && this.#quotas.open(address);
+    if (!quota) {
+      const reason = isFull ? "server is full" : "too many from this address";
+      this.count(reason);
+      socket.send(refusal(reason));
+      socket.close(TRY_AGAIN_LATER, reason);
       return undefined;
     }
-    const session = new Session(this, socket, id, host);
+    const session = new Session(this, socket, id, host, quota);
     this.sessions.add(session);
     return session;
   }
@@ -119,6 +142,7 @@ export class Session implements Listener {
     private readonly socket: ServerSocket,
     readonly id: string,
     private readonly host: string | undefined,
+    private readonly quota: Quota,
   ) {
     const { limits: own, now } = server.options;
     this.#isWithinRate = rateLimit(own.signalsPerSecond, now);
@@ -172,7 +196,7 @@ export class Session implements Listener {
 
   close(): void {
     this.#isOpen = false;
-    this.server.sessions.delete(this);
+    if (this.server.sessions.delete(this)) this.quota.close();
     this.#inTurn(() => {
       for (const name of this.#subscribed) this.#unsubscribe(name);
     });
@@ -213,7 +237,7 @@ export class Session implements Listener {
       const bytes = new TextEncoder().encode(JSON.stringify(frame)).length + ENVELOPE_BYTES;
       if (bytes > limits.signalBytes) this.#complain("oversized frame", `the limit is ${limits.signalBytes} bytes`);
       // A peer announces itself before it knows that it is in, and one that is not must go unseen.
-      else if (!this.#wasRefused || this.#subscribed.has(frame.topic)) {
+      else if (this.#subscribed.has(frame.topic) || !(this.#wasRefused || this.server.options.siteKey)) {
         this.server.options.rooms.publish(frame.topic, frame.data, frame.to);
       }
     } else if (frame.type === "unsubscribe") {
@@ -221,32 +245,47 @@ export class Session implements Listener {
     } else if (new Set([...this.#subscribed, ...frame.topics]).size > limits.topicsPerSocket) {
       this.#complain("too many topics", `a socket may subscribe to at most ${limits.topicsPerSocket} topics`);
     } else {
-      const steps = frame.topics.map((name, index) => () => this.#subscribe(name, index ? undefined : frame.peer));
+      const steps = frame.topics.map((name, index) => () => this.#subscribe(name, frame, index === 0));
       this.#steps.unshift(...steps);
     }
   }
 
-  #subscribe(name: string, wantedPeer: string | undefined): unknown {
+  #subscribe(name: string, subscription: Subscription, isFirst: boolean): unknown {
     if (this.#subscribed.has(name)) return undefined;
-    const peer = this.#address ? undefined : wantedPeer;
-    if (peer) this.server.forwarder.evict(name, peer);
-    const answer = (isIn: boolean): void => (isIn ? this.#admit(name, peer) : this.#refuse());
-    const entry = this.server.options.rooms.enter(name, this);
+    const { rooms, siteKey } = this.server.options;
+    const peer = isFirst && !this.#address ? subscription.peer : undefined;
+    const { token } = subscription;
+    if (peer && !this.server.forwarder.evict(name, peer, token)) return this.#refuse("id is taken");
+    if (!this.quota.enter(name)) return this.#refuse("too many from this address");
+    const answer = (entry: Entry): void => {
+      if (entry === "in") this.#admit(name, peer, token);
+      else {
+        this.quota.leave(name);
+        this.#refuse(entry);
+      }
+    };
+    const entry = rooms.enter(name, this, siteKey?.allows(name, subscription) ?? true);
     return entry instanceof Promise ? entry.then(answer) : answer(entry);
   }
 
-  #admit(name: string, peer: string | undefined): void {
-    const { forwards, limits } = this.server.options;
+  #admit(name: string, peer: string | undefined, token: string): void {
+    const { forwards, limits, siteKey } = this.server.options;
     this.#subscribed.add(name);
     if (this.#iceMs === undefined) this.#sendIce();
+    if (siteKey) this.send(JSON.stringify({ type: "ticket", ticket: siteKey.ticketFor(name) } satisfies TicketFrame));
     if (!peer) return;
+    const end = (): void => {
+      this.#dropAddress();
+      this.#terminate();
+    };
     this.#address = {
-      peer,
+      ...{ peer, token },
       topic: name,
       deliver: (frame) => this.#deliver(frame),
-      onReplaced: () => {
-        this.#dropAddress();
-        this.#terminate();
+      onReplaced: end,
+      onTaken: () => {
+        this.#refuse("id is taken");
+        end();
       },
     };
     this.server.forwarder.add(this.#address);
@@ -255,15 +294,15 @@ export class Session implements Listener {
     if (forwards) this.send(JSON.stringify(offer));
   }
 
-  #refuse(): void {
+  #refuse(reason: RefusalFrame["reason"]): void {
     this.#wasRefused = true;
-    this.server.count("room is full");
-    this.send(refusal("room is full"));
+    this.server.count(reason);
+    this.send(refusal(reason));
   }
 
   #unsubscribe(name: string): void {
     const { rooms } = this.server.options;
-    this.#subscribed.delete(name);
+    if (this.#subscribed.delete(name)) this.quota.leave(name);
     rooms.leave(name, this);
     if (this.#address?.topic !== name) return;
     const left: LeftFrame = { type: "left", peer: this.#address.peer };

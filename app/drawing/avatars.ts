@@ -18,6 +18,7 @@ import {
   yaw,
 } from "../../peer/math.ts";
 import { type Body, HANDS } from "../../peer/types.ts";
+import { shownName } from "../guide/situation.ts";
 import { headingOf, sideOf } from "../input/stance.ts";
 import { at, type Brush, type Piece } from "./brush.ts";
 import type { Form } from "./forms.ts";
@@ -100,7 +101,8 @@ export function drawAvatar(
   viewer: Pose,
   timeMs: number,
 ): void {
-  const { id, head, name, away, pointing } = avatar;
+  const { id, head, away, pointing } = avatar;
+  const name = shownName(avatar);
   const { holding, isSpeaking, said, isDetailed } = presence;
   const colour = away ? AWAY : presence.colour;
   const range = distance(head.position, viewer.position);

@@ -1,4 +1,5 @@
 import type { Peer } from "../../assembly/api.ts";
+import { isWriter } from "../../peer/access/policy.ts";
 import { byId, element, make, setText } from "../dom.ts";
 import { colourOf } from "../guide/colours.ts";
 import { labelOf, type Person } from "../guide/company.ts";
@@ -37,18 +38,13 @@ export interface CompanyPanelContext {
   signal: AbortSignal;
 }
 
-function offerSharing({
-  peer,
-  visit,
-  invitation,
-  messages,
-  signal,
-}: Pick<CompanyPanelContext, "peer" | "visit" | "invitation" | "messages" | "signal">): void {
+function offerSharing(context: CompanyPanelContext): void {
+  const { peer, visit, messages, events, signal } = context;
   const field = element("invitation", HTMLInputElement);
-  const caveat = adviceOnInvitation(invitation);
+  const caveat = adviceOnInvitation(context.invitation);
   const copy = async (): Promise<void> => {
     try {
-      await navigator.clipboard.writeText(invitation);
+      await navigator.clipboard.writeText(context.invitation);
       messages.say(caveat ? "copied, but it works on this machine alone" : "invitation copied", "news");
     } catch {
       field.focus();
@@ -57,7 +53,11 @@ function offerSharing({
   };
   setText(byId("room-code"), visit.code);
   setText(byId("invitation-caveat"), caveat ?? "");
-  field.value = invitation;
+  field.value = context.invitation;
+  // Someone who typed the code learns the host's key later.
+  events.on("company", () => {
+    if (field.value !== context.invitation && !signal.aborted) field.value = context.invitation;
+  });
   field.addEventListener("focus", () => field.select(), { signal });
   byId("copy").addEventListener("click", copy, { signal });
   byId("save").addEventListener("click", () => peer.scene && download(peer.save(), `${peer.scene.name}.joinery`), {
@@ -109,7 +109,7 @@ export function startCompanyPanel(context: CompanyPanelContext): void {
     const hasWork = total > 0 ? done < total : Boolean(peer.scene?.tools.length);
     const isAlone = people.filter(({ role }) => role !== "keeper").length === 1;
     // The menu's first page has a button of its own.
-    addHelper.hidden = !isAlone || !hasWork || menu.page === "Room";
+    addHelper.hidden = !isAlone || !hasWork || !isWriter(peer.access.role) || menu.page === "Room";
     const wanted = { people: JSON.stringify([people, [...voices.speaking]]), warnings: JSON.stringify(warnings) };
     if (wanted.people !== shown.people) {
       byId("people").replaceChildren(...people.map((one) => rowOf(one, voices.speaking.has(one.id))));

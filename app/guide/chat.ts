@@ -1,6 +1,7 @@
 import type { Peer } from "../../assembly/api.ts";
 import type { Section } from "../menu/menu.ts";
 import type { Messages } from "./messages.ts";
+import { shownName } from "./situation.ts";
 
 const LINES_KEPT = 100;
 /** How long a line stays in view without the menu. */
@@ -26,7 +27,8 @@ export class Chat {
     private readonly isHidden: (peer: string) => boolean,
   ) {
     peer.on("chat", (line) => {
-      this.#lines = [...this.#lines.slice(1 - LINES_KEPT), { ...line, atMs: performance.now() }];
+      const name = shownName(peer.view().avatars.find(({ id }) => id === line.peer) ?? line);
+      this.#lines = [...this.#lines.slice(1 - LINES_KEPT), { ...line, name, atMs: performance.now() }];
     });
   }
 

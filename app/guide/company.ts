@@ -8,8 +8,9 @@ import {
   type Problem,
   type TransportStatus,
 } from "../../peer/transport/status.ts";
-import type { LinkView } from "../../peer/types.ts";
+import type { Access, LinkView, Role } from "../../peer/types.ts";
 import { adviceOn } from "./network-advice.ts";
+import { restrictionOn, shownName } from "./situation.ts";
 
 export type Reach =
   | "direct"
@@ -26,6 +27,8 @@ export interface Person {
   name: string;
   role: "you" | "here" | "away" | "keeper" | "unseen";
   reach?: Reach;
+  /** In a room with hosts. */
+  rights?: Role;
   /** Of someone who is drawn. */
   colour?: number;
 }
@@ -52,17 +55,28 @@ export interface Company {
 const PROBLEMS: Record<Problem, string> = {
   "room is full": `This room is full: it takes ${limits.peers}. You will be let in when someone leaves.`,
   "server is full": "The server is full. You will be let in when it has space.",
+  "site key needed":
+    "This site needs its key to start a room. Give it under Menu, Room, or wait for someone who has it to come.",
+  "too many from this address":
+    "The server has too many visitors from your network. You will be let in when some leave.",
+  "id is taken": "Someone else on the server is using your id. Reload for a new one.",
   "newer version": "Someone here has a newer Joinery. Reload to update, or ask whoever runs this site to update it.",
 };
 
 const OLDER_PEER = "Someone here has an older Joinery, and cannot be seen. They should reload to update it.";
 
+const RIVAL =
+  "Someone with this code has another host, or none, and cannot be seen. Everyone should open the host's invitation.";
+
 /** A joiner starts on the server's route, and a direct link usually takes over within this. */
 const LINKING_MS = 8_000;
 
-const NOTES: Partial<Record<Person["role"], string>> = { you: " (you)", away: " (away)", keeper: " (keeps this room)" };
+const NOTES: Partial<Record<Person["role"], string>> = { you: "you", away: "away", keeper: "keeps this room" };
 
-export const labelOf = ({ name, role }: Person): string => name + (NOTES[role] ?? "");
+export function labelOf({ name, role, rights }: Person): string {
+  const notes = [NOTES[role], rights !== "member" && rights].filter(Boolean);
+  return notes.length > 0 ? `${name} (${notes.join(", ")})` : name;
+}
 
 function reachOf(heard: LinkView | undefined, state: LinkState | undefined): Reach {
   if (heard?.isDistant && heard.route !== "silent") return "out of voice range";
@@ -82,7 +96,7 @@ export class ConnectionMonitor {
   #voicedMs = new Map<string, number>();
 
   constructor(
-    private readonly peer: Pick<Peer, "id" | "colour" | "scene" | "status" | "view">,
+    private readonly peer: Pick<Peer, "id" | "access" | "colour" | "scene" | "status" | "view">,
     private readonly myName: string,
   ) {}
 
@@ -91,14 +105,17 @@ export class ConnectionMonitor {
     const recording = recordingNotice(recorders, this.peer.id);
     const others = this.#others(links, network);
     const problem = network.problem ?? (dropped["newer version"] ? "newer version" : undefined);
+    const { access } = this.peer;
     const warnings = [
+      ...doorWarnings(access),
       ...(problem ? [{ text: PROBLEMS[problem], urgent: true }] : []),
       ...(network.hasOlderPeer ? [{ text: OLDER_PEER, urgent: false }] : []),
+      ...(network.hasRival ? [{ text: RIVAL, urgent: false }] : []),
       ...linkWarnings(others, this.#lastingTroubles(network, nowMs), network),
       ...serverWarnings(network, others),
     ];
     const people: Person[] = [
-      { id: this.peer.id, name: this.myName, role: "you", colour: this.peer.colour },
+      { id: this.peer.id, name: this.myName, role: "you", colour: this.peer.colour, rights: access.role },
       ...others,
     ];
     if (this.peer.scene) return { people, warnings, recording, waiting: undefined };
@@ -135,7 +152,8 @@ export class ConnectionMonitor {
       const avatar = avatars.find((candidate) => candidate.id === id);
       const role = avatar ? (avatar.away ? "away" : "here") : heard.get(id)?.invisible ? "keeper" : "unseen";
       const reach = reachOf(heard.get(id), states.get(id));
-      return { id, name: this.#names.get(id) ?? "Someone", role, reach, colour: avatar?.colour };
+      const name = avatar ? shownName(avatar) : (this.#names.get(id) ?? "Someone");
+      return { id, name, role, reach, colour: avatar?.colour, rights: this.peer.access.roleOf(id) };
     });
     // Someone whose browser crashed can be back before their old link has timed out.
     const present = links.filter(({ route }) => route !== "silent");
@@ -143,6 +161,15 @@ export class ConnectionMonitor {
       !present.some((link) => link.peer === id) && present.some((link) => link.name === name);
     return people.filter((person) => !isGhost(person));
   }
+}
+
+function doorWarnings(access: Access): Warning[] {
+  if (!access.role) return [{ text: restrictionOn(access) ?? "", urgent: true }];
+  const names = access.waiting.map(({ name }) => name);
+  if (names.length === 0) return [];
+  const who = names.length > 3 ? `${names.length} people` : new Intl.ListFormat("en").format(names);
+  const text = `${who} ${names.length === 1 ? "is" : "are"} knocking. Answer under Menu, People.`;
+  return [{ text, urgent: false, inHeadset: true }];
 }
 
 /** One warning for each way of being reached and each cause. No link is tried to a helper in someone else's page. */

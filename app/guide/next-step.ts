@@ -46,6 +46,7 @@ export interface Step {
 
 /** The most useful thing that this participant could do now, in words. */
 export function nextStep(situation: Situation): Step {
+  if (situation.restriction) return { text: situation.restriction };
   const step = usefulStep(situation);
   const held = heldBy(situation);
   const spare = held.find(({ kind }) => !kind.tool) ?? held[0];
@@ -326,6 +327,7 @@ function carryStep(situation: Situation, { body }: Attempt, { path }: Carry): St
 /** On a first visit the helper follows, so the person is told to take the part of each job that teaches the most. */
 export function guided(step: Step, situation: Situation): Step {
   const { view } = situation;
+  if (situation.restriction) return step;
   if (isFinished(situation)) {
     return { text: "That is all there is to it. Now start the gazebo, and send a friend its code.", action: "menu" };
   }

@@ -1,9 +1,9 @@
-import type { EntityView, Peer, PlaceView, PointView, View } from "../../assembly/api.ts";
+import type { AvatarView, EntityView, Peer, PlaceView, PointView, View } from "../../assembly/api.ts";
 import type { Kind } from "../../assembly/scene/kind.ts";
 import type { Scene } from "../../assembly/scene/scene.ts";
 import { carriersOf, needsTwo } from "../../assembly/world/entity-views.ts";
 import { ORIGIN, toWorld, type Vec3 } from "../../peer/math.ts";
-import type { Body, Hand } from "../../peer/types.ts";
+import type { Access, Body, Hand } from "../../peer/types.ts";
 
 /** One frame of the room, as this participant sees it. The functions here only read it. */
 export interface Situation {
@@ -18,19 +18,30 @@ export interface Situation {
   /** The tool will take a fastener out. */
   isReversed: boolean;
   pointing: Hand | undefined;
+  /** Why this person can change nothing, if so. */
+  restriction?: string;
 }
+
+export function restrictionOn({ role, isRemoved }: Access): string | undefined {
+  if (isRemoved) return "A host has removed you from this room. You get nothing more from it.";
+  if (!role) return "This room is locked. You have knocked, and will come in when a host lets you.";
+  return role === "viewer" ? "You are a viewer here. You can walk about, talk and point, but not build." : undefined;
+}
+
+export const shownName = ({ name, tag }: Pick<AvatarView, "name" | "tag">): string => (tag ? `${name} #${tag}` : name);
 
 /** Undefined until the room has a scene. */
 export function situationOf(peer: Peer): Situation | undefined {
   const { id: me, colour, builders, body, scene, isReversed, pointing } = peer;
-  return scene && { me, colour, builders, body, scene, isReversed, pointing, view: peer.view() };
+  const restriction = restrictionOn(peer.access);
+  return scene && { me, colour, builders, body, scene, isReversed, pointing, restriction, view: peer.view() };
 }
 
 export const isFinished = ({ view: { progress } }: Situation): boolean =>
   progress.total > 0 && progress.done === progress.total;
 
 export const nameOf = ({ view }: Situation, peer: string | undefined): string =>
-  view.avatars.find(({ id }) => id === peer)?.name ?? "someone";
+  shownName(view.avatars.find(({ id }) => id === peer) ?? { name: "someone" });
 
 export interface Holding {
   hand: Hand;
@@ -68,8 +79,13 @@ export const isCarriedBy = ({ whole, holders }: EntityView, me: string): boolean
   whole?.carriers.includes(me) ?? holders.some(({ peer }) => peer === me);
 
 /** The grips worth offering: free ones on what you do not hold already, and a tool in anyone else's hand. */
-export function freeGrips({ me, scene, view }: Situation): { entity: EntityView; index: number; position: Vec3 }[] {
-  return view.entities
+export function freeGrips({
+  me,
+  scene,
+  view,
+  restriction,
+}: Situation): { entity: EntityView; index: number; position: Vec3 }[] {
+  return (restriction ? [] : view.entities)
     .filter((entity) => (entity.makes || !entity.fixed) && !entity.stuckIn && !isCarriedBy(entity, me))
     .flatMap((entity) => entity.grips.map((position, index) => ({ entity, index, position })))
     .filter(

@@ -1,11 +1,13 @@
 import { TIMING_NAMES } from "../../modules/simulation/timing/names.ts";
-import { newRoomCode, normaliseRoomCode, slipInCode } from "../../peer/transport/link.ts";
+import { ownName } from "../../peer/storage/keyring.ts";
+import { hostKeyIn, newRoomCode, normaliseRoomCode, slipInCode } from "../../peer/transport/link.ts";
 import { byId, element } from "../dom.ts";
 import { isChosenRecording, readChosenRecording } from "../storage/files.ts";
 import { readChosen } from "./chosen-files.ts";
 import type { Chosen } from "./chosen-scene.ts";
 import { offerFiles } from "./offer-files.ts";
 import type { OfferedScene } from "./offered-scenes.ts";
+import { isChosenKey, takeChosenKey } from "./own-key.ts";
 import { listScenes } from "./scene-cards.ts";
 import { offerRecordings, recordingRefusal } from "./stored-recordings.ts";
 import { showStoredRooms } from "./stored-rooms.ts";
@@ -13,6 +15,8 @@ import { faultInName, rememberRecordedRoom, suggestName, type Visit } from "./vi
 
 /** In the list of scenes, the one that was dropped. No scene has an empty name. */
 const HELD = "";
+
+const newRoom = (): Pick<Visit, "code" | "isHost"> => ({ code: newRoomCode(), isHost: true });
 
 export function fileRefusal(error: unknown): string {
   const why = String(error instanceof Error ? error.message : error);
@@ -71,6 +75,7 @@ export function askInLobby(
   firstVisit.hidden = invited;
   for (const id of ["own-scene", "stored", "recordings"]) byId(id).hidden = invited;
   byId("invited").hidden = !invited;
+  byId("key-note").textContent = "";
   lobby.classList.toggle("invited", invited);
   lobby.hidden = false;
   name.focus({ preventScroll: true });
@@ -120,16 +125,18 @@ export function askInLobby(
     for (const form of [firstVisit, start, join]) on(form, "submit", (event) => event.preventDefault());
     on(start, "submit", () => {
       const scene = String(new FormData(start).get("scene"));
-      if (scene === HELD) enter({ code: newRoomCode(), describedScene: held, timing: chosenTiming() });
-      else enter({ code: known.code ?? newRoomCode(), scene, timing: chosenTiming() });
+      // A link that names a code may name a room that is under way.
+      const room = known.code ? { code: known.code, hostKey: known.hostKey } : newRoom();
+      if (scene === HELD) enter({ ...newRoom(), describedScene: held, timing: chosenTiming() });
+      else enter({ ...room, scene, timing: chosenTiming() });
     });
-    on(firstVisit, "submit", () => enter({ code: newRoomCode(), scene: "archway", guided: true }));
+    on(firstVisit, "submit", () => enter({ ...newRoom(), scene: "archway", guided: true }));
     on(join, "submit", () => {
       const typed = normaliseRoomCode(code.value);
       const slip = typed === doubted ? undefined : slipIn(typed);
       doubted = typed;
       if (slip) refuse("code", slip.text);
-      else enter({ code: typed });
+      else enter({ code: typed, hostKey: hostKeyIn(code.value) ?? (typed === known.code ? known.hostKey : undefined) });
     });
     on(name, "keydown", ({ key }) => key === "Enter" && (code.value ? join : start).requestSubmit());
     const play = (recording: Uint8Array): void => {
@@ -146,6 +153,10 @@ export function askInLobby(
           refusal = recordingRefusal;
           return play(await readChosenRecording(first.file));
         }
+        if (first && files.length === 1 && (await isChosenKey(first.file))) {
+          name.value = (await takeChosenKey(first.file)).name ?? name.value;
+          return showProblem(undefined);
+        }
         const room = await readChosen(files);
         if (room.describedScene && faultInName(givenName())) {
           // It waits in the list, so that it need not be dropped again.
@@ -153,7 +164,7 @@ export function askInLobby(
           listScenes([{ name: HELD, title: held.title }, ...offered], HELD);
           start.hidden = false;
         }
-        enter({ code: newRoomCode(), timing: chosenTiming(), ...room });
+        enter({ ...newRoom(), timing: chosenTiming(), ...room });
       } catch (error) {
         showProblem({ about: "file", text: refusal(error) });
       }
@@ -162,8 +173,9 @@ export function askInLobby(
     offerRecordings(play, signal);
     if (known.dropped) void open(known.dropped);
     void showStoredRooms((stored) => enter({ code: stored })).then(([latest]) => {
-      if (!latest || name.value) return;
-      name.value = latest.name;
+      const remembered = ownName() ?? latest?.name;
+      if (!remembered || name.value) return;
+      name.value = remembered;
       if (document.activeElement === name) name.select();
     });
   });

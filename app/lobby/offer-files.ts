@@ -3,7 +3,7 @@ import { asChosen, droppedFiles } from "./chosen-files.ts";
 import type { Chosen } from "./chosen-scene.ts";
 
 /** The id of each button, and of the file input that it stands for. None has `accept`, which an iPhone takes too strictly. */
-const CHOOSERS = { "open-file": "file", "open-scene": "scene-file" };
+const CHOOSERS = { "open-file": "file", "open-scene": "scene-file", "open-key": "key-file" };
 
 /** Passes on the files that are chosen with the lobby's buttons, or dropped anywhere on it. */
 export function offerFiles(

@@ -1,4 +1,5 @@
 import { type ListedRoom, listRooms, removeRoom, whyNotStored } from "../../peer/storage/database.ts";
+import { removeSnapshots } from "../../peer/storage/snapshot-store.ts";
 import { forgetUnconfirmed, unconfirmedKeys } from "../../peer/storage/unconfirmed.ts";
 import { byId, make } from "../dom.ts";
 import { isStoragePersistent } from "../storage/persistence.ts";
@@ -19,7 +20,7 @@ export async function showStoredRooms(open: (code: string) => void): Promise<Lis
   };
   const remove = async (code: string): Promise<void> => {
     try {
-      await Promise.all([removeRoom(code), removePreview(code)]);
+      await Promise.all([removeRoom(code), removePreview(code), removeSnapshots(code)]);
       forgetUnconfirmed(unconfirmedKeys(code));
       await showStoredRooms(open);
       byId("open-file").focus();

@@ -1,10 +1,15 @@
 import type { Scene } from "../../assembly/scene/scene.ts";
 import { limits } from "../../peer/limits.ts";
+import { ownKeys, useKey } from "../../peer/storage/keyring.ts";
 
 /** All that is needed to enter a room. */
 export interface Visit {
   code: string;
   name: string;
+  /** From the invitation. */
+  hostKey?: string;
+  /** Set by whoever starts the room in the lobby. */
+  isHost?: boolean;
   /** Set by whoever starts the room from a scene. */
   scene?: string;
   timing?: string;
@@ -66,7 +71,9 @@ export function personId(): string {
   return id;
 }
 
-export function rememberVisit({ code, name, scene, timing, guided }: Visit): void {
+export function rememberVisit({ code, name, scene, timing, guided, isHost }: Visit): void {
+  useKey({ ...ownKeys()[0], name });
+  keep("host", isHost ? "yes" : "");
   keep("code", code);
   keep("name", name);
   keep("scene", scene ?? "");
@@ -88,6 +95,7 @@ export function lastVisit(): Visit | undefined {
         scene: recall("scene") || undefined,
         timing: recall("timing") || undefined,
         guided: Boolean(recall("guided")),
+        isHost: Boolean(recall("host")),
       }
     : undefined;
 }

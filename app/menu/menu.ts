@@ -41,7 +41,7 @@ export class Menu {
   }
 
   /** Takes the place of the open page until it is answered, or the page is left. */
-  confirm(question: string, label: string, act: () => void): void {
+  confirm(question: string, label: string, act: () => void, refusal = "Stay here"): void {
     const answer = (then?: () => void) => (): void => {
       this.#question = undefined;
       then?.();
@@ -49,7 +49,7 @@ export class Menu {
     // The safe answer comes first, where a second press of the same button would land.
     const items: Item[] = [
       { type: "note", text: question },
-      { type: "button", label: "Stay here", press: answer() },
+      { type: "button", label: refusal, press: answer() },
       { type: "button", label, press: answer(act), closes: true },
     ];
     this.#question = { page: this.page, section: { items } };

@@ -7,7 +7,9 @@ import { Neighbours } from "../../modules/emulation/neighbours.ts";
 import { type Network, resolveNetwork } from "../../modules/emulation/networks.ts";
 import { RealTimeline } from "../../modules/emulation/real-timeline.ts";
 import { RoomFileError } from "../../peer/log/room-file.ts";
+import { ownKeys } from "../../peer/storage/keyring.ts";
 import { RoomStore } from "../../peer/storage/room-store.ts";
+import { openSnapshots } from "../../peer/storage/snapshot-store.ts";
 import { servedScenePath } from "../../peer/transport/link.ts";
 import { realHost } from "../../peer/transport/real-host.ts";
 import { createWebRtcTransport, type WebRtcTransport } from "../../peer/transport/webrtc.ts";
@@ -16,6 +18,7 @@ import { personId, type Visit } from "../lobby/visit.ts";
 import { adviseReload, retry } from "../retry.ts";
 import { Helpers } from "./helpers.ts";
 import { downloadPhysics } from "./physics-download.ts";
+import { siteKey } from "./site-key.ts";
 import { Team } from "./team.ts";
 
 export interface Connection {
@@ -47,6 +50,8 @@ async function sceneNamed(name: string): Promise<Scene> {
 export async function join(visit: Visit, signalling: string, signal: AbortSignal): Promise<Connection | undefined> {
   const store = new RoomStore(visit.code, visit.name, "remove it in the lobby");
   const saved = visit.file ?? (await store.load());
+  // When storage fails, the room's own store says so.
+  const snapshots = await openSnapshots(visit.code, () => {});
   // After a reload the stored room will do, though the server may no longer offer its scene.
   const isStored = saved && !builtInScenes.has(visit.scene ?? "");
   const scene = visit.describedScene ?? (visit.scene && !isStored ? await sceneNamed(visit.scene) : undefined);
@@ -55,6 +60,7 @@ export async function join(visit: Visit, signalling: string, signal: AbortSignal
   const transport = createWebRtcTransport({
     code: visit.code,
     signalling: [signalling],
+    siteKey,
     conditionersFor: impair(() => added),
   });
   const timeline = new RealTimeline();
@@ -62,7 +68,8 @@ export async function join(visit: Visit, signalling: string, signal: AbortSignal
   // Rapier is the largest download, so the garden is drawn before it starts.
   const physics = new Promise(requestAnimationFrame).then(downloadPhysics);
   const helpers = new Helpers(
-    (name) => neighbours.admit((transport) => createPeer({ host: realHost(), transport, physics, name })),
+    (name) =>
+      neighbours.admit((transport) => createPeer({ host: realHost(), transport, physics, name, sponsor: peer.access })),
     signal,
   );
   const team = new Team(visit.code);
@@ -73,6 +80,11 @@ export async function join(visit: Visit, signalling: string, signal: AbortSignal
     physics,
     name: visit.name,
     person: personId(),
+    code: visit.code,
+    key: ownKeys().map(({ key }) => key),
+    hostKey: visit.hostKey,
+    startsAsHost: visit.isHost,
+    snapshots,
     scene: scene && withTiming(scene, visit.timing),
     onUpdate: (update: Uint8Array) => store.add(update),
   };

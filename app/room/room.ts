@@ -18,9 +18,11 @@ import { Settings } from "../menu/settings.ts";
 import { startSound } from "../sound/sound.ts";
 import { Voices } from "../sound/voices.ts";
 import { requestPersistentStorage } from "../storage/persistence.ts";
+import { followHosts } from "./follow-hosts.ts";
 import { Guide } from "./guide.ts";
 import { type Connection, join } from "./join.ts";
 import { keepPreview } from "./keep-preview.ts";
+import { HostingPage } from "./pages/hosting-page.ts";
 import { hasEnded } from "./pages/leaving.ts";
 import { addPages } from "./pages/pages.ts";
 import { RecordingController } from "./recording-controller.ts";
@@ -29,7 +31,8 @@ import { takeStart } from "./start.ts";
 import { watchCompany } from "./watch-company.ts";
 
 interface Site {
-  invitation: string;
+  /** Also puts it in the address bar. */
+  invitation(hostKey: string | undefined): string;
   signalling: string;
   moveTo(visit: Visit): void;
   leave(): void;
@@ -59,7 +62,7 @@ export async function enterRoom(
     ...connection,
     ...graphics,
     visit,
-    invitation,
+    invitation: invitation(peer.access.hostKey),
     stance: new Stance(),
     messages,
     settings,
@@ -69,7 +72,10 @@ export async function enterRoom(
     recordings: new RecordingController(peer, messages, visit.code),
     startAgain: (scene) =>
       moveTo({
-        code: hasEnded(peer) ? team.moveOn(scene ?? "") : newRoomCode(),
+        ...((hasEnded(peer) && team.moveOn(scene ?? "")) || {
+          code: newRoomCode(),
+          isHost: Boolean(peer.access.hostKey),
+        }),
         name: visit.name,
         scene,
         timing: visit.timing,
@@ -80,8 +86,12 @@ export async function enterRoom(
     events: createNanoEvents(),
     signal,
   };
-  team.onMove = (code) =>
-    hasEnded(peer) && !signal.aborted && moveTo({ code, name: visit.name, helpers: helpers.count });
+  team.onMove = (next) =>
+    hasEnded(peer) && !signal.aborted && moveTo({ ...next, name: visit.name, helpers: helpers.count });
+  peer.on("access", () => {
+    session.invitation = invitation(peer.access.hostKey);
+  });
+  followHosts(session);
   peer.on("notice", (notice) => messages.notice(notice));
   reportAway(peer, stage.element.renderer.xr, signal);
   window.joinery = session;
@@ -95,7 +105,10 @@ export async function enterRoom(
   if (visit.guided) helpers.add({ follows: true });
   while (helpers.count < (visit.helpers ?? 0)) helpers.add();
   const devices = { flat: startFlat(session), headset: startHeadset(session) };
-  startSound(session);
+  const hosting = new HostingPage(session);
+  session.menu.add("People", () => hosting.door());
+  startSound(session, (person) => hosting.itemsFor(person));
+  session.menu.add("People", () => hosting.rest());
   watchCompany(session, network);
   keepStorageOnceUsed(session);
   keepPreview(session);

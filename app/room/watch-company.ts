@@ -1,3 +1,4 @@
+import { isKeyStored } from "../../peer/storage/keyring.ts";
 import type { RoomStore } from "../../peer/storage/room-store.ts";
 import { ConnectionMonitor, type Warning } from "../guide/company.ts";
 import { willReloadForget } from "../lobby/visit.ts";
@@ -8,6 +9,8 @@ import type { RoomSession } from "./session.ts";
 const SURVEY_MS = 250;
 const CONTEXT_LOST =
   "The browser has stopped the picture, but you are still in the room. If it does not come back, reload.";
+const KEY_UNSTORED =
+  "This browser cannot keep your key, so after a reload you will not be the host. Save it under People.";
 
 /** Tells the session's listeners who is here and what is wrong, now and from then on. */
 export function watchCompany(
@@ -27,6 +30,7 @@ export function watchCompany(
   const survey = (): void => {
     const company = monitor.survey(transport.status(), performance.now());
     company.warnings.push(...physicsWarnings(), ...storageWarnings(store), ...recordings.warnings);
+    if (peer.access.role === "host" && !isKeyStored()) company.warnings.push({ text: KEY_UNSTORED, urgent: false });
     if (stage.isContextLost) company.warnings.push({ text: CONTEXT_LOST, urgent: true });
     if (network.worsenedTo)
       company.warnings.push({ text: `You have worsened your link to "${network.worsenedTo}".`, urgent: false });

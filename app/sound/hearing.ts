@@ -1,6 +1,7 @@
 import * as v from "valibot";
 
-const KEY = "joinery.hearing";
+/** The number is the format. */
+const ITEM = "joinery.hearing.1";
 
 const loudnessSchema = v.object({
   volume: v.pipe(v.number(), v.minValue(0), v.maxValue(1)),
@@ -10,7 +11,7 @@ const loudnessSchema = v.object({
 const storedSchema = v.array(v.tuple([v.string(), loudnessSchema]));
 
 export type Loudness = v.InferOutput<typeof loudnessSchema>;
-type Someone = { id: string; name: string };
+type Someone = { id: string };
 
 /** The volume starts halfway, so that a quiet person can be turned up. */
 const USUAL: Loudness = { volume: 0.5, muted: false, hidden: false };
@@ -19,36 +20,40 @@ const USUAL: Loudness = { volume: 0.5, muted: false, hidden: false };
 export const gainOf = ({ volume, muted, hidden }: Loudness): number =>
   muted || hidden ? 0 : (volume / USUAL.volume) ** 2;
 
-/**
- * How this participant chooses to hear each of the others. A reload gives someone a new id, so a newcomer starts with
- * what was last chosen for their name. It lasts as long as the tab: another day's Ada may be another person.
- */
+/** How this participant chooses to hear each of the others. It follows their key, from visit to visit and room to room. */
 export class Hearing {
+  readonly #byKey: Map<string, Loudness>;
+  /** For helpers, who have no key of their own. */
   readonly #byId = new Map<string, Loudness>();
-  readonly #byName: Map<string, Loudness>;
 
-  constructor(private readonly store: () => Pick<Storage, "getItem" | "setItem"> = () => sessionStorage) {
-    try {
-      this.#byName = new Map(v.parse(storedSchema, JSON.parse(store().getItem(KEY) ?? "[]")));
-    } catch {
-      this.#byName = new Map();
-    }
+  constructor(
+    private readonly keyOf: (id: string) => string | undefined,
+    private readonly store: () => Pick<Storage, "getItem" | "setItem"> = () => localStorage,
+  ) {
+    this.#byKey = this.#read();
   }
 
-  of({ id, name }: Someone): Loudness {
-    const loudness = this.#byId.get(id) ?? this.#byName.get(name) ?? USUAL;
-    this.#byId.set(id, loudness);
-    return loudness;
+  of({ id }: Someone): Loudness {
+    return this.#byId.get(id) ?? this.#byKey.get(this.keyOf(id) ?? "") ?? USUAL;
   }
 
   set(someone: Someone, changes: Partial<Loudness>): void {
     const loudness = { ...this.of(someone), ...changes };
-    this.#byId.set(someone.id, loudness);
-    this.#byName.set(someone.name, loudness);
+    const key = this.keyOf(someone.id);
+    (key ? this.#byKey : this.#byId).set(key ?? someone.id, loudness);
     try {
-      this.store().setItem(KEY, JSON.stringify([...this.#byName]));
+      // Another tab may have added to it.
+      if (key) this.store().setItem(ITEM, JSON.stringify([...this.#read().set(key, loudness)]));
     } catch {
       // The room's panel already says that storage is full or forbidden.
+    }
+  }
+
+  #read(): Map<string, Loudness> {
+    try {
+      return new Map(v.parse(storedSchema, JSON.parse(this.store().getItem(ITEM) ?? "[]")));
+    } catch {
+      return new Map();
     }
   }
 }

@@ -6,7 +6,12 @@ import type { Voices } from "./voices.ts";
 const note = (text: string): Item => ({ type: "note", text });
 
 /** The menu's controls for this participant's microphone, and for how they hear each of the others. */
-export function peoplePage(people: Person[], voices: Voices, settings: Settings): Section[] {
+export function peoplePage(
+  people: Person[],
+  voices: Voices,
+  settings: Settings,
+  moreFor: (person: Person) => Item[],
+): Section[] {
   const own: Item[] = [
     { type: "toggle", label: "Microphone", on: voices.microphone === "on", set: () => voices.toggleMicrophone() },
     settings.toggle("pushToTalk", "Push to talk"),
@@ -14,14 +19,19 @@ export function peoplePage(people: Person[], voices: Voices, settings: Settings)
     ...(voices.ears.isAwake ? [] : [note("This browser is playing no sound yet. Press anything to start it.")]),
   ];
   const others = people
-    .filter(({ role }) => role === "here" || role === "away")
-    .map((person) => ({ heading: labelOf(person), items: itemsFor(person, voices) }));
+    .filter(({ role }) => role !== "you")
+    .map((person) => {
+      const isHeard = person.role === "here" || person.role === "away";
+      return { heading: labelOf(person), items: [...(isHeard ? itemsFor(person, voices) : []), ...moreFor(person)] };
+    })
+    .filter(({ items }) => items.length > 0);
   const nobody = { heading: "Others", items: [note("Nobody else is here.")] };
   return [{ heading: "Your voice", items: own }, ...(others.length > 0 ? others : [nobody])];
 }
 
 function microphoneInWords(voices: Voices, settings: Settings, me: string): string {
   const { microphone, problem, speaking, isPushing } = voices;
+  if (voices.isMutedByHost) return "A host has muted you. Nobody hears you, but you can use chat.";
   if (microphone === "off") return "Your microphone is off. Nobody hears you.";
   if (microphone === "asking") return "Answer the browser's question about the microphone.";
   if (microphone === "denied") return problem;

@@ -4,7 +4,7 @@ import { length } from "../../peer/math.ts";
 import { effortsIn } from "../guide/challenge.ts";
 import type { Person } from "../guide/company.ts";
 import type { Messages } from "../guide/messages.ts";
-import type { Menu } from "../menu/menu.ts";
+import type { Item, Menu } from "../menu/menu.ts";
 import type { SessionEvents } from "../session-events.ts";
 import { Effects } from "./effects.ts";
 import { type Happening, type Memory, witness } from "./happenings.ts";
@@ -37,8 +37,8 @@ interface SoundContext extends VibrationContext {
   signal: AbortSignal;
 }
 
-/** Voices, effects and vibration. */
-export function startSound(context: SoundContext): void {
+/** Voices, effects and vibration. `moreFor` gives what else the menu offers for a person. */
+export function startSound(context: SoundContext, moreFor: (person: Person) => Item[]): void {
   const { peer, voices, settings, messages, events, signal } = context;
   const effects = new Effects(voices.ears);
   let memory: Memory | undefined;
@@ -72,18 +72,19 @@ export function startSound(context: SoundContext): void {
   });
   voices.events.on("denied", (problem) => messages.say(problem));
   voices.events.on("restored", (news) => messages.say(news, "news"));
-  addToMenu(context, effects);
+  addToMenu(context, effects, moreFor);
 }
 
 function addToMenu(
   { menu, voices, settings, events }: Pick<SoundContext, "menu" | "voices" | "settings" | "events">,
   effects: Effects,
+  moreFor: (person: Person) => Item[],
 ): void {
   let people: Person[] = [];
   events.on("company", (company) => {
     people = company.people;
   });
-  menu.add("People", () => peoplePage(people, voices, settings));
+  menu.add("People", () => peoplePage(people, voices, settings, moreFor));
 
   const set = (effectsVolume: number): void => {
     settings.set({ effectsVolume });

@@ -1,5 +1,6 @@
 import { createNanoEvents } from "nanoevents";
 import type { Peer } from "../../assembly/api.ts";
+import { isHelper } from "../../peer/access/access.ts";
 import type { VoiceLine } from "../../peer/transport/voice-line.ts";
 import type { WebRtcTransport } from "../../peer/transport/webrtc.ts";
 import type { Settings } from "../menu/settings.ts";
@@ -32,7 +33,7 @@ export class Voices {
   readonly speaking = new Set<string>();
   /** Neither drawn, heard nor read. */
   readonly hidden = new Set<string>();
-  readonly hearing = new Hearing();
+  readonly hearing: Hearing;
   readonly ears: Ears;
   readonly events = createNanoEvents<{ denied(problem: string): void; restored(news: string): void }>();
   readonly #lines = new Map<string, { line: VoiceLine; voice?: HeardVoice }>();
@@ -48,6 +49,8 @@ export class Voices {
     private readonly settings: Settings,
     private readonly signal: AbortSignal,
   ) {
+    const { access } = context.peer;
+    this.hearing = new Hearing((id) => (isHelper(access, id) ? undefined : access.keyOf(id)));
     this.ears = new Ears(signal);
     this.ears.update(context.peer.body.head);
     context.transport.carryVoice((line) => this.#take(line));
@@ -60,6 +63,10 @@ export class Voices {
       stop();
       this.#own?.track.stop();
     });
+  }
+
+  get isMutedByHost(): boolean {
+    return this.context.peer.access.isMuted(this.context.peer.id);
   }
 
   /** Asks for the microphone the first time. After that it mutes and unmutes. */
@@ -139,7 +146,8 @@ export class Voices {
   }
 
   #send(): void {
-    const isLive = this.microphone === "on" && (this.isPushing || !this.settings.values.pushToTalk);
+    const isLive =
+      this.microphone === "on" && !this.isMutedByHost && (this.isPushing || !this.settings.values.pushToTalk);
     const track = isLive && this.#own ? this.#own.track : null;
     if (track === this.#sent) return;
     this.#sent = track;
@@ -158,8 +166,10 @@ export class Voices {
     if (this.#sent && this.#own?.meter.isSpeaking(nowMs)) this.speaking.add(peer.id);
     for (const [id, { voice }] of this.#lines) {
       const avatar = avatars.get(id);
-      voice?.update(avatar?.head.position, avatar ? gainOf(this.hearing.of(avatar)) : 0);
-      if (!this.hidden.has(id) && voice?.meter.isSpeaking(nowMs)) this.speaking.add(id);
+      // Here too, so that it does not rest on their own program.
+      const isMuted = peer.access.isMuted(id);
+      voice?.update(avatar?.head.position, avatar && !isMuted ? gainOf(this.hearing.of(avatar)) : 0);
+      if (!isMuted && !this.hidden.has(id) && voice?.meter.isSpeaking(nowMs)) this.speaking.add(id);
     }
     this.ears.update();
   }

@@ -118,6 +118,18 @@ export class Hands {
     }
   }
 
+  /** The records have been replaced. They may have these hands empty, or holding what they let go of long ago. */
+  restart(): void {
+    const { room } = this.context;
+    for (const hand of HANDS) if (!this.held(hand)) this.gripping.delete(hand);
+    const own = [...(room.world?.entities.values() ?? [])].flatMap(({ holds }) => holds);
+    for (const take of own.filter(({ author }) => author === room.self)) {
+      const gripped = this.gripping.get(take.hand);
+      if (gripped !== take) this.letGo(take, ORIGIN);
+      if (gripped) this.gripping.set(take.hand, gripped);
+    }
+  }
+
   private take(hand: Hand, id: string, grip: number, pose: Pose, handPose: Pose): Outcome {
     const entity = this.context.room.world?.entities.get(id);
     if (!entity) return refuse("the room's scene has changed");

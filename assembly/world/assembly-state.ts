@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import * as Y from "yjs";
 import { ModelShelf } from "../../modules/assets/shelf.ts";
+import { changesAccess, foundingIn, PolicyStore } from "../../peer/access/policy-store.ts";
 import { limits } from "../../peer/limits.ts";
 import { compareText, isOnClock } from "../../peer/log/record.ts";
 import { RecordLog } from "../../peer/log/record-log.ts";
@@ -57,6 +58,10 @@ export class AssemblyState {
         this.readStoredScenes();
         this.apply(batch);
       },
+      replace: (all) => {
+        this.restart();
+        this.apply(all);
+      },
       isLive: (record) => this.recordIndexOf(record.scene).matters(record),
     });
   }
@@ -109,6 +114,18 @@ export class AssemblyState {
 
   get recordIndex(): RecordIndex {
     return this.recordIndexOf(this.world?.scene.hash ?? "");
+  }
+
+  /** Each scene becomes a new object, which tells all that shows it to start afresh. */
+  private restart(): void {
+    this.readStoredScenes();
+    this.recordIndexes.clear();
+    this.derivations.clear();
+    const hasAny = [...this.storedScenes.keys()].some((hash) => this.scenes.get(hash) !== "unreadable");
+    for (const [hash, scene] of this.scenes) {
+      if (hasAny && !this.storedScenes.has(hash)) this.scenes.delete(hash);
+      else if (scene !== "unreadable") this.scenes.set(hash, { ...scene });
+    }
   }
 
   private recordIndexOf(hash: string): RecordIndex {
@@ -172,7 +189,19 @@ export function readOnlyRoom(dropped: (cause: string) => void, models?: ModelShe
   const [doc, clock] = [new Y.Doc(), new RoomClock(() => 0)];
   const log = new RecordLog(doc, "", clock, dropped);
   const room = new AssemblyState({ doc, log, clock }, "", { changed: () => {}, dropped }, models);
+  let hasNewRules = true;
+  doc.on("afterTransaction", (transaction) => {
+    hasNewRules ||= changesAccess(transaction);
+  });
+  let hosts: PolicyStore | undefined;
   const read = (): void => {
+    const founding = !hosts && foundingIn(doc);
+    if (founding) hosts = new PolicyStore(doc, founding);
+    if (hosts && hasNewRules) {
+      hosts.read();
+      log.setRules(hosts.rulesFor());
+    }
+    hasNewRules = false;
     log.read();
     room.readScenes();
   };

@@ -36,6 +36,7 @@ const peer = createPeer({
   host: {
     now: () => nowMs,
     random: () => tape.randoms.shift() ?? 0,
+    secret: () => tape.secrets.shift() ?? new Uint8Array(),
     loop: (frame) => {
       ends.frame = frame;
       return () => {};
@@ -87,6 +88,7 @@ for (const input of tape.inputs) {
   else if (input.type === "datagram") ends.events?.datagram(input.from, input.bytes, input.isForwarded);
   else if (input.type === "broadcast") ends.events?.broadcast?.(input.from, input.bytes);
   else if (input.type === "linked") ends.events?.linked(input.peer);
+  else if (input.type === "certificate") ends.events?.gatekeeper.identify(input.peer, input.text);
   else if (ends.doc) Y.applyUpdate(ends.doc, input.bytes);
   cost[input.type === "frame" ? "loop" : "receiving"] += performance.now() - startMs;
 }

@@ -1,11 +1,13 @@
 import type { Peer } from "../../assembly/api.ts";
 import { createPeer, type PeerOptions } from "../../assembly/peer.ts";
+import { newSecret } from "../../peer/access/keys.ts";
 import { RedundantSender } from "../../peer/log/redundant-sender.ts";
 import type { Body } from "../../peer/types.ts";
 
 export type Input =
   | { type: "frame" }
   | { type: "linked"; peer: string }
+  | { type: "certificate"; peer: string; text: string }
   | { type: "datagram"; from: string; bytes: Uint8Array; isForwarded: boolean | undefined }
   | { type: "broadcast"; from: string; bytes: Uint8Array }
   | { type: "update"; bytes: Uint8Array }
@@ -18,6 +20,7 @@ export interface Tape {
   saved: Uint8Array | undefined;
   startMs: number;
   randoms: number[];
+  secrets: Uint8Array[];
   /** To each question that it asked of its transport, in order. */
   answers: (boolean | undefined)[];
   inputs: (Input & { atMs: number })[];
@@ -26,7 +29,16 @@ export interface Tape {
 }
 
 export class TapeRecorder {
-  readonly tape: Tape = { name: "", saved: undefined, startMs: 0, randoms: [], answers: [], inputs: [], sentBytes: 0 };
+  readonly tape: Tape = {
+    name: "",
+    saved: undefined,
+    startMs: 0,
+    randoms: [],
+    secrets: [],
+    answers: [],
+    inputs: [],
+    sentBytes: 0,
+  };
   private now = (): number => 0;
 
   note(input: Input): void {
@@ -53,6 +65,11 @@ export class TapeRecorder {
           tape.randoms.push(value);
           return value;
         },
+        secret: () => {
+          const secret = host.secret?.() ?? newSecret();
+          tape.secrets.push(secret);
+          return secret;
+        },
         loop: (frame) =>
           host.loop(() => {
             this.note({ type: "frame" });
@@ -64,6 +81,12 @@ export class TapeRecorder {
           doc.on("update", (bytes: Uint8Array, origin: unknown, _doc, { local }) => {
             if (!local && !(origin instanceof RedundantSender)) this.note({ type: "update", bytes });
           });
+          const { gatekeeper } = events;
+          const identify = gatekeeper.identify.bind(gatekeeper);
+          gatekeeper.identify = (peer, text) => {
+            this.note({ type: "certificate", peer, text });
+            return identify(peer, text);
+          };
           transport.open(id, doc, {
             ...events,
             linked: (peer) => {

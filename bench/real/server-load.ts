@@ -77,7 +77,7 @@ async function startClient(defer: Defer, url: string, topic: string, peer: strin
   await once(socket, "open");
   socket.send(JSON.stringify({ type: "subscribe", topics: [topic], peer }));
   await once(socket, "message");
-  const frame = sealFrame(KEYS, { from: peer, to: peer, mayDrop: true }, new Uint8Array(PAYLOAD_BYTES));
+  const frame = sealFrame(KEYS.broadcastKey, { from: peer, to: peer, mayDrop: true }, new Uint8Array(PAYLOAD_BYTES));
   // Only a peer would notice that the seal is spoilt.
   const timeIn = ({ buffer, byteOffset }: Uint8Array) => new DataView(buffer, byteOffset + HEADER_BYTES, 8);
   const timer = setInterval(() => {

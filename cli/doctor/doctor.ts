@@ -5,13 +5,14 @@ import { checkIce } from "./ice.ts";
 import { checkPage } from "./page.ts";
 import { checkSignalling } from "./signalling.ts";
 
-export async function doctor(site: string, flags: { certificate?: string }): Promise<void> {
+export async function doctor(site: string, flags: { certificate?: string; siteKey?: string }): Promise<void> {
   let faults = 0;
-  await examine(site, flags.certificate, ({ subject, level, message }: Finding) => {
+  const report = ({ subject, level, message }: Finding): void => {
     if (level === "fault") faults++;
     // Parts of a message are the site's own words, which must not steer the terminal.
     console.log(`${level.padEnd(6)} ${subject.padEnd(12)} ${message.replace(/\p{Cc}/gu, " ")}`);
-  });
+  };
+  await examine(site, flags.certificate, report, flags.siteKey);
   console.log(
     faults === 0 ? "\nNo faults." : `\n${faults} ${faults === 1 ? "fault" : "faults"}. Run this again when mended.`,
   );
@@ -19,7 +20,12 @@ export async function doctor(site: string, flags: { certificate?: string }): Pro
 }
 
 /** Goes the way that a visitor's browser does, and stops where it would. */
-export async function examine(site: string, certificateFile: string | undefined, report: Report): Promise<void> {
+export async function examine(
+  site: string,
+  certificateFile: string | undefined,
+  report: Report,
+  siteKey?: string,
+): Promise<void> {
   if (!/^https?:\/\//i.test(site) || !URL.canParse(site)) {
     throw new Error(`"${site}" is not a site's address. One looks like https://joinery.example.org/`);
   }
@@ -27,6 +33,6 @@ export async function examine(site: string, certificateFile: string | undefined,
   const certificates = new CertificateCheck(given, report);
   const signalling = await checkPage(new URL(site), certificates, report);
   if (!signalling || !(await certificates.passes(signalling))) return;
-  const ice = await checkSignalling(signalling, certificates.ca, report);
+  const ice = await checkSignalling(signalling, certificates.ca, report, siteKey);
   if (ice) for (const finding of await checkIce(ice, signalling.hostname, given ?? certificates.ca)) report(finding);
 }

@@ -18,11 +18,12 @@ export async function checkSignalling(
   url: URL,
   ca: string[] | undefined,
   report: Report,
+  siteKey?: string,
 ): Promise<IceFrame | undefined> {
   const keys = await deriveRoomKeys(newRoomCode());
   const [sender, receiver] = [new Visitor(url, ca), new Visitor(url, ca)];
   try {
-    await Promise.all([sender.join(keys.topic), receiver.join(keys.topic)]);
+    await Promise.all([sender.join(keys.topic, siteKey), receiver.join(keys.topic, siteKey)]);
     sender.send({ type: "publish", topic: keys.topic, data: "doctor" });
     if (await receiver.hears(() => receiver.frames.has("publish"))) {
       report(signalling.ok(`${url} introduces two visitors to each other.`));
@@ -43,6 +44,9 @@ export async function checkSignalling(
 
 function remedyFor(cause: string): string {
   if (cause.endsWith("is full")) return "Add another server, and give both the same --redis.";
+  if (cause === "site key needed") return "Give this command the server's --site-key.";
+  if (cause.endsWith("this address"))
+    return "Raise --sockets-per-address or --rooms-per-address. Behind a proxy, give the server --trust-proxy.";
   if (!cause.startsWith("Unexpected server response"))
     return "Check that `joinery serve` runs there, with its port open.";
   return (
@@ -85,12 +89,13 @@ class Visitor {
     });
   }
 
-  async join(topic: string): Promise<void> {
+  async join(topic: string, siteKey: string | undefined): Promise<void> {
     await once(this.socket, "open");
-    this.send({ type: "subscribe", topics: [topic], peer: this.peer.toString("hex") });
+    this.send({ type: "subscribe", topics: [topic], peer: this.peer.toString("hex"), siteKey });
     this.send({ type: "ping" });
     if (!(await this.hears(() => this.frames.has("pong") || this.frames.has("refused")))) throw new Error("no answer");
-    if (this.frames.has("refused")) throw new Error("the server is full");
+    const refusal = this.frames.get("refused");
+    if (refusal) throw new Error(String(v.parse(frameSchema, refusal).reason).replace(/^server/, "the server"));
   }
 
   send(frame: object): void {

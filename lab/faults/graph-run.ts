@@ -1,8 +1,10 @@
 import type { Network } from "../../modules/emulation/networks.ts";
+import { isWriter } from "../../peer/access/policy.ts";
 import { angleBetween, distance, type Pose, yaw } from "../../peer/math.ts";
 import type { Entity, Room } from "../../peer/types.ts";
 import { LibrarySimulation } from "../simulate-room.ts";
 import { badNetwork, type Chance, chanceFrom } from "./chance.ts";
+import { RandomHosts } from "./random-hosts.ts";
 import type { FaultRun } from "./run.ts";
 
 const MOST_PEERS = 5;
@@ -21,8 +23,10 @@ interface Member {
 }
 
 /** From a seed, throws faults at rooms of the library that change their scene graph at random; then demands agreement. */
-export function runGraphFaults(seed: number): Omit<FaultRun, "joins"> {
-  const storm = new GraphStorm(new LibrarySimulation({ seed, network: NETWORK }), chanceFrom(`graph faults ${seed}`));
+export function runGraphFaults(seed: number, hasHosts = false): Omit<FaultRun, "joins"> {
+  const chance = chanceFrom(`graph faults ${seed}`);
+  const hosts = hasHosts ? new RandomHosts(chance) : undefined;
+  const storm = new GraphStorm(new LibrarySimulation({ seed, network: NETWORK }), chance, hosts);
   try {
     storm.rage();
     storm.recover();
@@ -78,7 +82,7 @@ class GraphStorm {
     leave: (a) => this.remove(a, () => a.room.leave()),
     reload: (a) => {
       const saved = a.room.save();
-      if (this.remove(a, () => this.sim.crash(a.room))) this.join(saved);
+      if (this.remove(a, () => this.sim.crash(a.room))) this.join(saved, this.hosts?.optionsFor(a.room));
     },
     isolate: (a) => this.setLinks("down", a),
     "one-way cut": (a, b) => this.sim.setOneWay(a.room, b.room, "down"),
@@ -97,6 +101,7 @@ class GraphStorm {
   constructor(
     private readonly sim: LibrarySimulation,
     private readonly chance: Chance,
+    private readonly hosts: RandomHosts | undefined,
   ) {}
 
   rage(): void {
@@ -122,7 +127,9 @@ class GraphStorm {
     this.heal();
     sim.advance(Math.max(0, ...this.members.map(({ wakesAtMs }) => wakesAtMs - sim.now)));
     for (const member of this.members) this.stop(member);
-    const survivors = new Set(this.members.map(({ room }) => room));
+    // A host's decision may rightly undo anyone's change.
+    const survivors = new Set(this.hosts ? [] : this.members.map(({ room }) => room));
+    if (this.hosts) this.openTheDoor(this.hosts);
     this.join();
     sim.advance(SETTLE_MS);
     const [first] = this.members;
@@ -145,11 +152,23 @@ class GraphStorm {
     for (const entity of lasting) failures.push(...differences(entity, copy.entity(entity.id)));
   }
 
+  private openTheDoor(hosts: RandomHosts): void {
+    const { sim, members } = this;
+    sim.advance(SETTLE_MS);
+    const [first] = members;
+    const host = first && sim.join({ saved: first.room.save(), ...hosts.hostKnownTo(first.room) });
+    sim.advance(SETTLE_MS / 3);
+    if (host?.access.role !== "host") this.failures.push("the room has no host that all agree on");
+    else hosts.letEveryoneIn(host);
+  }
+
   private act(member: Member): void {
     const { chance } = this;
     const { room } = member;
     member.habit?.();
-    if (!chance.of(0.2)) return;
+    const decided = this.hosts && chance.of(0.015) && this.hosts.decide(room);
+    if (decided) this.history.push(`${Math.round(this.sim.now)} ms: ${room.id} decides to ${decided}`);
+    if (!chance.of(0.2) || !isWriter(room.access.role)) return;
     const entity = this.pickEntity(room);
     const action = chance.pick(Object.values(this.actions));
     if (entity && chance.of(0.85)) {
@@ -173,10 +192,10 @@ class GraphStorm {
     for (const entity of member.room.entities()) entity.release("right");
   }
 
-  private join(saved?: Uint8Array): void {
+  private join(saved?: Uint8Array, hosting = this.hosts?.optionsFor()): void {
     if (this.members.length > MOST_PEERS) return;
     const clock = { clockOffsetMs: this.chance.between(-1e7, 1e7), clockDrift: this.chance.between(-0.001, 0.001) };
-    const room = this.sim.join({ saved, ...clock });
+    const room = this.sim.join({ saved, ...clock, ...hosting });
     const told = new Set(Array.from(room.entities(), ({ id }) => id));
     room.on("spawn", ({ id }) => told.add(id));
     room.on("despawn", ({ id }) => told.delete(id));

@@ -8,6 +8,7 @@ const { values } = parseArgs({
     seed: { type: "string", default: "1" },
     count: { type: "string", default: "1" },
     graph: { type: "boolean" },
+    hosts: { type: "boolean" },
     crowd: { type: "boolean" },
     scene: { type: "string", default: "archway" },
   },
@@ -17,13 +18,15 @@ if (!Number.isInteger(first) || !Number.isInteger(count) || count < 1) {
   throw new RangeError("--seed and --count take whole numbers");
 }
 
-const flags = values.graph ? "--graph" : values.crowd ? "--crowd" : `--scene ${values.scene}`;
+const kind = (["hosts", "graph", "crowd"] as const).find((name) => values[name]);
+const flags = kind ? `--${kind}` : `--scene ${values.scene}`;
 let failed = 0;
 let joined = 0;
 for (let seed = first; seed < first + count; seed++) {
-  const { failures, history, joins } = values.graph
-    ? { ...runGraphFaults(seed), joins: 0 }
-    : await (values.crowd ? runCrowdFaults(seed) : runFaults(seed, values.scene));
+  const { failures, history, joins } =
+    values.graph || values.hosts
+      ? { ...runGraphFaults(seed, values.hosts), joins: 0 }
+      : await (values.crowd ? runCrowdFaults(seed) : runFaults(seed, values.scene));
   joined += joins;
   if (failures.length > 0) {
     failed++;

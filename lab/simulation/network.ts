@@ -4,19 +4,34 @@ import { type Network, resolveNetwork } from "../../modules/emulation/networks.t
 import { seededRandom } from "../../modules/emulation/random.ts";
 import { Timeline } from "../../modules/emulation/timeline.ts";
 import { Bottleneck, type Conditions } from "../../modules/emulation/wire.ts";
-import { FRAME_MS, type Host } from "../../peer/host.ts";
+import { FRAME_MS } from "../../peer/host.ts";
 import { limits } from "../../peer/limits.ts";
+import type { RoomOptions } from "../../peer/room.ts";
 import { Mesh, TICK_MS } from "../../peer/transport/mesh.ts";
 import { roomKeysFrom } from "../../peer/transport/room-keys.ts";
-import type { RoomStatus } from "../../peer/types.ts";
+import type { Room } from "../../peer/types.ts";
 import type { Link, NetworkControls, Traffic } from "./controls.ts";
 import { Device } from "./device.ts";
 import { DirectLinks } from "./direct-link.ts";
+import { SimulatedKeys } from "./keys.ts";
 import { type Path, Paths } from "./paths.ts";
 import { SimulatedServer } from "./server.ts";
 
-export interface DeviceJoinOptions {
+export interface HostingOptions {
+  /** Starts the room with this person as its host. */
+  host?: boolean;
+  /** By default, that of the first who joined as a host. With `null` there is none, as for a typed code. */
+  hostKey?: string | null;
+  /** From `newKey()`, to be the same person as another peer. By default each is a new person. */
+  key?: string;
+}
+
+type Parts = Pick<RoomOptions, "host" | "name" | "key" | "hostKey" | "startsAsHost" | "curve"> & { transport: Mesh };
+
+export interface DeviceJoinOptions extends HostingOptions {
   name?: string;
+  /** As a tab's. It also stands for the person's key. */
+  person?: string;
   saved?: Uint8Array;
   clockOffsetMs?: number;
   /** How much faster its clock runs, as a fraction. */
@@ -31,7 +46,7 @@ const KEYS = roomKeysFrom("0".repeat(32), new Uint8Array(32), new Uint8Array(32)
 const conditionsOf = (link: Link): Conditions => (link === "down" ? link : resolveNetwork(link));
 
 /** The devices, links and server under a simulated room, whatever kind of peer runs on them. */
-export abstract class SimulatedNetwork<Peer extends { status(): RoomStatus }> implements NetworkControls<Peer> {
+export abstract class SimulatedNetwork<Peer extends Pick<Room, "status" | "access">> implements NetworkControls<Peer> {
   readonly timeline = new Timeline();
   readonly server: SimulatedServer;
   private readonly paths: Paths;
@@ -39,6 +54,8 @@ export abstract class SimulatedNetwork<Peer extends { status(): RoomStatus }> im
   private readonly members = new WeakMap<Peer, { device: Device; mesh: Mesh }>();
   /** With their names. */
   private readonly running = new Map<Peer, string>();
+  private readonly keys = new SimulatedKeys();
+  private hostKey: string | undefined;
   private lineage: string;
   private joined = 0;
 
@@ -57,10 +74,7 @@ export abstract class SimulatedNetwork<Peer extends { status(): RoomStatus }> im
   protected abstract sightOf(peer: Peer): string;
 
   /** `create` must call `onLeave` when its peer leaves. */
-  protected add(
-    options: DeviceJoinOptions,
-    create: (parts: { host: Host; transport: Mesh; name: string }, onLeave: () => void) => Peer,
-  ): Peer {
+  protected add(options: DeviceJoinOptions, create: (parts: Parts, onLeave: () => void) => Peer): Peer {
     const { name = `Peer ${this.joined + 1}`, clockOffsetMs = 0, clockDrift = 0 } = options;
     const { saved, uplinkKbps, budget } = options;
     if (!Number.isFinite(clockOffsetMs)) throw new RangeError(`clockOffsetMs must be a number, not ${clockOffsetMs}`);
@@ -82,8 +96,17 @@ export abstract class SimulatedNetwork<Peer extends { status(): RoomStatus }> im
         inbox &&
         (() => ({ in: { datagram: (_, take) => inbox.datagram(take), reliable: (_, take) => inbox.reliable(take) } })),
     });
-    const host = device.host(FRAME_MS, seededRandom(`peer ${this.joined} ${lineage}`));
-    const peer = create({ host, transport: mesh, name }, () => this.running.delete(peer));
+    const seed = `peer ${this.joined} ${lineage}`;
+    let secrets = 0;
+    const host = {
+      ...device.host(FRAME_MS, seededRandom(seed)),
+      secret: () => this.keys.secretFrom(`${seed} ${secrets++}`),
+    };
+    const { person, key = person && bytesToHex(this.keys.secretFrom(`person ${person}`)) } = options;
+    const hostKey = options.hostKey === null ? undefined : (options.hostKey ?? this.hostKey);
+    const parts = { host, transport: mesh, name, key, hostKey, startsAsHost: options.host, curve: this.keys };
+    const peer = create(parts, () => this.running.delete(peer));
+    if (options.host) this.hostKey ??= peer.access.hostKey;
     this.lineage = lineage;
     this.joined++;
     this.members.set(peer, { device, mesh });

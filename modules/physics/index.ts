@@ -67,6 +67,7 @@ class Falls {
       apply: (batch) => {
         for (const fall of batch) this.apply(fall);
       },
+      replace: () => this.latest.clear(),
       // A fall matters only while it is shown.
       isLive: (fall) => this.latest.get(fall.entity)?.id === fall.id,
     });

@@ -22,24 +22,24 @@ export class Refereeing {
   private waiting: { from: string; snapshot: Snapshot; heardMs: number } | undefined;
 
   constructor(
-    private readonly self: string,
+    private readonly around: { self: string; localNow(): number; mayLead(): boolean },
     private readonly run: Run,
     /** Otherwise a checkpoint only brings a peer in. */
     private readonly repairs: boolean,
-    private readonly localNow: () => number,
   ) {
-    this.followedMs = localNow();
+    this.followedMs = around.localNow();
   }
 
   /** One from ahead of this peer's run waits for it, and is not pushed aside by the next. */
   hear(from: string, snapshot: Snapshot): void {
-    if (this.waiting && this.localNow() - this.waiting.heardMs < VACANCY_MS) return;
-    this.waiting = { from, snapshot, heardMs: this.localNow() };
+    if (this.waiting && this.around.localNow() - this.waiting.heardMs < VACANCY_MS) return;
+    this.waiting = { from, snapshot, heardMs: this.around.localNow() };
   }
 
   /** Returns whether the run was set back. */
   consider(): boolean {
-    if (this.localNow() - this.followedMs > VACANCY_MS) this.isReferee = true;
+    const mayLead = this.around.mayLead();
+    this.isReferee = mayLead && (this.isReferee || this.around.localNow() - this.followedMs > VACANCY_MS);
     if (!this.waiting || this.waiting.snapshot.step > this.run.step) return false;
     const { from, snapshot } = this.waiting;
     this.waiting = undefined;
@@ -48,9 +48,9 @@ export class Refereeing {
     // With no repair, states drift as far as they like, and that is no reason to prefer one.
     const isNews = this.repairs || !(this.hasFollowed || this.isReferee);
     const isOutworked = isNews && Math.abs(lead) > SAME_WORK_MS;
-    this.isReferee = isOutworked ? lead < 0 : this.isReferee && this.self < from;
+    this.isReferee = isOutworked ? lead < 0 && mayLead : this.isReferee && this.around.self < from;
     if (this.isReferee) return false;
-    this.followedMs = this.localNow();
+    this.followedMs = this.around.localNow();
     // One from before this peer's history is stale, unless it is the first.
     const isStale = mine.step > snapshot.step && this.hasFollowed && !isOutworked;
     this.hasFollowed = true;

@@ -26,6 +26,8 @@ export interface Surroundings {
   self: string;
   localNow(): number;
   roomNow(): number;
+  /** False for a viewer, whose state nobody would take. */
+  mayLead(): boolean;
   /** The others who are being heard, each with its one-way latency and a margin for jitter. */
   present(): { peer: string; latencyMs: number }[];
 }
@@ -63,7 +65,7 @@ export class SharedRun {
     });
     this.trusted = this.policy.trusted ?? run;
     this.own = new OwnInputs(around.self, log, this.policy, dynamics.stepMs);
-    this.refereeing = new Refereeing(around.self, this.trusted, this.policy.trusted !== undefined, around.localNow);
+    this.refereeing = new Refereeing(around, this.trusted, this.policy.trusted !== undefined);
   }
 
   /** As it is shown now. */
@@ -134,14 +136,16 @@ export class SharedRun {
     return this.exchangeWith(peer).write(this.own.all, through, shown, this.settled, this.around.localNow(), room);
   }
 
-  /** Returns false if it is malformed. */
-  read(peer: string, bytes: Uint8Array): boolean {
+  /** Returns false if it is malformed. Of one that does not count, only its acknowledgement is taken. */
+  read(peer: string, bytes: Uint8Array, counts = true): boolean {
     const packet = decodeInputPacket(bytes);
     const state = packet?.checkpoint && inflate(this.dynamics.start, packet.checkpoint.numbers);
     if (!packet || (packet.checkpoint && !state)) return false;
     // What a policy does with an input depends on when it arrived, and must not depend on when the last frame was.
     this.advance();
-    for (const input of this.exchangeWith(peer).read(packet)) {
+    const inputs = this.exchangeWith(peer).read(packet);
+    if (!counts) return true;
+    for (const input of inputs) {
       this.log.add(peer, { ...input, step: this.policy.place?.(input.step, this.now) ?? input.step });
     }
     this.log.complete(peer, packet.through);

@@ -96,6 +96,12 @@ export class Grips {
     this.follow();
   }
 
+  /** For once the records have been replaced. */
+  restart(): void {
+    this.reconcile();
+    this.#dropStale();
+  }
+
   /** Answers what the records have done to each grip: lost it, or let its lease expire. */
   reconcile(): void {
     for (const hand of HANDS) {
@@ -106,6 +112,17 @@ export class Grips {
       // O5: someone stopped hearing us, but the hand never opened.
       if (node.isVisible) this.#writeGrab(node, hand, grab.grip, packPose(grab.offset));
       else this.options.write({ type: "drop", entity: node.id, grab: grab.id, priority: PRIORITY.released });
+    }
+  }
+
+  /** After going back, the records may say that this participant holds what their hands let go of long ago. */
+  #dropStale(): void {
+    const { self } = this.options.session.peers;
+    for (const node of this.#held) {
+      for (const grab of node.holds) {
+        if (grab.author === self && this.#gripping.get(grab.hand)?.grab.id !== grab.id)
+          this.#drop(node, grab, ORIGIN, PRIORITY.released);
+      }
     }
   }
 

@@ -149,6 +149,13 @@ export class Motions implements Channel {
     this.#byKey.set(key, node);
   }
 
+  /** A host has gone back, to before these motions. */
+  forgetUnstored(): void {
+    for (const motions of [this.#own, this.#remote])
+      for (const node of motions.keys()) if (!node.isTransient) motions.delete(node);
+    this.#movedSinceSent.clear();
+  }
+
   /** Stores what has stopped, or with `all`, everything. And the last sample of any stream that has broken off. */
   settle({ all = false } = {}): void {
     const { peers, localNow } = this.options;
@@ -204,7 +211,7 @@ export class Motions implements Channel {
     const samples = readSamples(bytes);
     for (const { key, atMs, part } of samples ?? []) {
       const node = this.#byKey.get(key);
-      if (node?.state.owner !== link.id) continue;
+      if (node?.state.owner !== link.id || !(link.mayWrite || node.isTransientOf(link.id))) continue;
       const nowMs = this.options.localNow() - link.clockOffsetMs;
       let motion = this.#remote.get(node);
       if (!motion) {

@@ -119,19 +119,38 @@ export class Properties implements Channel {
     }
   }
 
+  /** A host has gone back, to before these values. */
+  forgetUnstored(): void {
+    for (const property of [...this.#sending, ...this.#receiving]) {
+      const unstored = property.own ?? property.streamed;
+      if (!unstored?.node.isTransient) property.own = property.streamed = undefined;
+    }
+  }
+
   /** Stores what has settled, or with `all`, everything. And what was last heard of those who have gone. */
   settle({ all = false } = {}): void {
     const { peers, localNow } = this.options;
     for (const property of this.#sending) {
       if (property.own && !all && localNow() - (property.setMs ?? 0) < SETTLE_MS) continue;
       this.#sending.delete(property);
-      if (property.own) this.#store(property.own, PRIORITY.asked);
+      if (!property.own) continue;
+      const { node, key } = property.own;
+      this.#store(property.own, PRIORITY.asked);
+      // Someone who has just been made a viewer has stored nothing.
+      property.own = undefined;
+      this.refresh(node, key);
     }
     for (const property of this.#receiving) {
       const author = property.streamed?.author;
-      if (author && !mayStoreFor(peers, author, peers.silenceOf(author))) continue;
+      // A record of theirs would not count, so the stream is all that will ever come.
+      const isCutOff = author && peers.known.get(author)?.mayWrite === false && !property.streamed?.node.isTransient;
+      if (author && !isCutOff && !mayStoreFor(peers, author, peers.silenceOf(author))) continue;
       this.#receiving.delete(property);
-      if (property.streamed) this.#store(property.streamed, PRIORITY.inferred);
+      if (!property.streamed) continue;
+      const { node, key } = property.streamed;
+      if (!isCutOff) this.#store(property.streamed, PRIORITY.inferred);
+      property.streamed = undefined;
+      this.refresh(node, key);
     }
   }
 
@@ -153,13 +172,13 @@ export class Properties implements Channel {
     return { bytes: encoding.encode((out) => writeList(out, items, encoding.writeVarUint8Array)) };
   }
 
-  read({ id: author }: Link, bytes: Uint8Array, isNewest: boolean): boolean {
+  read({ id: author, mayWrite }: Link, bytes: Uint8Array, isNewest: boolean): boolean {
     const readItem = (input: decoding.Decoder) => v.parse(streamedSchema, JSON.parse(decoding.readVarString(input)));
     const items = tryDecode(bytes, (input) => readList(input, bytes.length, readItem));
     if (!items?.every(([, , , json]) => parseJson(json) !== undefined)) return false;
     for (const [entity, key, epoch, json] of isNewest ? items : []) {
       const node = this.options.nodeOf(entity);
-      if (!node?.isVisible) continue;
+      if (!node?.isVisible || !(mayWrite || node.isTransientOf(author))) continue;
       const property = this.#propertyOf(node, key);
       const { streamed } = property;
       if (streamed && (compareEpochs(epoch, streamed.epoch) || (author <= streamed.author ? 1 : -1)) < 0) continue;

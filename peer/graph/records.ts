@@ -75,5 +75,8 @@ export type GraphRecord = v.InferOutput<typeof graphSchema> & LogRecord;
 export type RecordOf<Type extends GraphRecord["type"]> = Extract<GraphRecord, { type: Type }>;
 export type Grab = RecordOf<"grab">;
 
+export const isDeclaration = (record: LogRecord): boolean =>
+  record.type === "create" && !creatorOf((record as GraphRecord).entity);
+
 export const isSpawning = ({ type, entity, author }: GraphRecord): boolean =>
   type === "create" && author === creatorOf(entity);

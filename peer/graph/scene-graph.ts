@@ -18,6 +18,7 @@ import { Motions } from "./motion.ts";
 import { Poses } from "./poses.ts";
 import { Properties } from "./properties.ts";
 import {
+  creatorOf,
   GRAPH_TYPES,
   type Grab,
   type GraphFields,
@@ -36,7 +37,7 @@ const FRESH_MS = 1_000;
 
 interface SceneGraphOptions {
   self: string;
-  log: Pick<RecordLog, "define" | "write" | "transact" | "isOpening">;
+  log: Pick<RecordLog, "define" | "write" | "transact" | "isOpening" | "generation">;
   session: Session;
   clock: Pick<RoomClock, "now" | "stamp">;
   tuning: StreamTuning;
@@ -45,6 +46,8 @@ interface SceneGraphOptions {
   isPresent(peer: string): boolean;
   /** Why nothing can be changed any more, if so. */
   closed(): string | undefined;
+  /** Why this participant can change only their own transient entities, if so. */
+  refusal(): string | undefined;
   onEntity(event: "spawn" | "despawn", entity: Entity): void;
   onRelease(entity: Entity, velocity: Vec3): void;
   dropped(cause: string): void;
@@ -57,6 +60,7 @@ interface Told {
   holders: string;
 }
 
+const isSettled = (node: Node | undefined): boolean => Boolean(node?.state.creation ?? node?.state.despawn);
 const holdersOf = ({ holds }: Node): string => holds.map(({ author, hand, grip }) => author + hand + grip).join();
 
 /** The room's entities: what can be done to them, and telling listeners what has been. */
@@ -73,6 +77,11 @@ export class SceneGraph implements EntityBackend {
   readonly #visible = new Map<Node, Told>();
   readonly #cycleBreakers = new Set<Node>();
   readonly #seenMs = new WeakMap<GraphRecord, number>();
+  /** The page's own entities, to be declared again if their records come to count for nothing. */
+  readonly #declared = new Map<string, GraphFields>();
+  /** False from a change in which records count until this peer has been able to answer it. */
+  #isInStep = true;
+  #generation = "";
   #spawned = 0;
 
   constructor(private readonly options: SceneGraphOptions) {
@@ -121,6 +130,16 @@ export class SceneGraph implements EntityBackend {
       names: GRAPH_TYPES,
       schema: graphSchema,
       apply: (batch) => tree.apply(batch.filter(({ entity }) => !isTransientId(entity))),
+      replace: (all) => {
+        if (log.generation !== this.#generation)
+          for (const each of [this.properties, this.#motions]) each.forgetUnstored();
+        this.#generation = log.generation;
+        tree.apply(
+          all.filter(({ entity }) => !isTransientId(entity)),
+          true,
+        );
+        this.#isInStep = false;
+      },
       isLive: (record) => tree.isLive(record),
       isPinned: isSpawning,
       forget: (records) => tree.forget(records),
@@ -164,7 +183,7 @@ export class SceneGraph implements EntityBackend {
   }
 
   change(node: Node, action: () => Verdict): Verdict {
-    const reason = this.options.closed() ?? (node.isVisible ? undefined : "that entity is no longer in the room");
+    const reason = this.#refusalFor(node.id) ?? (node.isVisible ? undefined : "that entity is no longer in the room");
     return reason ? refuse(reason) : this.options.queue.after(action);
   }
 
@@ -185,7 +204,7 @@ export class SceneGraph implements EntityBackend {
   /** For a module that has worked out where an entity ends up. Returns the id of the record that says so. */
   place(entity: Entity, world: Pose): string | undefined {
     const node = this.#nodes.get(entity);
-    if (!node?.isVisible) return undefined;
+    if (!node?.isVisible || this.options.refusal()) return undefined;
     return this.options.queue.after(() => {
       const { id } = this.#writePlacement(node, node.parent, world, PRIORITY.released);
       this.poses.endGlide(node);
@@ -225,6 +244,15 @@ export class SceneGraph implements EntityBackend {
     this.#tree.creatorCameOrWent(peer);
   }
 
+  /** After others' records have been applied, or the rules for them have changed. */
+  reconcile(): void {
+    this.grips.reconcile();
+    if (this.#isInStep || this.options.refusal()) return;
+    this.#isInStep = true;
+    this.grips.restart();
+    for (const [id, fields] of this.#declared) if (!isSettled(this.#tree.nodes.get(id))) this.#write(fields);
+  }
+
   frame(): void {
     this.#transients.sweep();
     this.#settleCycles();
@@ -249,20 +277,31 @@ export class SceneGraph implements EntityBackend {
   }
 
   #create(call: string, entity: string, init: EntityInit): Entity {
-    const closed = this.options.closed();
-    if (closed) throw new Error(`${call}: ${closed}`);
-    const creation = creationOf(call, init);
+    // A page declares its entities whoever opens it. A viewer's show once someone else has declared them too.
+    const refusal = call === "declare" ? this.options.closed() : this.#refusalFor(entity);
+    if (refusal) throw new Error(`${call}: ${refusal}`);
+    const fields = { ...creationOf(call, init), entity, parent: init.parent?.id ?? null };
     const known = this.#tree.nodes.get(entity);
-    if (known && (known.state.creation || known.state.despawn)) return this.entityOf(known);
+    if (known && isSettled(known)) {
+      if (!this.#declared.has(entity)) this.#declared.set(entity, fields);
+      return this.entityOf(known);
+    }
     // A parent that has been despawned will do: its children go with it, as they would have a moment earlier.
     if (init.parent && !this.#nodes.has(init.parent))
       throw new RangeError(`${call}: the parent is not an entity of this participant's room`);
     if (this.#visible.size >= limits.entities)
       throw new RangeError(`${call}: the room is at its limit of ${limits.entities} entities`);
     return this.options.queue.after(() => {
-      this.#write({ ...creation, entity, parent: init.parent?.id ?? null });
-      return this.entityOf(this.#tree.nodes.get(entity) as Node);
+      if (call === "declare") this.#declared.set(entity, fields);
+      if (this.#refusalFor(entity)) this.#isInStep = false;
+      this.#write(fields);
+      return this.entityOf(this.#tree.nodeOf(entity));
     });
+  }
+
+  #refusalFor(entity: string): string | undefined {
+    const { self, closed, refusal } = this.options;
+    return closed() ?? (isTransientId(entity) && creatorOf(entity) === self ? undefined : refusal());
   }
 
   #write(fields: GraphFields): GraphRecord {

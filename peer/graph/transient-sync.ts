@@ -83,7 +83,7 @@ export class TransientSync extends OrderedChannel {
     if (!message.success || records.length < message.output.records.length) dropped("malformed record");
     if (!message.success) return;
     const ours = records.filter(({ entity, author }) => creatorOf(entity) === peers.self && author === from);
-    if (ours.length > 0) this.#applyAndShare(ours);
+    if (ours.length > 0 && !peers.known.get(from)?.isViewer) this.#applyAndShare(ours);
     const theirs = records.filter(({ entity }) => creatorOf(entity) === from);
     if (message.output.isSnapshot) {
       const listed = new Set(theirs.map(({ entity }) => entity));

@@ -4,7 +4,7 @@ import { creatorOf, type Grab, type GraphRecord, isSpawning, isTransientId } fro
 
 /** An entity's records, and its place in the tree that follows from everyone's. */
 export class Node {
-  readonly state: EntityState;
+  state: EntityState;
   readonly isTransient: boolean;
   parent: Node | undefined;
   /** It exists, and so do its ancestors, and no creator that they need is absent. */
@@ -16,6 +16,11 @@ export class Node {
   constructor(readonly id: string) {
     this.state = new EntityState(id);
     this.isTransient = isTransientId(id);
+  }
+
+  /** Even a viewer may change such an entity. */
+  isTransientOf(peer: string): boolean {
+    return this.isTransient && this.state.creator === peer;
   }
 }
 
@@ -34,18 +39,29 @@ export class Tree {
 
   constructor(private readonly options: TreeOptions) {}
 
-  apply(batch: GraphRecord[]): void {
+  /** With `replaces`, every entity that lasts starts afresh, and keeps only what is in the batch. */
+  apply(batch: GraphRecord[], replaces = false): void {
     const ordered = [...batch].sort((a, b) => phaseOf(a) - phaseOf(b));
     for (const record of ordered) {
       const { entity } = record;
       // Anything else about a spawned entity that is not here is about one that has been despawned and forgotten.
       const isNew = !this.nodes.has(entity) && (!creatorOf(entity) || isSpawning(record));
-      if (isNew) this.nodes.set(entity, new Node(entity));
+      if (isNew) this.nodeOf(entity);
     }
-    const touched = [...new Set(ordered.flatMap(({ entity }) => this.nodes.get(entity) ?? []))];
+    const touched = replaces
+      ? [...this.nodes.values()].filter(({ isTransient }) => !isTransient)
+      : [...new Set(ordered.flatMap(({ entity }) => this.nodes.get(entity) ?? []))];
     const done = this.options.onChange(touched, batch);
+    for (const node of replaces ? touched : []) node.state = new EntityState(node.id);
     for (const record of ordered) this.nodes.get(record.entity)?.state.apply(record);
+    for (const { id, state } of replaces ? touched : []) if (state.creator && !state.creation) this.nodes.delete(id);
     done(this.#refresh(touched));
+  }
+
+  nodeOf(id: string): Node {
+    const node = this.nodes.get(id) ?? new Node(id);
+    this.nodes.set(id, node);
+    return node;
   }
 
   isLive(record: GraphRecord): boolean {

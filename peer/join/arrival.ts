@@ -15,6 +15,9 @@ const SYNC_MS = 5_000;
 export const REFUSALS: Record<Problem, string> = {
   "room is full": `This room is full: the limit is ${limits.peers} participants.`,
   "server is full": "The signalling server is full. Try again later.",
+  "site key needed": "Nobody is in this room, and this server needs its site key to start one.",
+  "too many from this address": "This server has as many sockets or rooms from your address as it allows.",
+  "id is taken": "Someone else on the server is using this participant's id. Join again for a new one.",
   "newer version": "Someone in this room has a newer Joinery. Update joinery-xr to join them.",
 };
 
@@ -31,7 +34,8 @@ export async function arrival(room: Room, transport: WebRtcTransport, server: st
       throw new Error(`Cannot reach a Joinery server at ${server}. Is \`joinery serve\` running there?`);
     }
     admittedMs += TICK_MS;
-    if (admittedMs >= (status.links.length === 0 ? ALONE_MS : SYNC_MS)) return;
+    const isAlone = status.links.length === 0 && !transport.isComparing;
+    if (admittedMs >= (isAlone ? ALONE_MS : SYNC_MS)) return;
     if (transport.hasSynced && room.status().links.every(({ name }) => name !== undefined)) return;
   }
 }

@@ -1,10 +1,12 @@
 import { platform } from "#platform";
-import { RoomFileError, readRoomFile, roomFileOf } from "../log/room-file.ts";
+import { RoomAccess } from "../access/access.ts";
+import { openDocument } from "../access/stored-state.ts";
+import { RoomFileError, readRoomFile, roomFileOf, splitAttachments, writeRoomFile } from "../log/room-file.ts";
 import type { RoomModule } from "../module.ts";
-import { createRoom } from "../room.ts";
-import { normaliseRoomCode } from "../transport/link.ts";
+import { createRoom, hasWork } from "../room.ts";
+import { hostKeyIn, normaliseRoomCode } from "../transport/link.ts";
 import { realHost } from "../transport/real-host.ts";
-import type { VoiceListener } from "../transport/voice-line.ts";
+import type { VoiceLine, VoiceListener } from "../transport/voice-line.ts";
 import { createWebRtcTransport } from "../transport/webrtc.ts";
 import type { Room } from "../types.ts";
 import { arrival } from "./arrival.ts";
@@ -22,6 +24,16 @@ export interface JoinOptions {
   modules?: RoomModule[];
   /** A browser keeps the room in IndexedDB, unless this is `false`. Node keeps nothing. */
   storage?: boolean;
+  /** Starts the room with this person as its host. If others have started it already, it joins as anyone would. */
+  host?: boolean;
+  /** From the host's `access.hostKey`. Without it, the first host that is seen is trusted. */
+  hostKey?: string;
+  /** The person's secret key, from `newKey()`. By default a browser keeps one, and Node makes one for each visit. */
+  key?: string;
+  /** In Node: the path of a file that keeps the person's key. It is made if it is missing. */
+  keyFile?: string;
+  /** For a server that needs one to start a room. */
+  siteKey?: string;
   /** Called with an audio line for each direct link to someone who has given this too. */
   voice?: VoiceListener;
   /** In Node: the path of a self-signed certificate to trust, for `joinery serve --lan` on another machine. */
@@ -30,17 +42,23 @@ export interface JoinOptions {
 
 /**
  * Enters a room, from a browser or from Node. Resolves once the room can be used, alone or not. Rejects, with the cause,
- * if the code, the server or the file is bad, or the room is full. A page leaves its room when it is closed or left.
+ * if the code, the server or the file is bad, or the room is full. At a locked room it resolves with `access.role`
+ * undefined, and knocks. A page leaves its room when it is closed or left.
  */
 export async function joinRoom(options: JoinOptions): Promise<Room> {
   const code = typeof options?.code === "string" ? normaliseRoomCode(options.code) : "";
   if (!code) throw new Error("joinRoom needs the room's code, as text: joinRoom({ code: newRoomCode() }).");
-  const { name = "Guest", saved, modules, storage = true, voice, certificate } = options;
+  const { name = "Guest", saved, modules, storage = true, voice, certificate, keyFile, siteKey } = options;
+  const hostKey = options.hostKey ?? hostKeyIn(options.code);
   const server = serverAddress(options.server);
   const brought = saved === undefined ? undefined : readRoomFile(saved);
   const sockets = await platform.sockets(server, certificate);
   const store = storage ? platform.openStore?.(code, name) : undefined;
-  const stored = await store?.load();
+  const [stored, snapshots, key] = await Promise.all([
+    store?.load(),
+    store && platform.openSnapshots?.(code),
+    options.key ?? platform.keys({ storage, keyFile }),
+  ]);
 
   let startListening = (): void => {};
   const listening = new Promise<void>((resolve) => {
@@ -48,17 +66,21 @@ export async function joinRoom(options: JoinOptions): Promise<Room> {
   });
 
   function open(file: Uint8Array | undefined) {
-    const transport = createWebRtcTransport({ code, ...sockets });
-    if (voice) transport.carryVoice(voice);
+    const transport = createWebRtcTransport({ code, siteKey: () => siteKey, ...sockets });
     const onUpdate = store && ((update: Uint8Array) => store.add(update));
-    const room = createRoom({ host: realHost(), transport, name, saved: file, modules, onUpdate, listening });
+    const room = createRoom({
+      ...{ transport, code, name, key, hostKey, modules, snapshots, onUpdate, listening },
+      host: realHost(),
+      saved: file,
+    });
+    if (voice) transport.carryVoice((line) => voice(obeyingMute(line, room)));
     return { transport, room };
   }
 
   function openWithStored() {
     if (!stored) return open(saved);
     try {
-      return open(brought ? roomFileOf([readRoomFile(stored), brought]) : stored);
+      return open(brought ? roomFileOf([readRoomFile(stored), forThisCode(brought, code)]) : stored);
     } catch (error) {
       if (!(error instanceof RoomFileError)) throw error;
       store?.leaveAlone(error);
@@ -77,9 +99,29 @@ export async function joinRoom(options: JoinOptions): Promise<Room> {
     room.leave();
     throw error;
   });
+  if (options.host && !room.access.hostKey && !(transport.hasSynced && hasWork(room))) {
+    const gate = RoomAccess.gateOf(room.access);
+    gate.found(gate.key);
+  }
   store?.follow({ id: room.id, save: () => room.save(), describe: () => ({}) });
   startListening();
   return room;
+}
+
+/** A muted person is silenced where they are heard, so that it does not rest on their own program. */
+function obeyingMute(line: VoiceLine, room: Room): VoiceLine {
+  const obey = (): void => {
+    line.heard.enabled = !room.access.isMuted(line.peer);
+  };
+  obey();
+  line.closed.addEventListener("abort", room.on("access", obey));
+  return line;
+}
+
+/** So that another room's hosts are not merged into this one. */
+function forThisCode(update: Uint8Array, code: string): Uint8Array {
+  const { document, attachments } = splitAttachments(update);
+  return readRoomFile(writeRoomFile(openDocument(document, code), [attachments]));
 }
 
 /** As an HTTP address that ends in a slash. A path alone is on the page's own server. */

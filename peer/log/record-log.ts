@@ -5,8 +5,8 @@ import { isValidYjsUpdate } from "../yjs-update.ts";
 import { AuthorLog, type StoredEntry } from "./author-log.ts";
 import { CausalGate, type VectorClock } from "./gate.ts";
 import { integerSchema, isOnClock, type LogRecord, type RecordTypes } from "./record.ts";
+import { authorOfLog, headerSchema, LOG_PREFIX, OPEN_RULES, type RecordRules, type StoredRecord } from "./rules.ts";
 
-const LOG_PREFIX = "log-";
 /** A snapshot rewrites what it keeps, so it waits until it can drop at least this many, and half as many as it keeps. */
 const LEAST_DROPPED = 8;
 /** Few records supersede more than this many. One that does only puts a snapshot off. */
@@ -18,7 +18,6 @@ const envelopeSchema = v.object({
   saw: v.optional(v.record(v.pipe(v.string(), v.regex(PEER_ID)), integerSchema), {}),
   kept: v.optional(v.array(v.unknown())),
 });
-const headerSchema = v.object({ type: v.string(), seq: integerSchema, at: integerSchema });
 
 export interface LogClock {
   stamp(): number;
@@ -32,6 +31,8 @@ export class RecordLog {
   latestEvent = 0;
   /** While a saved room is being read, and not what is happening now. */
   isOpening = false;
+  /** Goes up whenever records are applied. */
+  version = 0;
   readonly #gate = new CausalGate();
   readonly #types = new Map<string, RecordTypes>();
   readonly #logs = new Map<string, AuthorLog>();
@@ -43,6 +44,11 @@ export class RecordLog {
   readonly #applied = new Set<string>();
   /** How many more records must come or go before this peer's log can be worth a look. */
   #changesUntilCompaction = 1;
+  #rules = OPEN_RULES;
+  /** By id, the records that count whether or not a log still has them. */
+  #base = new Map<string, { record: LogRecord; stored: unknown }>();
+  /** The rules have changed which records count. */
+  #isStale = false;
 
   constructor(
     private readonly doc: Y.Doc,
@@ -63,13 +69,54 @@ export class RecordLog {
     return this.#gate.appliedOf(author);
   }
 
-  /** Takes in what a transaction from elsewhere changed, or with none, the whole document. */
-  read(transaction?: Y.Transaction): void {
-    const changed: ReadonlyMap<object, unknown> | undefined = transaction?.changed;
+  /** It changes when a host goes back. */
+  get generation(): string {
+    return this.#rules.generation;
+  }
+
+  get authors(): string[] {
+    return [...this.#logs.keys()];
+  }
+
+  /** The records in the logs that count. */
+  get counted(): { record: LogRecord; stored: unknown }[] {
+    return [...this.#logs]
+      .flatMap(([author, log]) => log.entries.filter(({ seq }) => seq <= this.appliedOf(author)))
+      .flatMap(({ records, stored }) => records.map((record, at) => ({ record, stored: stored[at] })))
+      .filter(({ record }) => this.#rules.counts(record));
+  }
+
+  /** All that is live of this generation's own records. */
+  live(): StoredRecord[] {
+    return [...this.#wanted().values()]
+      .filter(({ record }) => this.#rules.counts(record) && this.#isLive(record))
+      .map(({ record, stored }) => [record.author, stored]);
+  }
+
+  /** They take effect in the next `read`. */
+  setRules(rules: RecordRules): void {
+    const before = this.#rules;
+    this.#rules = rules;
+    this.#isStale ||= rules.generation !== before.generation;
+    const parsed = new Map(Array.from(this.#base.values(), ({ stored, record }) => [stored, record]));
+    this.#base = new Map();
+    for (const each of [rules.founded, rules.pinned]) {
+      for (const [author, stored] of each) {
+        const record = parsed.get(stored) ?? this.#readRecord(author, stored);
+        if (record && (each === rules.founded || rules.counts(record))) this.#base.set(record.id, { record, stored });
+      }
+    }
+    const wanted = [...this.#wanted().keys()];
+    this.#isStale ||= wanted.length !== this.#applied.size || wanted.some((id) => !this.#applied.has(id));
+  }
+
+  /** Takes in what has changed elsewhere, or with no word of what that is, the whole document. */
+  read(transaction?: { changed: ReadonlyMap<object, unknown> }): void {
+    const changed = transaction?.changed;
     const forgotten: LogRecord[][] = [];
     for (const [name, array] of [...this.doc.share]) {
-      const author = name.slice(LOG_PREFIX.length);
-      if (!name.startsWith(LOG_PREFIX) || !PEER_ID.test(author) || changed?.has(array) === false) continue;
+      const author = changed?.has(array) !== false && authorOfLog(name);
+      if (!author) continue;
       const log = this.#logOf(author);
       const { entries, isReplaced, removed } = log.read();
       if (isReplaced) this.#gate.forgetWaiting(author);
@@ -78,8 +125,11 @@ export class RecordLog {
     }
     this.isOpening = !transaction;
     this.#admit();
+    const gone = this.#withoutBase(forgotten.flat());
+    this.#isStale ||= this.#rules.hasCuts && gone.some((record) => this.#isMissed(record));
+    if (this.#isStale) this.#recount();
     this.isOpening = false;
-    this.#forget(forgotten.flat());
+    this.#forget(gone);
   }
 
   /** Applies the records in an update as they are, past the document and the gate. Returns false if it is malformed. */
@@ -94,11 +144,17 @@ export class RecordLog {
     return true;
   }
 
-  /** Appends a record and applies it at once (O3). Poses that are sent after a `handEvent` wait for it (S2). */
+  /**
+   * Appends a record and applies it at once (O3), unless this participant may change nothing. Poses that are sent after
+   * a `handEvent` wait for it (S2).
+   */
   write<Fields extends { type: string }>(fields: Fields, { handEvent = false } = {}): LogRecord {
-    const stored = { seq: this.appliedOf(this.self) + 1, at: Math.ceil(this.clock.stamp()), ...fields };
+    const { term, mayWrite } = this.#rules;
+    const header = { seq: this.appliedOf(this.self) + 1, at: Math.ceil(this.clock.stamp()), ...(term && { term }) };
+    const stored = { ...header, ...fields };
     const record = this.#readRecord(this.self, stored);
     if (!record) throw new TypeError(`This peer made a malformed record: ${JSON.stringify(stored)}`);
+    if (!mayWrite) return record;
     const news = this.#heads().filter(
       ([author, seq]) => seq > Math.max(this.#implied.get(author) ?? 0, this.#named.get(author) ?? 0),
     );
@@ -122,7 +178,7 @@ export class RecordLog {
 
   /** W6: replaces this peer's log with a snapshot, but for what is pinned, since scattered deletions would leave tombstones for ever. */
   compactOwn(): void {
-    if (this.#changesUntilCompaction > 0) return;
+    if (this.#changesUntilCompaction > 0 || !this.#rules.mayWrite) return;
     const stays = ({ records }: StoredEntry): boolean =>
       records.some((record) => this.#types.get(record.type)?.isPinned?.(record) && this.#isLive(record));
     const entries = this.#logs.get(this.self)?.entries.filter((entry) => !stays(entry)) ?? [];
@@ -148,6 +204,7 @@ export class RecordLog {
 
   /** G6: gone cannot be told from cut off, so an absent author's entries are only deleted, and never rewritten. */
   compactAbsent(isAbsent: (author: string) => boolean): void {
+    if (!this.#rules.mayWrite) return;
     this.transact(() => {
       for (const [author, log] of this.#logs) {
         if (author === this.self || !isAbsent(author)) continue;
@@ -186,24 +243,62 @@ export class RecordLog {
   #admit(): void {
     const entries = this.#gate.admit();
     for (const { author, deps } of entries) raise(author === this.self ? this.#named : this.#implied, deps);
-    const fresh = entries.flatMap(({ records }) => records).filter(({ id }) => !this.#applied.has(id));
+    if (this.#isStale) return;
+    const fresh = entries
+      .flatMap(({ records }) => records)
+      .filter((record) => !this.#applied.has(record.id) && this.#rules.counts(record));
     for (const { id } of fresh) this.#applied.add(id);
     this.#apply(fresh);
   }
 
   #apply(batch: LogRecord[]): void {
-    this.#changesUntilCompaction -= batch.length;
-    for (const { at } of batch.filter(isOnClock)) this.clock[this.isOpening ? "raiseTo" : "observe"](at);
+    this.#note(batch);
     for (const [types, records] of this.#byTypes(batch)) types.apply(records);
   }
 
-  #forget(gone: LogRecord[]): void {
+  #note(batch: LogRecord[]): void {
+    this.version += batch.length;
+    this.#changesUntilCompaction -= batch.length;
+    for (const { at } of batch.filter(isOnClock)) this.clock[this.isOpening ? "raiseTo" : "observe"](at);
+  }
+
+  #wanted(): Map<string, { record: LogRecord; stored: unknown }> {
+    const wanted = new Map(this.#base);
+    for (const each of this.counted) wanted.set(each.record.id, each);
+    return wanted;
+  }
+
+  /** No record can be taken back by itself, so every module starts afresh from those that count. */
+  #recount(): void {
+    const all = Array.from(this.#wanted().values(), ({ record }) => record);
+    this.#isStale = false;
+    this.#applied.clear();
+    for (const { id } of all) this.#applied.add(id);
+    this.#note(all);
+    this.version++;
+    this.#changesUntilCompaction = 0;
+    for (const types of [...new Set(this.#types.values())].reverse())
+      types.replace(all.filter(({ type }) => this.#types.get(type) === types));
+  }
+
+  /** A record that was deleted for the sake of one that does not count here. A newcomer would never see it. */
+  #isMissed(record: LogRecord): boolean {
+    return this.#applied.has(record.id) && !this.#types.get(record.type)?.isPinned?.(record) && this.#isLive(record);
+  }
+
+  #withoutBase(records: LogRecord[]): LogRecord[] {
+    return this.#base.size === 0 ? records : records.filter(({ id }) => !this.#base.has(id));
+  }
+
+  #forget(records: LogRecord[]): void {
+    const gone = this.#withoutBase(records);
     this.#changesUntilCompaction -= gone.length;
     for (const { id } of gone) this.#applied.delete(id);
-    for (const [types, records] of this.#byTypes(gone)) types.forget?.(records);
+    for (const [types, each] of this.#byTypes(gone)) types.forget?.(each);
   }
 
   #isLive(record: LogRecord): boolean {
+    if (!this.#rules.counts(record)) return !this.#rules.isObsolete(record);
     return this.#types.get(record.type)?.isLive(record) ?? true;
   }
 

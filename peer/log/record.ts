@@ -11,6 +11,8 @@ export interface LogRecord {
   seq: number;
   /** On the room clock. */
   at: number;
+  /** In a room with hosts: the decisions that it was written under, once any has changed which records count. */
+  term?: string;
 }
 
 /** Some types of record: their fields, what they do, and which of them still matter. */
@@ -19,6 +21,8 @@ export interface RecordTypes<Fields extends { type: string } = { type: string }>
   schema: v.GenericSchema<unknown, Fields>;
   /** A batch is in no particular order, but holds or follows every record that its authors had applied (O1). */
   apply(batch: (Fields & LogRecord)[]): void;
+  /** A host has gone back, or has made some records void. These are all that count now, so start afresh from them. */
+  replace(all: (Fields & LogRecord)[]): void;
   /** False once it is superseded, and then it must stay so whatever comes later, for it will be deleted. */
   isLive(record: Fields & LogRecord): boolean;
   /** A pinned record is never copied into a snapshot. So once someone has deleted it, it can never come back. */

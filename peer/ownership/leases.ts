@@ -18,7 +18,11 @@ export class Leases<Hold extends { author: string }> {
   forEachExpired(expire: (hold: Hold) => void): void {
     const { peers } = this;
     for (const [hold, seenMs] of this.#watched) {
-      const overdueMs = Math.min(peers.listenedMs - seenMs, peers.silenceOf(hold.author)) - SILENCE_MS;
+      // A viewer cannot let go, however well they are heard.
+      const silenceMs = peers.known.get(hold.author)?.isViewer
+        ? Number.POSITIVE_INFINITY
+        : peers.silenceOf(hold.author);
+      const overdueMs = Math.min(peers.listenedMs - seenMs, silenceMs) - SILENCE_MS;
       if (overdueMs < 0) continue;
       if (!peers.canJudge(hold.author)) this.#watched.set(hold, peers.listenedMs);
       else if (overdueMs >= waitForTurn(peers)) expire(hold);

@@ -15,7 +15,7 @@ export function waitForTurn(peers: Peers, turnsBefore = 0): number {
   for (const peer of peers.known.values()) {
     if (!peers.isHeard(peer)) continue;
     others++;
-    if (peer.id < peers.self) ahead++;
+    if (peer.id < peers.self && !peer.isViewer) ahead++;
     slowestMs = Math.max(slowestMs, peer.clock.quickestRoundTripMs);
   }
   return others === 0 ? 0 : (turnsBefore + Math.ceil(Math.log2(ahead + 1))) * (TURN_MS + slowestMs);

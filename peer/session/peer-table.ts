@@ -11,8 +11,6 @@ export const SILENCE_MS = 3_000;
 /** On a slower link one retransmission on the server's route could outlast that, so the rest of the round trip is added. */
 const USUAL_ROUND_TRIP_MS = 500;
 const FORGET_MS = 60_000;
-/** Those who have gone are remembered for a while, so the table is larger than a room. */
-const MOST_KNOWN = 4 * limits.peers;
 /** A frame longer than this is a stall here, and says nothing about anyone else. */
 const LONGEST_LISTENING_MS = 250;
 /** A tab's last datagrams may arrive this long after its replacement's first. */
@@ -23,12 +21,23 @@ const STREAM_SILENCE_MS = 900;
 const lastWordOf = ({ heardMs, knownSinceMs }: RemotePeer): number => Math.max(heardMs, knownSinceMs);
 const isSameList = (a: string[], b: string[]): boolean => a.length === b.length && a.every((id, at) => id === b[at]);
 
+/** H1, H3: what a session must know of identity and the door. */
+export interface Guard {
+  /** Whether anything may pass between this peer and that one. */
+  admits(id: string): boolean;
+  keyOf(id: string): string | undefined;
+  /** Marks a datagram as this peer's, for a third to pass on. */
+  tag(destination: string, datagram: Uint8Array): void;
+  isFrom(origin: string, relay: string, datagram: Uint8Array): boolean;
+}
+
 interface PeerTableOptions {
   self: string;
   tuning: StreamTuning;
   channels: Pick<Channels, "open">;
   fanOut: FanOut | undefined;
   log: { appliedOf(author: string): number };
+  guard: Guard;
   dropped(cause: string): void;
 }
 
@@ -73,6 +82,18 @@ export class PeerTable {
 
   unlink(id: string): void {
     this.#linked.delete(id);
+  }
+
+  /** After a change in who is admitted. */
+  review(): void {
+    for (const id of this.known.keys()) if (!this.options.guard.admits(id)) this.known.delete(id);
+    for (const id of this.#linked) this.#meet(id);
+    for (const { presence } of [...this.known.values()]) if (presence) this.#meetAllIn(presence);
+  }
+
+  /** For a peer that was a stranger when others told of it. */
+  meetIfHeardOf(id: string): void {
+    for (const { presence } of this.known.values()) if (presence && hearsAtAll(presence, id)) this.#meet(id);
   }
 
   isPresent(peer: RemotePeer): boolean {
@@ -153,7 +174,7 @@ export class PeerTable {
       }
     }
     peer.presence = presence;
-    for (const id of [...presence.hears, ...presence.hearsForwarded]) this.#meet(id);
+    this.#meetAllIn(presence);
   }
 
   /** R4: starts afresh if the other end has. Undefined for a datagram from before either end last did. */
@@ -178,9 +199,11 @@ export class PeerTable {
    */
   #isReplaced(old: RemotePeer): boolean {
     if (!old.sharesPerson) return false;
+    const { guard } = this.options;
     for (const other of this.known.values()) {
       const isNewer = other.presence?.person === old.presence?.person && other.firstHeardMs > old.firstHeardMs;
-      if (isNewer && old.heardMs < other.firstHeardMs + STRAGGLER_MS) return true;
+      if (isNewer && old.heardMs < other.firstHeardMs + STRAGGLER_MS && guard.keyOf(other.id) === guard.keyOf(old.id))
+        return true;
     }
     return false;
   }
@@ -192,10 +215,14 @@ export class PeerTable {
     return this.listenedMs - Math.max(heardMs, excusedMs) - allowanceMs;
   }
 
+  #meetAllIn({ hears, hearsForwarded }: Presence): void {
+    for (const id of [...hears, ...hearsForwarded]) this.#meet(id);
+  }
+
   #meet(id: string): RemotePeer | undefined {
     const known = this.known.get(id);
-    if (known || id === this.self) return known;
-    if (this.known.size >= MOST_KNOWN) {
+    if (known || id === this.self || !this.options.guard.admits(id)) return known;
+    if (this.known.size >= limits.knownPeers) {
       const absent = [...this.known.values()].filter((peer) => !this.isPresent(peer));
       const [longestGone] = absent.sort((a, b) => lastWordOf(a) - lastWordOf(b));
       if (!longestGone) {

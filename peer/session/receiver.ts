@@ -5,12 +5,13 @@ import type { Transport } from "../transport/port.ts";
 import type { Channels } from "../wire/channel.ts";
 import { type Datagram, DatagramError, decodeBare, decodeDatagram, type LinkReport } from "../wire/datagram.ts";
 import type { FlowControl } from "./flow-control.ts";
-import type { PeerTable } from "./peer-table.ts";
+import type { Guard, PeerTable } from "./peer-table.ts";
 import type { RemotePeer } from "./remote-peer.ts";
 import { REFINE_MS, type RoomClock } from "./room-clock.ts";
 
 interface ReceiverOptions {
   transport: Pick<Transport, "send">;
+  guard: Pick<Guard, "isFrom">;
   localNow(): number;
   clock: Pick<RoomClock, "catchUp" | "follow">;
   channels: Pick<Channels, "read" | "readBare">;
@@ -52,6 +53,8 @@ export class Receiver {
       if (origin === from) transport.send(destination, bytes);
       return;
     }
+    // Not counted as a fault, since the first may come before their sender's certificate.
+    if (origin !== from && !this.options.guard.isFrom(origin, from, bytes)) return;
     const peer = peers.peerIn(origin, datagram.epochs);
     const frame = peer && !peer.hasLeft && this.#readFrame(peer, datagram);
     if (!peer || !frame) return;
@@ -66,7 +69,9 @@ export class Receiver {
     const isNewest = peer.file(frame, nowMs, route === "direct" || !wasDirect);
     flow.meter.noteArrival(nowMs, nowMs - frame.sentMs - (peer.clock.leastLag ?? 0));
     // Records go first, so that the sample beside them is already supported.
-    for (const update of datagram.updates) if (!takeUpdate(update)) dropped("malformed update");
+    for (const update of peer.isViewer ? [] : datagram.updates) if (!takeUpdate(update)) dropped("malformed update");
+    // One of them may have been a removal.
+    if (peers.known.get(origin) !== peer) return;
     if (isNewest) this.#takeNews(peer, datagram, frame);
     for (const section of datagram.sections) if (!channels.read(peer, section, isNewest)) dropped("malformed datagram");
     if (isNewest) peer.hasLeft = datagram.goodbye;

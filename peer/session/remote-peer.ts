@@ -40,6 +40,8 @@ export class RemotePeer implements Link {
   readonly position: Vec3 = [0, 0, 0];
   hasLeft = false;
   isDistant = false;
+  isViewer = false;
+  mayWrite = true;
   /** R5: those that it would like a link to, as its slow stream last said. */
   wants: string[] | undefined;
   /** The number that the other end gave this link, or 0 until it is heard. */

@@ -11,7 +11,7 @@ import type { Transport } from "../transport/port.ts";
 import type { Channels } from "../wire/channel.ts";
 import { type Datagram, encodeDatagram, type LinkReport } from "../wire/datagram.ts";
 import { FRESH_MS } from "../wire/outbox.ts";
-import type { PeerTable } from "./peer-table.ts";
+import type { Guard, PeerTable } from "./peer-table.ts";
 import { chooseRelay } from "./relay.ts";
 import type { RemotePeer } from "./remote-peer.ts";
 
@@ -29,6 +29,7 @@ const EARLINESS = 0.5;
 interface SenderOptions {
   tuning: StreamTuning;
   transport: Pick<Transport, "send" | "sendInOrder">;
+  guard: Pick<Guard, "tag">;
   localNow(): number;
   clock: { readonly offsetMs: number };
   log: { readonly latestEvent: number };
@@ -253,6 +254,7 @@ export class Sender {
     const nowMs = localNow();
     const relay = peer.isDistant ? undefined : chooseRelay(self, peer, known, listenedMs);
     const bytes = encodeDatagram(relay ? { ...datagram, relay: { origin: self, destination: peer.id } } : datagram);
+    if (relay) this.options.guard.tag(peer.id, bytes);
     transport[traffic[kind].reliability === "ordered" ? "sendInOrder" : "send"](relay?.id ?? peer.id, bytes);
     // Nobody will be here to repeat it.
     if (datagram.goodbye && !relay) transport.sendInOrder(peer.id, bytes);

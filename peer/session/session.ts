@@ -11,7 +11,7 @@ import { type Body, HANDS, type Hand, type LinkView } from "../types.ts";
 import { Channels } from "../wire/channel.ts";
 import { FlowControl } from "./flow-control.ts";
 import { linksOf } from "./link-status.ts";
-import { PeerTable } from "./peer-table.ts";
+import { type Guard, PeerTable } from "./peer-table.ts";
 import { Receiver } from "./receiver.ts";
 import type { RemotePeer } from "./remote-peer.ts";
 import type { RoomClock } from "./room-clock.ts";
@@ -27,6 +27,7 @@ export interface SessionOptions {
   isInvisible: boolean;
   tuning: StreamTuning;
   transport: Pick<Transport, "send" | "sendInOrder" | "fanOut">;
+  guard: Guard;
   localNow(): number;
   clock: RoomClock;
   log: Pick<RecordLog, "appliedOf" | "latestEvent">;

@@ -1,5 +1,5 @@
 import { Candidates, obstacleOf } from "./obstacles.ts";
-import type { SignallingMessage } from "./signalling-frames.ts";
+import type { SignalMessage } from "./signalling-frames.ts";
 import type { DirectLink, DirectLinkOptions, IceSettings, Path, Sockets } from "./sockets.ts";
 import type { Obstacle } from "./status.ts";
 
@@ -21,7 +21,7 @@ export interface DiallerOptions extends Pick<DirectLinkOptions, "remoteId" | "on
   ice(): IceSettings;
   isTurnRefused(): boolean;
   roundTripMs(): number;
-  publish(message: SignallingMessage): void;
+  signal(message: SignalMessage): void;
   /** The link has opened, closed, or changed its path. */
   onChange(): void;
   onGoodbye(): void;
@@ -66,7 +66,7 @@ export class Dialler {
     this.#start(this.#options.nextAttempt(), hasVoice);
   }
 
-  signal({ attempt, connection, signal }: Extract<SignallingMessage, { type: "signal" }>): void {
+  signal({ attempt, connection, signal }: SignalMessage): void {
     // The side that answers may not have heard an announcement yet, so it follows the offer as to voice.
     if (!this.offers && attempt > this.#latestNumber) this.#start(attempt, true);
     if (attempt !== this.#attempt?.number) return;
@@ -95,7 +95,7 @@ export class Dialler {
   }
 
   #start(number: number, hasVoice: boolean): void {
-    const { id, remoteId, sockets, now, ice, publish, onDatagram, onMessage, onChange, onGoodbye } = this.#options;
+    const { remoteId, sockets, now, ice, onDatagram, onMessage, onChange, onGoodbye } = this.#options;
     this.#close();
     const attempt: Attempt = { number, startedMs: now(), here: new Candidates(), there: new Candidates() };
     const isCurrent = (): boolean => this.#attempt === attempt;
@@ -114,7 +114,7 @@ export class Dialler {
       dropped: this.#options.dropped,
       onSignal: (connection, signal) => {
         attempt.here.note(signal);
-        if (isCurrent()) publish({ type: "signal", from: id, to: remoteId, attempt: number, connection, signal });
+        if (isCurrent()) this.#options.signal({ type: "signal", attempt: number, connection, signal });
       },
       onUp: (path) => {
         if (!isCurrent()) return;

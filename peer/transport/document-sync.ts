@@ -28,11 +28,18 @@ interface SyncOptions {
   isEager(peer: string): boolean;
   /** A peer that is silent is asked all the same, but holds up no other. */
   isAnswering(peer: string): boolean;
+  /** H3: nothing is taken from a viewer. */
+  mayWrite(peer: string): boolean;
   /** Each update that is written here, as a message for `receive`. */
   onWritten?(message: Uint8Array): void;
 }
 
-const OVER_PERFECT_LINKS: SyncOptions = { now: () => 0, isEager: () => true, isAnswering: () => true };
+const OVER_PERFECT_LINKS: SyncOptions = {
+  now: () => 0,
+  isEager: () => true,
+  isAnswering: () => true,
+  mayWrite: () => true,
+};
 
 /**
  * Keeps the document in step with each peer that has a reliable channel, whichever route that takes. Only its author
@@ -47,7 +54,7 @@ export class DocumentSync {
 
   constructor(
     private readonly doc: Y.Doc,
-    private readonly events: TransportEvents,
+    private readonly events: Omit<TransportEvents, "gatekeeper">,
     private readonly options = OVER_PERFECT_LINKS,
   ) {
     doc.on("update", this.#spread);
@@ -77,7 +84,7 @@ export class DocumentSync {
 
   /** As soon as no other peer's answer is awaited. */
   #askInTurn(peer: string): void {
-    if (!this.#channels.has(peer)) return;
+    if (!this.#channels.has(peer) || !this.options.mayWrite(peer)) return;
     const isAnswering = this.options.isAnswering(peer);
     if (isAnswering && this.#awaited && this.#awaited.peer !== peer) {
       this.#toAsk.add(peer);
@@ -123,7 +130,8 @@ export class DocumentSync {
       if (answer.length > LARGE_BYTES)
         this.#send(peer, Uint8Array.of(LARGE_ANSWER, Math.ceil(Math.log2(answer.length))));
       this.#send(peer, answer);
-    } else if (message.step === messageYjsUpdate && !isSafeAlone(doc, message.payload)) {
+    } else if (!this.options.mayWrite(peer)) this.#stopAwaiting(peer);
+    else if (message.step === messageYjsUpdate && !isSafeAlone(doc, message.payload)) {
       // The answer brings the same deletions, with whatever superseded what they delete.
       this.ask(peer);
     } else {

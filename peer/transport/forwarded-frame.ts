@@ -1,7 +1,7 @@
 import { bytesToHex, concatBytes, hexToBytes } from "@noble/hashes/utils.js";
 import * as decoding from "lib0/decoding";
 import * as encoding from "lib0/encoding";
-import type { RoomKeys } from "./room-keys.ts";
+import { cipherOf } from "./room-keys.ts";
 
 // R2: all that the server can read of a forwarded frame is a byte of flags and one peer's id. On the way to the server
 // that is the addressee's. The server puts the sender's in its place. A broadcast is addressed to its own sender, and
@@ -24,23 +24,23 @@ export const withPeer = (frame: Uint8Array, peer: string): Uint8Array<ArrayBuffe
   concatBytes(frame.subarray(0, 1), hexToBytes(peer), frame.subarray(HEADER_BYTES));
 
 /** The seal covers the flags and both ids, so a frame cannot be passed off as another's, or for another. */
-const cipherFor = (keys: RoomKeys, flags: Uint8Array, from: string, to: string) =>
-  keys.forwarding(concatBytes(flags, hexToBytes(from + to)));
+const cipherFor = (key: Uint8Array, flags: Uint8Array, from: string, to: string) =>
+  cipherOf(key, concatBytes(flags, hexToBytes(from + to)));
 
 export function sealFrame(
-  keys: RoomKeys,
+  key: Uint8Array,
   { from, to, mayDrop }: { from: string; to: string; mayDrop: boolean },
   payload: Uint8Array,
 ): Uint8Array<ArrayBuffer> {
   const flags = Uint8Array.of((mayDrop ? DROPPABLE : 0) | (to === from ? BROADCAST : 0));
-  return concatBytes(flags, hexToBytes(to), cipherFor(keys, flags, from, to).encrypt(payload));
+  return concatBytes(flags, hexToBytes(to), cipherFor(key, flags, from, to).encrypt(payload));
 }
 
-/** Undefined unless its sender sealed it for `self` or for everyone, with this room's code. */
-export function unsealFrame(keys: RoomKeys, self: string, frame: Uint8Array): Uint8Array | undefined {
+/** Undefined unless its sender sealed it for `self` or for everyone, with that key. */
+export function unsealFrame(key: Uint8Array, self: string, frame: Uint8Array): Uint8Array | undefined {
   try {
     const from = peerIn(frame);
-    const cipher = cipherFor(keys, frame.subarray(0, 1), from, isBroadcast(frame) ? from : self);
+    const cipher = cipherFor(key, frame.subarray(0, 1), from, isBroadcast(frame) ? from : self);
     return cipher.decrypt(frame.subarray(HEADER_BYTES));
   } catch {
     return undefined;

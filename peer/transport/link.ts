@@ -6,6 +6,9 @@ const ALPHABET = "abcdefghjkmnprstwxyz";
 const CODE_LETTERS = 16;
 const GENERATED_CODE = new RegExp(`^[${ALPHABET}]{${CODE_LETTERS}}$`);
 
+/** After the code in an invitation to a room with hosts. */
+const HOST_KEY = /&host=([0-9a-f]{32})/i;
+
 /** The `<meta>` element by which a page on static hosting names its signalling server. */
 export const SIGNALLING_META = "joinery-signalling";
 
@@ -21,6 +24,8 @@ class LinkError extends Error {
 export interface RoomLink {
   /** Normalised. Undefined when the link names no room, as the lobby's address does. */
   code: string | undefined;
+  /** The first host's, from an invitation to a room that has one. */
+  hostKey: string | undefined;
   /** The scene to start the room with. An invitation has none. */
   scene: string | undefined;
   /** The timing policy to start it with, not yet checked. */
@@ -51,12 +56,17 @@ export function normaliseRoomCode(typed: string): string {
   const fragmentAt = typed.indexOf("#");
   if (fragmentAt < 0 && /^\s*https?:\/\//i.test(typed)) return "";
   const bare = percentDecoded(typed.slice(fragmentAt + 1))
+    .replace(/&host=.*/is, "")
     .normalize("NFKC")
     .toLowerCase()
     .replace(/[\s\p{Dash}#%]/gu, "");
   const unpunctuated = bare.replace(/^\p{P}+|[\p{P}>]+$/gu, "");
   return GENERATED_CODE.test(unpunctuated) ? inGroups(unpunctuated) : bare;
 }
+
+/** From whatever was typed or pasted. One that is cut short is left out, as a typed code leaves it out. */
+export const hostKeyIn = (typed: string): string | undefined =>
+  HOST_KEY.exec(percentDecoded(typed))?.[1]?.toLowerCase();
 
 /** What is wrong with a normalised code that is nearly one of `newRoomCode`'s. Any other text is a room's own name. */
 export function slipInCode(code: string): string | undefined {
@@ -75,6 +85,7 @@ export function parseLink(link: string): RoomLink {
   signalling.protocol = url.protocol === "https:" ? "wss:" : "ws:";
   return {
     code: normaliseRoomCode(url.hash) || undefined,
+    hostKey: hostKeyIn(url.hash),
     scene: url.searchParams.get("scene")?.trim().normalize() || undefined,
     timing: url.searchParams.get("timing")?.trim() || undefined,
     name: url.searchParams.get("name")?.trim() || undefined,
@@ -83,10 +94,10 @@ export function parseLink(link: string): RoomLink {
 }
 
 /** The link to send to a friend: the page at `pageLink`, without the sender's name or scene. */
-export function invitationLink(pageLink: string, code: string): string {
+export function invitationLink(pageLink: string, code: string, hostKey?: string): string {
   const url = pageUrl(pageLink);
   url.search = "";
-  url.hash = requireRoomCode(code);
+  url.hash = requireRoomCode(code) + (hostKey ? `&host=${hostKey}` : "");
   return url.href;
 }
 

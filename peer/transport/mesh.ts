@@ -1,14 +1,15 @@
-import { concatBytes } from "@noble/hashes/utils.js";
+import { bytesToHex, concatBytes, randomBytes } from "@noble/hashes/utils.js";
 import type { Doc } from "yjs";
 import type { Host } from "../host.ts";
 import { limits } from "../limits.ts";
 import { DocumentSync } from "./document-sync.ts";
+import { Handshakes } from "./handshakes.ts";
 import { FORGET_MS, Neighbour } from "./neighbour.ts";
 import { hasServer } from "./obstacles.ts";
 import type { FanOut, LinkConditioners, Transport, TransportEvents } from "./port.ts";
 import type { RoomKeys } from "./room-keys.ts";
 import { ANNOUNCE_MS, SignallingClient } from "./signalling.ts";
-import type { SignallingMessage } from "./signalling-frames.ts";
+import type { Announcement, SignallingMessage } from "./signalling-frames.ts";
 import type { IceSettings, Sockets } from "./sockets.ts";
 import { isUp, type Problem, type TransportStatus } from "./status.ts";
 
@@ -28,6 +29,8 @@ export interface MeshOptions {
   keys: RoomKeys | Promise<RoomKeys>;
   /** WebSocket addresses. Two peers meet if they have one server in common. */
   signalling: string[];
+  /** For a server that needs one to start a room. It is asked for on each attempt. */
+  siteKey?(): string | undefined;
   /** Besides those that the server names. */
   iceServers?: RTCIceServer[];
   /** Whether this peer takes part in voice. */
@@ -43,6 +46,8 @@ interface Opened {
   stopLoop(): void;
 }
 
+type Connected = Opened & { handshakes: Handshakes };
+
 /**
  * A route to every other peer that signalling tells of, and direct links to all of them or, in a large room, to those
  * that it is told (R5). It does no I/O of its own, so a simulation runs it too.
@@ -53,7 +58,10 @@ export class Mesh implements Transport {
   readonly #neighbours = new Map<string, Neighbour>();
   readonly #listeners = new Set<(status: TransportStatus) => void>();
   readonly #otherVersionMs = { "newer version": NEVER, "older version": NEVER };
+  /** Neighbours whose changes have been turned away, and must be asked for if they may write again. */
+  readonly #viewers = new Set<string>();
   #opened: Opened | undefined;
+  #handshakes: Handshakes | undefined;
   #isClosed = false;
   /** All timeouts are in this time, which leaves out stalls. */
   #listenedMs = 0;
@@ -84,9 +92,10 @@ export class Mesh implements Transport {
       now: this.#now,
       isEager: (peer) => !this.fanOut.isDistant(peer),
       isAnswering: (peer) => this.#neighbours.get(peer)?.isAnswering ?? false,
+      mayWrite: (peer) => events.gatekeeper.mayWrite(peer),
       onWritten: (message) => message.length <= limits.broadcastUpdateBytes && this.#broadcast(UPDATE, message),
     });
-    const opened = { id, events, sync, stopLoop: host.loop(() => this.#loop(id)) };
+    const opened = { id, events, sync, stopLoop: host.loop(() => this.#loop()) };
     this.#opened = opened;
     if (keys instanceof Promise) void keys.then((derived) => this.#connect(opened, derived));
     else this.#connect(opened, keys);
@@ -129,6 +138,7 @@ export class Mesh implements Transport {
       turnOffered: hasServer(this.#ice(), "turn"),
       problem: this.#problem(),
       hasOlderPeer: this.#hasHeardOf("older version"),
+      ...(this.#handshakes?.hasRival && { hasRival: true }),
       links: Array.from(this.#neighbours.values(), ({ status }) => status),
     };
   }
@@ -136,6 +146,11 @@ export class Mesh implements Transport {
   /** Whether any other peer's copy of the document has arrived. */
   get hasSynced(): boolean {
     return this.#opened?.sync.hasSynced ?? false;
+  }
+
+  /** Whether someone is here whose hosts' decisions have yet to be compared with this peer's. */
+  get isComparing(): boolean {
+    return this.#handshakes?.isComparing ?? false;
   }
 
   /** Calls `listener` on each change, until the returned function is called. */
@@ -180,18 +195,43 @@ export class Mesh implements Transport {
   #connect(opened: Opened, keys: RoomKeys): void {
     if (this.#isClosed) return;
     const { id, events } = opened;
+    const { gatekeeper } = events;
+    const handshakes = new Handshakes({
+      ...{ id, keys, gatekeeper },
+      now: this.#now,
+      isNeighbour: (peer) => this.#neighbours.has(peer),
+      announcement: () => ({
+        voice: this.#options.hasVoice?.() || undefined,
+        bounded: this.fanOut.isBounded || undefined,
+      }),
+      dropped: (cause) => events.dropped(cause),
+    });
+    const connected = { ...opened, handshakes };
+    this.#handshakes = handshakes;
+    let { hostKey } = gatekeeper;
+    gatekeeper.onReview(() => {
+      this.#review(connected, hostKey !== gatekeeper.hostKey);
+      hostKey = gatekeeper.hostKey;
+    });
     for (const url of new Set(this.#options.signalling)) {
       const server: SignallingClient = new SignallingClient({
         id,
         keys,
+        token: bytesToHex(randomBytes(16)),
+        siteKey: () => this.#options.siteKey?.(),
+        frameKey: (peer, isBroadcast) => handshakes.frameKey(peer, isBroadcast),
         now: this.#now,
         openSocket: () => this.#options.sockets.openSocket(url),
-        greeting: (returned) => this.#announcement(id, { returned }),
+        greeting: (returned) => handshakes.announcement({ returned, asks: !returned }),
         onAdmitted: (returned) => returned && this.#neighbours.forEach(hangUpUnlessHeard),
-        onMessage: (message) => this.#receive(opened, message, server),
-        onForwarded: (from, payload) => this.#heard(opened, from, server)?.receiveForwarded(payload),
-        onBroadcast: (from, payload) => this.#takeBroadcast(opened, from, payload, server),
-        onLeft: (peer) => this.#neighbours.get(peer)?.lostServer(),
+        onMessage: (message) => this.#receive(connected, message, server),
+        onForwarded: (from, payload) => this.#heard(connected, from, server)?.receiveForwarded(payload),
+        onBroadcast: (from, payload) => this.#takeBroadcast(connected, from, payload, server),
+        onUnreadable: (from) => this.#heard(connected, from, server) && handshakes.hail(from, server),
+        onLeft: (peer) => {
+          this.#neighbours.get(peer)?.lostServer();
+          handshakes.left(peer);
+        },
         onChange: this.#report,
         dropped: (cause) => {
           events.dropped(cause);
@@ -202,7 +242,7 @@ export class Mesh implements Transport {
     }
   }
 
-  #loop(id: string): void {
+  #loop(): void {
     this.#listenedMs = this.#now();
     this.#loopedAtMs = this.#options.host.now();
     if (this.#listenedMs - this.#tickedMs < TICK_MS / 2) return;
@@ -214,6 +254,7 @@ export class Mesh implements Transport {
       else neighbour.tick();
     }
     this.#opened?.sync.tick();
+    this.#handshakes?.tick();
     const isSmall = hearsBroadcasts && this.#neighbours.size <= limits.links;
     if (this.fanOut.isBounded && (isSmall || this.#servers.every(({ refusesForwarding }) => refusesForwarding))) {
       this.fanOut.setLinks(new Set(this.#neighbours.keys()));
@@ -221,11 +262,11 @@ export class Mesh implements Transport {
     }
     const hearsAll = this.#neighbours.size > 0 && [...this.#neighbours.values()].every(({ isHeard }) => isHeard);
     for (const server of this.#servers) server.tick(hearsAll);
-    if (this.#listenedMs >= this.#announceAtMs) {
+    if (this.#handshakes && this.#listenedMs >= this.#announceAtMs) {
       this.#announceAtMs = this.#listenedMs + ANNOUNCE_MS;
       // In a bounded room the slow stream says who is there.
       if (this.fanOut.isBounded) for (const neighbour of this.#neighbours.values()) this.#invite(neighbour);
-      else for (const server of this.#servers) server.publish(this.#announcement(id));
+      else for (const server of this.#servers) server.publish(this.#handshakes.announcement());
     }
     this.#report();
   }
@@ -239,61 +280,79 @@ export class Mesh implements Transport {
 
   /** Either end may be the first to want the link, so each says so, and the offer waits for both. */
   #invite(neighbour: Neighbour, returned = false): void {
-    if (!this.#opened || neighbour.isDistant || !neighbour.dialler.isDue) return;
-    neighbour.publish(this.#announcement(this.#opened.id, { to: neighbour.status.peer, returned }));
+    if (!this.#handshakes || neighbour.isDistant || !neighbour.dialler.isDue) return;
+    neighbour.publish(this.#handshakes.announcement({ to: neighbour.status.peer, returned }));
   }
 
   #broadcast(kind: number, bytes: Uint8Array): void {
     if (!this.fanOut.isBounded || this.#isClosed) return;
+    this.#handshakes?.shareBroadcastKey();
     for (const server of this.#servers) server.broadcast(concatBytes(Uint8Array.of(kind), bytes), kind === STREAM);
   }
 
-  #takeBroadcast(opened: Opened, from: string, payload: Uint8Array, server: SignallingClient): void {
+  #takeBroadcast(opened: Connected, from: string, payload: Uint8Array, server: SignallingClient): void {
     this.#broadcastMs = this.#now();
     const neighbour = this.#heard(opened, from, server);
     if (payload[0] === STREAM && (neighbour || from === opened.id)) opened.events.broadcast?.(from, payload.slice(1));
     else if (payload[0] === UPDATE && neighbour) opened.sync.receive(from, payload.slice(1), true);
   }
 
-  #announcement(from: string, details: { to?: string; returned?: boolean } = {}): SignallingMessage {
-    const { to, returned } = details;
-    const voice = this.#options.hasVoice?.() || undefined;
-    return { type: "announce", from, to, voice, returned: returned || undefined };
-  }
-
-  #receive(opened: Opened, message: SignallingMessage, server: SignallingClient): void {
-    const { id } = opened;
+  #receive(opened: Connected, message: SignallingMessage, server: SignallingClient): void {
+    const { id, handshakes } = opened;
     const { from, to } = message;
-    if (to !== undefined && to !== id) return;
-    if (message.type === "full") {
-      // With a link up we are in, and the sender only counts someone who has gone.
-      if (this.#hasLinkUp) return;
+    if ((to !== undefined && to !== id) || from === id || this.#isClosed) return;
+    if (message.type === "announce") {
+      if (handshakes.takeAnnouncement(message, server)) this.#dial(opened, message, server);
+    } else if (message.type === "sealed") {
+      const signal = handshakes.take(message, server);
+      const neighbour = signal && this.#heard(opened, from, server);
+      if (neighbour && !neighbour.isDistant) neighbour.dialler.signal(signal);
+    } else if (!this.#hasLinkUp) {
+      // With a link up we are in, and whoever says that the room is full only counts someone who has gone.
       for (const peer of this.#neighbours.keys()) this.#forget(peer);
       server.standBack("room is full");
-      return;
     }
-    const neighbour = this.#heard(opened, from, server);
-    if (!neighbour || neighbour.isDistant) return;
-    const { dialler } = neighbour;
-    if (message.type === "signal") {
-      dialler.signal(message);
-      return;
-    }
-    // An announcement to this peer alone says that its sender has no link, whatever is left of it here.
-    if (message.returned || (to && dialler.path)) hangUpUnlessHeard(neighbour);
-    if (!dialler.isDue) return;
-    if (dialler.offers) dialler.offer(Boolean(message.voice));
-    else server.publish(this.#announcement(id, { to: from }));
   }
 
-  #heard(opened: Opened, peer: string, server: SignallingClient): Neighbour | undefined {
+  #dial(opened: Connected, announcement: Announcement, server: SignallingClient): void {
+    const { from, to, returned, voice, certificate, asks, bounded } = announcement;
+    const neighbour = this.#heard(opened, from, server);
+    if (!neighbour || neighbour.isDistant || bounded) return;
+    const { dialler } = neighbour;
+    // An announcement to this peer alone says that its sender has no link, whatever is left of it here.
+    if (returned || (to && !certificate && dialler.path)) hangUpUnlessHeard(neighbour);
+    if (!dialler.isDue) return;
+    if (dialler.offers) dialler.offer(Boolean(voice));
+    // One who asked has had an announcement already.
+    else if (!asks) server.publish(opened.handshakes.announcement({ to: from }));
+  }
+
+  /** H3: ends the links that the policy no longer allows, and starts those that it now does. */
+  #review(opened: Connected, hasNewHost: boolean): void {
+    const { handshakes, sync, events } = opened;
+    if (this.#isClosed) return;
+    for (const [peer, neighbour] of this.#neighbours) {
+      if (!events.gatekeeper.admits(peer) || (hasNewHost && !handshakes.sharesHost(peer))) {
+        this.#neighbours.delete(peer);
+        neighbour.dismiss();
+      } else if (!events.gatekeeper.mayWrite(peer)) this.#viewers.add(peer);
+      else if (this.#viewers.delete(peer)) sync.ask(peer);
+    }
+    for (const [peer, server] of handshakes.review()) this.#heard(opened, peer, server);
+    this.#report();
+  }
+
+  #heard(opened: Connected, peer: string, server: SignallingClient): Neighbour | undefined {
     if (peer === opened.id || this.#isClosed) return undefined;
-    const neighbour = this.#neighbours.get(peer) ?? this.#meet(opened, peer, server);
+    const known = this.#neighbours.get(peer);
+    if (known) opened.handshakes.heard(peer, server);
+    const neighbour =
+      known ?? (opened.handshakes.welcomes(peer, server) ? this.#meet(opened, peer, server) : undefined);
     neighbour?.heardThrough(server);
     return neighbour;
   }
 
-  #meet({ id, events, sync }: Opened, peer: string, server: SignallingClient): Neighbour | undefined {
+  #meet({ id, events, sync, handshakes }: Connected, peer: string, server: SignallingClient): Neighbour | undefined {
     // The server counts too, but after a restart it may give a member's place to someone who was waiting.
     if (this.#neighbours.size >= limits.peers - 1) {
       const [absent] = [...this.#neighbours].find(([, { seemsAbsent }]) => seemsAbsent) ?? [];
@@ -314,6 +373,7 @@ export class Mesh implements Transport {
         now: this.#now,
         nextNumber: () => ++this.#numbers,
         ice: this.#ice,
+        signal: (message, through) => handshakes.send(peer, message, through),
         onChange: this.#report,
         onGoodbye: () => this.#forget(peer),
       },
@@ -321,12 +381,14 @@ export class Mesh implements Transport {
       this.fanOut.isBounded,
     );
     this.#neighbours.set(peer, neighbour);
+    if (!events.gatekeeper.mayWrite(peer)) this.#viewers.add(peer);
     return neighbour;
   }
 
   #forget(peer: string): void {
     const neighbour = this.#neighbours.get(peer);
     this.#neighbours.delete(peer);
+    this.#viewers.delete(peer);
     neighbour?.close();
   }
 }

@@ -3,7 +3,7 @@ import type { DocumentSync } from "./document-sync.ts";
 import { ForwardedLink } from "./forwarded-link.ts";
 import type { LinkConditioners, TransportEvents } from "./port.ts";
 import { ANNOUNCE_MS, QUIET_MS, type SignallingClient } from "./signalling.ts";
-import type { SignallingMessage } from "./signalling-frames.ts";
+import type { SignallingMessage, SignalMessage } from "./signalling-frames.ts";
 import type { IceSettings, Sockets } from "./sockets.ts";
 import type { LinkState, LinkStatus } from "./status.ts";
 
@@ -29,6 +29,7 @@ export interface NeighbourOptions {
   /** Higher on each call, for the life of this peer. */
   nextNumber(): number;
   ice(): IceSettings;
+  signal(message: SignalMessage, server: SignallingClient): void;
   onChange(): void;
   onGoodbye(): void;
 }
@@ -74,7 +75,7 @@ export class Neighbour {
       nextAttempt: nextNumber,
       isTurnRefused: () => Boolean(this.#server.ice?.turnRefused),
       roundTripMs: () => Math.max(this.#forwarded.roundTripMs, 2 * this.#server.roundTripMs),
-      publish: (message) => this.#server.publish(message),
+      signal: (message) => options.signal(message, this.#server),
       onDatagram: (bytes) => this.#takeDatagram(bytes, false),
       onMessage: (message) => this.#takeMessage(message, false),
       onChange: () => {
@@ -180,6 +181,13 @@ export class Neighbour {
     this.lostServer();
     this.dialler.hangUp();
     this.#take(undefined);
+  }
+
+  /** What has been sent still arrives, with a goodbye behind it, and nothing more does. */
+  dismiss(): void {
+    this.#forwarded.flush();
+    this.dialler.leave();
+    this.close();
   }
 
   /** Calls back once all that was sent has been handed to a socket. */

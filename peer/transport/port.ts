@@ -1,6 +1,33 @@
 import type { Doc } from "yjs";
 
+/** H1 to H3: what a transport must know of identity and the door. */
+export interface Gatekeeper {
+  readonly certificate: string;
+  readonly hostKey: string | undefined;
+  /** The latest of the hosts' decisions, and a digest of those. With none there is no digest. */
+  readonly heads: string[];
+  readonly policyDigest: string | undefined;
+  /** This participant's name, while they are not let in. */
+  readonly knock: string | undefined;
+  /** Checks that a certificate is that peer's, and keeps it. */
+  identify(peer: string, certificate: string): boolean;
+  knows(peer: string): boolean;
+  /** A key that only this peer and that one have. */
+  secretWith(peer: string): Uint8Array | undefined;
+  admits(peer: string): boolean;
+  mayWrite(peer: string): boolean;
+  isHost(peer: string): boolean;
+  decisionsAfter(heads: string[]): string[];
+  hearHost(hostKey: string): void;
+  hearDecisions(texts: string[]): void;
+  /** With no name, they have gone. */
+  hearKnock(peer: string, name: string | undefined): void;
+  /** Calls `listener` whenever any of the answers above may have changed. */
+  onReview(listener: () => void): void;
+}
+
 export interface TransportEvents {
+  gatekeeper: Gatekeeper;
   /** Datagrams can now be sent to this peer, by some route. */
   linked(peer: string): void;
   unlinked(peer: string): void;

@@ -5,6 +5,7 @@ export function realHost(): Host {
   return {
     now: () => performance.now(),
     random: () => Math.random(),
+    date: () => Date.now(),
     loop: (frame) => (typeof Worker === "undefined" ? timerLoop(frame) : workerLoop(frame)),
   };
 }

@@ -10,7 +10,7 @@ const SALT = utf8ToBytes("joinery room");
 
 interface Cipher {
   encrypt(plain: Uint8Array): Uint8Array;
-  /** Throws on what was not encrypted with the same code. */
+  /** Throws on what was not encrypted with the same key. */
   decrypt(sealed: Uint8Array): Uint8Array;
 }
 
@@ -20,9 +20,12 @@ export interface RoomKeys {
   seal(message: unknown): string;
   /** Throws on what was not sealed with the same code. */
   unseal(sealed: string): unknown;
-  /** For one forwarded frame. `context` is not sent, and must be the same at both ends. */
-  forwarding(context: Uint8Array): Cipher;
+  /** For broadcasts in a room with no host. */
+  broadcastKey: Uint8Array;
 }
+
+/** For one frame or message. `context` is not sent, and must be the same at both ends. */
+export const cipherOf = (key: Uint8Array, context: Uint8Array): Cipher => managedNonce(xchacha20poly1305)(key, context);
 
 /** Only this is asynchronous, since a simulation cannot wait for a promise. */
 export async function deriveRoomKeys(code: string): Promise<RoomKeys> {
@@ -41,14 +44,13 @@ export async function deriveRoomKeys(code: string): Promise<RoomKeys> {
   return roomKeysFrom(topic, await derive("password", 256), await derive("forwarding", 256));
 }
 
-export function roomKeysFrom(topic: string, signallingKey: Uint8Array, forwardingKey: Uint8Array): RoomKeys {
+export function roomKeysFrom(topic: string, signallingKey: Uint8Array, broadcastKey: Uint8Array): RoomKeys {
   // Every release seals signals alike, so that peers of different releases can tell that they are.
   const signals = managedNonce(gcm)(signallingKey);
-  const forwarding = managedNonce(xchacha20poly1305);
   return {
     topic,
     seal: (message) => toBase64(signals.encrypt(utf8ToBytes(JSON.stringify(message)))),
     unseal: (sealed) => JSON.parse(bytesToUtf8(signals.decrypt(fromBase64(sealed)))),
-    forwarding: (context) => forwarding(forwardingKey, context),
+    broadcastKey,
   };
 }

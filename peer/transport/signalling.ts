@@ -1,4 +1,13 @@
-import { costOf, framesIn, isBatch, isBroadcast, peerIn, sealFrame, unsealFrame } from "./forwarded-frame.ts";
+import {
+  costOf,
+  framesIn,
+  HEADER_BYTES,
+  isBatch,
+  isBroadcast,
+  peerIn,
+  sealFrame,
+  unsealFrame,
+} from "./forwarded-frame.ts";
 import { TokenBucket } from "./rate.ts";
 import type { RoomKeys } from "./room-keys.ts";
 import {
@@ -15,6 +24,11 @@ import type { ServerState } from "./status.ts";
 export interface SignallingOptions {
   id: string;
   keys: RoomKeys;
+  /** Shows the server that a new socket with this id is the same peer's. */
+  token: string;
+  siteKey(): string | undefined;
+  /** What frames to or from that peer are sealed with, if that is known. */
+  frameKey(peer: string, isBroadcast: boolean): Uint8Array | undefined;
   now(): number;
   openSocket(): Socket;
   /** The first thing to say on each socket. `returned` is true from the second on. */
@@ -23,6 +37,8 @@ export interface SignallingOptions {
   onMessage(message: SignallingMessage): void;
   onForwarded(from: string, payload: Uint8Array): void;
   onBroadcast(from: string, payload: Uint8Array): void;
+  /** A frame has come for which this peer lacks the key. */
+  onUnreadable(from: string): void;
   onLeft(peer: string): void;
   onChange(): void;
   dropped(cause: string): void;
@@ -70,6 +86,7 @@ export class SignallingClient {
   #recentBytes = { lastTick: 0, thisTick: 0 };
   /** Half of what the server allows, so that a burst after a stall stays within that. */
   #allowance: TokenBucket | undefined;
+  #ticket: string | undefined;
 
   constructor(options: SignallingOptions) {
     this.#options = options;
@@ -101,8 +118,11 @@ export class SignallingClient {
 
   forward(to: string, payload: Uint8Array, mayDrop: boolean): void {
     const socket = this.#socket;
+    const { id, frameKey } = this.#options;
     if (!socket || !this.forwards || (mayDrop && this.#hasBacklog)) return;
-    const frame = sealFrame(this.#options.keys, { from: this.#options.id, to, mayDrop }, payload);
+    const key = frameKey(to, to === id);
+    if (!key) return;
+    const frame = sealFrame(key, { from: id, to, mayDrop }, payload);
     if (!mayDrop) this.#allowance?.spend(costOf(frame));
     this.#recentBytes.thisTick += frame.length;
     socket.send(frame);
@@ -173,7 +193,7 @@ export class SignallingClient {
   }
 
   #adopt(socket: Socket): void {
-    const { id, keys, now, greeting } = this.#options;
+    const { id, keys, token, siteKey, now, greeting } = this.#options;
     const replaced = this.#socket;
     this.#socket = socket;
     this.#abandonOpening();
@@ -182,14 +202,15 @@ export class SignallingClient {
     this.#heardMs = now();
     this.#pingedMs = undefined;
     if (replaced) abandon(replaced);
-    socket.send(JSON.stringify({ type: "subscribe", topics: [keys.topic], peer: id }));
+    const credentials = { token, siteKey: siteKey(), ticket: this.#ticket };
+    socket.send(JSON.stringify({ type: "subscribe", topics: [keys.topic], peer: id, ...credentials }));
     // The server answers in order, so any refusal and its settings come before the pong.
     this.#ping();
     this.publish(greeting(this.#hasBeenAdmitted));
   }
 
   #receive(data: unknown): void {
-    const { id, keys, now, onForwarded, onBroadcast, dropped } = this.#options;
+    const { id, keys, now, frameKey, onForwarded, onBroadcast, onUnreadable, dropped } = this.#options;
     this.#heardMs = now();
     this.#abandonOpening();
     if (!(data instanceof ArrayBuffer)) {
@@ -198,9 +219,14 @@ export class SignallingClient {
     }
     const bytes = new Uint8Array(data);
     for (const frame of (isBatch(bytes) && framesIn(bytes)) || [bytes]) {
-      const payload = unsealFrame(keys, id, frame);
-      if (!payload) dropped("malformed forwarded frame");
-      else if (this.#isAdmitted) (isBroadcast(frame) ? onBroadcast : onForwarded)(peerIn(frame), payload);
+      const from = peerIn(frame);
+      const key = frame.length > HEADER_BYTES && frameKey(from, isBroadcast(frame));
+      const payload = key && unsealFrame(key, id, frame);
+      // A broadcast may have been sealed just before its key was changed.
+      if (key === false || (key && !payload && !isBroadcast(frame))) dropped("malformed forwarded frame");
+      else if (!this.#isAdmitted) continue;
+      else if (payload) (isBroadcast(frame) ? onBroadcast : onForwarded)(from, payload);
+      else if (from !== id) onUnreadable(from);
     }
   }
 
@@ -210,6 +236,7 @@ export class SignallingClient {
     else if (reading.type === "refused") this.standBack(reading.reason);
     else if (reading.type === "forwarding") this.#allowance = new TokenBucket(reading.bytesPerSecond / 2, now);
     else if (reading.type === "left") onLeft(reading.peer);
+    else if (reading.type === "ticket") this.#ticket = reading.ticket;
     else if (reading.type === "pong") this.#takePong();
     else if (reading.type === "message" && this.#isAdmitted) onMessage(reading.message);
     else if (reading.type === "ice") {

@@ -11,11 +11,19 @@ export type LinkState = "connecting" | "forwarded" | "direct" | "turn" | "failed
 export type Obstacle =
   "turn refused" | "turn unreachable" | "no stun" | "blocked here" | "blocked there" | "same network" | "routers";
 
+export const SERVER_REFUSALS = [
+  "room is full",
+  "server is full",
+  "site key needed",
+  "too many from this address",
+  "id is taken",
+] as const;
+
 /**
- * With `room is full` or `server is full` this peer is kept out, has no links, and gets in by itself once there is
- * space. With `newer version`, someone in the room runs a later Joinery, and no link is made to them.
+ * With `newer version`, someone in the room runs a later Joinery, and no link is made to them. With any other, this
+ * peer is kept out by the server, has no links, and gets in by itself once the cause has gone.
  */
-export type Problem = "room is full" | "server is full" | "newer version";
+export type Problem = (typeof SERVER_REFUSALS)[number] | "newer version";
 
 export interface LinkStatus {
   peer: string;
@@ -36,6 +44,8 @@ export interface TransportStatus {
   problem: Problem | undefined;
   /** Someone in the room runs an earlier Joinery, and no link is made to them. */
   hasOlderPeer: boolean;
+  /** Someone with this code takes the room to have another host, or none, and no link is made to them. */
+  hasRival?: boolean;
   /** Every other peer known to be in the room. */
   links: LinkStatus[];
 }

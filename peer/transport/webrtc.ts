@@ -7,7 +7,7 @@ import { deriveRoomKeys } from "./room-keys.ts";
 import type { DirectLinkOptions, Socket } from "./sockets.ts";
 import type { VoiceListener } from "./voice-line.ts";
 
-export interface WebRtcOptions extends Pick<MeshOptions, "signalling" | "iceServers" | "conditionersFor"> {
+export interface WebRtcOptions extends Pick<MeshOptions, "signalling" | "siteKey" | "iceServers" | "conditionersFor"> {
   code: string;
   /** Needed in Node. */
   wrtc?: Wrtc;
@@ -24,7 +24,7 @@ export type WebRtcTransport = Mesh & {
 export function createWebRtcTransport(options: WebRtcOptions): WebRtcTransport {
   const code = requireRoomCode(options.code);
   checkEnvironment(options);
-  const { signalling, iceServers, conditionersFor, wrtc, openSocket = (url) => new WebSocket(url) } = options;
+  const { signalling, siteKey, iceServers, conditionersFor, wrtc, openSocket = (url) => new WebSocket(url) } = options;
   let voiceListener: VoiceListener | undefined;
 
   function openLink(link: DirectLinkOptions): PeerLink | undefined {
@@ -34,6 +34,7 @@ export function createWebRtcTransport(options: WebRtcOptions): WebRtcTransport {
 
   const mesh = new Mesh({
     signalling,
+    siteKey,
     iceServers,
     host: realHost(),
     sockets: { openSocket, openLink },

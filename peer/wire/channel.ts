@@ -14,6 +14,8 @@ export interface Link {
   readonly roundTripMs: number;
   /** R5: it is in a large room and has no link of its own. It is sent a datagram only when a channel asks for one. */
   readonly isDistant: boolean;
+  /** False for a viewer, and for someone who has yet to hear that a host went back. What they send must change nothing. */
+  readonly mayWrite: boolean;
   /** 1 for someone near or sharing an object, and more for those who are sent poses less often. */
   readonly patience: number;
   /** How many metres out a pose may be before another is worth its bytes. It widens as the link's allowance is spent. */

@@ -9,7 +9,9 @@ export const PROTOCOL_VERSION = 2;
 /** In place of the version, which is never 0: the datagram is one channel's, and has nothing else in it. */
 const BARE = 0;
 const BARE_HEADER_BYTES = 3;
-/** The version, the flags, a relay's ids, the epochs, a report and the lists' lengths, all at their longest. */
+/** At the end of a datagram that a third peer passes on, to show whose it is. It is encoded as zeros. */
+export const RELAY_TAG_BYTES = 8;
+/** The version, the flags, a relay's ids and tag, the epochs, a report and the lists' lengths, all at their longest. */
 const MOST_HEADER_BYTES = 64;
 /** A section's channel and length. */
 export const SECTION_HEADER_BYTES = 4;
@@ -100,6 +102,7 @@ export function encodeDatagram(datagram: Datagram): Uint8Array {
   if (updates.length > 0) writeList(out, updates, encoding.writeVarUint8Array);
   // A view of so small an array, which `writeUint8Array` would make, costs more than its bytes.
   for (let at = 0; at < frame.length; at++) encoding.writeUint8(out, frame[at] ?? 0);
+  if (relay) encoding.writeUint8Array(out, new Uint8Array(RELAY_TAG_BYTES));
   return encoding.toUint8Array(out);
 }
 
@@ -138,6 +141,7 @@ export function decodeDatagram(bytes: Uint8Array): Datagram {
 function readDatagram(input: decoding.Decoder): Datagram {
   insist(decoding.readUint8(input) === PROTOCOL_VERSION);
   const flags = readInteger(input, 2 * HAS.goodbye - 1);
+  const end = input.arr.length - (flags & HAS.relay ? RELAY_TAG_BYTES : 0);
   return {
     relay: flags & HAS.relay ? { origin: readPeer(input), destination: readPeer(input) } : undefined,
     epochs: flags & HAS.epochs ? { own: readInteger(input), theirs: readInteger(input) } : undefined,
@@ -147,7 +151,7 @@ function readDatagram(input: decoding.Decoder): Datagram {
     updates: flags & HAS.updates ? readList(input, limits.datagramBytes, decoding.readVarUint8Array) : [],
     wantsAck: Boolean(flags & HAS.wantsAck),
     goodbye: Boolean(flags & HAS.goodbye),
-    frame: insist(input.pos < input.arr.length && input.arr.slice(input.pos)),
+    frame: insist(input.pos < end && input.arr.slice(input.pos, end)),
   };
 }
 

@@ -8,7 +8,7 @@ import { DocumentSync } from "../../peer/transport/document-sync.ts";
 import { sealFrame, unsealFrame, withPeer } from "../../peer/transport/forwarded-frame.ts";
 import { ForwardedLink } from "../../peer/transport/forwarded-link.ts";
 import { deriveRoomKeys } from "../../peer/transport/room-keys.ts";
-import { readFrame, SIGNALLING_VERSION } from "../../peer/transport/signalling-frames.ts";
+import { readFrame, SIGNALLING_VERSION, sealMessage, unsealMessage } from "../../peer/transport/signalling-frames.ts";
 
 const RUNS = { seed: 1, numRuns: 2_000 };
 const keys = await deriveRoomKeys("a room");
@@ -27,23 +27,26 @@ test("arbitrary bytes, as a signalling frame or as its sealed data, are dropped"
   );
 });
 
-test("a sealed message with any one field replaced is dropped, or is still well formed", () => {
-  const message = {
-    version: SIGNALLING_VERSION,
-    type: "signal",
-    from: "0000000a",
-    to: "0000000b",
-    attempt: 1,
-    connection: "document",
-    signal: { type: "offer" },
+test("a signal with any one field replaced is dropped, or is still well formed, and opens only with its pair's key", () => {
+  const signal = { type: "signal", attempt: 1, connection: "document", signal: { type: "offer" } };
+  const secret = new Uint8Array(32).fill(1);
+  const message = { version: SIGNALLING_VERSION, ...sealMessage(signal, "0000000a", "0000000b", secret) };
+  const open = (outer, key = secret) => {
+    const reading = readFrame(published(keys.seal(outer)), keys);
+    return reading.type === "message" ? unsealMessage(reading.message, key) : undefined;
   };
-  expect(readFrame(published(keys.seal(message)), keys)).toMatchObject({ type: "message" });
+  expect(open(message)).toEqual(signal);
+  expect([open(message, keys.broadcastKey), open({ ...message, from: "0000000c" })]).toEqual([undefined, undefined]);
   fc.assert(
     fc.property(fc.constantFrom(...Object.keys(message)), fc.jsonValue(), (field, value) => {
-      const reading = readFrame(published(keys.seal({ ...message, [field]: value })), keys);
-      const isValid =
-        Number.isSafeInteger(value) && (field === "attempt" || (field === "version" && value === SIGNALLING_VERSION));
-      expect(reading.type).toBe(isValid ? "message" : "dropped");
+      expect(open({ ...message, [field]: value })).toEqual(value === message[field] ? signal : undefined);
+    }),
+    RUNS,
+  );
+  fc.assert(
+    fc.property(fc.constantFrom(...Object.keys(signal)), fc.jsonValue(), (field, value) => {
+      const opened = unsealMessage(sealMessage({ ...signal, [field]: value }, "0000000a", "0000000b", secret), secret);
+      expect(opened !== undefined).toBe(field === "attempt" && Number.isSafeInteger(value));
     }),
     RUNS,
   );
@@ -119,16 +122,17 @@ test("a signal that the first release sealed is read, and found to be older", as
   expect(readFrame(published(sealed), keys)).toEqual({ type: "dropped", cause: "older version" });
 });
 
-test("a forwarded frame opens only for its addressee, as from its sender, and arbitrary bytes never do", async () => {
+test("a forwarded frame opens only for its addressee, as from its sender, and arbitrary bytes never do", () => {
+  const key = keys.broadcastKey;
   const [from, to, other] = ["0000000a", "0000000b", "0000000c"];
-  const sealed = sealFrame(keys, { from, to, mayDrop: true }, Uint8Array.of(1, 2, 3));
-  expect(unsealFrame(keys, to, withPeer(sealed, from))).toEqual(Uint8Array.of(1, 2, 3));
-  expect(unsealFrame(keys, to, withPeer(sealed, other))).toBeUndefined();
-  expect(unsealFrame(keys, other, withPeer(sealed, from))).toBeUndefined();
-  expect(unsealFrame(keys, from, sealed)).toBeUndefined();
-  expect(unsealFrame(await deriveRoomKeys("another room"), to, withPeer(sealed, from))).toBeUndefined();
+  const sealed = sealFrame(key, { from, to, mayDrop: true }, Uint8Array.of(1, 2, 3));
+  expect(unsealFrame(key, to, withPeer(sealed, from))).toEqual(Uint8Array.of(1, 2, 3));
+  expect(unsealFrame(key, to, withPeer(sealed, other))).toBeUndefined();
+  expect(unsealFrame(key, other, withPeer(sealed, from))).toBeUndefined();
+  expect(unsealFrame(key, from, sealed)).toBeUndefined();
+  expect(unsealFrame(new Uint8Array(32), to, withPeer(sealed, from))).toBeUndefined();
   fc.assert(
-    fc.property(fc.uint8Array({ maxLength: 100 }), (bytes) => unsealFrame(keys, to, bytes) === undefined),
+    fc.property(fc.uint8Array({ maxLength: 100 }), (bytes) => unsealFrame(key, to, bytes) === undefined),
     RUNS,
   );
 });

@@ -189,6 +189,7 @@ describe("modules", () => {
         names: ["tally"],
         schema: v.object({ type: v.literal("tally"), by: v.number() }),
         apply: (batch) => batch.map(({ by }) => totals.set(room, totals.get(room) + by)),
+        replace: () => {},
         isLive: () => true,
       });
       addChannel("tally", { intervalMs: () => 100, write: () => ({ bytes: Uint8Array.of(1) }), read: () => true });

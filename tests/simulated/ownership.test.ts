@@ -165,7 +165,7 @@ describe("O3: a grab shows at once", () => {
 describe("O4: records are repeated in datagrams", () => {
   test("so loss costs frames, not a retransmission", async () => {
     const { room, a, b } = await roomOf(2, { network: { delayMs: 45, loss: 0.3 } });
-    const delays = Array.from({ length: 100 }, (_, turn) => {
+    const delays = Array.from({ length: 200 }, (_, turn) => {
       if (turn % 2 === 0) take(a, "right", "tool");
       else a.release("right");
       const delay = until(room, () => holdersOf(b, "tool").length === holdersOf(a, "tool").length);

@@ -119,14 +119,20 @@ test("a newer peer means updating, whether the transport or the peer notices", a
   expect(textOf(survey("direct", { problem: "newer version" }))).toContain("Reload to update");
   expect(textOf(survey("direct", { hasOlderPeer: true }))).toContain("They should reload");
   const status = () => ({ links: [], recorders: [], dropped: { "newer version": 1 } });
-  const noticing = new ConnectionMonitor({ id: ada.id, scene: ada.scene, view: () => ada.view(), status }, "Ada");
+  const noticing = new ConnectionMonitor(
+    { id: ada.id, access: ada.access, scene: ada.scene, view: () => ada.view(), status },
+    "Ada",
+  );
   expect(textOf(noticing.survey(WELL, 0))).toContain("Reload to update");
 });
 
 test("someone who waits for a room is told why", async () => {
   const { ada } = await threePeople();
   const status = () => ({ links: [], recorders: [], dropped: {} });
-  const monitor = new ConnectionMonitor({ id: ada.id, scene: undefined, view: () => ada.view(), status }, "Ada");
+  const monitor = new ConnectionMonitor(
+    { id: ada.id, access: ada.access, scene: undefined, view: () => ada.view(), status },
+    "Ada",
+  );
   const why = (nowMs: number, network: Partial<TransportStatus> = {}) =>
     monitor.survey({ ...WELL, ...network }, nowMs).waiting;
   expect(why(0, { server: "unreachable" })).toContain("The server cannot be reached");

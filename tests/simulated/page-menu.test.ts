@@ -68,7 +68,7 @@ async function pageWithHelper() {
   });
   const bo = room.join({ name: "Bo" });
   const helper = neighbours.admit((transport) =>
-    createPeer({ host: given.host, physics: given.physics, name: "Helper", transport }),
+    createPeer({ host: given.host, physics: given.physics, name: "Helper", transport, sponsor: ada.access }),
   );
   room.advance(3_000);
   return { room, neighbours, ada, bo, helper };

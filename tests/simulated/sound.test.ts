@@ -178,21 +178,25 @@ function storage(stored = new Map()) {
   return () => ({ getItem: (key) => stored.get(key) ?? null, setItem: (key, value) => stored.set(key, value) });
 }
 
-test("a choice follows a name through either reload, but not to a namesake who was already here", () => {
+/** The ids of one person's visits start with the same letter. A helper has no key of its own. */
+const keyOf = (id) => (id === "helper" ? undefined : id[0]);
+
+test("H1: a choice follows a key through either reload, and never goes to a namesake", () => {
   const store = storage();
-  const hearing = new Hearing(store);
-  const namesake = { id: "2", name: "Ada" };
-  hearing.of(namesake);
-  hearing.set({ id: "1", name: "Ada" }, { muted: true });
-  expect(gainOf(hearing.of(namesake))).toBe(1);
-  expect(gainOf(hearing.of({ id: "3", name: "Ada" }))).toBe(0);
-  expect(gainOf(new Hearing(store).of({ id: "1", name: "Ada" }))).toBe(0);
-  expect(gainOf(new Hearing(store).of({ id: "4", name: "Ben" }))).toBe(1);
+  const hearing = new Hearing(keyOf, store);
+  for (const id of ["a1", "helper"]) hearing.set({ id }, { muted: true });
+  const gains = (each) => ["a1", "a2", "b1", "helper"].map((id) => gainOf(each.of({ id })));
+  expect(gains(hearing)).toEqual([0, 0, 1, 0]);
+  expect(gains(new Hearing(keyOf, store))).toEqual([0, 0, 1, 1]);
 });
 
-test.for(["{", '[["Ada",{"volume":9}]]'])("stored choices of %s give way to the usual ones", (text) => {
-  const hearing = new Hearing(storage(new Map([["joinery.hearing", text]])));
-  expect(gainOf(hearing.of({ id: "1", name: "Ada" }))).toBe(1);
+test.for([
+  ['[["a",{"volume":1,"muted":false,"hidden":false}]]', 4],
+  ["{", 1],
+  ['[["a",{"volume":9}]]', 1],
+])("stored choices of %s give a gain of %i", ([text, gain]) => {
+  const hearing = new Hearing(keyOf, storage(new Map([["joinery.hearing.1", text]])));
+  expect(gainOf(hearing.of({ id: "a1" }))).toBe(gain);
 });
 
 test("the People page says that someone reached through a third has no voice", () => {
@@ -200,10 +204,10 @@ test("the People page says that someone reached through a third has no voice", (
     microphone: "off",
     ears: {},
     speaking: new Set(),
-    hearing: new Hearing(storage()),
+    hearing: new Hearing(keyOf, storage()),
     hasLineTo: () => true,
   };
   const ben = { id: "1", name: "Ben", role: "here", reach: "relayed by a peer" };
-  const [, { items }] = peoplePage([ben], voices, new Settings(storage()));
+  const [, { items }] = peoplePage([ben], voices, new Settings(storage()), () => []);
   expect(items.map((item) => item.text ?? item.label)).toEqual([expect.stringContaining("No voice"), "Hide Ben"]);
 });

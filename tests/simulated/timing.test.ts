@@ -1,11 +1,18 @@
 import { describe, expect, test } from "vitest";
 import { simulate } from "../../lab/simulate.ts";
+import { INPUT_INTERVALS } from "../../modules/simulation/input-exchange.ts";
 import { TIMING_NAMES } from "../../modules/simulation/timing/names.ts";
 import { apart, atTheCube, CUBE_HEIGHT, lift, onFace, pressTo, timesToMove } from "../support/forces.ts";
 import { positionOf, put, sweep, watch } from "../support/moves.ts";
 
 const STEADY = { delayMs: 80 };
 const push = (peer) => put(peer, "right", onFace(-1, 0.03));
+
+/** An input that is made just after a datagram has gone waits for the next frame, which is no policy's doing. */
+function awaitPause(room, peer) {
+  for (let sent = -1; sent !== room.traffic(peer).datagrams.count; room.advance(INPUT_INTERVALS.newMs))
+    sent = room.traffic(peer).datagrams.count;
+}
 
 /** A sudden shove from each side in turn, which ends somewhere that depends on when each was applied. */
 function tussle(room, a, b) {
@@ -25,6 +32,7 @@ async function afterTussle(timing, network = STEADY) {
 
 test("immediate: inputs apply as they arrive, and the difference that this makes is never repaired", async () => {
   const pushed = await atTheCube({ timing: "immediate", network: STEADY });
+  awaitPause(pushed.room, pushed.a);
   push(pushed.a);
   const [own, theirs] = timesToMove(pushed.room, pushed.peers);
   expect(theirs - own).toBeCloseTo(80, -1);
@@ -77,6 +85,7 @@ describe("bucket", () => {
 
 test.each([30, 120])("local-lag: a push waits for a latency of %i ms, and shows on both at once", async (delayMs) => {
   const { room, a, peers } = await atTheCube({ timing: "local-lag", network: { delayMs } });
+  awaitPause(room, a);
   push(a);
   const [own, theirs] = timesToMove(room, peers);
   expect(Math.abs(own - theirs)).toBeLessThanOrEqual(5);

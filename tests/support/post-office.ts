@@ -1,6 +1,7 @@
 import * as Y from "yjs";
 import { createPeer } from "../../assembly/peer.ts";
 import { builtInScene } from "../../lab/scene-file.ts";
+import { SimulatedKeys } from "../../lab/simulation/keys.ts";
 import { seededRandom } from "../../modules/emulation/random.ts";
 import { loadPhysics } from "../../modules/physics/rapier.ts";
 import { FRAME_MS } from "../../peer/host.ts";
@@ -11,7 +12,8 @@ export async function postOffice(count) {
   const physics = await loadPhysics();
   const frames = [];
   const desks = new Map();
-  let now = 0;
+  const keys = new SimulatedKeys();
+  let [now, secrets] = [0, 0];
 
   const peers = Array.from({ length: count }, (_, index) => {
     const desk = { updates: [], datagrams: [] };
@@ -22,6 +24,7 @@ export async function postOffice(count) {
       host: {
         now: () => now,
         random: seededRandom(`desk ${index}`),
+        secret: () => keys.secretFrom(`desk ${index} ${secrets++}`),
         loop: (frame) => {
           frames.push(frame);
           return () => frames.splice(frames.indexOf(frame), 1);

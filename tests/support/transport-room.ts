@@ -5,6 +5,7 @@ import { type ServerOptions, startServer } from "../../cli/server.ts";
 import { loadWrtc } from "../../peer/node/wrtc.ts";
 import { newRoomCode, parseLink } from "../../peer/transport/link.ts";
 import { createWebRtcTransport, type WebRtcOptions } from "../../peer/transport/webrtc.ts";
+import { openDoor } from "./open-door.ts";
 import { THIS_TEST, until } from "./waiting.ts";
 
 const wrtc = await loadWrtc();
@@ -37,6 +38,7 @@ export async function transportRoom(serverOptions?: ServerOptions, { onTestFinis
       ...options,
     });
     transport.open(id, doc, {
+      gatekeeper: openDoor(),
       linked(peer) {
         linked.add(peer);
         history.push(`linked ${peer}`);

@@ -70,7 +70,7 @@ const FROM_FACE = 0.75;
 function faces(situation: Situation, hand: Hand): Target[] {
   const attempt = attemptIn(situation);
   const { mine, theirs, isPaired } = pressesIn(situation);
-  if (attempt?.rules.type !== "lift" || isPaired || (mine && !theirs)) return [];
+  if (attempt?.rules.type !== "lift" || situation.restriction || isPaired || (mine && !theirs)) return [];
   const { body, rules } = attempt;
   const face = theirs ? scale(theirs.face, -1) : faceToward(body, situation.body.head.position);
   const position = beforeFace(attempt, face);

@@ -1,6 +1,8 @@
 import type { OfferedScene } from "../../lobby/offered-scenes.ts";
 import type { Item, Section } from "../../menu/menu.ts";
 import type { RoomSession } from "../session.ts";
+import { siteKeySections } from "../site-key.ts";
+import { mayLeadTeam } from "../team.ts";
 import { hasEnded, leavingButton } from "./leaving.ts";
 import { type MendPageContext, mendSections } from "./mend-page.ts";
 import { delaySections, NetworkPage, SAMPLE_MS } from "./network-page.ts";
@@ -19,7 +21,8 @@ function roomSections(context: RoomPageContext, offered: OfferedScene[]): Sectio
     { type: "button", label: "Leave VR", press: () => void stage.element.exitVR(), closes: true },
     leavingButton(context, "Leave the room", context.leave),
   ];
-  const next = hasEnded(peer) ? "Everyone here comes along." : "Friends will need the new code.";
+  const next =
+    hasEnded(peer) && mayLeadTeam(peer.access) ? "Everyone here comes along." : "Friends will need the new code.";
   return [
     {
       heading: "Room code",
@@ -42,7 +45,7 @@ function roomSections(context: RoomPageContext, offered: OfferedScene[]): Sectio
   ];
 }
 
-type PagesContext = RoomPageContext & MendPageContext & Pick<RoomSession, "chat" | "worsen" | "signal">;
+type PagesContext = RoomPageContext & MendPageContext & Pick<RoomSession, "chat" | "transport" | "worsen" | "signal">;
 
 /** Adds the pages that are the same on every device. */
 export function addPages(context: PagesContext, offered: OfferedScene[]): NetworkPage {
@@ -50,6 +53,7 @@ export function addPages(context: PagesContext, offered: OfferedScene[]): Networ
   const network = new NetworkPage(peer, worsen);
   const timer = setInterval(() => network.sample(), SAMPLE_MS);
   signal.addEventListener("abort", () => clearInterval(timer));
+  menu.add("Room", () => siteKeySections(context));
   menu.add("Room", () => roomSections(context, offered));
   menu.add("Mend", () => mendSections(context));
   menu.add("Chat", () => chat.sections());
