@@ -67,8 +67,8 @@ export class AssemblyModule {
   private readonly handling: Handling;
   private readonly repair: WorldRepair;
   private shownScene: Scene | undefined;
-  /** The records have been replaced, and the hands have yet to answer that. */
-  private wasReplaced = false;
+  /** A host's decision may have left the records saying that the hands hold what they do not. */
+  private areHandsStale = false;
   private simulated = "";
   private physics: Physics | undefined;
   /** As it was opened, and then as storage was last told. */
@@ -122,10 +122,10 @@ export class AssemblyModule {
     });
     context.on("sync", () => {
       room.readScenes();
-      if (this.wasReplaced && !context.refusal()) {
-        this.wasReplaced = false;
-        this.hands.restart();
-      }
+      const isRefused = context.refusal() !== undefined;
+      if (isRefused) this.hands.open();
+      else if (this.areHandsStale) this.hands.restart();
+      this.areHandsStale = isRefused;
       this.hands.reconcile();
     });
     context.on("track", () => {
@@ -214,7 +214,7 @@ export class AssemblyModule {
     animator.show(room.world);
     this.repair.note(room.world, batch);
     if (!isNew) return;
-    this.wasReplaced = scene.hash === this.shownScene?.hash;
+    this.areHandsStale ||= scene.hash === this.shownScene?.hash;
     this.shownScene = scene;
     this.takeStart(scene, []);
     this.options.onScene(scene);

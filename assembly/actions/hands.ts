@@ -118,6 +118,11 @@ export class Hands {
     }
   }
 
+  /** For someone who may write nothing, and so could not say that they had let go. */
+  open(): void {
+    this.gripping.clear();
+  }
+
   /** The records have been replaced. They may have these hands empty, or holding what they let go of long ago. */
   restart(): void {
     const { room } = this.context;

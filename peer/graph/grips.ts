@@ -96,6 +96,12 @@ export class Grips {
     this.follow();
   }
 
+  /** For someone who may write nothing, and so could not say that they had let go. */
+  openHands(): void {
+    for (const [hand, { node }] of this.#gripping)
+      if (!node.isTransientOf(this.options.session.peers.self)) this.#gripping.delete(hand);
+  }
+
   /** For once the records have been replaced. */
   restart(): void {
     this.reconcile();

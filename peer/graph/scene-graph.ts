@@ -246,8 +246,11 @@ export class SceneGraph implements EntityBackend {
 
   /** After others' records have been applied, or the rules for them have changed. */
   reconcile(): void {
+    const isRefused = this.options.refusal() !== undefined;
+    if (isRefused) this.grips.openHands();
     this.grips.reconcile();
-    if (this.#isInStep || this.options.refusal()) return;
+    this.#isInStep &&= !isRefused;
+    if (this.#isInStep || isRefused) return;
     this.#isInStep = true;
     this.grips.restart();
     for (const [id, fields] of this.#declared) if (!isSettled(this.#tree.nodes.get(id))) this.#write(fields);

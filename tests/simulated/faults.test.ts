@@ -40,11 +40,14 @@ test("R5: the fault simulator passes a crowd of 30 who walk about", { tags: ["lo
   expect(failures, `npm run faults -- --seed 1 --crowd\n${history.join("\n")}`).toEqual([]);
 });
 
-function graphPasses(seed) {
-  const { failures, history } = runGraphFaults(seed);
-  expect(failures, `npm run faults -- --seed ${seed} --graph\n${history.join("\n")}`).toEqual([]);
+function graphPasses(seed, kind = "graph") {
+  const { failures, history } = runGraphFaults(seed, kind === "hosts");
+  expect(failures, `npm run faults -- --seed ${seed} --${kind}\n${history.join("\n")}`).toEqual([]);
 }
 
 const GRAPH = "G1 to G6: random changes to a scene graph pass seed %i";
 test.each(SEEDS.slice(0, 4))(GRAPH, graphPasses);
 test.each(SEEDS.slice(4))(GRAPH, { tags: ["long"] }, graphPasses);
+test.each(SEEDS.slice(2, 8))("H2 to H4: hosts' random decisions pass seed %i", { tags: ["long"] }, (seed) =>
+  graphPasses(seed, "hosts"),
+);
