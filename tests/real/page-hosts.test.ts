@@ -2,10 +2,15 @@
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { startServer } from "../../cli/server.ts";
+import { newKey } from "../../peer/access/key-file.ts";
+import { keyPairOf } from "../../peer/access/keys.ts";
 import { distance, flat } from "../../peer/math.ts";
+import { newRoomCode } from "../../peer/transport/link.ts";
 import { launchBrowser, Tab } from "../support/browser.ts";
 import { DesktopDriver } from "../support/browser-desktop.ts";
 import { gripOf } from "../support/browser-driver.ts";
+import { HandsDriver } from "../support/browser-hands.ts";
+import { enter } from "../support/real-room.ts";
 import { sharedSite } from "../support/site.ts";
 
 const site = sharedSite();
@@ -109,4 +114,21 @@ test("a site that needs its key asks for it", async () => {
   await menu.getByLabel("Site key").waitFor({ state: "detached" });
   expect(await tab.page.evaluate(() => window.joinery?.transport.status().problem)).toBeUndefined();
   expect(tab.faults).toEqual([]);
+});
+
+test("a host in a headset lets someone in, and removes them", async (scope) => {
+  const key = newKey();
+  const room = `#${newRoomCode()}&host=${keyPairOf(key).fingerprint}`;
+  const tab = await site.open();
+  await tab.page.addInitScript((stored) => localStorage.setItem("joinery.keys.1", stored), JSON.stringify([{ key }]));
+  const hands = await HandsDriver.enter(tab, site.link(`?scene=archway&name=Ada${room}`));
+  for (const button of ["Menu", "People"]) await hands.press(button);
+  await hands.press("Off", { beside: "Lock the room" });
+  await expect.poll(() => tab.page.evaluate(() => window.joinery?.peer.access.isLocked)).toBe(true);
+
+  const { access, id } = await enter(scope, site.link(`?name=Ben${room}`), { waitForScene: false });
+  await hands.press(`Let Ben (${access.keyOf(id).slice(0, 4)}) in`);
+  await tab.until("Ben is here", ({ view }) => view.avatars.length === 1);
+  for (const button of ["More", "Remove Ben", "Yes, remove them"]) await hands.press(button);
+  await expect.poll(() => access.isRemoved).toBe(true);
 });
