@@ -44,7 +44,7 @@ test("in two browsers: knock, admit, gather, mute, make a viewer, remove, go bac
   await ben.page.getByRole("button", { name: "Join" }).click();
   await ben.page.getByText("You have knocked").waitFor();
   await ada.page.locator("#warnings", { hasText: "Ben is knocking" }).waitFor({ state: "attached" });
-  await menu.getByRole("button", { name: /^Let Ben \(\w{4}\) in$/ }).click();
+  await menu.getByRole("button", { name: /^Let Ben #\w{4} in$/ }).click();
   await ben.inRoom();
   await expect.poll(() => ben.people()).toEqual(["Ben (you)", "Ada (host) direct"]);
 
@@ -127,7 +127,7 @@ test("a host in a headset lets someone in, and removes them", async (scope) => {
   await expect.poll(() => tab.page.evaluate(() => window.joinery?.peer.access.isLocked)).toBe(true);
 
   const { access, id } = await enter(scope, site.link(`?name=Ben${room}`), { waitForScene: false });
-  await hands.press(`Let Ben (${access.keyOf(id).slice(0, 4)}) in`);
+  await hands.press(`Let Ben #${access.keyOf(id).slice(0, 4)} in`);
   await tab.until("Ben is here", ({ view }) => view.avatars.length === 1);
   for (const button of ["More", "Remove Ben", "Yes, remove them"]) await hands.press(button);
   await expect.poll(() => access.isRemoved).toBe(true);

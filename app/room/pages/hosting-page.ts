@@ -3,6 +3,7 @@ import { KEY_EXTENSION, writeKeyFile } from "../../../peer/access/key-file.ts";
 import { flat } from "../../../peer/math.ts";
 import type { Access, Role, Snapshot, Verdict } from "../../../peer/types.ts";
 import type { Person } from "../../guide/company.ts";
+import { shownName } from "../../guide/situation.ts";
 import type { Item, Section } from "../../menu/menu.ts";
 import { download } from "../../storage/files.ts";
 import type { RoomSession } from "../session.ts";
@@ -146,7 +147,7 @@ export class HostingPage {
 
   /** Anyone can knock under any name. */
   #withKey(id: string, name: string): string {
-    return `${name} (${this.#access.keyOf(id)?.slice(0, KEY_SHOWN)})`;
+    return shownName({ name, tag: this.#access.keyOf(id)?.slice(0, KEY_SHOWN) });
   }
 
   #button(label: string, act: () => Verdict): Item {
