@@ -21,7 +21,9 @@ export function visitorAddresses({ trustProxy = [], isStrict, log }: ProxySettin
   }
   let hasWarned = false;
   return (request: IncomingMessage): string | undefined => {
-    const nearest = plain(request.socket.remoteAddress ?? "");
+    // A socket that has already been reset has no address, and is about to close.
+    if (request.socket.remoteAddress === undefined) return undefined;
+    const nearest = plain(request.socket.remoteAddress);
     const seemsProxied = trustProxy.length === 0 && "x-forwarded-for" in request.headers && isPrivate(nearest);
     if (seemsProxied && !hasWarned)
       log(

@@ -14,8 +14,9 @@ test("one person starts a room, a second types its code, and each sees the other
   const code = await host.page.locator("#room-code").innerText();
   await host.page.getByRole("button", { name: "Copy invitation" }).click();
   await host.page.getByText("Copied, but it works on this machine alone").waitFor();
-  expect(await host.page.evaluate(() => navigator.clipboard.readText())).toBe(site.link(`#${code}`));
-  expect(host.page.url()).toBe(site.link(`#${code}`));
+  const invitation = site.link(`#${code}&host=${await host.page.evaluate(() => window.joinery.peer.access.hostKey)}`);
+  expect(await host.page.evaluate(() => navigator.clipboard.readText())).toBe(invitation);
+  expect(host.page.url()).toBe(invitation);
 
   const guest = await site.visit();
   await guest.page.getByLabel("Your name").fill("<b>Bo</b>");
@@ -23,7 +24,7 @@ test("one person starts a room, a second types its code, and each sees the other
   await guest.page.keyboard.press("Enter");
   await guest.inRoom();
   expect(await guest.page.locator("#title").textContent()).toBe("Archway");
-  await expect.poll(() => host.people()).toEqual(["Ada (you)", "<b>Bo</b> direct"]);
+  await expect.poll(() => host.people()).toEqual(["Ada (you, host)", "<b>Bo</b> direct"]);
 
   await guest.page.reload();
   await guest.inRoom();
@@ -32,7 +33,7 @@ test("one person starts a room, a second types its code, and each sees the other
 
   await guest.page.getByRole("link", { name: "Leave" }).click();
   await guest.page.getByLabel("Your name").waitFor();
-  await expect.poll(() => host.people()).toEqual(["Ada (you)"]);
+  await expect.poll(() => host.people()).toEqual(["Ada (you, host)"]);
 });
 
 test("W4: an invitation asks only for a name, and waits for the room instead of starting it", {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { type ServerOptions, startServer } from "../../cli/server.ts";
+import { visitorAddresses } from "../../cli/visitor-address.ts";
 import { joinRoom } from "../../core.ts";
 import { startRedis } from "../support/services.ts";
 import { signallingSocket } from "../support/signalling-socket.ts";
@@ -20,6 +21,11 @@ async function serve(scope, options: ServerOptions) {
   }
   return { server, subscribe, refusalOf: async (...given) => (await subscribe(...given)).refusal };
 }
+
+test("a visitor whose socket is reset during the upgrade does not stop the server", () => {
+  const addressOf = visitorAddresses({ isStrict: true, log: () => {} });
+  expect(addressOf({ socket: {}, headers: {} })).toBeUndefined();
+});
 
 describe.concurrent("a server for one organisation", () => {
   test("it takes the site key to start a room, and none to join one or to come back after a restart", async (scope) => {

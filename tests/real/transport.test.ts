@@ -10,6 +10,7 @@ import { parseLink } from "../../peer/transport/link.ts";
 import { deriveRoomKeys } from "../../peer/transport/room-keys.ts";
 import { publishFrame, SIGNALLING_VERSION } from "../../peer/transport/signalling-frames.ts";
 import { createWebRtcTransport } from "../../peer/transport/webrtc.ts";
+import { openDoor } from "../support/open-door.ts";
 import { signallingSocket } from "../support/signalling-socket.ts";
 import { allLinked, eventually, type Member, transportRoom } from "../support/transport-room.ts";
 import { type Scope, until } from "../support/waiting.ts";
@@ -152,8 +153,10 @@ describe("a room", () => {
     await eventually(() => member.transport.status().server).toBe("reachable");
     const keys = await deriveRoomKeys(room.code);
     const crowd = await signallingSocket(room.signalling);
+    const { certificate, policyDigest: policy } = openDoor();
     for (let index = 0; index < limits.peers - 1; index++) {
-      crowd.socket.send(publishFrame({ type: "announce", from: String(index).padStart(8, "0") }, keys));
+      const from = String(index).padStart(8, "0");
+      crowd.socket.send(publishFrame({ type: "announce", from, certificate, policy }, keys));
     }
     await eventually(() => member.transport.status().links).toHaveLength(limits.peers - 1);
     const extra = room.join({ id: "eeeeeeee" });
