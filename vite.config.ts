@@ -16,6 +16,10 @@ export default defineConfig({
     chunkSizeWarningLimit: 5_000,
     rolldownOptions: {
       input: ["app/index.html", "app/check.html"],
+      // glTF-Transform imports these for work that is not used. They make code from text, which the page may not.
+      treeshake: { moduleSideEffects: (id) => !/node_modules\/(ndarray|cwise|iota-array|uniq|is-buffer)/.test(id) },
+      // Some libraries name Node's modules, in code that only Node runs.
+      onLog: (level, log, report) => /externalized.*node_modules/.test(log.message) || report(level, log),
       output: {
         // Rapier is copied as it is. Some static hosts do not know that `.mjs` is a script.
         assetFileNames: ({ names }) => `assets/[name]-[hash]${names[0]?.endsWith(".mjs") ? ".js" : "[extname]"}`,

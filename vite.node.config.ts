@@ -3,6 +3,8 @@ import { defineConfig } from "vite";
 /** The library and the `joinery` command. Their dependencies stay outside the bundle. */
 export default defineConfig({
   publicDir: false,
+  // Only its reader of STL is used, and whoever installs the package need not have it.
+  ssr: { noExternal: ["three"] },
   build: {
     ssr: true,
     target: "node20",

@@ -1,6 +1,6 @@
 import { byId } from "./dom.ts";
-import { plantGarden } from "./drawing/garden.ts";
 import { Picture } from "./drawing/picture.ts";
+import { Scenery } from "./drawing/scenery.ts";
 import { Stage } from "./drawing/stage.ts";
 import { HeadsetDisplay } from "./headset/display.ts";
 
@@ -8,7 +8,7 @@ import { HeadsetDisplay } from "./headset/display.ts";
 export interface Graphics {
   stage: Stage;
   picture: Picture;
-  fitGarden(fenceRadius: number): void;
+  scenery: Scenery;
   display: HeadsetDisplay;
 }
 
@@ -19,7 +19,7 @@ export function openGraphics(): Promise<Graphics> {
     const world = stage.element.object3D;
     const picture = new Picture(world);
     stage.element.canvas.addEventListener("webglcontextrestored", () => picture.repaint());
-    return { stage, fitGarden: plantGarden(world), picture, display: new HeadsetDisplay(world) };
+    return { stage, scenery: new Scenery(world), picture, display: new HeadsetDisplay(world) };
   });
   return graphics;
 }

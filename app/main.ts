@@ -7,7 +7,7 @@ import { askInLobby, type Destination, fileRefusal, type Problem } from "./lobby
 import { onDrop } from "./lobby/offer-files.ts";
 import { offeredScenes } from "./lobby/offered-scenes.ts";
 import { recordingRefusal } from "./lobby/stored-recordings.ts";
-import { faultInName, lastVisit, MOVING_ROOM, rememberVisit, type Visit } from "./lobby/visit.ts";
+import { faultInName, lastVisit, MOVING_ROOM, modeNamed, rememberVisit, type Visit } from "./lobby/visit.ts";
 import { adviseReload } from "./retry.ts";
 import { signallingAddress } from "./signalling-address.ts";
 
@@ -40,12 +40,21 @@ async function chooseVisit(
     timing &&
     !TIMING_NAMES.some((known) => known === timing) &&
     `There is no timing policy called "${timing}". Choose one under Advanced.`;
-  const faults = { file: refusal, scene: noSuchScene, timing: noSuchTiming, name: name && faultInName(name) };
+  const modeName = new URLSearchParams(location.search).get("mode");
+  const mode = modeNamed(modeName);
+  const noSuchMode = modeName && !mode && `There is no mode called "${modeName}". Choose one here.`;
+  const faults = {
+    file: refusal,
+    scene: noSuchScene,
+    mode: noSuchMode,
+    timing: noSuchTiming,
+    name: name && faultInName(name),
+  };
   const [problem] = Object.entries(faults).flatMap(([about, text]) => (text ? [{ about, text } as Problem] : []));
   if (!problem && name && (code || scene))
-    return { name, hostKey, scene, timing: scene && timing, code: code ?? newRoomCode() };
+    return { name, hostKey, scene, timing: scene && timing, mode, code: code ?? newRoomCode() };
   if (!problem && last && last.code === code && !scene) return { ...last, hostKey };
-  return askInLobby({ code, hostKey, scene, timing, name: name ?? last?.name, dropped }, scenes, signal, problem);
+  return askInLobby({ code, hostKey, scene, timing, mode, name: name ?? last?.name, dropped }, scenes, signal, problem);
 }
 
 function showLoading(): void {

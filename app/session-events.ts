@@ -14,6 +14,8 @@ export interface FrameState {
   control?: ControlCue;
   /** Toward the step's target while that is out of view, in radians from the right, anticlockwise. */
   way?: number;
+  /** How far through the step a ghost is, from 0 to 1, while one shows it being done. */
+  ghost?: number;
   elapsedMs: number;
   timeMs: number;
 }

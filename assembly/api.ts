@@ -22,6 +22,8 @@ export interface EntityView {
   attachment?: string;
   /** On a stack: the kind of part that it gives. */
   makes?: string;
+  /** On a stack that has a count: how many it still holds. With none, it has no grips. */
+  left?: number;
   /** On a part that is seated or fixed: its place in the plan. */
   place?: string;
   /** On a screw or nail that has been put in: the part that it is in. */

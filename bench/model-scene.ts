@@ -23,13 +23,17 @@ export async function writeModelScene(defer: Defer): Promise<string> {
     asset: { version: "2.0" },
     scenes: [{ nodes: [0] }],
     nodes: [{ mesh: 0 }],
-    meshes: [{ primitives: [{ attributes: { POSITION: 0 } }] }],
+    meshes: [{ primitives: [{ attributes: { POSITION: 0 }, material: 0 }] }],
+    materials: [{ emissiveTexture: { index: 0 } }],
+    textures: [{ source: 0 }],
+    images: [{ uri: "padding.png" }],
     accessors: [{ bufferView: 0, type: "VEC3", componentType: 5126, count: 3, min: [0, 0, 0], max: [10, 42, 36] }],
     bufferViews: [{ buffer: 0, byteLength: 36 }],
-    buffers: [{ uri: "leg.bin", byteLength: MODEL_BYTES }],
+    buffers: [{ uri: "leg.bin", byteLength: 36 }],
   };
   const scene = starterScene("bench", "scene.schema.json").replace('"size": [10, 42, 36]', '$&, "model": "leg.gltf"');
-  await writeFile(join(folder, "leg.bin"), new Uint8Array(MODEL_BYTES));
+  await writeFile(join(folder, "leg.bin"), Float32Array.of(0, 0, 0, 10, 0, 0, 0, 42, 36));
+  await writeFile(join(folder, "padding.png"), new Uint8Array(MODEL_BYTES));
   await writeFile(join(folder, "leg.gltf"), JSON.stringify(model));
   await writeFile(join(folder, "bench.jsonc"), scene);
   return join(folder, "bench.jsonc");

@@ -29,6 +29,8 @@ const HEADERS = {
     "Content-Security-Policy": "object-src 'none'; frame-ancestors 'self'",
     "Cross-Origin-Resource-Policy": "same-origin",
   },
+  // The KTX2 decoder makes code from text. It runs alone in a worker, which can reach no page.
+  decoder: { "Content-Security-Policy": "default-src 'self'; script-src 'self' 'unsafe-eval'" },
   // A page from anywhere may load it.
   script: { "Access-Control-Allow-Origin": "*", "Cross-Origin-Resource-Policy": "cross-origin" },
 };

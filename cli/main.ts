@@ -11,6 +11,13 @@ function wholeNumber(least: number, most: number): (text: string) => number {
   };
 }
 
+function numberFrom(least: number, most: number): (text: string) => number {
+  return (text) => {
+    if (Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a number from ${least} to ${most}.`);
+  };
+}
+
 function commaSeparated(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(/[\s,]+/).filter(Boolean)];
 }
@@ -88,9 +95,15 @@ program
 
 program
   .command("init")
-  .description("write a small commented scene to start from")
+  .description("write a small commented scene to start from, or draft one from an assembled model")
   .argument("<file>", "where to write it, such as bench.jsonc")
-  .action(async (file) => (await import("./init.ts")).init(file));
+  .option("--from <file>", "an assembly, as .glb, .gltf, .stp or .step")
+  .addOption(new Option("--units <units>", "of the assembly's lengths").choices(["m", "cm", "mm", "in"]))
+  .addOption(new Option("--up <axis>", "the assembly's axis that points up").choices(["x", "y", "z", "-x", "-y", "-z"]))
+  .option("--scale <number>", "how many times its true size to make it", numberFrom(0.001, 1_000))
+  .option("--density <number>", "of its parts, in kg for each cubic metre", numberFrom(1, 25_000))
+  .addOption(new Option("--on <what>", "what it stands on").choices(["floor", "bench"]))
+  .action(async (file, flags) => (await import("./init.ts")).init(file, flags));
 
 program
   .command("check")

@@ -35,14 +35,15 @@ export function routes(site: Site): RequestListener {
   const { pageDirectory, ownPages, scenes, hasRealCertificate, authority } = site;
   const page = ownPages ?? serveBuilt(pageDirectory);
   const script = serveBuilt(BUILT_SCRIPT);
-  const files = ownPages ? new Map<string, ServedFile>() : sceneFilesByPath(scenes);
+  const files = new Map<string, ServedFile>();
   // This type is what makes Safari offer to install it.
   if (authority) files.set(AUTHORITY_PATH, { type: "application/x-x509-ca-cert", body: authority.raw });
   return (request, response) => {
     const [path = ""] = request.url?.split("?") ?? [];
-    const file = files.get(path.slice(1));
+    const file = files.get(path.slice(1)) ?? (ownPages ? undefined : sceneFileAt(path.slice(1), scenes));
     const content = path === `/${AFRAME_SCRIPT_PATH}` ? "script" : ownPages ? "ownPages" : "page";
-    setSecurityHeaders(request, response, content, hasRealCertificate);
+    const isDecoder = content === "page" && /^\/assets\/ktx2-worker-[\w-]+\.js$/.test(path);
+    setSecurityHeaders(request, response, isDecoder ? "decoder" : content, hasRealCertificate);
     if (path === "/health") reportHealth(response, site);
     else if (file) sendFile(response, file);
     else if (content === "script") script(request, response);
@@ -50,12 +51,11 @@ export function routes(site: Site): RequestListener {
   };
 }
 
-function sceneFilesByPath(scenes: ServedScene[]): Map<string, ServedFile> {
-  const files = new Map<string, ServedFile>(
-    scenes.map(({ name, bytes }) => [servedScenePath(name), { type: "application/octet-stream", body: bytes }]),
-  );
-  const body = JSON.stringify(scenes.map(({ name, title }) => ({ name, title })));
-  return files.set(SERVED_SCENES_PATH, { type: "application/json", body });
+function sceneFileAt(path: string, scenes: ServedScene[]): ServedFile | undefined {
+  if (path === SERVED_SCENES_PATH)
+    return { type: "application/json", body: JSON.stringify(scenes.map(({ bytes: _bytes, ...about }) => about)) };
+  const scene = scenes.find(({ name }) => servedScenePath(name) === path);
+  return scene && { type: "application/octet-stream", body: scene.bytes };
 }
 
 function sendFile(response: ServerResponse, { type, body }: ServedFile): void {

@@ -8,7 +8,7 @@ import { type RunningServer, type ServerOptions, startServer } from "./server.ts
 
 export async function serve({ scene: files, ...options }: ServerOptions & { scene?: string[] }): Promise<void> {
   requireBuiltPage();
-  const scenes = files ? await (await import("./served-scenes.ts")).loadServedScenes(files) : [];
+  const scenes = files ? await (await import("./served-scenes.ts")).loadServedScenes(files, console.error) : [];
   const server = await startServer({ ...options, scenes, log: console.error });
   const stopped = interrupted();
   console.log(options.root ? `The pages in ${options.root} are at ${server.url}` : `Joinery is at ${server.url}`);

@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { type OpenedScene, openSceneFile } from "../assembly/scene/open.ts";
 import { readScene, type Scene, SceneError } from "../assembly/scene/scene.ts";
+import type { ReadBeside } from "../modules/assets/model-file.ts";
 import { limits } from "../peer/limits.ts";
 import { builtInScenes } from "../scenes/index.ts";
 
@@ -19,7 +20,15 @@ export function builtInScene(name: string): Scene {
 const readUpTo = (path: string, mostBytes: number): Promise<Uint8Array> =>
   buffer(createReadStream(path, { end: mostBytes - 1 }));
 
-export async function openScene(nameOrPath: string): Promise<OpenedScene> {
+export const readerBeside =
+  (file: string): ReadBeside =>
+  async (path, mostBytes) => {
+    const read = async (form: string) => readUpTo(resolve(dirname(file), path.normalize(form)), mostBytes);
+    // A name that has been on a Mac may have its accents as characters of their own.
+    return read("NFC").catch(() => read("NFD").catch(() => undefined));
+  };
+
+export async function openScene(nameOrPath: string, readBeside = readerBeside(nameOrPath)): Promise<OpenedScene> {
   if (isBuiltIn(nameOrPath)) return { scene: builtInScene(nameOrPath), warnings: [] };
   const bytes = await readUpTo(nameOrPath, limits.sceneBytes + 1).catch((error: NodeJS.ErrnoException) => {
     throw new SceneError(
@@ -28,11 +37,7 @@ export async function openScene(nameOrPath: string): Promise<OpenedScene> {
         : `cannot read the scene file ${nameOrPath}: ${error.message}`,
     );
   });
-  return openSceneFile(nameOrPath, bytes, async (path, mostBytes) => {
-    const read = async (form: string) => readUpTo(resolve(dirname(nameOrPath), path.normalize(form)), mostBytes);
-    // A name that has been on a Mac may have its accents as characters of their own.
-    return read("NFC").catch(() => read("NFD").catch(() => undefined));
-  });
+  return openSceneFile(nameOrPath, bytes, readBeside);
 }
 
 export const loadScene = async (nameOrPath: string): Promise<Scene> => (await openScene(nameOrPath)).scene;

@@ -96,15 +96,25 @@ export const limits = {
   pieces: 100_000,
   /** A scene file, without its models. The gazebo's is 6 kB. */
   sceneBytes: 1024 * 1024,
-  /** Models in a scene. Each costs a draw call, and one more for each texture. */
-  models: 32,
+  /** A description, an instruction or a warning in a scene. It must fit a headset's caption. */
+  instructionLength: 400,
+  /** Models and pictures in a scene. Each model costs a draw call for each of its materials. */
+  models: 256,
+  /** A model's file, with those that it names, and again what they hold once it is decoded. */
+  modelFileBytes: 128 * 1024 * 1024,
+  /** Objects in a glTF file's JSON. Each takes a kilobyte or two of memory. There may be ten times as many values. */
+  modelObjects: 100_000,
+  /** The longer side of a texture or a picture. A larger one is reduced. */
+  texturePixels: 2_048,
   /** All of a scene's models. They are kept in the room's file, and every joiner fetches them from a peer. */
   modelBytes: 16 * 1024 * 1024,
   /** Pieces of a model, of a kilobyte each, in one request. They come in a burst, and a link holds only a few datagrams. */
   piecesPerRequest: 8,
   /** Pieces that one peer gives to all who ask, in each 16 ms: about 7 Mbit/s. The rest are asked for again. */
   piecesPerFrame: 12,
-  /** In one model. */
+  /** In an assembly that a lesson is drafted from. Each is held in memory, for every copy of its part. */
+  assemblyTriangles: 3_000_000,
+  /** In one model's file. One with more is simplified. */
   modelTriangles: 200_000,
   /** Grips on one entity, or one kind of part. */
   grips: 4,

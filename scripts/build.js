@@ -1,7 +1,7 @@
 // Builds into dist: the page, the library for browsers and for Node, the command, the classic script and the types.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmod, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { chmod, cp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { brotliCompress, constants, gzip } from "node:zlib";
@@ -32,7 +32,11 @@ async function compressFolder(folder) {
 const vite = (flags = "") => run(`vite build --logLevel warn ${flags}`);
 
 async function buildServed() {
-  if (await vite()) await compressFolder("dist/page");
+  if (await vite()) {
+    // A classic script, which the page's worker and the command each load by its path.
+    await cp("node_modules/three/examples/jsm/libs/basis", "dist/page/basis", { recursive: true });
+    await compressFolder("dist/page");
+  }
   if (await vite("--config vite.browser.config.ts --mode script")) await compressFolder("dist/script");
 }
 

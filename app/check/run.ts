@@ -1,4 +1,3 @@
-import { fenceRadius } from "../../assembly/scene/scene.ts";
 import { aboutAxis, EYE_HEIGHT, IDENTITY, type Pose, raise, toWorld } from "../../peer/math.ts";
 import { Tags } from "../drawing/tags.ts";
 import { fitLens } from "../flat/lens.ts";
@@ -70,7 +69,7 @@ export function runCheck({ graphics, signalling, sound, prompt, finish, signal }
     const cues = { eyes: EYES, field: { across: 1, up: 1 }, hintFor: () => undefined, chosen: [] };
     const { detailedAvatars } = stage.governor.quality;
     stage.viewFrom(FLOOR, EYES);
-    graphics.fitGarden(fenceRadius(situation.scene));
+    graphics.scenery.show(situation.scene);
     picture.draw(
       { situation, step: { text: "" }, status, cues, elapsedMs, timeMs },
       { lift: 0, isWatching: true, showsGhosts: false, speaking: NOBODY, hidden: NOBODY, said: [], detailedAvatars },

@@ -83,7 +83,7 @@ export class Brush {
       this.#batch(`${shape} ${material} ${casts}`, forms[shape], finishes[material], casts).add(matrix, tint);
     else if (isLit)
       for (const { geometry, material: own } of surfaces)
-        this.#batch(`${geometry.id}`, geometry, own, casts).add(matrix, UNTINTED);
+        this.#batch(`${geometry.id}`, geometry, own, casts && !own.transparent).add(matrix, UNTINTED);
     else
       for (const { geometry } of surfaces)
         this.#batch(`${geometry.id} ${material}`, geometry, finishes[material], false).add(matrix, tint);

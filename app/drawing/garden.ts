@@ -1,19 +1,7 @@
-import {
-  BackSide,
-  CircleGeometry,
-  DirectionalLight,
-  Fog,
-  Group,
-  HemisphereLight,
-  Mesh,
-  MeshBasicMaterial,
-  MeshLambertMaterial,
-  type Scene,
-  SphereGeometry,
-} from "three";
+import { BackSide, Fog, Mesh, MeshBasicMaterial, SphereGeometry } from "three";
 import { add, type Vec3, yaw } from "../../peer/math.ts";
-import { at, Brush } from "./brush.ts";
-import { lawn, seeded, sky } from "./textures.ts";
+import { at, type Brush } from "./brush.ts";
+import { seeded, sky } from "./textures.ts";
 
 const HORIZON = "#dcecf2";
 const LEAVES = ["#5c9c48", "#72b04e", "#4c8c4a", "#8fba50"];
@@ -32,42 +20,18 @@ const around = (angle: number, radius: number, y: number): Vec3 => [
 ];
 const inTurn = (colours: string[], index: number): string | undefined => colours[index % colours.length];
 
-/** The scenery, which no rule knows about. Returns the way to plant it inside a fence of some radius. */
-export function plantGarden(world: Scene): (fenceRadius: number) => void {
-  world.fog = new Fog(HORIZON, 22, 130);
-  const dome = new Mesh(
+export const GARDEN_FOG = new Fog(HORIZON, 22, 130);
+
+export function skyDome(): Mesh {
+  return new Mesh(
     new SphereGeometry(200, 24, 8, 0, 2 * Math.PI, 0, Math.PI / 2 + 0.02),
     new MeshBasicMaterial({ map: sky("#4f9be0", HORIZON), side: BackSide, fog: false }),
   );
-  const ground = new Mesh(new CircleGeometry(200, 24), new MeshLambertMaterial({ map: lawn(110) }));
-  ground.rotation.x = -Math.PI / 2;
-  ground.receiveShadow = true;
-  // After the other solid things, so that no pixel of these is shaded only to be covered.
-  dome.renderOrder = ground.renderOrder = 1;
-  world.add(dome, ground, new HemisphereLight("#e8f2ff", "#b0ad8a", 1.75), sun());
-
-  const scenery = new Group();
-  world.add(scenery);
-  const brush = new Brush(scenery, false);
-  let planted = 0;
-  return (radius) => {
-    if (radius === planted) return;
-    planted = radius;
-    brush.clear();
-    const between = seeded(3);
-    for (const plant of [fence, borders, grass, trees, hills]) plant(brush, between, radius);
-  };
 }
 
-function sun(): DirectionalLight {
-  const light = new DirectionalLight("#fff1d6", 2.2);
-  light.position.set(7, 12, 8);
-  light.castShadow = true;
-  light.shadow.mapSize.set(2048, 2048);
-  light.shadow.normalBias = 0.02;
-  light.shadow.radius = 2;
-  Object.assign(light.shadow.camera, { left: -9, right: 9, top: 9, bottom: -9, near: 4, far: 30 });
-  return light;
+export function plantGarden(brush: Brush, fenceRadius: number): void {
+  const between = seeded(3);
+  for (const plant of [fence, borders, grass, trees, hills]) plant(brush, between, fenceRadius);
 }
 
 function fence(brush: Brush, _between: Between, radius: number): void {

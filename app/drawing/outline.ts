@@ -53,7 +53,12 @@ export class Outline {
     for (const [state, lines] of Object.entries(this.#lines)) {
       const ends = view.places
         .filter((place) => place.state === state)
-        .flatMap((place) => shapesOf(place).flatMap((shape) => edgesOf(shape, place)));
+        // A model's box is not its shape, and dozens of them are a thicket.
+        .flatMap((place) =>
+          shapesOf(place)
+            .filter(({ model }) => state === "open" || !model)
+            .flatMap((shape) => edgesOf(shape, place)),
+        );
       lines.visible = true;
       lines.geometry.dispose();
       lines.geometry = new BufferGeometry().setAttribute("position", new Float32BufferAttribute(ends, 3));

@@ -8,6 +8,7 @@ import { drawAvatar } from "./avatars.ts";
 import { Brush } from "./brush.ts";
 import { Celebration } from "./celebration.ts";
 import { drawChallenge } from "./challenge.ts";
+import { drawDemonstration } from "./demonstration.ts";
 import { Gait } from "./gait.ts";
 import { drawArc, drawArrowOn, drawControl, drawPointer, drawWatches } from "./guidance.ts";
 import { drawHands, drawRay, handsAtWork } from "./hands.ts";
@@ -70,7 +71,9 @@ export class Picture {
 
     brush.clear();
     drawSite(brush, scene, view);
-    this.#outline.draw(brush, scene, view);
+    if (situation.isTest) this.#outline.clear();
+    else this.#outline.draw(brush, scene, view);
+    if (frame.ghost !== undefined) drawDemonstration(brush, frame, isCalm ? 1 : frame.ghost);
     drawChallenge(brush, tags, situation, { colours, showsGhosts: onlooker.showsGhosts });
     this.#drawOthers({ ...frame, timeMs }, onlooker, colours);
     this.#drawOwnHands({ ...frame, timeMs }, onlooker, colours.get(me) ?? SPECTATOR);

@@ -1,10 +1,11 @@
 import type { EntityView, View } from "../../assembly/api.ts";
-import type { Attachment, Kind } from "../../assembly/scene/kind.ts";
+import type { Kind } from "../../assembly/scene/kind.ts";
 import type { Scene, Stack } from "../../assembly/scene/scene.ts";
-import { compose, fromDegrees, lowestPoint, type Pose, toWorld, type Vec3 } from "../../peer/math.ts";
+import { angleBetween, compose, fromDegrees, lowestPoint, type Pose, toWorld, type Vec3 } from "../../peer/math.ts";
 import { at, type Brush, type Piece } from "./brush.ts";
 
 const ALONG_Z = fromDegrees([-90, 0, 0]);
+const HANDFUL = 10;
 const STEEL = "#c9d0d6";
 const DARK = "#2b2f34";
 
@@ -17,7 +18,7 @@ const alongTool = (shape: Piece["shape"], width: number, from: number, to: numbe
 });
 
 /** In a frame at the tool's tip. Each has its own outline and colour, to be told apart from across the site. */
-const ATTACHMENT_PIECES: Record<Attachment, Piece[]> = {
+const ATTACHMENT_PIECES: Record<string, Piece[]> = {
   drill: [alongTool("cylinder", 0.04, 0.11, 0.075, DARK), alongTool("cone", 0.02, 0.08, -0.02, STEEL)],
   screwdriver: [
     alongTool("cylinder", 0.036, 0.11, 0.055, "#d8452f"),
@@ -26,6 +27,11 @@ const ATTACHMENT_PIECES: Record<Attachment, Piece[]> = {
   ],
   hammer: [alongTool("cylinder", 0.02, 0.11, 0.05, "#2f74d8"), alongTool("cylinder", 0.062, 0.055, 0, "#7d868f")],
 };
+
+const OTHER_ATTACHMENT = [
+  alongTool("cylinder", 0.012, 0.11, 0.012, STEEL),
+  alongTool("cylinder", 0.02, 0.018, 0, DARK),
+];
 
 /** The tool of the built-in scenes. Their files keep its three boxes, since a scene that changed would be another scene. */
 const isStandardTool = ({ tool, size, shapes }: Kind): boolean =>
@@ -54,7 +60,7 @@ export function drawSite(brush: Brush, scene: Scene, view: View): void {
   for (const prop of scene.props) brush.drawAll(prop.shapes, prop.pose);
   for (const { pose, size } of [...scene.props, ...scene.stacks])
     if (lowestPoint(pose, size) < 0.05) brush.shade(pose, size[0] * 1.3 + 0.4, size[2] * 1.3 + 0.4);
-  for (const stack of scene.stacks) drawStack(brush, stack);
+  for (const [index, stack] of scene.stacks.entries()) drawStack(brush, stack, view.entities[index]?.left);
   for (const entity of view.entities) {
     const kind = scene.kinds.get(entity.kind);
     if (kind && !entity.makes) drawEntity(brush, kind, entity);
@@ -72,17 +78,21 @@ function drawEntity(brush: Brush, kind: Kind, { id, pose, attachment }: EntityVi
     ? DRILL.map((piece) => ({ ...piece, colour: piece.colour ?? kind.shapes[0]?.colour }))
     : kind.shapes;
   brush.drawAll(pieces, pose, { cut: cutOf(id) });
-  const fitted = kind.tool?.attachments.find((name) => name === attachment);
-  if (kind.tool && fitted) brush.drawAll(ATTACHMENT_PIECES[fitted], compose(pose, at(kind.tool.tip)));
+  if (!kind.tool || !attachment) return;
+  const known = Object.hasOwn(ATTACHMENT_PIECES, attachment) ? ATTACHMENT_PIECES[attachment] : undefined;
+  // A tool that does one thing, and is drawn as far as its tip, is complete.
+  const isWhole = kind.tool.attachments.length === 1 && -kind.tool.tip[2] <= kind.size[2] / 2;
+  if (!isWhole) brush.drawAll(known ?? OTHER_ATTACHMENT, compose(pose, at(kind.tool.tip)));
 }
 
-function drawStack(brush: Brush, stack: Stack): void {
-  const { size, makes } = stack;
-  const isTimber = makes.size[0] > 3 * Math.max(makes.size[1], makes.size[2]);
+function drawStack(brush: Brush, stack: Stack, left = Number.POSITIVE_INFINITY): void {
+  const { size, makes, count, pose, offered } = stack;
+  const isEndless = !count && angleBetween(pose.orientation, offered.orientation) < 0.01;
+  const isTimber = isEndless && makes.size[0] > 3 * Math.max(makes.size[1], makes.size[2]);
   if (isTimber) drawPile(brush, stack);
   else drawCrate(brush, stack.pose, size);
-  if (makes.fastener) drawHandful(brush, stack);
-  brush.drawAll(makes.shapes, stack.offered);
+  if (makes.fastener) drawHandful(brush, stack, Math.min(HANDFUL, left - 1));
+  if (left > 0) brush.drawAll(makes.shapes, stack.offered);
 }
 
 function drawPile(brush: Brush, { pose, size, makes }: Stack): void {
@@ -128,8 +138,8 @@ function drawCrate(brush: Brush, pose: Pose, [width, height, depth]: Vec3): void
 }
 
 /** One screw is too small to say what a box holds, so more lie round it. */
-function drawHandful(brush: Brush, { pose, size, makes }: Stack): void {
-  for (let index = 0; index < 10; index++) {
+function drawHandful(brush: Brush, { pose, size, makes }: Stack, count: number): void {
+  for (let index = 0; index < count; index++) {
     const spot: Vec3 = [
       Math.sin(index * 0.63) * size[0] * 0.28,
       size[1] / 2 + 0.008,

@@ -1,3 +1,4 @@
+import { turnedSize } from "../../assembly/scene/boxes.ts";
 import type { Stack } from "../../assembly/scene/scene.ts";
 import { add, clamp, distance, dot, flat, normalise, subtract, type Vec3 } from "../../peer/math.ts";
 
@@ -15,14 +16,15 @@ interface Label {
 }
 
 /** Each stack's name, above it. One that a nearer name, or the part under that, would cover is raised clear. */
-export function stackLabels(stacks: Stack[], eyes: Vec3): Label[] {
+export function stackLabels(stacks: (Stack & { left?: number })[], eyes: Vec3): Label[] {
   const labels = stacks
-    .map(({ id, makes, offered }) => {
-      const position = add(offered.position, [0, makes.size[1] / 2 + 0.18, 0]);
+    .map(({ id, makes, offered, left = 1 }) => {
+      const text = left > 1 ? `${makes.label} × ${left}` : makes.label;
+      const position = add(offered.position, [0, turnedSize(makes.size, offered.orientation)[1] / 2 + 0.18, 0]);
       const way = flat(subtract(position, eyes));
       const [range, height] = [distance(flat(position), flat(eyes)), tagHeightAt(distance(position, eyes))];
-      const width = height * (WIDTH.ofTheEnds + WIDTH.ofALetter * makes.name.length);
-      return { id, text: makes.name, position, height, range, way: normalise(way), across: width / range };
+      const width = height * (WIDTH.ofTheEnds + WIDTH.ofALetter * text.length);
+      return { id, text, position, height, range, way: normalise(way), across: width / range };
     })
     .sort((a, b) => a.range - b.range);
   const slopeOf = ({ position, range }: (typeof labels)[number]): number => (position[1] - eyes[1]) / range;

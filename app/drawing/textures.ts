@@ -159,6 +159,18 @@ export function softSpot(): CanvasTexture {
 }
 
 /** All the way round, from the zenith at the top to the horizon at the bottom. */
+export function concrete(repeats: number): CanvasTexture {
+  const between = seeded(7);
+  const pen = primed(512, 512, "#a3a39f");
+  for (let patch = 0; patch < 400; patch++) {
+    const radius = between(2, 50);
+    const inside = (): number => between(radius, 512 - radius);
+    dab(pen, [inside(), inside()], [radius, radius], patch % 2 ? "190 190 185" : "125 125 122", 0.12);
+  }
+  Object.assign(pen, { lineWidth: 3, strokeStyle: "#858582" }).strokeRect(0, 0, 512, 512);
+  return tiled(pen, repeats);
+}
+
 export function sky(zenith: string, horizon: string): CanvasTexture {
   const between = seeded(5);
   const pen = primed(2048, 512, zenith);

@@ -109,7 +109,8 @@ export function startCompanyPanel(context: CompanyPanelContext): void {
     const hasWork = total > 0 ? done < total : Boolean(peer.scene?.tools.length);
     const isAlone = people.filter(({ role }) => role !== "keeper").length === 1;
     // The menu's first page has a button of its own.
-    addHelper.hidden = !isAlone || !hasWork || !isWriter(peer.access.role) || menu.page === "Room";
+    const isOffered = hasWork && !helpers.lesson;
+    addHelper.hidden = !isAlone || !isOffered || !isWriter(peer.access.role) || menu.page === "Room";
     const wanted = { people: JSON.stringify([people, [...voices.speaking]]), warnings: JSON.stringify(warnings) };
     if (wanted.people !== shown.people) {
       byId("people").replaceChildren(...people.map((one) => rowOf(one, voices.speaking.has(one.id))));

@@ -4,6 +4,7 @@ import { listenToScreen } from "../input/screen/listen.ts";
 import { type Aim, ScreenDevice } from "../input/screen/screen-device.ts";
 import type { Stance } from "../input/stance.ts";
 import { type ChatLineContext, startChatLine } from "./chat-line.ts";
+import { CloserView } from "./closer-view.ts";
 import { type CompanyPanelContext, startCompanyPanel } from "./company-panel.ts";
 import { offerHeadset } from "./enter-vr.ts";
 import { fitLens } from "./lens.ts";
@@ -38,10 +39,21 @@ export function startFlat(context: FlatContext): Device {
   keepKeysForTheGarden(signal);
   void offerHeadset(context);
   menu.add("Comfort", () =>
-    stage.inHeadset ? [] : [{ items: [settings.choice("mainHand", "Main hand", { right: "Right", left: "Left" })] }],
+    stage.inHeadset
+      ? []
+      : [
+          {
+            items: [
+              settings.choice("mainHand", "Main hand", { right: "Right", left: "Left" }),
+              settings.toggle("looksCloser", "Look closer at small work"),
+            ],
+          },
+        ],
   );
 
   const lessMotion = matchMedia("(prefers-reduced-motion: reduce)");
+  const closer = new CloserView();
+  byId("stage").addEventListener("wheel", ({ deltaY }) => closer.roll(deltaY), { signal, passive: true });
   let { byTouch } = input;
   layOut(byTouch, device.wording.controls);
   const stopFolding = events.on("frame", ({ status: { hands } }) => {
@@ -56,7 +68,8 @@ export function startFlat(context: FlatContext): Device {
     device.reducesMotion = lessMotion.matches;
     showAim(stage.inHeadset ? undefined : device.aim);
     if (stage.inHeadset) return;
-    fitLens(stage.camera);
+    closer.follow(frame, settings.values.looksCloser && !lessMotion.matches);
+    fitLens(stage.camera, closer.zoom);
     showSignpost(settings.values.hints && !menu.page ? frame.way : undefined);
   });
   signal.addEventListener("abort", () => {

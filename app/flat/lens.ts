@@ -13,7 +13,7 @@ export function fieldOfView(aspect: number): number {
 }
 
 /** For every frame, as a headset leaves its own lens on the camera. */
-export function fitLens(camera: PerspectiveCamera): void {
-  camera.fov = fieldOfView(camera.aspect);
+export function fitLens(camera: PerspectiveCamera, zoom = 1): void {
+  camera.fov = fieldOfView(camera.aspect) / zoom;
   camera.updateProjectionMatrix();
 }

@@ -1,7 +1,10 @@
 import { HANDS } from "../../peer/types.ts";
 import { byId, element, setText } from "../dom.ts";
+import type { Instructions } from "../guide/instructions.ts";
 import type { Status } from "../guide/status.ts";
 import { LET_GO_KEYS } from "../input/screen/controls.ts";
+import type { Lesson } from "../lesson/lesson.ts";
+import type { Menu } from "../menu/menu.ts";
 import type { SessionEvents } from "../session-events.ts";
 
 const SIDES = { left: "Left", right: "Right" };
@@ -10,6 +13,7 @@ export function showStatus({
   title,
   step,
   hint,
+  instructions,
   time,
   count,
   score,
@@ -23,6 +27,7 @@ export function showStatus({
   setText(byId("title"), title);
   setText(byId("step"), step);
   setText(byId("hint"), hint ?? "");
+  showInstructions(instructions);
   setText(byId("count"), count);
   setText(byId("score"), score);
   setText(byId("time"), time);
@@ -40,6 +45,18 @@ export function showStatus({
   }
 }
 
+function showInstructions({ text = "", warning = "", picture }: Partial<Instructions> = {}): void {
+  byId("instructions").hidden = !text && !warning && !picture;
+  setText(byId("instruction"), text);
+  setText(byId("caution"), warning && `Warning: ${warning}`);
+  const canvas = element("illustration", HTMLCanvasElement);
+  canvas.hidden = !picture;
+  if (!picture || canvas.dataset.hash === picture.hash) return;
+  canvas.dataset.hash = picture.hash;
+  Object.assign(canvas, { width: picture.bitmap.width, height: picture.bitmap.height });
+  canvas.getContext("2d")?.drawImage(picture.bitmap, 0, 0);
+}
+
 function showFinish({ verdict = "", credits, time, score }: Status, isBuilding: boolean): void {
   setText(byId("finish-heading"), verdict);
   setText(byId("finish-score"), score);
@@ -50,12 +67,14 @@ function showFinish({ verdict = "", credits, time, score }: Status, isBuilding: 
 
 export interface TaskPanelContext {
   startAgain(): void;
+  lesson: Lesson | undefined;
+  menu: Menu;
   events: SessionEvents;
   signal: AbortSignal;
 }
 
 /** The step to do, what the hands hold, the latest message, and the finish. */
-export function startTaskPanel({ startAgain, events, signal }: TaskPanelContext): void {
+export function startTaskPanel({ startAgain, lesson, menu, events, signal }: TaskPanelContext): void {
   const finish = byId("finish");
   let shown = "";
   let lastVerdict: string | undefined;
@@ -64,12 +83,21 @@ export function startTaskPanel({ startAgain, events, signal }: TaskPanelContext)
   };
   byId("build-again").addEventListener("click", () => startAgain(), { signal });
   byId("stay-here").addEventListener("click", dismiss, { signal });
+  byId("show-again").addEventListener("click", () => lesson?.showAgain(), { signal });
+  const showResults = (): void => {
+    dismiss();
+    menu.page = "Room";
+  };
+  byId("see-results").addEventListener("click", showResults, { signal });
 
   events.on("frame", ({ status, situation }) => {
     const wanted = JSON.stringify(status);
     if (wanted === shown) return;
     shown = wanted;
     showStatus(status);
+    const isLesson = lesson && situation.view.places.length > 0;
+    byId("show-again").hidden = !isLesson || lesson.mode === "test" || status.isFinished;
+    byId("see-results").hidden = !isLesson;
     if (status.verdict) showFinish(status, !situation.scene.challenge);
     if (status.verdict !== lastVerdict) finish.hidden = !status.verdict;
     lastVerdict = status.verdict;
@@ -78,6 +106,6 @@ export function startTaskPanel({ startAgain, events, signal }: TaskPanelContext)
 }
 
 export function clearStatus(): void {
-  for (const id of ["task", "finish"]) byId(id).hidden = true;
+  for (const id of ["task", "finish", "show-again", "see-results"]) byId(id).hidden = true;
   for (const id of ["message", "left-hand", "right-hand"]) setText(byId(id), "");
 }

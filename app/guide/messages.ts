@@ -12,6 +12,7 @@ const MS_PER_LETTER = 90;
 /** The latest refusal or notice, until it has been in view for as long as it takes to read. */
 export class Messages {
   current: Message | undefined;
+  onRefusal: (reason: string) => void = () => {};
   #leftMs = 0;
   #isRefusal = false;
   /** For news of a step: how many more changes of step it may outlive. */
@@ -27,6 +28,7 @@ export class Messages {
   refuse(reason: string): void {
     this.say(reason);
     this.#isRefusal = true;
+    this.onRefusal(reason);
   }
 
   notice({ type, text }: Notice): void {

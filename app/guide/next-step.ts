@@ -1,7 +1,9 @@
 import type { EntityView, PlaceView } from "../../assembly/api.ts";
 import { minutesAndSeconds } from "../../assembly/duration.ts";
 import type { Carry, Lift } from "../../assembly/scene/challenge.ts";
+import { isWrongWayRound, seatedPose } from "../../assembly/world/assembly.ts";
 import { needsTwo } from "../../assembly/world/entity-views.ts";
+import { reach, snapFor } from "../../assembly/world/reach.ts";
 import { distance, type Vec3 } from "../../peer/math.ts";
 import { HANDS, type Hand } from "../../peer/types.ts";
 import { type Attempt, attemptIn, pressesIn } from "./challenge.ts";
@@ -12,6 +14,7 @@ import {
   type Holding,
   heldBy,
   isFinished,
+  labelOf,
   nameOf,
   type PendingPoint,
   pendingPoints,
@@ -25,6 +28,7 @@ export type Action =
   | "place"
   | "carry"
   | "letGo"
+  | "turn"
   | "work"
   | "changeAttachment"
   | "menu"
@@ -42,16 +46,25 @@ export interface Step {
   target?: Vec3;
   /** The one to let go with. */
   hand?: Hand;
+  /** The place of the plan that it is for, and the index of the point there. */
+  toward?: { place: string; point?: number };
 }
 
 /** The most useful thing that this participant could do now, in words. */
 export function nextStep(situation: Situation): Step {
   if (situation.restriction) return { text: situation.restriction };
   const step = usefulStep(situation);
+  if (situation.isTest && situation.view.places.length > 0 && !isFinished(situation) && step.action !== "menu")
+    return { text: "This is a test. Build it with no hints.", toward: step.toward };
   const held = heldBy(situation);
   const spare = held.find(({ kind }) => !kind.tool) ?? held[0];
   if (step.action !== "take" || held.length < HANDS.length || !spare) return step;
-  return { text: `Let go of the ${spare.kind.name}, to free a hand.`, action: "letGo", hand: spare.hand };
+  return {
+    text: `Let go of the ${spare.kind.label}, to free a hand.`,
+    action: "letGo",
+    hand: spare.hand,
+    toward: step.toward,
+  };
 }
 
 function usefulStep(situation: Situation): Step {
@@ -72,21 +85,30 @@ function usefulStep(situation: Situation): Step {
   const part = held.find(({ kind }) => !kind.tool && !kind.fastener);
   if (part) return withPart(situation, part);
   const [pending] = pendingPoints(situation);
-  if (pending?.place.state === "seated") return fasten(situation, held, pending);
-  return helpCarry(situation) ?? (pending ? fasten(situation, held, pending) : fetchPart(situation));
+  const fastening = pending && {
+    ...fasten(situation, held, pending),
+    toward: { place: pending.place.id, point: pending.index },
+  };
+  if (fastening && pending.place.state === "seated") return fastening;
+  return helpCarry(situation) ?? fastening ?? fetchPart(situation);
 }
 
 const nearest = ({ body }: Situation, spots: Vec3[]): Vec3 | undefined =>
   [...spots].sort((a, b) => distance(a, body.head.position) - distance(b, body.head.position))[0];
 
-const stackOf = (situation: Situation, kind: string): Vec3 | undefined =>
-  nearest(
-    situation,
-    situation.view.entities.flatMap(({ makes, grips }) => (makes === kind ? grips : [])),
-  );
+/** Its stack, or once that is empty, one that lies about. */
+function sourceOf(situation: Situation, kind: string): { target: Vec3 | undefined; isStray: boolean } {
+  const stacked = situation.view.entities.flatMap(({ makes, grips }) => (makes === kind ? grips : []));
+  const strays = (): Vec3[] =>
+    freeGrips(situation).flatMap(({ entity, position }) => (entity.kind === kind ? [position] : []));
+  return { target: nearest(situation, stacked.length > 0 ? stacked : strays()), isStray: stacked.length === 0 };
+}
 
 /** Where this hand's grip should go. Of a part that two carry: in the place that a helper would choose, and at its own end. */
-function seatFor(situation: Situation, { entity, kind, hand, grip }: Holding): Vec3 | undefined {
+function seatFor(
+  situation: Situation,
+  { entity, kind, hand, grip }: Holding,
+): { place: PlaceView; position: Vec3 } | undefined {
   const seats = seatsFor(situation, entity);
   const places = [...new Set(seats.map(({ place }) => place))];
   const cost = (place: PlaceView): number =>
@@ -98,8 +120,7 @@ function seatFor(situation: Situation, { entity, kind, hand, grip }: Holding): V
   const effort = (seat: Vec3): number => distance(seat, grip) - (theirs ? distance(seat, theirs) : 0) + seat[1] / 2;
   return seats
     .filter((seat) => seat.place === place && (kind.reversible || seat.index === mine))
-    .map(({ position }) => position)
-    .sort((a, b) => effort(a) - effort(b))[0];
+    .sort((a, b) => effort(a.position) - effort(b.position))[0];
 }
 
 function takeOut(situation: Situation, held: Holding[]): Step {
@@ -115,7 +136,7 @@ function takeOut(situation: Situation, held: Holding[]): Step {
 
 function withPart(situation: Situation, holding: Holding): Step {
   const { entity, kind, hand } = holding;
-  const { name } = kind;
+  const { label: name } = kind;
   if (entity.place) {
     return carriersOf(entity) > 1
       ? {
@@ -128,15 +149,24 @@ function withPart(situation: Situation, holding: Holding): Step {
   if (entity.whole)
     return { text: `This ${name} is fastened to another part, so no place takes it. See Mend.`, action: "menu" };
   const [first, second] = seatsFor(situation, entity);
+  const seat = seatFor(situation, holding);
   if (!first) return { text: `No place is ready for this ${name} yet. Put it down for now.`, action: "letGo", hand };
-  const target = seatFor(situation, holding);
-  if (!kind.heavy) return { text: `Bring the ${name} to a bright outline.`, action: "place", target };
+  const [target, toward] = [seat?.position, seat && { place: seat.place.id }];
+  const place = situation.scene.places.get(toward?.place ?? "");
+  const isThere = target && distance(target, holding.grip) < snapFor(kind, reach.seat);
+  if (
+    place &&
+    isThere &&
+    [false, kind.reversible].every((flipped) => isWrongWayRound(kind, entity.pose, seatedPose(place, flipped)))
+  )
+    return { text: `Turn the ${name} the right way round.`, action: "turn", target, toward };
+  if (!kind.heavy) return { text: `Bring the ${name} to a bright outline.`, action: "place", target, toward };
   if (carriersOf(entity) < 2)
     return { text: `The ${name} is too heavy for one. Wait for someone to take the other end.` };
   const upright =
     second && Math.abs(first.position[1] - second.position[1]) > distance(first.position, second.position) / 2;
   const how = upright ? "one end down and one end up" : "an end to each ring";
-  return { text: `Carry the ${name} to a bright outline together, ${how}.`, action: "carry", target };
+  return { text: `Carry the ${name} to a bright outline together, ${how}.`, action: "carry", target, toward };
 }
 
 function helpCarry(situation: Situation): Step | undefined {
@@ -147,7 +177,7 @@ function helpCarry(situation: Situation): Step | undefined {
   if (!end) return undefined;
   const carrier = nameOf(situation, end.entity.whole?.carriers[0] ?? end.entity.holders[0]?.peer);
   return {
-    text: `Take the other end of the ${end.entity.kind} that ${carrier} is holding.`,
+    text: `Take the other end of the ${labelOf(situation, end.entity.kind)} that ${carrier} is holding.`,
     action: "take",
     target: end.position,
   };
@@ -155,20 +185,19 @@ function helpCarry(situation: Situation): Step | undefined {
 
 function fasten(situation: Situation, held: Holding[], { place, point, work }: PendingPoint): Step {
   const target = point.pose.position;
+  const [part, fastener] = [labelOf(situation, place.kind), labelOf(situation, point.fastener)];
   if (point.next === "insert") {
-    if (held.some(({ kind }) => kind.name === work))
-      return { text: `Put the ${work} in at the ring on the ${place.kind}.`, action: "place", target };
-    return {
-      text: `Take one ${work} from its box, for the ${place.kind}.`,
-      action: "take",
-      target: stackOf(situation, work),
-    };
+    if (held.some(({ kind }) => kind.name === point.fastener))
+      return { text: `Put the ${fastener} in at the ring on the ${part}.`, action: "place", target };
+    const source = sourceOf(situation, point.fastener);
+    const text = source.isStray ? `Pick up a loose ${fastener}` : `Take one ${fastener} from its box`;
+    return { text: `${text}, for the ${part}.`, action: "take", target: source.target };
   }
-  const job =
-    point.next === "drill" ? `drill a hole in the ${place.kind}` : `drive the ${point.fastener} into the ${place.kind}`;
-  const tool = held.find(({ kind }) => kind.tool)?.entity;
-  if (!tool) return getTool(situation, job);
-  return withTool(tool, work, job, target);
+  const job = point.next === "drill" ? `drill a hole in the ${part}` : `drive the ${fastener} into the ${part}`;
+  const tool = held.find(({ kind }) => kind.tool);
+  if (!tool) return getTool(situation, job, work);
+  if (tool.kind.tool?.attachments.includes(work)) return withTool(tool.entity, work, job, target);
+  return { text: `Let go of the ${tool.kind.label}: this takes the ${work}.`, action: "letGo", hand: tool.hand };
 }
 
 const withTool = (tool: EntityView, attachment: string, job: string, target: Vec3): Step =>
@@ -176,38 +205,37 @@ const withTool = (tool: EntityView, attachment: string, job: string, target: Vec
     ? { text: `Now ${job}, at the ring.`, action: "work", target }
     : { text: `Change the attachment to the ${attachment}, to ${job}.`, action: "changeAttachment", target };
 
-function getTool(situation: Situation, job: string): Step {
+function getTool(situation: Situation, job: string, wanted?: string): Step {
+  const { kinds } = situation.scene;
   const away = ({ pose }: EntityView): number => distance(pose.position, situation.body.head.position);
   const [tool] = situation.view.entities
-    .filter(({ attachment }) => attachment)
+    .filter(({ attachment, kind }) => attachment && (!wanted || kinds.get(kind)?.tool?.attachments.includes(wanted)))
     .sort((a, b) => a.holders.length - b.holders.length || away(a) - away(b));
   const holder = tool?.holders[0];
+  const name = tool ? labelOf(situation, tool.kind) : "tool";
   const text = holder
-    ? `Take the tool from ${nameOf(situation, holder.peer)}'s hand, to ${job}.`
-    : `Pick up the tool, to ${job}.`;
+    ? `Take the ${name} from ${nameOf(situation, holder.peer)}'s hand, to ${job}.`
+    : `Pick up the ${name}, to ${job}.`;
   return { text, action: "take", target: tool?.grips[0] };
 }
 
 function fetchPart(situation: Situation): Step {
   const { scene, view } = situation;
   const open = view.places.filter(({ state }) => state === "open");
+  const rests = ({ id }: PlaceView): boolean => scene.places.get(id)?.rests ?? false;
   // What needs no partner comes first, so that someone who is alone always has something to do.
-  const place = open.find(({ points }) => points.length === 0) ?? open[0];
+  const place = open.find(rests) ?? open[0];
   if (!place) return { text: "Wait for the others to finish their parts." };
-  const target = stackOf(situation, place.kind);
-  if (view.avatars.length === 0 && place.points.length > 0) {
-    return {
-      text: `The ${place.kind} comes next, and takes two people. Add a helper, or send someone the invitation.`,
-      action: "menu",
-    };
+  const { target, isStray } = sourceOf(situation, place.kind);
+  const [name, isHeavy] = [labelOf(situation, place.kind), scene.kinds.get(place.kind)?.heavy];
+  if (view.avatars.length === 0 && (!rests(place) || isHeavy)) {
+    const ways = situation.isTest ? "Send" : "Add a helper, or send";
+    return { text: `The ${name} comes next, and takes two people. ${ways} someone the invitation.`, action: "menu" };
   }
-  return scene.kinds.get(place.kind)?.heavy
-    ? {
-        text: `Take one end of the top ${place.kind} on its stack. Someone else takes the other.`,
-        action: "take",
-        target,
-      }
-    : { text: `Take one ${place.kind} from its stack, and bring it to a bright outline.`, action: "take", target };
+  const text = isHeavy
+    ? `Take one end of ${isStray ? `a loose ${name}` : `the top ${name} on its stack`}. Someone else takes the other.`
+    : `${isStray ? `Pick up a loose ${name}` : `Take one ${name} from its stack`}, and bring it to a bright outline.`;
+  return { text, action: "take", target, toward: { place: place.id } };
 }
 
 /** What to do with what is in hand, where there is no plan. */
@@ -219,26 +247,29 @@ function freeStep(situation: Situation, held: Holding[], getTool: (job: string) 
   const spots = freeSpots(situation, held);
   const standing = spots.find(({ next }) => next === "drive");
   if (standing) {
-    const job = `drive the ${standing.fastener}`;
+    const job = `drive the ${labelOf(situation, standing.fastener)}`;
     return tool ? withTool(tool, standing.work, job, standing.pose.position) : getTool(job);
   }
   const fastener = held.find(({ kind }) => kind.fastener)?.kind;
   if (fastener && !fastener.fastener?.needsHole)
-    return { text: `Put the ${fastener.name} in where one part lies against another.`, action: "pin" };
+    return { text: `Put the ${fastener.label} in where one part lies against another.`, action: "pin" };
   const hole = nearest(
     situation,
     spots.map(({ pose }) => pose.position),
   );
   if (fastener && hole)
-    return { text: `Put the ${fastener.name} in a hole, at its ring.`, action: "place", target: hole };
-  if (fastener && !tool) return getTool(`drill a hole for the ${fastener.name}`);
+    return { text: `Put the ${fastener.label} in a hole, at its ring.`, action: "place", target: hole };
+  if (fastener && !tool) return getTool(`drill a hole for the ${fastener.label}`);
   if (fastener && tool?.attachment !== "drill")
-    return { text: `Change the attachment to the drill: a ${fastener.name} needs a hole.`, action: "changeAttachment" };
+    return {
+      text: `Change the attachment to the drill: a ${fastener.label} needs a hole.`,
+      action: "changeAttachment",
+    };
 
   const screws = scene.stacks.find(({ makes }) => makes.fastener?.needsHole);
   if (!fastener && screws && emptyHoles(situation).length > 0)
     return {
-      text: `Take one ${screws.makes.name} from its box, for the hole.`,
+      text: `Take one ${screws.makes.label} from its box, for the hole.`,
       action: "take",
       target: screws.offered.position,
     };
@@ -258,13 +289,13 @@ function withFreePart({ view }: Situation, { entity, kind, isHeavy }: Holding): 
   if (isHeavy && carriersOf(entity) < 2) {
     const load = entity.whole
       ? `Together these weigh ${Math.round(entity.whole.massKg)} kg, which`
-      : `The ${kind.name}`;
+      : `The ${kind.label}`;
     return { text: `${load} is too heavy for one. Drag it, or have someone take the other end.` };
   }
   if (view.avatars.length === 0)
-    return { text: `Lay the ${kind.name} on other wood and let go, then nail it.`, action: "lay" };
+    return { text: `Lay the ${kind.label} on other wood and let go, then nail it.`, action: "lay" };
   return {
-    text: `Hold the ${kind.name} still against other wood for someone to fasten, or lay it on top and let go.`,
+    text: `Hold the ${kind.label} still against other wood for someone to fasten, or lay it on top and let go.`,
     action: "lay",
   };
 }
@@ -335,7 +366,7 @@ export function guided(step: Step, situation: Situation): Step {
   const part = heldBy(situation).find(({ entity }) => entity.place && carriersOf(entity) > 1);
   if (part)
     return {
-      text: `The ${part.kind.name} is in place. Let go to fasten it: the helper keeps hold.`,
+      text: `The ${part.kind.label} is in place. Let go to fasten it: the helper keeps hold.`,
       action: "letGo",
       hand: part.hand,
     };

@@ -1,6 +1,7 @@
 import type { AvatarView, EntityView, Peer, PlaceView, PointView, View } from "../../assembly/api.ts";
 import type { Kind } from "../../assembly/scene/kind.ts";
 import type { Scene } from "../../assembly/scene/scene.ts";
+import { mustBeTurned } from "../../assembly/world/assembly.ts";
 import { carriersOf, needsTwo } from "../../assembly/world/entity-views.ts";
 import { ORIGIN, toWorld, type Vec3 } from "../../peer/math.ts";
 import type { Access, Body, Hand } from "../../peer/types.ts";
@@ -20,6 +21,8 @@ export interface Situation {
   pointing: Hand | undefined;
   /** Why this person can change nothing, if so. */
   restriction?: string;
+  /** Nothing says what to do next, or where. */
+  isTest?: boolean;
 }
 
 export function restrictionOn({ role, isRemoved }: Access): string | undefined {
@@ -31,10 +34,10 @@ export function restrictionOn({ role, isRemoved }: Access): string | undefined {
 export const shownName = ({ name, tag }: Pick<AvatarView, "name" | "tag">): string => (tag ? `${name} #${tag}` : name);
 
 /** Undefined until the room has a scene. */
-export function situationOf(peer: Peer): Situation | undefined {
+export function situationOf(peer: Peer, isTest = false): Situation | undefined {
   const { id: me, colour, builders, body, scene, isReversed, pointing } = peer;
   const restriction = restrictionOn(peer.access);
-  return scene && { me, colour, builders, body, scene, isReversed, pointing, restriction, view: peer.view() };
+  return scene && { me, colour, builders, body, scene, isReversed, pointing, restriction, isTest, view: peer.view() };
 }
 
 export const isFinished = ({ view: { progress } }: Situation): boolean =>
@@ -42,6 +45,10 @@ export const isFinished = ({ view: { progress } }: Situation): boolean =>
 
 export const nameOf = ({ view }: Situation, peer: string | undefined): string =>
   shownName(view.avatars.find(({ id }) => id === peer) ?? { name: "someone" });
+
+/** What people are told that a kind is called. */
+export const labelOf = ({ scene }: Pick<Situation, "scene">, kind: string): string =>
+  scene.kinds.get(kind)?.label ?? kind;
 
 export interface Holding {
   hand: Hand;
@@ -57,8 +64,9 @@ export interface Holding {
   heldBack: Vec3;
 }
 
-/** Whether it could be laid flat against other wood, and turned there. */
-export const canTurn = ({ kind, entity, isHeavy }: Holding): boolean => kind.isWooden && !isHeavy && !entity.place;
+/** Whether it could be turned: flat against other wood, or at a place that it fits only one way. */
+export const canTurn = ({ kind, entity, isHeavy }: Holding): boolean =>
+  (kind.isWooden || mustBeTurned(kind)) && !isHeavy && !entity.place;
 
 export function heldBy({ me, scene, view }: Situation): Holding[] {
   return view.entities.flatMap((entity) =>
@@ -93,14 +101,14 @@ export function freeGrips({
     );
 }
 
-/** Where the grips of a loose part would be in each open place that takes it. */
+/** Where the grips of a loose part would be in each open place that takes it. A test lets someone try one too soon. */
 export function seatsFor(
-  { scene, view }: Situation,
+  { scene, view, isTest }: Situation,
   part: EntityView,
 ): { place: PlaceView; index: number; position: Vec3 }[] {
   const grips = part.place || part.whole ? [] : (scene.kinds.get(part.kind)?.grips ?? []);
   return view.places
-    .filter((place) => place.state === "open" && place.kind === part.kind)
+    .filter((place) => (place.state === "open" || (isTest && place.state === "waiting")) && place.kind === part.kind)
     .flatMap((place) => grips.map((grip, index) => ({ place, index, position: toWorld(place.pose, grip) })));
 }
 
@@ -108,6 +116,8 @@ export interface PendingPoint {
   key: string;
   place: PlaceView;
   point: PointView;
+  /** Among the place's points. */
+  index: number;
   /** The attachment or the fastener that it wants next, or `TAKE_OUT`. */
   work: string;
 }
@@ -127,9 +137,14 @@ export function pendingPoints({ scene, view, isReversed }: Situation): PendingPo
     .flatMap((place) =>
       place.points.flatMap((point, index) => {
         const drivenBy = scene.kinds.get(point.fastener)?.fastener?.drivenBy;
-        const forward = { drill: "drill", insert: point.fastener, drive: drivenBy, done: undefined }[point.next];
+        const forward = {
+          drill: "drill",
+          insert: labelOf({ scene }, point.fastener),
+          drive: drivenBy,
+          done: undefined,
+        }[point.next];
         const work = isReversed ? (point.next === "drive" || point.next === "done") && TAKE_OUT : forward;
-        return work ? [{ key: `${place.id}/${index}`, place, point, work }] : [];
+        return work ? [{ key: `${place.id}/${index}`, place, point, index, work }] : [];
       }),
     );
 }

@@ -2,6 +2,7 @@ import type { Ending } from "../../assembly/api.ts";
 import { minutesAndSeconds } from "../../assembly/duration.ts";
 import type { Hand } from "../../peer/types.ts";
 import { type Attempt, attemptIn, pressesIn } from "./challenge.ts";
+import type { Instructions } from "./instructions.ts";
 import type { Message } from "./messages.ts";
 import { canTurn, heldBy, isFinished, type Situation } from "./situation.ts";
 
@@ -12,6 +13,7 @@ export interface Status {
   step: string;
   /** How the step is done on the device in use, unless hints are off. */
   hint: string | undefined;
+  instructions?: Instructions;
   /** The team's time, as minutes and seconds. Empty until the first part is taken. A challenge gives what is left. */
   time: string;
   isFinished: boolean;
@@ -19,7 +21,7 @@ export interface Status {
   verdict: string | undefined;
   /** Who did the work, once it is finished. */
   credits: string;
-  /** Of a carry. */
+  /** Of a carry, or of a lesson. */
   score: string;
   message: Message | undefined;
   progress: { done: number; total: number };
@@ -43,7 +45,10 @@ function creditsOf({ builders = [], scene }: Situation): string {
   return team && `${scene.challenge ? "Done" : "Built"} by ${team}.`;
 }
 
-export function statusOf(situation: Situation, said: Pick<Status, "code" | "step" | "hint" | "message">): Status {
+export function statusOf(
+  situation: Situation,
+  said: Pick<Status, "code" | "step" | "hint" | "instructions" | "message">,
+): Status {
   const { scene, view } = situation;
   const held = heldBy(situation);
   const attempt = attemptIn(situation);
@@ -62,7 +67,7 @@ export function statusOf(situation: Situation, said: Pick<Status, "code" | "step
     canTurn: held.some(canTurn),
     hands: mine
       ? { [mine.hand]: attempt?.body.kind }
-      : Object.fromEntries(held.map(({ hand, entity }) => [hand, entity.attachment ?? entity.kind])),
+      : Object.fromEntries(held.map(({ hand, entity, kind }) => [hand, entity.attachment ?? kind.label])),
     ...(attempt && challengeStatus(situation, attempt)),
   };
 }

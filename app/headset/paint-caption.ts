@@ -1,13 +1,15 @@
 import { fillRounded, font, INK, SLATE, wrap } from "../drawing/text.ts";
+import type { Instructions } from "../guide/instructions.ts";
 import type { Status } from "../guide/status.ts";
 import { DARK, GOLD, GREEN } from "./paint-panel.ts";
 
-export const CAPTION_PIXELS: [number, number] = [1024, 720];
+export const CAPTION_PIXELS: [number, number] = [1024, 1024];
 export const ALERT_PIXELS: [number, number] = [1024, 240];
 const [WIDTH, HEIGHT] = CAPTION_PIXELS;
 const INSET = 32;
 const TEXT_WIDTH = WIDTH - 2 * INSET;
 const CHAT_LINES = 3;
+const PICTURE_PIXELS = 280;
 const RED = "#a32b14";
 
 type Pen = CanvasRenderingContext2D;
@@ -71,11 +73,30 @@ function paintBand(pen: Pen, lines: string[], paper: string, ink: string, foot: 
   return foot - 8 - height;
 }
 
+function paintInstructions(pen: Pen, { text, picture }: Instructions, foot: number): number {
+  if (!text && !picture) return foot;
+  const { width = 0, height: tall = 0 } = picture?.bitmap ?? {};
+  const fit = picture ? PICTURE_PIXELS / Math.max(width, tall) : 0;
+  pen.font = font(31);
+  const lines = text
+    .split("\n")
+    .flatMap((paragraph) => wrap(pen, paragraph, TEXT_WIDTH - (picture ? fit * width + INSET / 2 : 0)));
+  const height = 24 + Math.max(lines.length * 39, fit * tall);
+  const top = foot - 8 - height;
+  fillRounded(pen, INK, [0, top, WIDTH, height], 24);
+  writeLines(pen, lines, font(31), DARK, top + 12, 39);
+  if (picture) pen.drawImage(picture.bitmap, WIDTH - INSET - fit * width, top + 12, fit * width, fit * tall);
+  return top;
+}
+
 /** It grows up from its foot, so that the step stays put as messages come and go. */
 export function paintCaption(pen: Pen, { status, said, recording }: Caption): void {
   pen.textBaseline = "middle";
-  const { message, verdict } = status;
-  const task = (verdict ? paintFinish : paintTask)(pen, status, HEIGHT);
+  const { message, verdict, instructions } = status;
+  const step = (verdict ? paintFinish : paintTask)(pen, status, HEIGHT);
+  const warning = linesOf(pen, instructions?.warning && `Warning: ${instructions.warning}`, font(33, 600));
+  const warned = paintBand(pen, warning, RED, INK, step);
+  const task = instructions ? paintInstructions(pen, instructions, warned) : warned;
   const notice = paintBand(pen, linesOf(pen, recording && `● ${recording}`, font(33, 600)).slice(0, 2), RED, INK, task);
   const paper = message?.tone === "problem" ? GOLD : "#c8f2b4";
   const news = paintBand(pen, linesOf(pen, message?.text, font(33, 600)).slice(0, 2), paper, DARK, notice);

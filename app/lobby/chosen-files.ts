@@ -1,3 +1,4 @@
+import { MODEL_FILE, STEP_FILE } from "../../modules/assets/model-file.ts";
 import { adviseReload } from "../retry.ts";
 import { readChosenFile } from "../storage/files.ts";
 import type { Chosen } from "./chosen-scene.ts";
@@ -29,16 +30,23 @@ export async function droppedFiles({ items, files }: DataTransfer): Promise<Chos
   return found;
 }
 
-/** Reads a saved room, or a scene with its models. Rejects with a message fit to show. */
-export async function readChosen(chosen: Chosen[]): Promise<Pick<Visit, "file" | "describedScene">> {
+/** Reads a saved room, a scene with its models, or an assembly. Rejects with a message fit to show. */
+export async function readChosen(chosen: Chosen[]): Promise<Pick<Visit, "file" | "describedScene" | "draft">> {
   const [scene, ...others] = chosen.filter(({ path }) => SCENE_FILE.test(path));
   if (others.length > 0) throw new Error("there is more than one scene file: give one, with its models");
   if (scene) {
     const { openChosenScene } = await import("./chosen-scene.ts").catch(adviseReload);
     return { describedScene: await openChosenScene(scene, chosen) };
   }
+  const [model, ...otherModels] = chosen.filter(({ path }) => MODEL_FILE.test(path));
+  if (model && otherModels.length === 0)
+    return (await import("./chosen-assembly.ts").catch(adviseReload)).openChosenAssembly(model, chosen);
   const [only] = chosen;
-  if (!only || chosen.length > 1 || /\.gl(b|tf)$/i.test(only.path))
+  if (only && STEP_FILE.test(only.path))
+    throw new Error(
+      `a page cannot read STEP: export it as glTF, or run \`joinery init lesson.jsonc --from ${only.file.name}\``,
+    );
+  if (!only || chosen.length > 1)
     throw new Error("there is no scene file: give a .json or .jsonc file together with its models");
   return { file: await readChosenFile(only.file) };
 }

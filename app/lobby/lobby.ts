@@ -11,7 +11,7 @@ import { isChosenKey, takeChosenKey } from "./own-key.ts";
 import { listScenes } from "./scene-cards.ts";
 import { offerRecordings, recordingRefusal } from "./stored-recordings.ts";
 import { showStoredRooms } from "./stored-rooms.ts";
-import { faultInName, rememberRecordedRoom, suggestName, type Visit } from "./visit.ts";
+import { faultInName, modeNamed, rememberRecordedRoom, suggestName, type Visit } from "./visit.ts";
 
 /** In the list of scenes, the one that was dropped. No scene has an empty name. */
 const HELD = "";
@@ -24,7 +24,14 @@ export function fileRefusal(error: unknown): string {
 }
 
 /** For each thing that can be wrong, the id of what it is said under. */
-const FIELDS = { name: "name", code: "code-row", scene: "start-row", timing: "advanced", file: "own-scene" };
+const FIELDS = {
+  name: "name",
+  code: "code-row",
+  scene: "start-row",
+  mode: "mode-row",
+  timing: "advanced",
+  file: "own-scene",
+};
 
 export interface Problem {
   about: keyof typeof FIELDS;
@@ -60,10 +67,12 @@ export function askInLobby(
   const firstVisit = element("first-visit", HTMLFormElement);
   const join = element("join", HTMLFormElement);
   const timing = element("timing", HTMLSelectElement);
+  const mode = element("mode", HTMLSelectElement);
   const invited = Boolean(known.code && !known.scene);
 
   name.value = known.name ?? "";
   code.value = invited ? (known.code ?? "") : "";
+  mode.value = known.mode ?? "";
   name.placeholder ||= suggestName();
   listScenes(offered, known.scene);
   timing.replaceChildren(
@@ -102,7 +111,7 @@ export function askInLobby(
       byId(about).focus();
     };
     const givenName = (): string => name.value.trim() || name.placeholder;
-    const chosenTiming = (): string | undefined => timing.value || undefined;
+    const choices = (): Partial<Visit> => ({ timing: timing.value || undefined, mode: modeNamed(mode.value) });
     const hasName = (): boolean => {
       const fault = faultInName(givenName());
       if (fault) refuse("name", fault);
@@ -127,8 +136,8 @@ export function askInLobby(
       const scene = String(new FormData(start).get("scene"));
       // A link that names a code may name a room that is under way.
       const room = known.code ? { code: known.code, hostKey: known.hostKey } : newRoom();
-      if (scene === HELD) enter({ ...newRoom(), describedScene: held, timing: chosenTiming() });
-      else enter({ ...room, scene, timing: chosenTiming() });
+      if (scene === HELD) enter({ ...newRoom(), describedScene: held, ...choices() });
+      else enter({ ...room, scene, ...choices() });
     });
     on(firstVisit, "submit", () => enter({ ...newRoom(), scene: "archway", guided: true }));
     on(join, "submit", () => {
@@ -136,7 +145,12 @@ export function askInLobby(
       const slip = typed === doubted ? undefined : slipIn(typed);
       doubted = typed;
       if (slip) refuse("code", slip.text);
-      else enter({ code: typed, hostKey: hostKeyIn(code.value) ?? (typed === known.code ? known.hostKey : undefined) });
+      else
+        enter({
+          mode: known.mode,
+          code: typed,
+          hostKey: hostKeyIn(code.value) ?? (typed === known.code ? known.hostKey : undefined),
+        });
     });
     on(name, "keydown", ({ key }) => key === "Enter" && (code.value ? join : start).requestSubmit());
     const play = (recording: Uint8Array): void => {
@@ -164,7 +178,7 @@ export function askInLobby(
           listScenes([{ name: HELD, title: held.title }, ...offered], HELD);
           start.hidden = false;
         }
-        enter({ ...newRoom(), timing: chosenTiming(), ...room });
+        enter({ ...newRoom(), ...choices(), ...room });
       } catch (error) {
         showProblem({ about: "file", text: refusal(error) });
       }

@@ -6,12 +6,15 @@ export interface OfferedScene {
   name: string;
   title: string;
   isBuiltIn?: boolean;
+  /** Of one that the server was given: the last sound version of its file, and what is wrong with the file now. */
+  hash?: string;
+  mistakes?: string[];
 }
 
 /** The lobby waits for these, so it gives up within two seconds. */
 const ATTEMPTS = 3;
 
-async function servedScenes(): Promise<OfferedScene[]> {
+export async function servedScenes(): Promise<OfferedScene[]> {
   const response = await fetch(SERVED_SCENES_PATH);
   if (response.status >= 500) throw new Error(`the server answered ${response.status}`);
   return response.ok ? response.json() : [];

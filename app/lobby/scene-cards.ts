@@ -7,6 +7,7 @@ const PICTURES = import.meta.glob<string>("./pictures/*.webp", { eager: true, im
 const ABOUT: Record<string, [sentence: string, time: string, people: string]> = {
   gazebo: ["Raise six posts, their beams and a roof, with one tool between you.", "30 minutes", "2 to 6 people"],
   archway: ["Two posts and a beam: every kind of step, once.", "5 minutes", "2 people"],
+  bookcase: ["Flat-pack furniture, step by step, in the workshop.", "10 minutes", "1 person"],
   stretcher: ["Carry a loose load along a path, and keep it level.", "3 minutes", "2 people"],
   cube: ["Lift what nobody can grab, by pressing from opposite sides.", "2 minutes", "2 people"],
   yard: ["Nail and screw together whatever you like.", "No time limit", "1 or more"],

@@ -2,6 +2,12 @@ import type { Scene } from "../../assembly/scene/scene.ts";
 import { limits } from "../../peer/limits.ts";
 import { ownKeys, useKey } from "../../peer/storage/keyring.ts";
 
+/** A lesson is practised, with each step shown, or is a test, with none. */
+const MODES = ["practice", "test"] as const;
+export type Mode = (typeof MODES)[number];
+
+export const modeNamed = (name: unknown): Mode | undefined => MODES.find((mode) => mode === name);
+
 /** All that is needed to enter a room. */
 export interface Visit {
   code: string;
@@ -17,6 +23,11 @@ export interface Visit {
   file?: Uint8Array;
   /** Set by whoever brings a scene file, or starts again with the scene of the room that they left. */
   describedScene?: Scene;
+  /** That scene first came from the server. */
+  isServed?: boolean;
+  /** Set by whoever brings an assembly: the files that were drafted from it, by name, and what was assumed. */
+  draft?: { files: Record<string, Uint8Array>; said: string[] };
+  mode?: Mode;
   /** A first visit, with a helper who lets the person lead. */
   guided?: boolean;
   /** How many helpers come along from the last room. */
@@ -46,7 +57,7 @@ const unstored = new Map<string, string>();
 
 export const willReloadForget = (): boolean => unstored.size > 0;
 
-function recall(key: string): string | undefined {
+export function recall(key: string): string | undefined {
   try {
     return unstored.get(key) ?? sessionStorage.getItem(`joinery.${key}`) ?? undefined;
   } catch {
@@ -54,7 +65,7 @@ function recall(key: string): string | undefined {
   }
 }
 
-function keep(key: string, value: string): void {
+export function keep(key: string, value: string): void {
   try {
     sessionStorage.setItem(`joinery.${key}`, value);
     unstored.delete(key);
@@ -71,13 +82,14 @@ export function personId(): string {
   return id;
 }
 
-export function rememberVisit({ code, name, scene, timing, guided, isHost }: Visit): void {
+export function rememberVisit({ code, name, scene, timing, mode, guided, isHost }: Visit): void {
   useKey({ ...ownKeys()[0], name });
   keep("host", isHost ? "yes" : "");
   keep("code", code);
   keep("name", name);
   keep("scene", scene ?? "");
   keep("timing", timing ?? "");
+  keep("mode", mode ?? "");
   keep("guided", guided ? "yes" : "");
 }
 
@@ -94,6 +106,7 @@ export function lastVisit(): Visit | undefined {
         name,
         scene: recall("scene") || undefined,
         timing: recall("timing") || undefined,
+        mode: modeNamed(recall("mode")),
         guided: Boolean(recall("guided")),
         isHost: Boolean(recall("host")),
       }

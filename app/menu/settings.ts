@@ -21,6 +21,7 @@ const schema = v.looseObject({
   pushToTalk: flag(false),
   effectsVolume: v.fallback(v.pipe(v.number(), v.minValue(0), v.maxValue(1)), 0.8),
   hints: flag(true),
+  looksCloser: flag(true),
   adaptsQuality: flag(true),
   foldsRoomPanel: flag(false),
   ghost: flag(false),

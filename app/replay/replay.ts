@@ -1,7 +1,6 @@
 import { minutesAndSeconds } from "../../assembly/duration.ts";
 import { RecordingError } from "../../assembly/recording/chunks.ts";
 import { type Recording, readRecording } from "../../assembly/recording/recording.ts";
-import { fenceRadius } from "../../assembly/scene/scene.ts";
 import { add, FORWARD, scale } from "../../peer/math.ts";
 import { openGraphics } from "../graphics.ts";
 import { Messages } from "../guide/messages.ts";
@@ -70,7 +69,7 @@ function play(viewing: Viewing): void {
     const status = statusOf(situation, { code: "", step: step.text, hint: undefined, message: messages.current });
     const frame = { situation, step, status, cues, elapsedMs, timeMs };
     stage.viewFrom(stance.pose, cues.eyes);
-    viewing.fitGarden(fenceRadius(scene));
+    viewing.scenery.show(scene);
     const onlooker = { lift: stance.lift, showsGhosts: settings.values.ghost, speaking: NOBODY, hidden: NOBODY };
     picture.draw(frame, {
       ...onlooker,

@@ -1,10 +1,12 @@
 import type { Peer } from "../../assembly/api.ts";
+import { instructionsFor } from "../guide/instructions.ts";
 import type { Message, Messages } from "../guide/messages.ts";
 import { guided, nextStep, type Step } from "../guide/next-step.ts";
 import { wayToward } from "../guide/pointer.ts";
 import { situationOf } from "../guide/situation.ts";
 import { statusOf } from "../guide/status.ts";
 import type { Device, FrameTime } from "../input/device.ts";
+import type { Lesson } from "../lesson/lesson.ts";
 import type { Settings } from "../menu/settings.ts";
 import type { FrameState } from "../session-events.ts";
 
@@ -17,14 +19,16 @@ export class Guide {
     private readonly messages: Messages,
     private readonly settings: Settings,
     private readonly visit: { code: string; guided?: boolean },
+    private readonly lesson?: Lesson,
   ) {}
 
   /** Lets the device act, and then says what there is to do. Undefined while there is nothing to show. */
   frame(device: Device, time: FrameTime): FrameState | undefined {
-    const { peer, messages, visit } = this;
-    const before = situationOf(peer);
+    const { peer, messages, visit, lesson } = this;
+    const isTest = lesson?.mode === "test";
+    const before = situationOf(peer, isTest);
     const cues = before && device.update(before, time, this.#step);
-    const situation = situationOf(peer);
+    const situation = situationOf(peer, isTest);
     if (!cues || !situation) return undefined;
     const step = visit.guided ? guided(nextStep(situation), situation) : nextStep(situation);
     if (step.text !== this.#step?.text) messages.noteNewStep();
@@ -32,7 +36,10 @@ export class Guide {
     if (!cues.isUnseen) messages.age(time.elapsedMs);
     const hint = this.settings.values.hints ? cues.hintFor(step, situation) : undefined;
     const message = messages.current ?? modelProgress(peer);
-    const status = statusOf(situation, { code: visit.code, step: step.text, hint: hint?.text, message });
+    const instructions = instructionsFor(situation, step.toward);
+    const status = statusOf(situation, { code: visit.code, step: step.text, hint: hint?.text, instructions, message });
+    const ghost = lesson?.follow(situation, step, time.elapsedMs);
+    if (lesson && status.isFinished && !situation.scene.challenge) status.score = lesson.score;
     const way = wayToward(cues.eyes, cues.field, step.target);
     return {
       situation,
@@ -41,6 +48,7 @@ export class Guide {
       cues,
       control: hint?.control,
       way,
+      ghost,
       elapsedMs: time.elapsedMs,
       timeMs: time.timeMs,
     };

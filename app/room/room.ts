@@ -1,5 +1,4 @@
 import { createNanoEvents } from "nanoevents";
-import { fenceRadius } from "../../assembly/scene/scene.ts";
 import { reportAway } from "../../bindings/three/away.ts";
 import { RoomFileError } from "../../peer/log/room-file.ts";
 import { newRoomCode } from "../../peer/transport/link.ts";
@@ -11,6 +10,7 @@ import { heldBy } from "../guide/situation.ts";
 import { startHeadset } from "../headset/start-headset.ts";
 import type { Device } from "../input/device.ts";
 import { Stance } from "../input/stance.ts";
+import { Lesson } from "../lesson/lesson.ts";
 import { offeredScenes } from "../lobby/offered-scenes.ts";
 import type { Visit } from "../lobby/visit.ts";
 import { Menu } from "../menu/menu.ts";
@@ -19,6 +19,7 @@ import { startSound } from "../sound/sound.ts";
 import { Voices } from "../sound/voices.ts";
 import { requestPersistentStorage } from "../storage/persistence.ts";
 import { followHosts } from "./follow-hosts.ts";
+import { followSceneFile } from "./follow-scene-file.ts";
 import { Guide } from "./guide.ts";
 import { type Connection, join } from "./join.ts";
 import { keepPreview } from "./keep-preview.ts";
@@ -58,11 +59,14 @@ export async function enterRoom(
   const messages = new Messages();
   const settings = new Settings();
   const voices = new Voices({ ...connection, stage }, settings, signal);
+  const lesson = visit.mode && new Lesson(visit.mode, visit, messages);
+  helpers.lesson = lesson;
   const session: RoomSession = {
     ...connection,
     ...graphics,
     visit,
     invitation: invitation(peer.access.hostKey),
+    lesson,
     stance: new Stance(),
     messages,
     settings,
@@ -70,7 +74,7 @@ export async function enterRoom(
     chat: new Chat(peer, messages, (id) => voices.hidden.has(id)),
     voices,
     recordings: new RecordingController(peer, messages, visit.code),
-    startAgain: (scene) =>
+    startAgain: (scene, mode = visit.mode) =>
       moveTo({
         ...((hasEnded(peer) && team.moveOn(scene ?? "")) || {
           code: newRoomCode(),
@@ -79,7 +83,10 @@ export async function enterRoom(
         name: visit.name,
         scene,
         timing: visit.timing,
+        mode,
+        draft: scene ? undefined : visit.draft,
         describedScene: scene ? undefined : peer.scene,
+        isServed: visit.isServed || visit.scene !== undefined,
         helpers: helpers.count,
       }),
     leave,
@@ -101,15 +108,16 @@ export async function enterRoom(
   });
   stage.run(signal);
 
+  const sceneFile = followSceneFile(session, offered);
   const network = addPages(session, offered);
   if (visit.guided) helpers.add({ follows: true });
-  while (helpers.count < (visit.helpers ?? 0)) helpers.add();
+  for (let count = helpers.count; count < (visit.helpers ?? 0); count++) helpers.add();
   const devices = { flat: startFlat(session), headset: startHeadset(session) };
   const hosting = new HostingPage(session);
   session.menu.add("People", () => hosting.door());
   startSound(session, (person) => hosting.itemsFor(person));
   session.menu.add("People", () => hosting.rest());
-  watchCompany(session, network);
+  watchCompany(session, network, sceneFile);
   keepStorageOnceUsed(session);
   keepPreview(session);
   if (peer.scene) play(session, devices);
@@ -125,7 +133,7 @@ export async function enterRoom(
 /** Each frame makes one pass: the device acts on the peer, then the peer's view is drawn, sounded and put into words. */
 function play(session: RoomSession, devices: Record<"flat" | "headset", Device>): void {
   const { peer, stage, stance, picture, visit, messages, settings, events } = session;
-  const guide = new Guide(peer, messages, settings, visit);
+  const guide = new Guide(peer, messages, settings, visit, session.lesson);
   const settleAtStart = takeStart(peer, stance);
 
   stage.onFrame((time) => {
@@ -136,7 +144,7 @@ function play(session: RoomSession, devices: Record<"flat" | "headset", Device>)
     if (!frame) return;
 
     stage.viewFrom(stance.pose, frame.cues.eyes);
-    session.fitGarden(fenceRadius(frame.situation.scene));
+    session.scenery.show(frame.situation.scene);
     const { speaking, hidden } = session.voices;
     picture.draw(frame, {
       ...{ speaking, hidden },

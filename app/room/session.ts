@@ -2,7 +2,8 @@ import type { Graphics } from "../graphics.ts";
 import type { Chat } from "../guide/chat.ts";
 import type { Messages } from "../guide/messages.ts";
 import type { Stance } from "../input/stance.ts";
-import type { Visit } from "../lobby/visit.ts";
+import type { Lesson } from "../lesson/lesson.ts";
+import type { Mode, Visit } from "../lobby/visit.ts";
 import type { Menu } from "../menu/menu.ts";
 import type { Settings } from "../menu/settings.ts";
 import type { SessionEvents } from "../session-events.ts";
@@ -17,6 +18,7 @@ import type { RecordingController } from "./recording-controller.ts";
 export interface RoomSession extends Connection, Graphics {
   visit: Visit;
   invitation: string;
+  lesson: Lesson | undefined;
   stance: Stance;
   messages: Messages;
   settings: Settings;
@@ -25,7 +27,7 @@ export interface RoomSession extends Connection, Graphics {
   voices: Voices;
   recordings: RecordingController;
   /** Leaves for a new room with this one of the offered scenes, or with the same scene. Helpers come too. */
-  startAgain(scene?: string): void;
+  startAgain(scene?: string, mode?: Mode): void;
   /** Goes back to the lobby. */
   leave(): void;
   events: SessionEvents;

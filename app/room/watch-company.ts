@@ -25,11 +25,17 @@ export function watchCompany(
     signal,
   }: Pick<RoomSession, "peer" | "transport" | "store" | "stage" | "recordings" | "visit" | "events" | "signal">,
   network: NetworkPage,
+  sceneFile: { warnings: Warning[] },
 ): void {
   const monitor = new ConnectionMonitor(peer, visit.name);
   const survey = (): void => {
     const company = monitor.survey(transport.status(), performance.now());
-    company.warnings.push(...physicsWarnings(), ...storageWarnings(store), ...recordings.warnings);
+    company.warnings.push(
+      ...physicsWarnings(),
+      ...storageWarnings(store),
+      ...recordings.warnings,
+      ...sceneFile.warnings,
+    );
     if (peer.access.role === "host" && !isKeyStored()) company.warnings.push({ text: KEY_UNSTORED, urgent: false });
     if (stage.isContextLost) company.warnings.push({ text: CONTEXT_LOST, urgent: true });
     if (network.worsenedTo)

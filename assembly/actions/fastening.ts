@@ -3,10 +3,11 @@ import { packPose } from "../../peer/log/record.ts";
 import { distance, toWorld, type Vec3 } from "../../peer/math.ts";
 import { refuse } from "../../peer/types.ts";
 import type { Outcome, PointView } from "../api.ts";
-import type { Point } from "../scene/scene.ts";
+import type { Point } from "../scene/places.ts";
+import { BY_HAND } from "../scene/schema.ts";
 import { pointOnPart, type Seating } from "../world/assembly.ts";
 import { lodgingAt, seatingAt } from "../world/plan.ts";
-import { reach } from "../world/reach.ts";
+import { reach, snapFor } from "../world/reach.ts";
 import { isHeldBy } from "../world/world.ts";
 import type { PhysicsContext, WorldContext } from "./context.ts";
 import { freeFastenerNear, insertFreely, workFreely } from "./free-building.ts";
@@ -21,8 +22,10 @@ interface Spot {
   away: number;
 }
 
-const wantsWork = (next: PointView["next"]): boolean => next !== "done";
-const isFilled = (next: PointView["next"]): boolean => next === "drive" || next === "done";
+type Suits = (point: Pick<PointView, "next" | "fastener">) => boolean;
+
+const wantsWork: Suits = ({ next }) => next !== "done";
+const isFilled = ({ next }: Pick<PointView, "next">): boolean => next === "drive" || next === "done";
 
 /** The nearest fastening point on a seated or fixed part. One that suits comes before any that does not. */
 function nearestSpot(
@@ -34,9 +37,10 @@ function nearestSpot(
   let best: Spot | undefined;
   let bestScore = Number.POSITIVE_INFINITY;
   for (const place of places) {
-    place.points.forEach(({ pose, next }, index) => {
+    place.points.forEach((view, index) => {
+      const { pose, next } = view;
       const away = distance(pose.position, to);
-      const score = away + (suits(next) ? 0 : within);
+      const score = away + (suits(view) ? 0 : within);
       if (away > within || score >= bestScore || !world) return;
       const seating = seatingAt(world, place.id);
       const point = seating?.place.points[index];
@@ -56,14 +60,20 @@ function spotUnderTip(context: WorldContext, tip: Vec3, suits = wantsWork): Spot
 
 /** Puts a held screw or nail into the point that it is at. Undefined if it is at none. */
 export function insertIfNear(context: WorldContext, { entity }: Held): Outcome | undefined {
-  const spot = nearestSpot(context, context.animator.solve(entity).position, reach.insert);
-  if (!spot) return undefined;
-  const { seating, point, next } = spot;
-  if (isFilled(next)) return refuse(`there is a ${point.fastener.name} here already`);
-  if (point.fastener !== entity.kind) return refuse(`this takes a ${point.fastener.name}`);
+  const takesIt: Suits = (point) => point.fastener === entity.kind.name && !isFilled(point);
+  const spot = nearestSpot(context, context.animator.solve(entity).position, reach.insert, takesIt);
+  if (!spot || spot.away > snapFor(spot.seating.place.kind, reach.insert)) return undefined;
+  const { seating, point, index, next } = spot;
+  if (isFilled(spot)) return refuse(`there is a ${point.fastener.label} here already`);
+  if (point.fastener !== entity.kind) return refuse(`this takes a ${point.fastener.label}`);
   if (next === "drill") return refuse("drill a hole first");
-  const pose = packPose(pointOnPart(point, seating.flipped));
-  context.room.write({ type: "insert", fastener: entity.id, part: seating.part, pose });
+  const { room } = context;
+  const { part, place, flipped } = seating;
+  const holder = room.world?.entities.get(part);
+  if (point.fastener.fastener?.drivenBy !== BY_HAND)
+    room.write({ type: "insert", fastener: entity.id, part, pose: packPose(pointOnPart(point, flipped)) });
+  else if (holder && isHeldBy(holder, room.self)) return refuse("needs a second person");
+  else room.write({ type: "fasten", part, place: place.id, flipped, by: { fastener: entity.id, point: index } });
   return { ok: true, entity: entity.id };
 }
 
@@ -71,10 +81,12 @@ export function use(context: PhysicsContext, held: Held): Outcome {
   const { kind, attachment } = held.entity;
   const hasPlan = context.room.places.length > 0;
   if (kind.fastener) {
-    const outcome = insertIfNear(context, held) ?? insertFreely(context, held.entity);
-    return outcome ?? refuse(`bring the ${kind.name} to ${hasPlan ? "a fastening point" : "a wooden part"}`);
+    const outcome =
+      insertIfNear(context, held) ??
+      (kind.fastener.drivenBy === BY_HAND ? undefined : insertFreely(context, held.entity));
+    return outcome ?? refuse(`bring the ${kind.label} to ${hasPlan ? "a fastening point" : "a wooden part"}`);
   }
-  if (!kind.tool) return refuse(`a ${kind.name} is not a tool`);
+  if (!kind.tool) return refuse(`a ${kind.label} is not a tool`);
   const { world, self } = context.room;
   const spot = spotUnderTip(context, toWorld(context.animator.solve(held.entity), kind.tool.tip));
   const part = spot && world?.entities.get(spot.seating.part);
@@ -83,7 +95,7 @@ export function use(context: PhysicsContext, held: Held): Outcome {
     return workFreely(context, held.entity) ?? refuse(`bring the tip to ${wanted}`);
   }
   const { seating, point, index, next } = spot;
-  const { name, fastener } = point.fastener;
+  const { label: name, fastener } = point.fastener;
   if (next === "done") return refuse(`this ${name} is already driven`);
   if (isHeldBy(part, self)) return refuse("needs a second person");
 
@@ -119,7 +131,7 @@ export function changeAttachment(
 ): Outcome {
   const attachments = kind.tool?.attachments ?? [];
   const next = attachment && attachments[(attachments.indexOf(attachment) + 1) % attachments.length];
-  if (!next) return refuse(`a ${kind.name} has no attachments`);
+  if (!next) return refuse(`a ${kind.label} has no attachments`);
   room.write({ type: "attach", entity: id, turn: epochAfter(records.attach?.turn), attachment: next });
   return { ok: true, entity: id };
 }

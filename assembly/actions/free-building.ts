@@ -13,6 +13,7 @@ import {
 } from "../../peer/math.ts";
 import { refuse } from "../../peer/types.ts";
 import type { Outcome } from "../api.ts";
+import { BY_HAND } from "../scene/schema.ts";
 import { type Hole, type Lodging, sameSpot } from "../world/assembly.ts";
 import type { WorldEntity } from "../world/entity.ts";
 import { reach } from "../world/reach.ts";
@@ -69,7 +70,8 @@ function insertAt({ room }: Pick<WorldContext, "room">, { id }: WorldEntity, { p
 /** A screw finds its way into a hole that was drilled away from the plan, as it does into one of the plan's. */
 export function dropIntoHole(context: WorldContext, fastener: WorldEntity): Outcome | undefined {
   const holes = context.room.world?.assembly.freeHoles ?? [];
-  if (holes.length === 0 || !fastener.kind.fastener?.needsHole) return undefined;
+  const { needsHole, drivenBy } = fastener.kind.fastener ?? {};
+  if (holes.length === 0 || !needsHole || drivenBy === BY_HAND) return undefined;
   const hole = nearestOf(context, holes, tipPose(context, fastener).position, reach.hole);
   return hole && !occupantOf(context, hole) ? insertAt(context, fastener, hole) : undefined;
 }
@@ -83,7 +85,7 @@ export function insertFreely(context: WorldContext, fastener: WorldEntity): Outc
   const spot = hole ?? surfaceAt(context, tip);
   if (!spot) return undefined;
   const occupant = world?.entities.get(occupantOf(context, spot)?.fastener ?? "");
-  if (occupant) return refuse(`there is a ${occupant.kind.name} here already`);
+  if (occupant) return refuse(`there is a ${occupant.kind.label} here already`);
   return needsHole && !hole ? refuse("drill a hole first") : insertAt(context, fastener, spot);
 }
 
@@ -112,17 +114,17 @@ function drive(context: PhysicsContext, tool: WorldEntity, lodging: Lodging): Ou
   const { name, fastener: { drivenBy } = {} } = fastener.kind;
   if (lodging.join) return refuse(`this ${name} is already driven`);
   if (tool.attachment !== drivenBy) return refuse(`change to the ${drivenBy}`);
-  if (!part.kind.isWooden) return refuse(`a ${part.kind.name} can be fastened only in its place`);
+  if (!part.kind.isWooden) return refuse(`a ${part.kind.label} can be fastened only in its place`);
 
   const pose = animator.poseOf(part.id);
   const spot = compose(pose, lodging.pose);
   const woods = [...woodenParts(context, spot), ...woodenProps(world.scene)];
   const onto = woodBehind(woods, { id: part.id, pose, size: part.kind.size }, spot);
-  if (!onto) return refuse(`there is no wood behind this ${name}: put the ${part.kind.name} against another part`);
+  if (!onto) return refuse(`there is no wood behind this ${name}: put the ${part.kind.label} against another part`);
   const both = [part, world.entities.get(onto.id) ?? part];
   if (both.some((each) => isHeldBy(each, room.self))) return refuse("needs a second person");
   const seated = both.find(({ status }) => status.type === "seated");
-  if (seated) return refuse(`fasten the ${seated.kind.name} in its place first`);
+  if (seated) return refuse(`fasten the ${seated.kind.label} in its place first`);
 
   room.together(() => {
     room.write({

@@ -3,11 +3,12 @@ import { distance, ORIGIN, toWorld } from "../../peer/math.ts";
 import { poseInHand } from "../../peer/ownership/held-pose.ts";
 import type { PeerTable } from "../../peer/session/peer-table.ts";
 import { HANDS, type Hand } from "../../peer/types.ts";
-import type { Place } from "../scene/scene.ts";
-import { seatedPose } from "../world/assembly.ts";
+import type { Place } from "../scene/places.ts";
+import { isWrongWayRound, seatedPose } from "../world/assembly.ts";
 import { bearers, gripOf } from "../world/carry.ts";
 import type { WorldEntity } from "../world/entity.ts";
-import { reach } from "../world/reach.ts";
+import { unmetNeed } from "../world/plan.ts";
+import { reach, snapFor } from "../world/reach.ts";
 import { claimedSeat, loadOf } from "../world/world.ts";
 import type { ActionContext } from "./context.ts";
 import { insertIfNear } from "./fastening.ts";
@@ -16,6 +17,13 @@ import type { Hands, Held } from "./hands.ts";
 
 /** Longer than a slow link's delay, so that two carriers who move at once do not seem to pull apart. */
 const STRAIN_MS = 400;
+
+interface Fit {
+  place: Place;
+  flipped: boolean;
+  isOpen: boolean;
+  isAskew: boolean;
+}
 
 /** S3: the decisions that only a holder makes, each frame: seating a part, pulling it out, and slipping. */
 export class Handling {
@@ -63,7 +71,7 @@ export class Handling {
       return;
     }
     this.hands.release(take.hand, ORIGIN);
-    this.context.notify({ hand: take.hand, type: "slipped", text: `the ${entity.kind.name} slipped from your hand` });
+    this.context.notify({ hand: take.hand, type: "slipped", text: `the ${entity.kind.label} slipped from your hand` });
   }
 
   /** Seats or inserts what is near its place. Returns why it could not, if it was near enough to matter. */
@@ -81,44 +89,47 @@ export class Handling {
     }
     const fit = this.nearestFit(entity);
     if (!fit) return undefined;
-    const { place, flipped, missing } = fit;
-    if (entity.joint) return `take the ${entity.kind.name} off what it is fastened to first`;
-    if (missing) return `fix the ${missing} first`;
+    const { place, flipped, isOpen, isAskew } = fit;
+    const { places, world } = this.context.room;
+    const missing = isOpen ? undefined : unmetNeed(place, (need) => places.find(({ id }) => id === need));
+    if (entity.joint) return `take the ${entity.kind.label} off what it is fastened to first`;
+    if (missing) return `fix the ${world?.scene.places.get(missing)?.kind.label} first`;
+    if (isAskew) return `the ${entity.kind.label} is the wrong way round`;
     if (entity.kind.heavy && bearers(entity).length < 2) return "needs a second person";
-    if (place.points.length === 0) {
+    if (place.rests) {
       this.context.room.write({ type: "fasten", part: entity.id, place: place.id, flipped, by: null });
     } else {
       this.writeSeat(entity, place, flipped);
       this.context.notify({
         hand: take.hand,
         type: "seated",
-        text: `the ${entity.kind.name} is in place`,
+        text: `the ${entity.kind.label} is in place`,
       });
     }
     return undefined;
   }
 
   /** The empty place that the held grips are closest to, an open one before any that waits for another. */
-  private nearestFit(entity: WorldEntity): { place: Place; flipped: boolean; missing?: string } | undefined {
+  private nearestFit(entity: WorldEntity): Fit | undefined {
     const { room, animator } = this.context;
     const pose = animator.solve(entity);
-    let best: { place: Place; flipped: boolean; isOpen: boolean; score: number } | undefined;
+    const snap = snapFor(entity.kind, reach.seat);
+    let best: (Fit & { score: number }) | undefined;
     for (const { id, kind, state, pose: there } of room.places) {
       if (kind !== entity.kind.name || (state !== "open" && state !== "waiting")) continue;
-      const place = distance(there.position, pose.position) < 2 * reach.seat && room.world?.scene.places.get(id);
+      const place = distance(there.position, pose.position) < 2 * snap && room.world?.scene.places.get(id);
       if (!place) continue;
       for (const flipped of entity.kind.reversible ? [false, true] : [false]) {
         const seated = seatedPose(place, flipped);
         const grips = entity.holds.map((take) => gripOf(entity.kind, take.grip));
         const gap = Math.max(...grips.map((grip) => distance(toWorld(pose, grip), toWorld(seated, grip))));
-        const score = gap + (state === "open" ? 0 : reach.seat);
-        if (gap <= reach.seat && (!best || score < best.score))
-          best = { place, flipped, isOpen: state === "open", score };
+        const isAskew = isWrongWayRound(entity.kind, pose, seated);
+        const score = gap + (state === "open" ? 0 : 2 * snap) + (isAskew ? snap : 0);
+        if (gap <= snap && (!best || score < best.score))
+          best = { place, flipped, isOpen: state === "open", isAskew, score };
       }
     }
-    if (!best || best.isOpen) return best;
-    const { needs } = best.place;
-    return { ...best, missing: room.places.find(({ id, state }) => needs.includes(id) && state !== "done")?.kind };
+    return best;
   }
 
   private writeSeat({ id, records }: WorldEntity, place: Place | undefined, flipped: boolean): void {

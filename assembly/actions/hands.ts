@@ -9,7 +9,7 @@ import { gripOf } from "../world/carry.ts";
 import type { WorldEntity } from "../world/entity.ts";
 import { predatesJoin } from "../world/joined-entities.ts";
 import type { Take, WorldRecord } from "../world/records.ts";
-import { isFixed, isHeldBy, loadOf } from "../world/world.ts";
+import { isFixed, isHeldBy, leftIn, loadOf } from "../world/world.ts";
 import { type ActionContext, letFall } from "./context.ts";
 import { isMovable, nearestGrip } from "./nearest-grip.ts";
 import { PALM, PINCH } from "./palm.ts";
@@ -52,19 +52,22 @@ export class Hands {
 
     if ("stack" in target) {
       if (room.world.entities.size >= limits.parts) return refuse(`the room is at its limit of ${limits.parts} parts`);
+      const { makes, count } = target.stack;
+      const stack = room.world.scene.stacks.indexOf(target.stack);
+      if (leftIn(room.world, stack) === 0) return refuse(`that stack has no ${makes.label} left`);
       return room.together(() => {
-        const { id } = room.write({ type: "make", kind: target.stack.makes.name, pose: packPose(pose) });
+        const { id } = room.write({ type: "make", kind: makes.name, pose: packPose(pose), ...(count && { stack }) });
         return this.take(hand, id, grip, pose, handPose);
       });
     }
     const { id, kind, status, holds } = target.entity;
-    if (isFixed(target.entity)) return refuse(`that ${kind.name} is fixed in place`);
-    if (status.type === "lodged") return refuse(`that ${kind.name} has been put in`);
+    if (isFixed(target.entity)) return refuse(`that ${kind.label} is fixed in place`);
+    if (status.type === "lodged") return refuse(`that ${kind.label} has been put in`);
     if (!isMovable(target.entity, room.world.scene))
       return refuse(
         room.world.scene.challenge?.type === "lift"
-          ? `nobody can grab the ${kind.name}: two press on opposite faces`
-          : `the ${kind.name} rides on its own`,
+          ? `nobody can grab the ${kind.label}: two press on opposite faces`
+          : `the ${kind.label} rides on its own`,
       );
     const rival = holds.find((take) => take.grip === grip && take.author !== room.self);
     if (rival && this.context.localNow() - (this.seenAtMs.get(rival) ?? 0) < RACE_MS) {
@@ -101,7 +104,7 @@ export class Hands {
       const entity = this.context.room.world?.entities.get(take.entity);
       if (!entity) continue;
       const winner = entity.records.takes[take.grip];
-      const { name } = entity.kind;
+      const { label: name } = entity.kind;
       if (winner !== take) {
         if (winner?.author !== take.author)
           this.context.notify({ hand, type: "taken", text: `someone else has the ${name}` });

@@ -16,13 +16,13 @@ export function takeOut(context: PhysicsContext, lodging: Lodging): Outcome {
   const { world } = room;
   const status = world?.entities.get(part)?.status;
   const isLast = driven && world?.assembly.lodgedIn.get(part)?.filter((each) => each.driven).length === 1;
-  if (isLast && status?.type === "fixed") {
+  if (isLast && status?.type === "fixed" && !status.seating.place.rests) {
     const bears = ({ id, state }: { id: string; state: string }): boolean =>
       state !== "open" &&
       state !== "waiting" &&
       Boolean(world.scene.places.get(id)?.needs.includes(status.seating.place.id));
     const load = room.places.find(bears);
-    if (load) return refuse(`take off the ${load.kind} first`);
+    if (load) return refuse(`take off the ${world.scene.kinds.get(load.kind)?.label} first`);
   }
   const falls = fallsWithout(context, lodging);
   room.together(() => {
@@ -61,11 +61,11 @@ export function putBack({ room }: Pick<WorldContext, "room">, id: string): Outco
   const entity = room.world?.entities.get(id);
   if (!room.world || !entity) return refuse("there is no such part");
   const { kind, status, lastPose } = entity;
-  if (entity.joint) return refuse(`that ${kind.name} is fastened to another part`);
-  if (isFixed(entity) || status.type === "lodged") return refuse(`that ${kind.name} is built in`);
-  if (entity.holds.length > 0) return refuse(`someone is holding that ${kind.name}`);
+  if (entity.joint) return refuse(`that ${kind.label} is fastened to another part`);
+  if (isFixed(entity) || status.type === "lodged") return refuse(`that ${kind.label} is built in`);
+  if (entity.holds.length > 0) return refuse(`someone is holding that ${kind.label}`);
   const home = homeOf(room.world.scene, id, kind.name);
-  if (!home) return refuse(`no stack takes a ${kind.name}`);
+  if (!home) return refuse(`no stack takes a ${kind.label}`);
   if (distance(home.position, lastPose.position) > 0.001 || status.type === "loose")
     room.write(restAt(entity, { from: home, velocity: ORIGIN, to: home, on: [], durationMs: 0 }));
   return { ok: true, entity: id };

@@ -3,7 +3,7 @@ import { canBeHeld } from "../scene/challenge.ts";
 import type { Scene, Stack } from "../scene/scene.ts";
 import type { WorldEntity } from "../world/entity.ts";
 import { reach } from "../world/reach.ts";
-import { isFixed, loadOf } from "../world/world.ts";
+import { isFixed, leftIn, loadOf } from "../world/world.ts";
 import type { WorldContext } from "./context.ts";
 
 /** Someone reaching for the free end of a part just lifted from its stack wants that part, not a new one. */
@@ -42,7 +42,10 @@ export function nearestGrip(
       best = { ...source, grip, pose };
     });
   };
-  for (const stack of room.world?.scene.stacks ?? []) consider({ stack }, stack.offered, stack.makes.grips, () => 0);
+  const { world } = room;
+  world?.scene.stacks.forEach((stack, index) => {
+    consider({ stack }, stack.offered, stack.makes.grips, () => (leftIn(world, index) === 0 ? within : 0));
+  });
   for (const { entity, pose } of animator.near(hand, within)) {
     const isWanted = (grip: number): boolean =>
       loadOf(entity).holds.some((take) => take.author !== room.self) &&

@@ -11,6 +11,8 @@ export interface Manner {
   follows?: boolean;
   /** It moves only for its work. Otherwise it also steps clear of the others, which a trial would measure as work. */
   staysPut?: boolean;
+  /** While this says no, it takes nothing, and puts back what it has. */
+  isAsked?(): boolean;
 }
 
 const THINK_MS = 110;
@@ -54,9 +56,17 @@ export class Builder {
   private think(): void {
     const { sight } = this.worker;
     if (sight.isFinished) for (const hand of HANDS) this.peer.release(hand);
+    else if (this.manner.isAsked?.() === false) this.putEverythingBack();
     else if (sight.mine.part) this.holding.act(sight.mine.part);
     else this.holding.isOwnErrand = this.jobs.find((job) => job(this.worker)) === startPart;
     this.offerTool();
+  }
+
+  private putEverythingBack(): void {
+    for (const hand of HANDS) {
+      const released = this.peer.release(hand);
+      if (released.ok) this.peer.putBack(released.entity);
+    }
   }
 
   /** A bot that cannot use the tool, because it is the one holding the part, holds it out to whoever comes. */

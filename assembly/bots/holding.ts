@@ -1,6 +1,6 @@
 import { distance, toWorld, type Vec3 } from "../../peer/math.ts";
 import type { EntityView } from "../api.ts";
-import { gripOf } from "../world/carry.ts";
+import { gripOf, handTurning } from "../world/carry.ts";
 import { carriersOf } from "../world/entity-views.ts";
 import { carryTogether, placeFor } from "./carrying.ts";
 import type { InHand } from "./sight.ts";
@@ -45,7 +45,9 @@ export class Holding {
     }
     if (!place) return false;
     if (!kind.heavy) {
-      worker.moveHand(hand, toWorld(place.pose, gripOf(kind, grip)));
+      const palm = worker.peer.body[hand];
+      const orientation = kind.isOneWay && palm ? handTurning(palm, entity.pose, place.pose) : undefined;
+      worker.figure.goal = { hand, position: toWorld(place.pose, gripOf(kind, grip)), orientation };
       return true;
     }
     const [x, , z] = worker.figure.handAt(hand);

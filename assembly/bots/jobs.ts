@@ -1,6 +1,5 @@
 import { distance, ORIGIN, rotate, subtract, UNTURNED } from "../../peer/math.ts";
 import type { EntityView, PointView } from "../api.ts";
-import type { Attachment } from "../scene/kind.ts";
 import type { Sight } from "./sight.ts";
 import type { Worker } from "./worker.ts";
 
@@ -21,7 +20,7 @@ function nearest(worker: Worker, points: PointView[]): PointView | undefined {
   return [...points].sort((a, b) => away(a) - away(b))[0];
 }
 
-function attachmentFor({ scene }: Sight, point: PointView): Attachment | undefined {
+function attachmentFor({ scene }: Sight, point: PointView): string | undefined {
   return point.next === "drill" ? "drill" : scene.kinds.get(point.fastener)?.fastener?.drivenBy;
 }
 
@@ -118,7 +117,7 @@ export function standBy(worker: Worker): boolean {
 /** One part is fastened while the next is fetched. Any more would leave nobody free to fasten. */
 function hasRoomForAnother(sight: Sight): boolean {
   const needsFastening = (part: EntityView): boolean =>
-    part.place !== undefined || (sight.openPlaces(part.kind)[0]?.points.length ?? 1) > 0;
+    part.place !== undefined || !sight.rests(sight.openPlaces(part.kind)[0]);
   const underWay = sight.heldParts.filter(needsFastening);
   if (sight.chores.length > 0 && sight.unworkedMs > IDLE_FASTENER_MS) return false;
   if (sight.mine.tool) return underWay.length === 0 && sight.stalledMs > TOOL_HOLDER_WAITS_MS;
@@ -137,7 +136,7 @@ export function startPart(worker: Worker): boolean {
   for (const kind of kinds) {
     const open = sight.openPlaces(kind);
     const unclaimed = open.length - sight.heldParts.filter((part) => part.kind === kind && !part.place).length;
-    const standsAlone = open.every(({ points }) => points.length === 0);
+    const standsAlone = open.every((place) => sight.rests(place));
     const source = unclaimed > 0 && (standsAlone || hasRoomForAnother(sight)) && worker.sourceOf(kind);
     if (!source) continue;
     if (sight.mine.tool && sight.goingTo(source.grips[0] ?? ORIGIN, Number.POSITIVE_INFINITY) > 0) return false;

@@ -81,6 +81,10 @@ export class Sight {
     return this.places.filter((place) => place.state === "open" && place.kind === kind);
   }
 
+  rests(place: PlaceView | undefined): boolean {
+    return this.scene.places.get(place?.id ?? "")?.rests ?? false;
+  }
+
   lacksPartner(part: EntityView): boolean {
     return needsTwo(part, this.kindOf(part)) && !part.place && carriersOf(part) < 2;
   }

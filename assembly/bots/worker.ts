@@ -49,7 +49,7 @@ export class Worker {
   /** Where to get a part of this kind: one lying about, or else its stack. */
   sourceOf(kind: string): EntityView | undefined {
     const { entities } = this.sight;
-    const stack = entities.find((entity) => entity.makes === kind);
+    const stack = entities.find((entity) => entity.makes === kind && entity.left !== 0);
     const isStray = ({ kind: its, holders, fixed, stuckIn, whole, pose }: EntityView): boolean =>
       its === kind &&
       holders.length === 0 &&

@@ -4,7 +4,7 @@ import { decodeFingers } from "../../peer/pose/finger-coding.ts";
 import { frozenCopy, frozenOnce } from "../../peer/read-only.ts";
 import type { AvatarView, ChallengeView, EntityView, View } from "../api.ts";
 import type { AssemblyState } from "../world/assembly-state.ts";
-import { endingIn, fastenerView, gripsAt, progressOf, stackView, viewOf } from "../world/entity-views.ts";
+import { endingIn, fastenerView, gripsAt, progressOf, stackViews, viewOf } from "../world/entity-views.ts";
 import { inOrder, type World } from "../world/world.ts";
 import type { RecordedFrame } from "./frames.ts";
 import { FINE, poseIn, positionIn, type Track } from "./tracks.ts";
@@ -82,7 +82,7 @@ export function replayedView(
 
 function entitiesOf(world: World, shown: Map<string, Pose>): Pick<View, "entities" | "holes" | "fasteners"> {
   const { scene, assembly } = world;
-  const entities: EntityView[] = scene.stacks.map((stack) => ({ ...stackView(stack), pose: frozenOnce(stack.pose) }));
+  const entities: EntityView[] = stackViews(world).map((stack) => ({ ...stack, pose: frozenOnce(stack.pose) }));
   const holes: View["holes"] = [];
   for (const entity of inOrder(world.entities.values())) {
     const { id } = entity;

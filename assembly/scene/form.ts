@@ -47,12 +47,35 @@ export function readForm(json: unknown, note: Note): { mended: unknown; file?: S
   return { mended, file: parsed.success ? parsed.output : undefined };
 }
 
+/** Each thing in a scene that may have a size and a model, however faulty the scene is. */
+export function modelledIn(json: unknown): { path: KeyPath; looks: Record<string, unknown> }[] {
+  const inside = (path: KeyPath, value: unknown) =>
+    (Array.isArray(value) ? [...value.entries()] : Object.entries(isObject(value) ? value : {})).flatMap(
+      ([key, looks]) => (isObject(looks) ? [{ path: [...path, key], looks }] : []),
+    );
+  if (!isObject(json)) return [];
+  const owners = [...inside(["kinds"], json.kinds), ...inside(["props"], json.props)];
+  return [
+    ...owners.flatMap((owner) => [owner, ...inside([...owner.path, "shapes"], owner.looks.shapes)]),
+    ...inside([], { environment: json.environment }),
+  ];
+}
+
+export function checkSizes(json: unknown, note: Note): void {
+  for (const { path, looks } of modelledIn(json)) {
+    if (looks.model !== undefined) continue;
+    if (looks.node !== undefined) note([...path, "node"], 'it names a node of no model: add "model"');
+    else if (looks.size === undefined) note([...path, "size"], 'it is missing: add "size"');
+  }
+}
+
 function explain({ kind, type, input, expected, received, message, path }: v.GenericIssue): string {
   if (kind !== "schema" || type === "union" || type === "strict_tuple") return message;
   if (input === undefined) {
     const key = path?.at(-1)?.key;
     return typeof key === "number" ? "it is missing: give three numbers, as [x, y, z]" : `it is missing: add "${key}"`;
   }
+  if (path?.length === 1 && path[0]?.key === "format") return `give ${SCENE_FORMAT}, without quotes`;
   const given = received.slice(0, LONGEST_QUOTE);
   const choices = Array.from(expected?.matchAll(/"(.*?)"/g) ?? [], ([, choice = ""]) => choice);
   if (choices.length > 0) return `${given} is not known. ${suggestion(given.replaceAll('"', ""), choices)}`;

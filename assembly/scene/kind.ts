@@ -1,9 +1,6 @@
 import type { Model } from "../../modules/assets/model.ts";
 import type { BodyShape } from "../../modules/physics/body-shape.ts";
 import type { Pose, Vec3 } from "../../peer/math.ts";
-import type { ATTACHMENTS } from "./schema.ts";
-
-export type Attachment = (typeof ATTACHMENTS)[number];
 
 export interface Shape {
   shape: "box" | "wedge" | "cylinder" | "cone";
@@ -21,6 +18,8 @@ export type PartShape = BodyShape & Pick<Kind, "grips" | "heavy">;
 
 export interface Kind {
   name: string;
+  /** What people are told that it is called. */
+  label: string;
   size: Vec3;
   shapes: Shape[];
   grips: Vec3[];
@@ -32,12 +31,14 @@ export interface Kind {
   /** It can be drilled and fastened anywhere. */
   isWooden: boolean;
   reversible: boolean;
-  fastener?: { needsHole: boolean; drivenBy: Attachment };
-  tool?: { tip: Vec3; attachments: Attachment[] };
+  /** It must be turned the right way round to be seated. */
+  isOneWay: boolean;
+  fastener?: { needsHole: boolean; drivenBy: string };
+  tool?: { tip: Vec3; attachments: string[] };
 }
 
 /** The most that one person can carry. */
-const LIFTABLE_KG = 15;
+export const LIFTABLE_KG = 15;
 const HEAVY_KG = 25;
 const TIMBER_KG_PER_CUBIC_METRE = 450;
 

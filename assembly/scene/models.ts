@@ -1,68 +1,101 @@
-import { ModelError } from "../../modules/assets/gltf.ts";
+import { ImageUtils } from "@gltf-transform/core";
+import { shrunk } from "#codecs";
 import { type Model, modelOf } from "../../modules/assets/model.ts";
-import { type PackedModel, packModel, type ReadBeside } from "../../modules/assets/pack.ts";
+import { ModelError, type ReadBeside } from "../../modules/assets/model-file.ts";
+import { longerSideOf, newIO, orDamaged } from "../../modules/gltf/document.ts";
+import { type Allowance, lighten } from "../../modules/gltf/lighten.ts";
+import { nodesIn, type PackedModel, packModel } from "../../modules/gltf/pack.ts";
+import { type ModelFile, reader, readModelFile } from "../../modules/gltf/read.ts";
 import { limits } from "../../peer/limits.ts";
-import type { Vec3 } from "../../peer/math.ts";
-import type { KeyPath, Mistake } from "./mistakes.ts";
-import { legible, type SceneOutline } from "./outline.ts";
+import { type KeyPath, type Mistake, suggestion } from "./mistakes.ts";
+import { modelKey } from "./stored.ts";
 
-/** A model that is stretched this many times more along one axis than along another looks wrong. */
-const NOTICEABLE_STRETCH = 1.1;
-
-interface Use {
+/** Where a scene names a model or a picture. */
+export interface Use {
   path: KeyPath;
-  model?: string;
-  size?: Vec3;
+  file: string;
+  node?: string;
+  isPicture?: boolean;
 }
 
-function usesIn({ kinds, props }: SceneOutline): Use[] {
-  const owners = [
-    ...Object.entries(kinds).map(([name, looks]) => ({ path: ["kinds", name], looks })),
-    ...props.map((looks, at) => ({ path: ["props", at], looks })),
-  ];
-  return owners.flatMap(({ path, looks }) => [
-    { ...looks, path: [...path, "model"] },
-    ...legible(looks?.shapes ?? []).map(([at, shape]) => ({ ...shape, path: [...path, "shapes", at, "model"] })),
-  ]);
+export type Bounds = Pick<PackedModel, "min" | "max"> & Pick<ModelFile, "isUnitless">;
+
+export interface Gathered {
+  models: Map<string, Model>;
+  /** By the same keys. */
+  bounds: Map<string, Bounds>;
+  mistakes: Mistake[];
+  warnings: Mistake[];
+  isTooLarge?: boolean;
 }
 
-/** Reads each model that a scene names, once. */
-export async function gatherModels(outline: SceneOutline, readBeside: ReadBeside) {
-  const packed = new Map<string, PackedModel | ModelError>();
-  const models = new Map<string, Model>();
-  const mistakes: Mistake[] = [];
-  const warnings: Mistake[] = [];
-  let bytes = 0;
-  for (const { path, model: name, size } of usesIn(outline)) {
-    if (name === undefined) continue;
-    const model = packed.get(name) ?? (await packModel(name, readBeside).catch(modelError));
-    packed.set(name, model);
-    if (model instanceof ModelError) {
-      mistakes.push({ path, message: `the model "${name}" ${model.message}` });
-      continue;
+/** Of the limits on triangles and pixels. Each is tried until all of a scene's models fit. */
+const SHARES = [1, 1 / 2, 1 / 4];
+/** A picture is shown no larger than this. */
+const PICTURE_PIXELS = 1_024;
+
+/** Reads each file that a scene names, once. */
+export async function gatherModels(
+  uses: Use[],
+  readBeside: ReadBeside,
+  [share = 1, ...lesser] = SHARES,
+): Promise<Gathered> {
+  const allowance = { triangles: share * limits.modelTriangles, pixels: share * limits.texturePixels };
+  const gathered = await gatherWithin(allowance, uses, readBeside);
+  return gathered.isTooLarge && lesser.length > 0 ? gatherModels(uses, readBeside, lesser) : gathered;
+}
+
+async function gatherWithin(allowance: Allowance, uses: Use[], readBeside: ReadBeside): Promise<Gathered> {
+  const gathered: Gathered = { models: new Map(), bounds: new Map(), mistakes: [], warnings: [] };
+  const { models, bounds, mistakes, warnings } = gathered;
+  const files = new Map<string, Promise<ModelFile>>();
+  const open = async ({ file, path }: Use): Promise<ModelFile> => {
+    const model = await readModelFile(file, readBeside);
+    const notes = [...model.notes, ...(await lighten(model.document, allowance))];
+    warnings.push(...notes.map((note) => ({ path, message: `the model "${file}" ${note}` })));
+    return model;
+  };
+  const pack = async (use: Use, key: string): Promise<Uint8Array> => {
+    const opening = files.get(use.file) ?? open(use);
+    files.set(use.file, opening);
+    const { document, isUnitless } = await opening;
+    const nodes = nodesIn(document).filter((node) => node.getName());
+    const node = nodes.find((each) => each.getName().normalize() === use.node);
+    if (use.node !== undefined && !node) {
+      const names = [...new Set(nodes.map((each) => each.getName()))];
+      throw new ModelError(`has no node called "${use.node}". ${suggestion(use.node, names)}`);
     }
-    const doubt = size && doubtAbout(model.extent, size);
-    if (doubt) warnings.push({ path, message: `the model "${name}" ${doubt}` });
-    if (models.has(name)) continue;
-    models.set(name, modelOf(model.bytes));
-    bytes += model.bytes.length;
-    if (bytes <= limits.modelBytes && models.size <= limits.models) continue;
-    const limit = `${limits.models} models, of ${limits.modelBytes / 2 ** 20} MB in all`;
-    mistakes.push({ path, message: `with "${name}" the scene is past the limit of ${limit}` });
-    break;
+    const { bytes, min, max } = await orDamaged(() => packModel(document, node));
+    bounds.set(key, { min, max, isUnitless });
+    return bytes;
+  };
+  let total = 0;
+  for (const use of uses) {
+    const { path, file, isPicture } = use;
+    const key = modelKey(file, use.node);
+    if (models.has(key)) continue;
+    try {
+      const bytes = await (isPicture ? readPicture(file, readBeside, allowance) : pack(use, key));
+      models.set(key, modelOf(bytes));
+      total += bytes.length;
+    } catch (error) {
+      if (!(error instanceof ModelError)) throw error;
+      mistakes.push({ path, message: `the ${isPicture ? "picture" : "model"} "${file}" ${error.message}` });
+    }
+    if (total <= limits.modelBytes && models.size <= limits.models) continue;
+    const limit = `${limits.models} models and pictures, of ${limits.modelBytes / 2 ** 20} MB in all`;
+    mistakes.push({ path, message: `with "${file}" the scene is past the limit of ${limit}` });
+    return { ...gathered, isTooLarge: total > limits.modelBytes };
   }
-  return { models, mistakes, warnings };
+  return gathered;
 }
 
-function modelError(error: unknown): ModelError {
-  if (error instanceof ModelError) return error;
-  throw error;
-}
-
-function doubtAbout(extent: Vec3, size: Vec3): string | undefined {
-  const stretches = extent.flatMap((length, axis) => (length > 0 ? [(size[axis] ?? 0) / length] : []));
-  if (Math.max(...stretches) <= NOTICEABLE_STRETCH * Math.min(...stretches)) return undefined;
-  const scale = Math.max(...size) / Math.max(...extent);
-  const fitting = extent.map((length) => Number((length * scale).toPrecision(3)));
-  return `is stretched out of shape to fill its size. A size of [${fitting.join(", ")}] would keep its proportions`;
+async function readPicture(file: string, readBeside: ReadBeside, { pixels }: Allowance): Promise<Uint8Array> {
+  const image = await reader(readBeside)("", file.replaceAll("\\", "/"), "");
+  // This is what teaches glTF-Transform to measure WebP.
+  newIO();
+  const [side, type] = [longerSideOf(image), ImageUtils.getMimeType(image) ?? ""];
+  if (!side || !/png|jpeg|webp/.test(type)) throw new ModelError("is not a PNG, JPEG or WebP file");
+  const most = Math.min(pixels, PICTURE_PIXELS);
+  return side <= most ? image : orDamaged(() => shrunk(image, most, type === "image/jpeg" ? type : "image/png"));
 }

@@ -1,12 +1,13 @@
 import { type Node, parseTree } from "jsonc-parser";
-import type { ReadBeside } from "../../modules/assets/pack.ts";
+import { MODEL_FILE, type ReadBeside, STEP_FILE } from "../../modules/assets/model-file.ts";
 import { decodeText, lineAt, parseLooseJson, TextFileError } from "../../modules/assets/text-file.ts";
 import { limits } from "../../peer/limits.ts";
-import { isObject } from "./form.ts";
+import { isNewer, isObject } from "./form.ts";
+import { measureModels } from "./measuring.ts";
 import { collect, type KeyPath, MISTAKES_SHOWN, type Mistake, SceneError, wordsFor } from "./mistakes.ts";
-import { gatherModels } from "./models.ts";
+import { checkPlacing } from "./placing.ts";
 import { examineScene, readScene, type Scene } from "./scene.ts";
-import { checkPlacing, checkWorkability } from "./workability.ts";
+import { checkWorkability } from "./workability.ts";
 
 export interface OpenedScene {
   scene: Scene;
@@ -16,14 +17,19 @@ export interface OpenedScene {
 
 /** Opens a scene file as someone saved it. Throws a `SceneError` that gives every mistake as `name:line: …`. */
 export async function openSceneFile(name: string, bytes: Uint8Array, readBeside: ReadBeside): Promise<OpenedScene> {
+  if (MODEL_FILE.test(name) || STEP_FILE.test(name))
+    throw new SceneError(
+      `${name}: it is a model, not a scene. \`joinery init lesson.jsonc --from ${name}\` makes one of it`,
+    );
   const { text, json } = parse(name, bytes);
+  const gathered = await measureModels(isNewer(json) ? {} : json, readBeside);
   const { mistakes, outline, file: inMetres } = examineScene(json);
-  const gathered = await gatherModels(outline, readBeside);
   const all = [...mistakes, ...collect((note) => checkWorkability(outline, note)), ...gathered.mistakes];
   if (all.length > 0 || !inMetres || !isObject(json)) throw new SceneError(withLines(name, text, all).join("\n"));
   const { $schema: _forEditors, ...file } = json;
-  const doubts = [...gathered.warnings, ...collect((note) => checkPlacing(inMetres, note))];
-  return { scene: readScene(file, gathered.models), warnings: withLines(name, text, doubts) };
+  const scene = readScene(file, gathered.models);
+  const doubts = [...gathered.warnings, ...collect((note) => checkPlacing(inMetres, scene, note))];
+  return { scene, warnings: withLines(name, text, doubts) };
 }
 
 function parse(name: string, bytes: Uint8Array): { text: string; json: unknown } {

@@ -10,9 +10,9 @@ const name = maybe(v.pipe(v.string(), v.maxLength(limits.idLength)));
 const vector = v.tuple([v.number(), v.number(), v.number()]);
 const count = v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(limits.places));
 const repeat = maybe(v.union([v.object({ ring: count }), v.object({ row: count })]));
-const model = maybe(v.pipe(v.string(), v.nonEmpty()));
+const picture = maybe(v.pipe(v.string(), v.nonEmpty()));
 const size = maybe(vector);
-const looks = { size, model, shapes: list(v.object({ size, model, repeat })) };
+const looks = { size, shapes: list(v.object({ repeat })) };
 const body = v.object({ kind: name });
 
 const kind = v.object({
@@ -26,7 +26,7 @@ const kind = v.object({
 const outlineSchema = v.object({
   units: v.fallback(v.picklist(["m", "cm", "mm"]), "m"),
   kinds: v.fallback(v.record(v.string(), maybe(kind)), {}),
-  stacks: list(v.object({ makes: name, size, repeat })),
+  stacks: list(v.object({ makes: name, size, count: maybe(count), repeat })),
   tools: list(v.object({ kind: name, repeat })),
   props: list(v.object({ ...looks, repeat })),
   plan: list(
@@ -34,7 +34,8 @@ const outlineSchema = v.object({
       id: name,
       kind: name,
       needs: list(name),
-      points: list(v.object({ fastener: name, direction: maybe(vector), onto: name, repeat })),
+      picture,
+      points: list(v.object({ id: name, fastener: name, direction: maybe(vector), onto: name, picture, repeat })),
       repeat,
     }),
   ),

@@ -19,6 +19,9 @@ export function repeated(first: Pose, repeat: Repeat): Pose[] {
   });
 }
 
+export const posesOf = ({ position, rotation, repeat }: { position: Vec3; rotation: Vec3; repeat?: Repeat }): Pose[] =>
+  repeated({ position, orientation: fromDegrees(rotation) }, repeat);
+
 /** Fills in `{i}`, `{i+1}` and the like, for a copy that is counted from 0. */
 export const numbered = (id: string, copy: number, copies: number): string =>
   id.replace(/\{i([+-]\d+)?\}/g, (_match, shift = 0) =>

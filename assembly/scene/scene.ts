@@ -1,23 +1,16 @@
 import type { Solid } from "../../modules/physics/body-shape.ts";
 import { TIMING_NAMES } from "../../modules/simulation/timing/names.ts";
 import { digestOf } from "../../peer/digest.ts";
-import {
-  FORWARD,
-  flat,
-  fromDegrees,
-  length,
-  normalise,
-  type Pose,
-  raise,
-  turnBetween,
-  type Vec3,
-} from "../../peer/math.ts";
+import { compose, flat, fromDegrees, length, ORIGIN, type Pose, type Quat, raise, type Vec3 } from "../../peer/math.ts";
+import { turnedSize } from "./boxes.ts";
 import { type Challenge, readChallenge } from "./challenge.ts";
-import { isNewer, readForm } from "./form.ts";
+import { checkSizes, isNewer, readForm } from "./form.ts";
 import { isHeavy, type Kind, massOf, type Shape } from "./kind.ts";
+import { type Environment, environmentOf, shapesOf, sizeOf } from "./looks.ts";
 import { collect, type Mistake, SceneError, wordsFor } from "./mistakes.ts";
 import { outlineOf, type SceneOutline } from "./outline.ts";
-import { numbered, type Repeat, repeated } from "./repeat.ts";
+import { type Place, readPlaces } from "./places.ts";
+import { posesOf } from "./repeat.ts";
 import type { SceneFile } from "./schema.ts";
 import { checkSense } from "./sense.ts";
 import { type Models, readStoredText, storedText } from "./stored.ts";
@@ -29,27 +22,16 @@ export interface Stack extends Solid {
   makes: Kind;
   /** Where a new part appears. */
   offered: Pose;
-}
-
-export interface Point {
-  fastener: Kind;
-  /** In the frame of the place, with -Z pointing into the part. */
-  pose: Pose;
-  onto: string | undefined;
-}
-
-export interface Place {
-  id: string;
-  kind: Kind;
-  pose: Pose;
-  needs: string[];
-  points: Point[];
+  /** How many it holds at first, unless it never runs out. */
+  count?: number;
 }
 
 /** A scene file, checked, with its repetitions written out and its names resolved. */
 export interface Scene {
   name: string;
   title: string;
+  description: string | undefined;
+  environment: Environment;
   /** The file as a room stores it, and the hash that it is stored under. */
   text: string;
   hash: string;
@@ -69,14 +51,15 @@ export interface Scene {
   models: Models;
 }
 
-const LEAST_FENCE_RADIUS = 12;
+const LEAST_FENCE_RADIUS = { indoors: 5, outdoors: 12 };
 const FENCE_MARGIN = 3;
 
 /** People stay this near to the origin. */
-export function fenceRadius({ radius, start, starts, challenge }: Scene): number {
+export function fenceRadius({ radius, start, starts, challenge, environment }: Scene): number {
   const path = challenge?.type === "carry" ? challenge.path.corners : [];
   const spots = [start, ...starts.map(({ position }) => position), ...path];
-  return Math.max(LEAST_FENCE_RADIUS, FENCE_MARGIN + Math.max(radius, ...spots.map((spot) => length(flat(spot)))));
+  const least = LEAST_FENCE_RADIUS[environment.type === "workshop" ? "indoors" : "outdoors"];
+  return Math.max(least, FENCE_MARGIN + Math.max(radius, ...spots.map((spot) => length(flat(spot)))));
 }
 
 /** Where a tool began, or where a part's stack offers it. */
@@ -95,6 +78,7 @@ export function examineScene(json: unknown): { mistakes: Mistake[]; outline: Sce
     const form = readForm(json, note);
     file = form.file;
     outline = outlineOf(form.mended);
+    checkSizes(form.mended, note);
     checkSense(outline, note);
   });
   return { mistakes, outline, file };
@@ -107,36 +91,44 @@ export function readScene(json: unknown, models: Models = new Map()): Scene {
   const kinds = new Map(Object.entries(file.kinds).map(([name, kind]) => [name, readKind(name, kind, models)]));
   const kindNamed: KindNamed = (name) => found(kinds, name, "kind");
   const uniqueId = numberRepeats();
-  const places = file.plan.flatMap((place) => readPlaces(place, kindNamed));
+  const places = readPlaces(file.plan, kindNamed, models);
   const stacks = file.stacks.flatMap((stack) => {
     const makes = kindNamed(stack.makes);
+    const orientation = lying(makes.size, stack.lies);
+    const height = stack.size[1] + turnedSize(makes.size, orientation)[1] / 2 + OFFER_GAP;
     return posesOf(stack).map((pose) => ({
       id: uniqueId(`${stack.makes}-stack`),
       makes,
-      offered: raise(pose, stack.size[1] + makes.size[1] / 2 + OFFER_GAP),
+      offered: raise(stack.lies ? compose(pose, { position: ORIGIN, orientation }) : pose, height),
+      ...(stack.count && { count: stack.count }),
       ...standing(pose, stack.size),
     }));
   });
   const props = file.props.flatMap((prop) => {
     const shapes = shapesOf(prop, models);
-    return posesOf(prop).map((pose) => ({ ...standing(pose, prop.size), shapes }));
+    return posesOf(prop).map((pose) => ({ ...standing(pose, sizeOf(prop)), shapes }));
   });
   const text = storedText(json as object, models);
   return {
     name: file.name,
     title: file.title,
+    description: file.description,
+    environment: environmentOf(file, models),
     text,
     hash: digestOf(text).slice(0, 12),
     start: file.start,
     starts: file.starts.map(({ position, facing }) => ({ position, orientation: fromDegrees([0, facing, 0]) })),
-    radius: [...props, ...stacks, ...places].reduce((most, { pose }) => Math.max(most, length(flat(pose.position))), 0),
+    radius: [...props, ...stacks, ...places.values()].reduce(
+      (most, { pose }) => Math.max(most, length(flat(pose.position))),
+      0,
+    ),
     kinds,
     stacks,
     tools: file.tools.flatMap((tool) =>
       posesOf(tool).map((pose) => ({ id: uniqueId(tool.kind), kind: kindNamed(tool.kind), pose })),
     ),
     props,
-    places: inBuildingOrder(places),
+    places,
     challenge: file.challenge && readChallenge(file.challenge, kindNamed, uniqueId),
     models,
   };
@@ -161,24 +153,7 @@ function found<Value>(among: ReadonlyMap<string, Value>, name: string, what: str
   return value;
 }
 
-const posesOf = ({ position, rotation, repeat }: { position: Vec3; rotation: Vec3; repeat?: Repeat }): Pose[] =>
-  repeated({ position, orientation: fromDegrees(rotation) }, repeat);
-
 const standing = (foot: Pose, size: Vec3): Solid => ({ pose: raise(foot, size[1] / 2), size });
-
-function shapesOf({ size, model, shapes }: Pick<KindFile, "size" | "model" | "shapes">, models: Models): Shape[] {
-  const whole: NonNullable<typeof shapes> = [
-    { shape: "box", size, model, material: model ? "metal" : "wood", position: [0, 0, 0], rotation: [0, 0, 0] },
-  ];
-  return [...(model || !shapes ? whole : []), ...(shapes ?? [])].flatMap(
-    ({ position, rotation, repeat, model: name, ...look }) =>
-      posesOf({ position, rotation, repeat }).map((pose) => ({
-        ...look,
-        ...(name && { model: found(models, name, "model") }),
-        pose,
-      })),
-  );
-}
 
 function numberRepeats(): (name: string) => string {
   const counts = new Map<string, number>();
@@ -190,11 +165,13 @@ function numberRepeats(): (name: string) => string {
 }
 
 function readKind(name: string, kind: KindFile, models: Models): Kind {
-  const { size, grips, reversible, fastener, tool } = kind;
-  const massKg = massOf(kind);
+  const { label = name, grips, weight, reversible, oneWay, fastener, tool } = kind;
+  const size = sizeOf(kind);
+  const massKg = massOf({ weight, size });
   const shapes = shapesOf(kind, models);
   return {
     name,
+    label,
     size,
     shapes,
     grips,
@@ -203,33 +180,21 @@ function readKind(name: string, kind: KindFile, models: Models): Kind {
     heavy: isHeavy(massKg),
     isWooden: !tool && !fastener && shapes.some(({ material }) => material === "wood"),
     reversible,
+    isOneWay: oneWay,
     fastener,
     tool,
   };
 }
 
-function readPlaces(place: SceneFile["plan"][number], kindNamed: KindNamed): Place[] {
-  return posesOf(place).map((pose, copy, { length: copies }) => {
-    const needs = place.needs.map((need) => numbered(need, copy, copies));
-    const points = place.points.flatMap(({ fastener, position, direction, onto, repeat }) =>
-      repeated({ position, orientation: turnBetween(FORWARD, normalise(direction)) }, repeat).map((spot) => ({
-        fastener: kindNamed(fastener),
-        pose: spot,
-        onto: onto ? numbered(onto, copy, copies) : needs[0],
-      })),
-    );
-    return { id: numbered(place.id, copy, copies), kind: kindNamed(place.kind), pose, needs, points };
-  });
-}
+const QUARTER_TURNS: Vec3[] = [
+  [0, 0, 0],
+  [90, 0, 0],
+  [0, 0, 90],
+];
 
-function inBuildingOrder(places: Place[]): Map<string, Place> {
-  const byId = new Map(places.map((place) => [place.id, place]));
-  const ordered = new Map<string, Place>();
-  const visit = (place: Place): void => {
-    if (ordered.has(place.id)) return;
-    for (const need of place.needs) visit(found(byId, need, "place"));
-    ordered.set(place.id, place);
-  };
-  places.forEach(visit);
-  return ordered;
+/** How a part of this size is turned on its stack. */
+export function lying(size: Vec3, lies: SceneFile["stacks"][number]["lies"] = ORIGIN): Quat {
+  if (typeof lies !== "string") return fromDegrees(lies);
+  const rank = (turn: Quat): number => (lies === "flat" ? 1 : -1) * Math.round(1e6 * turnedSize(size, turn)[1]);
+  return QUARTER_TURNS.map(fromDegrees).reduce((best, turn) => (rank(turn) < rank(best) ? turn : best));
 }

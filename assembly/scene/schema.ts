@@ -3,8 +3,10 @@ import { TIMING_NAMES } from "../../modules/simulation/timing/names.ts";
 import { limits } from "../../peer/limits.ts";
 import type { Vec3 } from "../../peer/math.ts";
 
-export const SCENE_FORMAT = 1;
-export const ATTACHMENTS = ["drill", "screwdriver", "hammer"] as const;
+export const SCENE_FORMAT = 2;
+/** As `drivenBy`: the fastener needs no tool. */
+export const BY_HAND = "hand";
+export const ENVIRONMENTS = ["garden", "workshop"] as const;
 export const UNITS_PER_METRE = { m: 1, cm: 100, mm: 1_000 } as const;
 export type Units = keyof typeof UNITS_PER_METRE;
 
@@ -27,8 +29,29 @@ const positive = v.pipe(finite, v.gtValue(0, "give a number above 0"));
 const COUNT = `give a whole number from 1 to ${limits.places}`;
 const count = v.pipe(v.number(), v.integer(COUNT), v.minValue(1, COUNT), v.maxValue(limits.places, COUNT));
 const model = v.optional(
-  about("A .glb or .gltf file, by its path from the scene file. It is centred, and stretched to fill `size`.", text),
+  about(
+    "A .glb, .gltf or .stl file, by its path from the scene file. It is centred, and stretched to fill `size`.",
+    text,
+  ),
 );
+const node = v.optional(about("The name of the one node of `model` to use, with all that is inside it.", text));
+const prose = (description: string) =>
+  v.optional(
+    about(
+      description,
+      v.pipe(
+        text,
+        v.maxLength(limits.instructionLength, `it is too long: the limit is ${limits.instructionLength} characters`),
+      ),
+    ),
+  );
+const guidance = {
+  instruction: prose("What to do here, shown while it is the next step."),
+  warning: prose("What to beware of here, shown in a test too."),
+  picture: v.optional(
+    about("A PNG, JPEG or WebP file to show with the instruction, by its path from the scene file.", text),
+  ),
+};
 
 /** The schema of a scene whose lengths are in `units`. It gives them in metres. */
 function schemaIn(units: Units) {
@@ -44,6 +67,11 @@ function schemaIn(units: Units) {
   const extent = inMetres(positive);
   const vector = triple(inMetres(finite));
   const size = about("Along X, Y (up) and Z.", triple(extent));
+  const modelled = {
+    model,
+    node,
+    size: v.optional(about("Along X, Y (up) and Z. A model has its own.", triple(extent))),
+  };
 
   const placement = {
     position: v.optional(about("X is to the right, Y is up, and Z is toward where people start.", vector), [0, 0, 0]),
@@ -70,16 +98,14 @@ function schemaIn(units: Units) {
       ),
       "box",
     ),
-    model,
-    size,
+    ...modelled,
     material: v.optional(v.picklist(["wood", "metal", "paint"]), "wood"),
     colour: v.optional(v.pipe(v.string(), v.regex(/^#[0-9a-fA-F]{6}$/, "give a colour such as #a0522d"))),
     ...placement,
     repeat,
   });
   const looks = {
-    size,
-    model,
+    ...modelled,
     shapes: v.optional(about("How it is drawn, from its middle. By default it is a wooden box.", v.array(shape))),
   };
 
@@ -90,36 +116,76 @@ function schemaIn(units: Units) {
   );
   const weight = v.union([v.picklist(["light", "heavy"]), positive], 'give kilograms as a number, "light" or "heavy"');
   const fastener = v.strictObject({
-    needsHole: about("A hole must be drilled first.", v.boolean()),
-    drivenBy: v.picklist(["screwdriver", "hammer"]),
+    needsHole: v.optional(about("A hole must be drilled first.", v.boolean()), false),
+    drivenBy: about(`"${BY_HAND}", or the name of a tool's attachment, such as "screwdriver".`, id),
   });
   const tool = v.strictObject({
     tip: about("The spot that does the work, from its middle.", vector),
-    attachments: v.pipe(v.array(v.picklist(ATTACHMENTS)), v.nonEmpty(`give some of ${ATTACHMENTS.join(", ")}`)),
+    attachments: about(
+      'Any names. The one called "drill" makes holes.',
+      v.pipe(v.array(id), v.nonEmpty('give at least one, such as "screwdriver"')),
+    ),
   });
   const kind = v.strictObject({
+    label: v.optional(about("What people are told that it is called. By default, its name.", id)),
     ...looks,
     grips: v.optional(about("Where hands take it, from its middle. A heavy part needs two.", grips), [[0, 0, 0]]),
     weight: v.optional(about("In kilograms, or in a word. Over 15 kg is heavy, and takes two.", weight), "light"),
     reversible: v.optional(about("It fits its place either way round, turned about Y.", v.boolean()), false),
+    oneWay: v.optional(about("It fits its place only when it is turned the right way round.", v.boolean()), false),
     fastener: v.optional(about("Makes it a fastener, which points along -Z.", fastener)),
     tool: v.optional(about("Makes it a tool.", tool)),
   });
 
   const point = v.strictObject({
+    id: v.optional(about("Lets a place need this point, without the rest of its place.", id)),
     fastener: about("The kind of fastener that goes in here.", id),
     position: about("On the part's surface, from its middle and along its own axes.", vector),
     direction: about("The way that the fastener goes in, along the part's own axes.", vector),
+    turn: v.optional(about("Degrees that the fastener is turned about its own length.", finite), 0),
     onto: v.optional(about("The place that it fastens to. By default, the first that this place needs.", id)),
+    ...guidance,
     repeat,
   });
   const place = v.strictObject({
     id: about("In a repeated place, {i} is the copy's number from 1, and {i+1} and {i-1} wrap round.", id),
     kind: about("The kind of part that goes here, with its middle at `position`.", id),
     ...placement,
-    needs: list("The places that must be done first.", id),
+    needs: list("The places and points that must be done first.", id),
+    rests: v.optional(
+      about("The part stays here with nobody holding it, so one person can fasten it.", v.boolean()),
+      false,
+    ),
+    ...guidance,
     points: list("Where it is fastened. With none, the part is fixed as soon as it is seated.", point),
     repeat,
+  });
+
+  const stack = v.strictObject({
+    makes: about("The kind that it supplies.", id),
+    size,
+    count: v.optional(about("How many it holds. By default it never runs out.", count)),
+    lies: v.optional(
+      about(
+        "How its parts lie: on their broadest side, on their smallest, or turned by these degrees.",
+        v.union([v.picklist(["flat", "upright"]), triple(finite)], 'give "flat", "upright", or degrees as [x, y, z]'),
+      ),
+    ),
+    ...placement,
+    repeat,
+  });
+  const prop = v.strictObject({
+    ...looks,
+    bench: v.optional(about("It is drawn as a workbench.", v.boolean()), false),
+    ...placement,
+    repeat,
+  });
+  const surroundings = v.strictObject({
+    ...modelled,
+    model: about("A .glb, .gltf or .stl file, by its path from the scene file.", text),
+    position: v.optional(about("What it stands on. By default, the model's origin is the scene's.", vector)),
+    rotation: placement.rotation,
+    light: v.optional(v.picklist(["indoors", "outdoors"]), "indoors"),
   });
 
   const starts = v.pipe(
@@ -162,19 +228,24 @@ function schemaIn(units: Units) {
 
   return v.strictObject({
     $schema: v.optional(about("Where an editor finds this schema. Joinery ignores it.", v.string())),
-    format: about("The version of this format.", v.literal(SCENE_FORMAT)),
+    format: about("The version of this format.", v.picklist([1, SCENE_FORMAT])),
     name: about("Names the scene in links.", id),
     title: about("Shown to people.", text),
+    description: prose("What the task is, shown before work begins."),
+    environment: v.optional(
+      about(
+        'Where the work is done: "garden", "workshop", or a model.',
+        v.union([text, surroundings], 'give "garden", "workshop", the path of a model, or { "model": "hall.glb" }'),
+      ),
+      "garden",
+    ),
     units: v.optional(about("Of every length in the file.", v.picklist(["m", "cm", "mm"])), "m"),
     start: about("Where the first person starts, facing the work. Others start in rows beside and behind.", vector),
     starts: v.optional(about("Exactly where the first few people start, in the order that they come.", starts), []),
     kinds: about("Each kind of part, fastener and tool, by name.", v.record(id, kind)),
-    stacks: list(
-      "Each stands on `position`, and offers a new part on top whenever one is taken.",
-      v.strictObject({ makes: about("The kind that it supplies.", id), size, ...placement, repeat }),
-    ),
+    stacks: list("Each stands on `position`, and offers a new part on top whenever one is taken.", stack),
     tools: list("Each begins with its middle at `position`.", v.strictObject({ kind: id, ...placement, repeat })),
-    props: list("Solid scenery, standing on `position`.", v.strictObject({ ...looks, ...placement, repeat })),
+    props: list("Solid scenery, standing on `position`.", prop),
     plan: list("The places that parts go in.", place),
     challenge: v.optional(about("A task that is shared by force, in place of a plan.", challenge)),
   });

@@ -4,7 +4,7 @@ import { isHeavy, massOf } from "./kind.ts";
 import { type KeyPath, type Note, suggestion } from "./mistakes.ts";
 import { kindIn, legible, type SceneOutline } from "./outline.ts";
 import { copiesIn, numbered } from "./repeat.ts";
-import { UNITS_PER_METRE } from "./schema.ts";
+import { BY_HAND, UNITS_PER_METRE } from "./schema.ts";
 
 const LEAST_GRIP_GAP = 0.01;
 
@@ -12,6 +12,10 @@ const LEAST_GRIP_GAP = 0.01;
 export function checkSense(scene: SceneOutline, note: Note): void {
   checkGrips(scene, note);
   checkKindNames(scene, note);
+  for (const [name, kind] of Object.entries(scene.kinds)) {
+    if (kind?.tool?.attachments.includes(BY_HAND))
+      note(["kinds", name, "tool", "attachments"], `"${BY_HAND}" means that no tool is needed: choose another name`);
+  }
   if (scene.challenge && scene.plan.length > 0) note(["challenge"], "it has both a plan and a challenge: remove one");
   if (isWithinLimits(scene, note)) checkOrder(scene, note);
 }
@@ -93,6 +97,8 @@ type Needs = Map<string, { id: string; path: KeyPath }[]>;
 
 function checkOrder({ plan }: SceneOutline, note: Note): void {
   const needsOf: Needs = new Map();
+  const placeOf = new Map<string, string>();
+  const targets: { id: string; onto: string; path: KeyPath }[] = [];
   for (const [at, place] of legible(plan)) {
     const copies = copiesIn(place.repeat);
     for (let copy = 0; copy < copies && place.id !== undefined; copy++) {
@@ -104,12 +110,20 @@ function checkOrder({ plan }: SceneOutline, note: Note): void {
       const fix = copy > 0 ? `number the copies, as "${id}-{i}"` : "rename one";
       if (needsOf.has(id)) note(["plan", at, "id"], `two places are called "${id}": ${fix}`);
       else needsOf.set(id, needs);
-      for (const [index, { onto }] of legible(place.points)) {
-        const target = onto && numbered(onto, copy, copies);
-        if (target && !needs.some((need) => need.id === target))
-          note(["plan", at, "points", index, "onto"], `"${id}" does not need "${target}": add that to its "needs"`);
+      for (const [index, point] of legible(place.points)) {
+        const path = ["plan", at, "points", index];
+        if (point.onto) targets.push({ id, onto: numbered(point.onto, copy, copies), path: [...path, "onto"] });
+        if (point.id === undefined) continue;
+        const step = numbered(point.id, copy, copies);
+        if (needsOf.has(step)) note([...path, "id"], `a place or another point is called "${step}": ${fix}`);
+        else needsOf.set(step, [{ id, path: [...path, "id"] }]);
+        placeOf.set(step, id);
       }
     }
+  }
+  for (const { id, onto, path } of targets) {
+    if (!needsOf.get(id)?.some((need) => (placeOf.get(need.id) ?? need.id) === onto))
+      note(path, `"${id}" does not need "${onto}": add that to its "needs"`);
   }
   const ids = [...needsOf.keys()];
   const told = new Set<string>();

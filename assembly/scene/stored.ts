@@ -15,6 +15,10 @@ const listSchema = v.pipe(
 
 export type Models = ReadonlyMap<string, Model>;
 
+/** Each node that is used of a file is a model of its own. */
+export const modelKey = (file: string, node: string | undefined): string =>
+  node === undefined ? file : `${file}#${node}`;
+
 export function storedText(file: object, models: Models): string {
   const list = [...models].map(([name, { hash, byteLength }]) => [name, hash, byteLength]);
   return JSON.stringify(list.length > 0 ? { ...file, models: list } : file);

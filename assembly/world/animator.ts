@@ -19,6 +19,7 @@ import {
 import { poseInHand } from "../../peer/ownership/held-pose.ts";
 import type { HeldHand } from "../../peer/session/remote-peer.ts";
 import type { PartShape } from "../scene/kind.ts";
+import { DRIVEN_DEPTH } from "../scene/places.ts";
 import { isDriven, seatedPose } from "./assembly.ts";
 import { solveHeld } from "./carry.ts";
 import type { WorldEntity } from "./entity.ts";
@@ -74,7 +75,7 @@ function leaderOf({ id, status, joint }: WorldEntity): string | undefined {
 function offsetOf({ kind, status, joint }: WorldEntity): Pose | undefined {
   if (status.type !== "lodged") return joint?.offset;
   // Driven, its head is flush with the surface; before that, only its tip is in.
-  const outward = kind.size[2] * (isDriven(status.lodging) ? -0.42 : 0.3);
+  const outward = kind.size[2] * (isDriven(status.lodging) ? -DRIVEN_DEPTH : 0.3);
   return compose(status.lodging.pose, { position: [0, 0, outward], orientation: UNTURNED });
 }
 

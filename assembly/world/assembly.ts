@@ -1,7 +1,8 @@
 import { earliestFirst } from "../../peer/log/record.ts";
-import { compose, distance, IDENTITY, length, ORIGIN, type Pose, yaw } from "../../peer/math.ts";
+import { angleBetween, compose, distance, IDENTITY, length, ORIGIN, type Pose, yaw } from "../../peer/math.ts";
 import type { Kind } from "../scene/kind.ts";
-import type { Place, Point, Scene } from "../scene/scene.ts";
+import { type Place, type Point, SAME_SPOT } from "../scene/places.ts";
+import type { Scene } from "../scene/scene.ts";
 import { type FreeStructure, weighJoins } from "./joins.ts";
 import type { RecordIndex } from "./record-index.ts";
 import type { Join, RecordOf } from "./records.ts";
@@ -48,7 +49,6 @@ export interface Assembly extends FreeStructure {
 }
 
 const HALF_TURN: Pose = { position: ORIGIN, orientation: yaw(Math.PI) };
-const SAME_SPOT = 0.02;
 /** In metres. No fastener spans this much, so a record that needs it to is passed over. */
 const LONGEST_SPAN = 0.5;
 
@@ -56,6 +56,15 @@ const flip = (flipped: boolean): Pose => (flipped ? HALF_TURN : IDENTITY);
 export const seatedPose = (place: Place, flipped: boolean): Pose => compose(place.pose, flip(flipped));
 export const pointOnPart = (point: Point, flipped: boolean): Pose => compose(flip(flipped), point.pose);
 export const sameSpot = (a: Pose, b: Pose): boolean => distance(a.position, b.position) < SAME_SPOT;
+
+/** In radians: how far a part that fits one way may be turned from that. */
+const ASKEW = Math.PI / 3;
+
+/** Two who carry a part cannot roll it, and their grips already say which end is which. */
+export const mustBeTurned = ({ isOneWay, heavy }: Kind): boolean => isOneWay && !heavy;
+
+export const isWrongWayRound = (kind: Kind, part: Pose, seated: Pose): boolean =>
+  mustBeTurned(kind) && angleBetween(part.orientation, seated.orientation) > ASKEW;
 
 /** Tools come only from the scene: a record cannot make one. */
 export function partKind(scene: Scene, name: string): Kind | undefined {
@@ -147,7 +156,7 @@ function isOnPart({ position }: Pose, kind: Kind | undefined, { places }: Scene)
 function fitsPlan({ part, place: id, by }: Fastening, scene: Scene, kindOf: (id: string) => Kind | undefined): boolean {
   const place = scene.places.get(id);
   if (!place || place.kind !== kindOf(part)) return false;
-  if (!by) return place.points.length === 0;
+  if (!by) return place.rests;
   const point = place.points[by.point];
   return point !== undefined && point.fastener === kindOf(by.fastener);
 }

@@ -6,9 +6,11 @@ import {
   flat,
   invert,
   length,
+  multiply,
   normalise,
   ORIGIN,
   type Pose,
+  type Quat,
   raise,
   rotate,
   subtract,
@@ -91,3 +93,7 @@ function dragged(entity: Load, grip: number, hand: Vec3): Pose {
   const pose = tilted(-lowestOf(tilted(0), kind));
   return raise(pose, -lowestOf(pose, kind));
 }
+
+/** How a hand must be turned, for the part in it to be turned as `wanted` is. */
+export const handTurning = (hand: Pose, part: Pose, wanted: Pose): Quat =>
+  multiply(multiply(wanted.orientation, invert(part.orientation)), hand.orientation);

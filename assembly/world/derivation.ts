@@ -65,7 +65,16 @@ export class WorldDerivation {
     const [ending] = [...recordIndex.endings.values()]
       .filter((each) => isPossibleEnding(scene.challenge, each))
       .sort(earliestFirst);
-    return { scene, entities: this.#entities, changed, supports: this.#supports, assembly, seated, ending };
+    return {
+      scene,
+      entities: this.#entities,
+      changed,
+      supports: this.#supports,
+      assembly,
+      seated,
+      ending,
+      taken: recordIndex.taken,
+    };
   }
 
   /** Adds to `stale` whatever was built in, or is now. */

@@ -2,10 +2,10 @@ import { type Pose, toWorld, type Vec3 } from "../../peer/math.ts";
 import type { ChallengeView, Ending, EntityView, FastenerView, PlaceView, View } from "../api.ts";
 import { canBeHeld } from "../scene/challenge.ts";
 import { isHeavy, type Kind } from "../scene/kind.ts";
-import type { Scene, Stack } from "../scene/scene.ts";
+import type { Scene } from "../scene/scene.ts";
 import { isDriven, type Lodging } from "./assembly.ts";
 import type { WorldEntity } from "./entity.ts";
-import { isFixed, type World } from "./world.ts";
+import { isFixed, leftIn, type World } from "./world.ts";
 
 export function viewOf(entity: WorldEntity, pose: Pose, grips: Vec3[]): EntityView {
   const { id, kind, status, holds, attachment, joint } = entity;
@@ -40,15 +40,13 @@ export const carriersOf = ({ whole, holders }: EntityView): number =>
 export const needsTwo = ({ whole }: EntityView, kind: Kind | undefined): boolean =>
   whole ? isHeavy(whole.massKg) : Boolean(kind?.heavy);
 
-export const stackView = ({ id, makes, pose, offered }: Stack): EntityView => ({
-  id,
-  kind: `${makes.name}-stack`,
-  pose,
-  grips: makes.grips.map((grip) => toWorld(offered, grip)),
-  holders: [],
-  fixed: true,
-  makes: makes.name,
-});
+export const stackViews = (world: World): EntityView[] =>
+  world.scene.stacks.map(({ id, makes, pose, offered }, index) => {
+    const left = leftIn(world, index);
+    const grips = left === 0 ? [] : makes.grips.map((grip) => toWorld(offered, grip));
+    const view = { id, kind: `${makes.name}-stack`, pose, grips, holders: [], fixed: true, makes: makes.name };
+    return left === undefined ? view : { ...view, left };
+  });
 
 export function fastenerView(lodging: Lodging, { assembly }: World): FastenerView {
   const { fastener, part, driven, isFree, join } = lodging;

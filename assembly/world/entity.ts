@@ -1,6 +1,6 @@
 import type { Epoch } from "../../peer/log/epoch.ts";
 import type { Pose } from "../../peer/math.ts";
-import type { Attachment, Kind } from "../scene/kind.ts";
+import type { Kind } from "../scene/kind.ts";
 import type { Lodging, Seating } from "./assembly.ts";
 import type { Load } from "./carry.ts";
 import type { CompoundBody } from "./joins.ts";
@@ -32,7 +32,7 @@ export interface WorldEntity {
   holds: Take[];
   /** Where the latest record about it put it. */
   lastPose: Pose;
-  attachment?: Attachment;
+  attachment?: string;
   /** On a part that moves as one with others. */
   joint?: Joint;
 }

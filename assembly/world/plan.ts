@@ -1,6 +1,6 @@
 import { compose } from "../../peer/math.ts";
 import type { PlaceView, PointView } from "../api.ts";
-import type { Place, Point } from "../scene/scene.ts";
+import type { Place, Point } from "../scene/places.ts";
 import { pointOnPart, type Seating, sameSpot } from "./assembly.ts";
 import type { World } from "./world.ts";
 
@@ -21,13 +21,25 @@ function nextAt(world: World, seating: Seating | undefined, point: Point): Point
   return spot && world.assembly.holesIn.get(seating.part)?.some((hole) => sameSpot(hole, spot)) ? "insert" : "drill";
 }
 
+/** The first place that this one is still waiting for, given how far each has got. */
+export const unmetNeed = (
+  { needs, needsPoints }: Place,
+  viewOf: (id: string) => PlaceView | undefined,
+): string | undefined =>
+  needs.find((need) => {
+    const { state, points = [] } = viewOf(need) ?? {};
+    return (
+      state !== "done" && !(state === "fixed" && needsPoints.get(need)?.every((at) => points[at]?.next === "done"))
+    );
+  });
+
 /** How far each place of the plan has got, in building order. */
 export function surveyPlan(world: World): PlaceView[] {
-  const done = new Set<string>();
+  const views = new Map<string, PlaceView>();
   const stateOf = (place: Place, points: PointView[]): PlaceView["state"] => {
     if (world.assembly.fixed.has(place.id)) return points.every((point) => point.next === "done") ? "done" : "fixed";
     if (world.seated.has(place.id)) return "seated";
-    return place.needs.every((need) => done.has(need)) ? "open" : "waiting";
+    return unmetNeed(place, (id) => views.get(id)) ? "waiting" : "open";
   };
   return [...world.scene.places.values()].map((place) => {
     const seating = seatingAt(world, place.id);
@@ -37,7 +49,8 @@ export function surveyPlan(world: World): PlaceView[] {
       next: nextAt(world, seating, point),
     }));
     const state = stateOf(place, points);
-    if (state === "done") done.add(place.id);
-    return { id: place.id, kind: place.kind.name, pose: place.pose, state, part: seating?.part, points };
+    const view = { id: place.id, kind: place.kind.name, pose: place.pose, state, part: seating?.part, points };
+    views.set(place.id, view);
+    return view;
   });
 }

@@ -1,4 +1,6 @@
+import { clamp } from "../../peer/math.ts";
 import { GRIP_REACH } from "../../peer/ownership/arbitration.ts";
+import type { Kind } from "../scene/kind.ts";
 
 /** The distances, in metres, at which things happen. Input devices and bots aim by the same figures. */
 export const reach = {
@@ -21,3 +23,12 @@ export const reach = {
   /** Away from the plan: from a screw's tip to a hole, for it to go in by itself. */
   hole: 0.05,
 } as const;
+
+/** In metres: a part this long, or longer, has the whole of `reach.seat` and `reach.insert`. */
+const FULL_SIZE = 0.2;
+/** A tracked hand is not steady enough for less. */
+const LEAST_SNAP = 0.07;
+
+/** Small things lie close together, so they snap from less far. */
+export const snapFor = ({ size }: Kind, full: number): number =>
+  clamp((full * Math.max(...size)) / FULL_SIZE, LEAST_SNAP, full);

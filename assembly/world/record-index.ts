@@ -31,6 +31,8 @@ export class RecordIndex {
   readonly insertions = new Map<string, RecordOf<"insert">>();
   readonly fastenings = new Map<string, RecordOf<"fasten">>();
   readonly joins = new Map<string, RecordOf<"join">>();
+  /** How many parts have been taken from each stack that has a count, by its index. Each change makes a new map. */
+  taken: ReadonlyMap<number, number> = new Map();
   /** Goes up with each record that may change what is built. */
   structure = 0;
   /** When the first part was made, on the room clock. */
@@ -81,6 +83,8 @@ export class RecordIndex {
     for (const part of parts) this.named.add(part);
     if (parts.length > 0 || record.type === "undo" || this.named.has(record.id)) this.structure++;
     if (record.type === "make") this.beganAt = Math.min(this.beganAt, record.at);
+    if (record.type === "make" && record.stack !== undefined && !this.parts.has(record.id))
+      this.taken = new Map(this.taken).set(record.stack, (this.taken.get(record.stack) ?? 0) + 1);
     if (record.type === "make") this.parts.set(record.id, record);
     else if (record.type === "hole") this.holes.set(record.id, record);
     else if (record.type === "insert") this.insertions.set(record.id, record);

@@ -22,8 +22,8 @@ const afterJoin = v.optional(integer);
 const isFree = v.optional(v.boolean());
 
 const factSchema = v.variant("type", [
-  /** A part exists. Its id is this record's. */
-  v.object({ type: v.literal("make"), kind: name, pose }),
+  /** A part exists. Its id is this record's. `stack` is the index of the one that it came from, if that has a count. */
+  v.object({ type: v.literal("make"), kind: name, pose, stack: v.optional(integer) }),
   v.object({
     type: v.literal("take"),
     entity: name,

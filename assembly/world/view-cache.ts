@@ -4,7 +4,7 @@ import { compose, type Pose, type Quat, type Vec3 } from "../../peer/math.ts";
 import { frozenCopy } from "../../peer/read-only.ts";
 import type { EntityView, HoleView, View } from "../api.ts";
 import type { WorldEntity } from "./entity.ts";
-import { fastenerView, gripsAt, stackView, viewOf } from "./entity-views.ts";
+import { fastenerView, gripsAt, stackViews, viewOf } from "./entity-views.ts";
 import type { World } from "./world.ts";
 
 export type EntityViews = Pick<View, "entities" | "holes" | "fasteners">;
@@ -62,7 +62,10 @@ export class ViewCache {
     const { views, entries } = this;
     if (world.scene !== this.world?.scene) {
       entries.clear();
-      this.entities = world.scene.stacks.map((stack) => frozenCopy(stackView(stack)));
+      this.entities = [];
+    }
+    if (world.scene !== this.world?.scene || world.taken !== this.world.taken) {
+      for (const [index, stack] of stackViews(world).entries()) this.entities[index] = frozenCopy(stack);
       views.entities = undefined;
     }
     if (world.assembly !== this.world?.assembly) {

@@ -20,8 +20,15 @@ export interface World {
   assembly: Assembly;
   /** Parts held in a place and not yet fastened, by place. */
   seated: ReadonlyMap<string, Seating>;
+  taken: RecordIndex["taken"];
   /** The earliest that the challenge could have had. */
   ending: RecordOf<"ending"> | undefined;
+}
+
+/** Undefined for a stack that never runs out. Two who take the last part at once both get one. */
+export function leftIn({ scene, taken }: World, stack: number): number | undefined {
+  const count = scene.stacks[stack]?.count;
+  return count && Math.max(0, count - (taken.get(stack) ?? 0));
 }
 
 export const inOrder = <Item extends { id: string }>(items: Iterable<Item>): Item[] =>

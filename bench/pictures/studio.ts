@@ -5,7 +5,6 @@ import type { Situation } from "../../app/guide/situation.ts";
 import { statusOf } from "../../app/guide/status.ts";
 import type {} from "../../app/handle.ts";
 import type { FrameState } from "../../app/session-events.ts";
-import { fenceRadius } from "../../assembly/scene/scene.ts";
 import { startServer } from "../../cli/server.ts";
 import { aboutAxis, flat, length, multiply, type Pose, subtract, type Vec3, yaw } from "../../peer/math.ts";
 import { findChromium } from "../../scripts/chromium.js";
@@ -72,10 +71,10 @@ export class Studio {
     const address = await this.page.evaluate(
       (given) => {
         if (!window.joinery?.peer.scene) throw new Error("the page has left its room");
-        const { stage, picture, peer, fitGarden } = window.joinery;
+        const { stage, picture, peer, scenery } = window.joinery;
         const drawn: FrameState = JSON.parse(given.moment);
         drawn.situation.scene = peer.scene ?? drawn.situation.scene;
-        fitGarden(given.fence);
+        scenery.show(drawn.situation.scene);
         picture.draw(drawn, {
           lift: 0,
           isWatching: true,
@@ -92,7 +91,7 @@ export class Studio {
         renderer.render(object3D, stage.camera);
         return renderer.domElement.toDataURL();
       },
-      { moment: JSON.stringify(moment), speaking, said, size, fov, fence: fenceRadius(situation.scene) },
+      { moment: JSON.stringify(moment), speaking, said, size, fov },
     );
     return Buffer.from(address.slice(address.indexOf(",")), "base64");
   }

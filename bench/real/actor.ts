@@ -22,7 +22,7 @@ const commands = {
   serve: async (host: string, redis?: string) => (await startServer({ host, redis: redis ?? undefined })).url,
 
   serveScene: async (host: string, file: string) =>
-    (await startServer({ host, scenes: await loadServedScenes([file]) })).url,
+    (await startServer({ host, scenes: await loadServedScenes([file], console.error) })).url,
 
   forwarded: async (url: string): Promise<{ frames: number; bytes: number }> =>
     (await (await fetch(`${url}health`)).json()).forwarding,

@@ -6,7 +6,7 @@ export const starterScene = (
 // X is to the right, Y is up, and Z is toward where people start. The guide is docs/scenes.md.
 {
   "$schema": ${JSON.stringify(schema)},
-  "format": 1,
+  "format": 2,
   "name": ${JSON.stringify(name)},
   "title": "Garden bench",
   "units": "cm", // or "m", or "mm"
@@ -30,7 +30,7 @@ export const starterScene = (
     }
   },
 
-  // Where parts come from. A stack stands on its position, and never runs out.
+  // Where parts come from. A stack stands on its position, and never runs out unless it has a "count".
   "stacks": [
     { "makes": "leg", "size": [50, 40, 50], "position": [-150, 0, 180] },
     { "makes": "seat", "size": [160, 20, 40], "position": [0, 0, -180] },

@@ -29,7 +29,7 @@ test("init writes a scene that passes check, and never overwrites", async () => 
   });
 });
 
-/** Draws only the textured meshes with colours of their own, which are models, and counts magenta pixels. */
+/** Draws only the models, and counts magenta pixels. */
 function modelPixels(): number {
   const { stage } = window.joinery ?? {};
   if (!stage) return 0;
@@ -39,8 +39,8 @@ function modelPixels(): number {
   camera.lookAt(-1.5, 0.6, 1.8);
   camera.layers.set(5);
   world.traverse((each) => {
-    const { isLight, material } = each as { isLight?: boolean; material?: { vertexColors: boolean; map: unknown } };
-    if (isLight || (material?.vertexColors && material.map)) each.layers.enable(5);
+    const { isLight, geometry } = each as { isLight?: boolean; geometry?: { name: string } };
+    if (isLight || geometry?.name === "model") each.layers.enable(5);
   });
   world.visible = true;
   renderer.render(world, camera);

@@ -22,18 +22,7 @@ function faultIn(frame, field) {
   return undefined;
 }
 
-test.each([
-  ["by mouse", ScreenNewcomer, { byTouch: false, aspect: 16 / 9 }],
-  ["by touch, on an upright phone", ScreenNewcomer, { byTouch: true, aspect: 390 / 844 }],
-  ["with controllers", HeadsetNewcomer, { source: "controller", isSeated: false }],
-  ["seated", HeadsetNewcomer, { source: "controller", isSeated: true }],
-  ["with tracked hands", HeadsetNewcomer, { source: "hand", isSeated: false }],
-])("someone who knows only what is shown finishes the guided archway %s", async (_name, Newcomer, device) => {
-  const room = await openSimulation({ scene: "archway", network: "lan", seed: SEED });
-  const [peer, helper] = [room.join({ name: "Ada" }), room.join({ name: "Helper" })];
-  startBotAs(helper, { follows: true });
-  room.advance(1_000);
-  const person = new Newcomer(room, peer, chanceFrom(`newcomer ${SEED}`), device);
+function expectToFinish(room, person) {
   const [faults, story] = [new Set(), []];
   let progress = { done: 0, atMs: 0 };
   person.eachFrame = (frame) => {
@@ -46,5 +35,30 @@ test.each([
   while (!person.sees.isFinished && room.now < LONGEST_MS && room.now - progress.atMs < LONGEST_MS / 4) person.act();
   expect(person.sees.isFinished, story.slice(-12).join("\n")).toBe(true);
   expect([...faults].filter(Boolean)).toEqual([]);
+}
+
+test.each([
+  ["by mouse", ScreenNewcomer, { byTouch: false, aspect: 16 / 9 }],
+  ["by touch, on an upright phone", ScreenNewcomer, { byTouch: true, aspect: 390 / 844 }],
+  ["with controllers", HeadsetNewcomer, { source: "controller", isSeated: false }],
+  ["seated", HeadsetNewcomer, { source: "controller", isSeated: true }],
+  ["with tracked hands", HeadsetNewcomer, { source: "hand", isSeated: false }],
+])("someone who knows only what is shown finishes the guided archway %s", async (_name, Newcomer, device) => {
+  const room = await openSimulation({ scene: "archway", network: "lan", seed: SEED });
+  const [peer, helper] = [room.join({ name: "Ada" }), room.join({ name: "Helper" })];
+  startBotAs(helper, { follows: true });
+  room.advance(1_000);
+  expectToFinish(room, new Newcomer(room, peer, chanceFrom(`newcomer ${SEED}`), device));
   expect(peer.builders).toEqual(["Ada", "Helper"]);
+});
+
+test.each([
+  ["by mouse", ScreenNewcomer, { byTouch: false, aspect: 16 / 9 }],
+  ["by touch", ScreenNewcomer, { byTouch: true, aspect: 390 / 844 }],
+  ["with controllers", HeadsetNewcomer, { source: "controller", isSeated: false }],
+])("someone who knows only what is shown finishes the bookcase alone %s", async (_name, Newcomer, device) => {
+  const room = await openSimulation({ scene: "bookcase", network: "lan", seed: SEED });
+  const peer = room.join({ name: "Ada" });
+  room.advance(1_000);
+  expectToFinish(room, new Newcomer(room, peer, chanceFrom(`newcomer ${SEED}`), { ...device, guided: false }));
 });

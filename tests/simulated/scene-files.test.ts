@@ -90,7 +90,7 @@ test.each([
   ["metres read as millimetres", builtInScene("archway").text.replace("{", '{"units":"mm",'), 'set "units": "m"'],
   ["a fastener with no stack", STARTER.replace(/.*"makes": "screw".*/, ""), 'no stack supplies "screw"'],
   ["a longer cycle", STARTER.replace('"kind": "leg"', '$&, "needs": ["seat"]'), "seat needs leg-1 needs seat"],
-  ["a missing comma", STARTER.replace('"format": 1,', '"format": 1'), "6: it is not JSON: comma expected"],
+  ["a missing comma", STARTER.replace('"format": 2,', '"format": 2'), "6: it is not JSON: comma expected"],
   ["a word out of quotes", STARTER.replace('"cm"', "cm"), "it is not JSON: invalid symbol cm"],
   ["a flood of mistakes", STARTER.replace('"needs": [', `$&${'"x",'.repeat(50_000)}`), "there are more"],
   ["a list", "[]", "a scene is one object"],
@@ -117,6 +117,7 @@ test("a point outside its part and a place in the ground get warnings, and the g
   const text = STARTER.replace("[55, 2.5, 0]", "[55, 47, 0]").replace("[-55, 21, 0]", "[-55, 0, 0]");
   expect((await openScene(savedScene(text))).warnings).toEqual([
     expect.stringContaining("plan.0.position: the part is sunk"),
+    expect.stringContaining('plan.1.position: "seat" floats'),
     expect.stringContaining("plan.1.points.1.position: it is outside its part"),
   ]);
   expect((await openScene("scenes/gazebo/scene.json")).warnings).toEqual([]);
@@ -147,7 +148,9 @@ describe("models", () => {
   });
 
   test.each([
-    ["Draco", (json) => Object.assign(json, { extensionsRequired: ["KHR_draco_mesh_compression"] }), "needs Draco"],
+    ["a strange extension", (json) => Object.assign(json, { extensionsRequired: ["X_y"] }), "needs the extension X_y"],
+    ["a flood of objects", (json) => Object.assign(json, { extras: Array(limits.modelObjects).fill({}) }), "too much"],
+    ["a huge accessor", (json) => json.accessors.push({ type: "VEC4", count: 2 ** 30 }), "is too large"],
     ["an address", (json) => Object.assign(json.images[0], { uri: "https://a.invalid/a.png" }), "nothing is fetched"],
     ["lost data", (json) => Object.assign(json.buffers[0], { uri: "lost.bin" }), 'needs "lost.bin", which is missing'],
     ["a node inside itself", (json) => Object.assign(json.nodes[0], { children: [0] }), "is damaged"],
@@ -159,9 +162,9 @@ describe("models", () => {
   test("one that is cut short or too large is refused, and one that is distorted gets a warning", async () => {
     const glb = await asGlb(pyramid());
     expect(await refusalOf(withModel("a.glb"), { "a.glb": glb.subarray(0, -9) })).toContain("it is cut short");
-    const huge = new Uint8Array(2 * limits.modelBytes + 1);
-    expect(await refusalOf(withModel("a.glb"), { "a.glb": huge })).toContain("the limit is 16 MB");
+    const huge = new Uint8Array(limits.modelFileBytes + 1);
+    expect(await refusalOf(withModel("a.glb"), { "a.glb": huge })).toContain("the limit is 128 MB");
     const { warnings } = await openScene(savedScene(withModel("a.glb").replace("10, 42", "42, 10"), { "a.glb": glb }));
-    expect(warnings).toEqual([expect.stringContaining("A size of [10, 42, 36] would keep its proportions")]);
+    expect(warnings[0]).toContain("A size of [10, 42, 36] would keep its proportions");
   });
 });

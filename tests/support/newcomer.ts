@@ -8,6 +8,7 @@ import { Settings } from "../../app/menu/settings.ts";
 import { Guide } from "../../app/room/guide.ts";
 import { takeStart } from "../../app/room/start.ts";
 import { PALM } from "../../assembly/actions/palm.ts";
+import { handTurning } from "../../assembly/world/carry.ts";
 import { FRAME_MS } from "../../peer/host.ts";
 import {
   aboutAxis,
@@ -19,6 +20,7 @@ import {
   headingAlong,
   multiply,
   normalise,
+  relativeTo,
   rotate,
   scale,
   stepToward,
@@ -36,6 +38,7 @@ import { Wearer } from "./wearer.ts";
 
 const AIMING_ERROR = 0.03;
 const ARM = 0.7;
+const TOOL = /drill|screwdriver|hammer|allen key/;
 const HAND_SPEED = 1.2;
 
 /** The words, and the arrow if it is drawn inside a view of this size, or else the pointer toward it. */
@@ -61,11 +64,11 @@ export class ScreenNewcomer {
   #input = new ScreenInput();
   #frame;
 
-  constructor(room, peer, chance, { byTouch, aspect }) {
+  constructor(room, peer, chance, { byTouch, aspect, guided = true }) {
     const [stance, messages, lens] = [new Stance(), new Messages(), { fov: fieldOfView(aspect), aspect }];
     const settings = new Settings(() => ({ getItem: () => null, setItem() {} }));
     const device = new ScreenDevice(peer, stance, messages, settings, this.#input, lens);
-    const guide = new Guide(peer, messages, settings, { code: "", guided: true });
+    const guide = new Guide(peer, messages, settings, { code: "", guided });
     const up = Math.tan((lens.fov * Math.PI) / 360);
     Object.assign(this, { chance, field: { up, across: up * aspect } });
     this.#input.byTouch = byTouch;
@@ -90,9 +93,10 @@ export class ScreenNewcomer {
     this.wait(700);
     const { step, hint, hands, arrow, pointer } = this.sees;
     const input = this.#input;
-    const letGo = /Press (Q|E) to let go|Let go of (\w+)/.exec(hint);
+    const letGo = /Press (Q|E) to let go|Let go of (.+)”/.exec(hint);
     if (letGo)
       input.give(`release-${{ Q: "left", E: "right" }[letGo[1]] ?? HANDS.find((hand) => hands[hand] === letGo[2])}`);
+    else if (/Press Z|“Turn it”/.test(hint)) input.give("turn-part");
     else if (/Press T|Change attachment/.test(hint)) input.give("change-attachment");
     else if (pointer !== undefined) input.turn(0.4 * Math.cos(pointer), -0.4 * Math.sin(pointer));
     else if (arrow && /^(Click|Tap)/.test(hint)) {
@@ -113,8 +117,8 @@ export class HeadsetNewcomer {
   #lastArrow;
   #look = { heading: 0, pitch: 0 };
 
-  constructor(room, peer, chance, { source, isSeated }) {
-    const me = new Wearer(room, peer, source, true);
+  constructor(room, peer, chance, { source, isSeated, guided = true }) {
+    const me = new Wearer(room, peer, source, guided);
     Object.assign(this, { me, chance, isSeated });
     me.head = { ...me.head, position: [0, isSeated ? 1.15 : 1.6, 0] };
     me.settings.set({ seated: isSeated });
@@ -137,7 +141,7 @@ export class HeadsetNewcomer {
     const { hint, pointer, hands } = this.sees;
     this.#lastArrow = undefined;
     const named = /(left|right) (grip|hand)/.exec(hint)?.[1];
-    const toolHand = HANDS.find((hand) => /drill|screwdriver|hammer/.test(hands[hand]));
+    const toolHand = HANDS.find((hand) => TOOL.test(hands[hand]));
     const freeHand = HANDS.find((hand) => !hands[hand]);
     const partHand = HANDS.find((hand) => hands[hand] && hand !== toolHand);
     const button = /(Hold|Press) ([ABXY])\b/.exec(hint)?.[2];
@@ -152,6 +156,7 @@ export class HeadsetNewcomer {
     else if (/to jump/.test(hint)) this.#jump(this.me.right.source === "hand" ? (freeHand ?? toolHand) : "right");
     else if (/^Walk with|way to walk/.test(hint)) this.#walk(freeHand ?? toolHand);
     else if (/^Point (at its|your hand)/.test(hint)) this.#take(freeHand);
+    else if (/^Turn your hand/.test(hint)) this.#turnAsOutlined(partHand);
     else if (/^Point the tool/.test(hint)) this.#work(toolHand);
     else if (/^Hold it at the arrow|Stretch a hand/.test(hint))
       this.#bring(partHand ?? toolHand ?? freeHand, /down/.test(hint.split(",")[0]));
@@ -217,7 +222,19 @@ export class HeadsetNewcomer {
     this.#pointAtArrow(hand);
     this.#clench(hand, true);
     this.me.wait(900);
-    if (!this.sees.hands[hand] || /drill|screwdriver|hammer/.test(this.sees.hands[hand])) this.#clench(hand, false);
+    if (!this.sees.hands[hand] || TOOL.test(this.sees.hands[hand])) this.#clench(hand, false);
+  }
+
+  /** The outline at the arrow, and the part in the hand, are both in plain view. */
+  #turnAsOutlined(hand) {
+    const { frame, stance } = this.me;
+    const { places, entities } = frame.situation.view;
+    const outline = places.find(({ id }) => id === frame.step.toward.place).pose;
+    const part = entities.find(({ holders }) => holders.some((holder) => holder.hand === hand)).pose;
+    const { pose } = this.me[hand];
+    const orientation = handTurning(pose, relativeTo(stance.pose, part), relativeTo(stance.pose, outline));
+    this.#move(hand, { ...pose, orientation });
+    this.me.wait(300);
   }
 
   #work(hand) {

@@ -21,18 +21,15 @@ export function pyramid(ballast = 0): Document {
   const buffer = document.createBuffer();
   const accessor = (type: "SCALAR" | "VEC2" | "VEC3", array: Float32Array<ArrayBuffer> | Uint16Array<ArrayBuffer>) =>
     document.createAccessor().setType(type).setArray(array).setBuffer(buffer);
-  const texture = document.createTexture().setImage(new Uint8Array(PNG)).setMimeType("image/png");
+  // What follows the end of a PNG is ignored.
+  const image = Buffer.concat([PNG, new Uint8Array(ballast).map((_, index) => index * 31 + (index >> 8))]);
+  const texture = document.createTexture().setImage(new Uint8Array(image)).setMimeType("image/png");
   const primitive = document
     .createPrimitive()
     .setAttribute("POSITION", accessor("VEC3", Float32Array.of(0, 0, 0, 1, 0, 0, 1, 0, 1, 0, 0, 1, 0.5, 1, 0.5)))
     .setAttribute("TEXCOORD_0", accessor("VEC2", new Float32Array(10)))
     .setIndices(accessor("SCALAR", Uint16Array.of(0, 4, 1, 1, 4, 2, 2, 4, 3, 3, 4, 0, 0, 1, 2, 0, 2, 3)))
-    .setMaterial(document.createMaterial().setBaseColorTexture(texture));
-  if (ballast > 0)
-    accessor(
-      "SCALAR",
-      new Uint16Array(ballast / 2).map((_, index) => index * 31),
-    );
+    .setMaterial(document.createMaterial().setMetallicFactor(0).setDoubleSided(true).setBaseColorTexture(texture));
   const node = document.createNode().setMesh(document.createMesh().addPrimitive(primitive)).setScale([10, 42, 36]);
   document.createScene().addChild(node);
   return document;

@@ -59,7 +59,7 @@ export class AutoReach {
   }
 
   turnPart(): void {
-    this.#bareWood.turn();
+    if (!HANDS.some((hand) => this.#arms?.[hand].turnRound())) this.#bareWood.turn();
   }
 
   begin(frame: InputFrame, ray: Pose): void {

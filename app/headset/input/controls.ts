@@ -26,6 +26,7 @@ const LOWER = { left: "X", right: "A" };
 const PALM_UP = "Turn a palm toward you, and touch";
 const RAISE = "Keep pressing, and raise your hand slowly. Draw it back to let go.";
 const LAY = "Hold it flat against the other wood.";
+const TURN = "Turn your hand until it lies as its outline does, or pass it to your other hand.";
 const PLACE = "Hold it at the arrow, or above one that is low down. It goes in by itself.";
 
 const goingByHand = ({ movement }: Habits): string =>
@@ -41,6 +42,7 @@ const BY_GAZE: HowTo = {
   place: "Look at the outline, and pinch.",
   carry: "Look at the ring under the arrow, and pinch.",
   letGo: "Look at Let go, below, and pinch.",
+  turn: "Look at Turn it, below, and pinch.",
   work: "Look at the ring, and pinch.",
   changeAttachment: "Look at Attachment, below, and pinch.",
   lay: "Look at the wood, and pinch. Turn it, below, turns it.",
@@ -69,6 +71,7 @@ function withControllers({ mainHand, gripToggles, held, isLatched, hand = mainHa
     take: on(free, "grip", "Squeeze to take", `Point at its ring, and ${gripToggles ? "press" : "hold"} the grip.`),
     place: { text: PLACE },
     carry: { text: PLACE },
+    turn: { text: TURN },
     letGo: on(hand, "grip", "Let go", letGo),
     work: on(tool, "trigger", "Pull to work", "Point the tool at the ring, and pull the trigger."),
     changeAttachment: on(tool, "lower", "Attachment", `Press ${LOWER[tool]}.`),
@@ -99,6 +102,7 @@ function withHands(state: HandState, byGaze: boolean): Record<Move, string> {
     take: "Point your hand at its ring and pinch, or make a fist in it. Keep your hand closed.",
     place: PLACE,
     carry: PLACE,
+    turn: TURN,
     letGo: isTool ? `${PALM_UP} Let go.` : opening,
     work: "Point the tool at the ring, and pinch with that hand.",
     changeAttachment: held.length < HANDS.length ? "Pinch the tool with your other hand." : `${PALM_UP} Attachment.`,

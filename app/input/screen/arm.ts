@@ -3,6 +3,7 @@ import {
   aboutAxis,
   add,
   addScaled,
+  angleBetween,
   capLength,
   clamp,
   compose,
@@ -68,6 +69,8 @@ export class Arm {
   /** Of the view. What is carried goes up and down with it, and so stays in its corner. */
   pitch = 0;
   #bearing: Bearing | undefined;
+  /** Which of its target's `ways` the hand has taken to. */
+  #way: 0 | 1 | undefined;
   #floor: Pose;
   #lean: Vec3 = ORIGIN;
   /** From the feet, in the garden's axes, so that looking round does not swing a heavy part. */
@@ -79,6 +82,12 @@ export class Arm {
   ) {
     this.#floor = stance.pose;
     this.pose = this.#resting(undefined);
+  }
+
+  /** Turns a part that is being offered to its place back to front. Returns whether there is one. */
+  turnRound(): boolean {
+    if (this.#way !== undefined) this.#way = this.#way === 0 ? 1 : 0;
+    return this.#way !== undefined;
   }
 
   /** `lean` is how far the body has gone after the other hand. An idle hand goes with it. */
@@ -107,6 +116,7 @@ export class Arm {
 
   #travel(holding: Holding | undefined, target: Target | undefined, lean: Vec3, seconds: number): void {
     this.#lean = lean;
+    if (!target?.ways) this.#way = undefined;
     const floor = this.stance.pose;
     const heavy = holding?.isHeavy ?? false;
     this.#carryOffset = heavy ? (this.#carryOffset ?? this.#offsetNow()) : undefined;
@@ -142,6 +152,11 @@ export class Arm {
     const { orientation } = this.pose;
     if (holding?.entity.place) return { position: holding.grip, orientation };
     if (target?.handPose) return target.handPose;
+    if (target?.ways) {
+      const [fitting, reversed] = target.ways;
+      this.#way ??= angleBetween(orientation, fitting) <= angleBetween(orientation, reversed) ? 0 : 1;
+      return { position: target.position, orientation: target.ways[this.#way] };
+    }
     if (target?.inward) {
       const along = pointing(target.inward, this.stance.heading);
       const tip = holding?.kind.tool?.tip;

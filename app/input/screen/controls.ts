@@ -22,6 +22,7 @@ export const AT_A_DESK: Wording = {
     ["T / Z", "change attachment / turn a part"],
     ["R / F", "lift, or pressing hand, up / down"],
     ["G / X", "point (hold) / mark a spot"],
+    ["Wheel", "look closer"],
     ["Enter", "chat"],
     ["M", "capture the mouse"],
   ],
@@ -29,6 +30,7 @@ export const AT_A_DESK: Wording = {
     take: "Click it, and you walk there and take it. Drag to look around.",
     place: "Click under the arrow.",
     carry: "Click the ring under the arrow.",
+    turn: "Press Z.",
     work: "Click the ring.",
     changeAttachment: "Press T.",
     lay: "Click the wood to hold it there. Z turns it, and Q or E lets go.",
@@ -55,6 +57,7 @@ export const BY_TOUCH: Wording = {
     take: "Tap it, and you walk there and take it. Drag to look around.",
     place: "Tap under the arrow.",
     carry: "Tap the ring under the arrow.",
+    turn: "Tap “Turn it”, below.",
     work: "Tap the ring.",
     changeAttachment: "Tap “Change attachment”, below.",
     lay: "Tap the wood to hold it there. Then tap “Turn it” or “Let go”, below.",
@@ -65,7 +68,7 @@ export const BY_TOUCH: Wording = {
     raise: "Hold “Up” to raise your hand, and “Down” to lower it.",
     bear: "Walk with the stick, and drag to look around. Your hand keeps it level.",
   },
-  letGo: (holding) => `tap “Let go${holding ? ` of ${holding.entity.attachment ?? holding.kind.name}` : ""}”, below`,
+  letGo: (holding) => `tap “Let go${holding ? ` of ${holding.entity.attachment ?? holding.kind.label}` : ""}”, below`,
 };
 
 export function hintIn({ howTo, letGo }: Wording, { action, hand }: Step, situation: Situation): Hint | undefined {

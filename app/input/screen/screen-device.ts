@@ -225,7 +225,8 @@ export class ScreenDevice implements Device {
 
   #turnPart(): void {
     if (this.#errand?.action === "hold") this.#bareWood.turn();
-    else this.messages.say("to turn a part, first hold it against other wood");
+    else if (!HANDS.some((hand) => this.#arms[hand].turnRound()))
+      this.messages.say("to turn a part, first hold it against other wood, or bring it to its place");
   }
 
   /** Moves the body, by the keys or on an errand. Returns the errand's target while there is one. */
@@ -250,7 +251,7 @@ export class ScreenDevice implements Device {
     }
     for (const holding of held.filter(isAnchored)) {
       if (!walker.stayBy(holding.grip) || !holding.entity.place) continue;
-      this.messages.refuse(`you cannot walk off while you hold the ${holding.kind.name} in place`);
+      this.messages.refuse(`you cannot walk off while you hold the ${holding.kind.label} in place`);
       this.#errand = undefined;
     }
     return this.#errand && target;

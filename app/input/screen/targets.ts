@@ -1,21 +1,27 @@
+import { mustBeTurned } from "../../../assembly/world/assembly.ts";
+import { handTurning } from "../../../assembly/world/carry.ts";
 import { needsTwo } from "../../../assembly/world/entity-views.ts";
 import type { Solid } from "../../../modules/physics/body-shape.ts";
 import {
   addScaled,
+  compose,
   distance,
   dot,
   FORWARD,
   flat,
+  ORIGIN,
   type Pose,
+  type Quat,
   rotate,
   scale,
   subtract,
   type Vec3,
+  yaw,
 } from "../../../peer/math.ts";
 import type { Hand } from "../../../peer/types.ts";
 import { attemptIn, faceToward, pressesIn } from "../../guide/challenge.ts";
 import { freeSpots } from "../../guide/free-spots.ts";
-import { freeGrips, type Holding, pendingPoints, type Situation, seatsFor } from "../../guide/situation.ts";
+import { freeGrips, type Holding, labelOf, pendingPoints, type Situation, seatsFor } from "../../guide/situation.ts";
 import { handsFrom } from "../stance.ts";
 import { standBy } from "./bearing.ts";
 import { beforeFace } from "./pressing.ts";
@@ -41,6 +47,8 @@ export interface Target {
   woodSpot?: WoodSpot;
   /** Where the hand must be, for what it holds to lie flat there. */
   handPose?: Pose;
+  /** For a part that fits one way: the hand's turn that makes it fit, and the one that has it back to front. */
+  ways?: [Quat, Quat];
   /** The outward normal of a face to press. */
   face?: Vec3;
   /** Where the feet must be, if being within reach is not enough, and what to walk round on the way. */
@@ -64,6 +72,7 @@ export function targetsIn(situation: Situation, held: Holding[], mainHand: Hand 
   ];
 }
 
+const HALF_TURN: Pose = { position: ORIGIN, orientation: yaw(Math.PI) };
 const FROM_FACE = 0.75;
 
 /** The side opposite whoever is pressing, or else the nearest. */
@@ -98,13 +107,16 @@ function grips(situation: Situation, held: Holding[], mainHand: Hand): Target[] 
           ? { spot: standBy(entity, position), round: entity.pose.position }
           : undefined,
       slack: 0.22,
-      label: `Take ${needsTwo(entity, kind) ? "this end of " : ""}the ${kind?.name ?? entity.kind}`,
+      label: `Take ${needsTwo(entity, kind) ? "this end of " : ""}the ${kind?.label ?? entity.kind}`,
     };
   });
 }
 
 function seats(situation: Situation, { hand, entity, kind }: Holding): Target[] {
   const mine = entity.holders.find((holder) => holder.peer === situation.me && holder.hand === hand)?.grip;
+  const palm = mustBeTurned(kind) ? situation.body[hand] : undefined;
+  const waysInto = (place: Pose): Target["ways"] =>
+    palm && [handTurning(palm, entity.pose, place), handTurning(palm, entity.pose, compose(place, HALF_TURN))];
   return seatsFor(situation, entity)
     .filter(({ index }) => kind.reversible || index === mine)
     .map(({ place, index, position }) => ({
@@ -113,8 +125,9 @@ function seats(situation: Situation, { hand, entity, kind }: Holding): Target[] 
       hand,
       position,
       solids: [{ pose: place.pose, size: kind.size }],
+      ways: waysInto(place.pose),
       slack: 0.4,
-      label: kind.heavy ? "Bring your end here" : `Put the ${kind.name} here`,
+      label: kind.heavy ? "Bring your end here" : `Put the ${kind.label} here`,
     }));
 }
 
@@ -128,10 +141,16 @@ function points(situation: Situation, held: Holding[]): Target[] {
     };
     const fastener = !situation.isReversed && held.find(({ kind }) => kind.name === point.fastener);
     const tool = held.find(({ kind }) => kind.tool);
-    const insert = { key: `insert ${key}`, action: "insert", label: `Put the ${point.fastener} in` } as const;
+    const insert = {
+      key: `insert ${key}`,
+      action: "insert",
+      label: `Put the ${labelOf(situation, point.fastener)} in`,
+    } as const;
     if (fastener && (point.next === "insert" || !tool)) return [{ ...spot, ...insert, hand: fastener.hand }];
     if (!tool) return [];
-    const label = situation.isReversed ? `Take the ${point.fastener} out` : `Use the ${tool.entity.attachment}`;
+    const label = situation.isReversed
+      ? `Take the ${labelOf(situation, point.fastener)} out`
+      : `Use the ${tool.entity.attachment}`;
     return [{ ...spot, key: `work ${key}`, action: "work", hand: tool.hand, label }];
   });
 }
@@ -141,8 +160,10 @@ function spots(situation: Situation, held: Holding[]): Target[] {
   return freeSpots(situation, held).flatMap(({ key, pose, next, fastener }): Target[] => {
     const user = held.find(({ kind }) => (next === "insert" ? kind.name === fastener : kind.tool));
     if (!user) return [];
-    const use = situation.isReversed ? `Take the ${fastener} out` : `Use the ${user.entity.attachment}`;
-    const label = next === "insert" ? `Put the ${fastener} in` : use;
+    const use = situation.isReversed
+      ? `Take the ${labelOf(situation, fastener)} out`
+      : `Use the ${user.entity.attachment}`;
+    const label = next === "insert" ? `Put the ${labelOf(situation, fastener)} in` : use;
     const [{ position }, inward] = [pose, rotate(FORWARD, pose.orientation)];
     return [
       { key: `${next} ${key}`, action: "work", hand: user.hand, position, inward, solids: [], slack: 0.1, label },

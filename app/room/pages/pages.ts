@@ -1,5 +1,7 @@
 import type { OfferedScene } from "../../lobby/offered-scenes.ts";
+import type { Visit } from "../../lobby/visit.ts";
 import type { Item, Section } from "../../menu/menu.ts";
+import { download } from "../../storage/files.ts";
 import type { RoomSession } from "../session.ts";
 import { siteKeySections } from "../site-key.ts";
 import { mayLeadTeam } from "../team.ts";
@@ -21,6 +23,10 @@ function roomSections(context: RoomPageContext, offered: OfferedScene[]): Sectio
     { type: "button", label: "Leave VR", press: () => void stage.element.exitVR(), closes: true },
     leavingButton(context, "Leave the room", context.leave),
   ];
+  const lessons = [
+    leavingButton(context, "Practise it", () => startAgain(undefined, "practice")),
+    leavingButton(context, "Take it as a test", () => startAgain(undefined, "test")),
+  ];
   const next =
     hasEnded(peer) && mayLeadTeam(peer.access) ? "Everyone here comes along." : "Friends will need the new code.";
   return [
@@ -39,21 +45,42 @@ function roomSections(context: RoomPageContext, offered: OfferedScene[]): Sectio
       items: [
         { type: "note", text: `This one is kept in the lobby. ${next}` },
         ...(peer.scene ? [leavingButton(context, "Start again", () => startAgain())] : []),
+        ...(peer.scene?.places.size ? lessons : []),
         ...others.map(({ name, title }) => leavingButton(context, `Start: ${title}`, () => startAgain(name))),
       ],
     },
   ];
 }
 
-type PagesContext = RoomPageContext & MendPageContext & Pick<RoomSession, "chat" | "transport" | "worsen" | "signal">;
+/** For a room that was started from an assembly. */
+function draftSections({ draft }: Visit): Section[] {
+  if (!draft) return [];
+  const notes = draft.said.map((text): Item => ({ type: "note", text }));
+  const saves = Object.entries(draft.files).map(
+    ([name, bytes]): Item => ({ type: "button", label: `Save ${name}`, press: () => download(bytes, name) }),
+  );
+  const advice: Item = {
+    type: "note",
+    text: "To write its steps, save both files. The flags are for `joinery init --from`.",
+  };
+  return [{ heading: "Drafted from your model", items: [...notes, advice, ...saves] }];
+}
+
+type PagesContext = RoomPageContext &
+  MendPageContext &
+  Pick<RoomSession, "lesson" | "messages" | "chat" | "transport" | "worsen" | "signal">;
 
 /** Adds the pages that are the same on every device. */
 export function addPages(context: PagesContext, offered: OfferedScene[]): NetworkPage {
-  const { menu, peer, chat, worsen, signal } = context;
+  const { menu, peer, visit, lesson, helpers, messages, chat, worsen, signal } = context;
   const network = new NetworkPage(peer, worsen);
   const timer = setInterval(() => network.sample(), SAMPLE_MS);
   signal.addEventListener("abort", () => clearInterval(timer));
   menu.add("Room", () => siteKeySections(context));
+  menu.add("Room", () => lesson?.sections(() => helpers.count === 0 && helpers.add()) ?? []);
+  menu.add("Room", () => draftSections(visit));
+  if (visit.draft)
+    messages.say("this lesson was drafted from your model. What was assumed is under Menu, Room", "news");
   menu.add("Room", () => roomSections(context, offered));
   menu.add("Mend", () => mendSections(context));
   menu.add("Chat", () => chat.sections());
