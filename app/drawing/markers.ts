@@ -95,7 +95,8 @@ export function drawMarkers(
     // Brought toward the viewer, or the part itself would cut the word in half.
     const clear = stepToward(position, head.position, Math.min(0.4, range(position) / 2));
     // Under its ring, as the guide's arrow is over it.
-    tags.show(key, work, add(clear, [0, clear[1] < 0.3 ? 0.2 : -0.05 - tagHeight(clear), 0]), tagHeight(clear));
+    const height = Math.max(0.5, share) * tagHeight(clear);
+    tags.show(key, work, add(clear, [0, clear[1] < 0.3 ? 0.2 : -0.05 * share - height, 0]), height);
   }
   if (isFinished(situation) || situation.view.challenge?.ending) return;
 

@@ -31,7 +31,7 @@ export interface CompanyPanelContext {
   invitation: string;
   messages: Messages;
   voices: Voices;
-  helpers: { add(): void };
+  helpers: { add(): void; lesson: unknown };
   menu: Menu;
   settings: Settings;
   events: SessionEvents;
@@ -109,6 +109,7 @@ export function startCompanyPanel(context: CompanyPanelContext): void {
     const hasWork = total > 0 ? done < total : Boolean(peer.scene?.tools.length);
     const isAlone = people.filter(({ role }) => role !== "keeper").length === 1;
     // The menu's first page has a button of its own.
+    // A lesson offers its helpers in the menu, where asking one counts as a hint.
     const isOffered = hasWork && !helpers.lesson;
     addHelper.hidden = !isAlone || !isOffered || !isWriter(peer.access.role) || menu.page === "Room";
     const wanted = { people: JSON.stringify([people, [...voices.speaking]]), warnings: JSON.stringify(warnings) };

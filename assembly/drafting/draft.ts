@@ -56,7 +56,7 @@ export async function draftLesson(
   const lightened = await lighten(model, { triangles, pixels: limits.texturePixels });
   const points = sum(steps, (step) => step.points.length);
   const said = [
-    `It has ${steps.length + points} parts of ${kinds.length} kinds, of which ${points} are taken for fasteners.`,
+    `Parts: ${steps.length + points}. Kinds: ${kinds.length}. Taken for fasteners: ${points}.`,
     ...(steps.length + points === 1
       ? ["It is all one mesh. To have steps, export each part as a node of its own."]
       : []),

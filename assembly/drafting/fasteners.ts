@@ -24,6 +24,8 @@ const HEAD = { least: 1.3, most: 2.3 };
 /** A hexagon across its flats, for each unit across its corners. */
 const HEXAGON = Math.sqrt(3) / 2;
 
+const across = (vector: Vec3, axis: number): number[] => vector.filter((_, other) => other !== axis);
+
 /** The axis about which a part is most nearly round. */
 const axisOf = ([x, y, z]: Vec3): number =>
   leastIndex([y / z, z / x, x / y].map((ratio) => Math.abs(Math.log(ratio)))) ?? 0;
@@ -32,15 +34,14 @@ const axisOf = ([x, y, z]: Vec3): number =>
 function endsOf({ vertices, poses: [pose], size }: PartKind, axis: number): [number, number] {
   const local = vertices.map((vertex) => toLocal(pose, vertex));
   const radiusAt = (side: number): number =>
-    max(local, (spot) =>
-      side * (spot[axis] ?? 0) > (size[axis] ?? 0) / 6 ? Math.hypot(...spot.toSpliced(axis, 1)) : 0,
-    ) ?? 0;
+    max(local, (spot) => (side * (spot[axis] ?? 0) > (size[axis] ?? 0) / 6 ? Math.hypot(...across(spot, axis)) : 0)) ??
+    0;
   return [radiusAt(-1), radiusAt(1)];
 }
 
 function nameByShape(kind: PartKind): string {
   const axis = axisOf(kind.size);
-  const [narrow = 0, wide = 0] = kind.size.toSpliced(axis, 1).sort((a, b) => a - b);
+  const [narrow = 0, wide = 0] = across(kind.size, axis).sort((a, b) => a - b);
   const [along, ends] = [kind.size[axis] ?? 0, endsOf(kind, axis)];
   const head = Math.max(...ends) / Math.min(...ends);
   if (kind.poses.length < 2 || narrow < 0.98 * HEXAGON * wide) return "";
@@ -58,7 +59,7 @@ export function takeForFastener(
   const fastener = FASTENERS.find(({ words }) => words.test(said));
   const isFlat = fastener?.name === "nut" || fastener?.name === "washer";
   const axis = isFlat ? (leastIndex(kind.size) ?? 0) : axisOf(kind.size);
-  if (!fastener || Math.max(...kind.size.toSpliced(axis, 1)) > WIDEST * assemblyLength) return undefined;
+  if (!fastener || Math.max(...across(kind.size, axis)) > WIDEST * assemblyLength) return undefined;
   turnKind(kind, turnBetween(FORWARD, AXES[axis] ?? ORIGIN));
   const [tip, head] = endsOf(kind, 2);
   if (fastener.hasHead && tip > head) turnKind(kind, yaw(Math.PI));

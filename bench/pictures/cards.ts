@@ -3,7 +3,7 @@ import { situationOf } from "../../app/guide/situation.ts";
 import { startBot } from "../../assembly/bots/bot.ts";
 import { openSimulation } from "../../lab/simulate.ts";
 import type { Vec3 } from "../../peer/math.ts";
-import { CARD, encode } from "./encode.ts";
+import { writeCard } from "./encode.ts";
 import { lookingAt, Studio } from "./studio.ts";
 
 /** How long the bots have been at work, and what the camera looks at, from where. */
@@ -27,6 +27,6 @@ for (const [scene, [seconds, target, from]] of Object.entries(SHOTS)) {
   if (!situation) throw new Error(`${scene} has not loaded`);
   const studio = await Studio.open(scene);
   const shot = { situation: { ...situation, body: { head: lookingAt(target, from) } }, elapsedMs: 100 };
-  encode(`app/lobby/pictures/${scene}.webp`, [await studio.shoot(shot, [800, 450], 45)], CARD);
+  await writeCard(scene, await studio.shoot(shot, [800, 450], 45));
   await studio.close();
 }

@@ -1,9 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { resolve } from "node:path";
+import sharp from "sharp";
 
 export const FRAME_MS = 80;
+
 /** For a scene's card in the lobby. */
-export const CARD = ["-vf", "scale=400:225", "-quality", "62"];
+export const writeCard = (scene: string, picture: Buffer): Promise<unknown> =>
+  sharp(picture).resize(400, 225).webp({ quality: 62 }).toFile(`app/lobby/pictures/${scene}.webp`);
 
 /** `path` is from the checkout, where these scripts are run. */
 export function encode(path: string, frames: Buffer[], settings: string[]): void {

@@ -4,7 +4,7 @@ import type { View } from "../../assembly/api.ts";
 import { startBot } from "../../assembly/bots/bot.ts";
 import { openSimulation } from "../../lab/simulate.ts";
 import { add, fromDegrees, type Pose, type Vec3, yaw } from "../../peer/math.ts";
-import { CARD, encode, FRAME_MS } from "./encode.ts";
+import { encode, FRAME_MS, writeCard } from "./encode.ts";
 import { lookingAt, Studio } from "./studio.ts";
 
 /** One that gives the builders colours that stand out on grass. */
@@ -81,7 +81,7 @@ try {
   await studio.shoot(finished, [16, 9]);
   const still = await studio.shoot(finished, [1200, 680], 46);
   encode("docs/images/gazebo.jpg", [still], ["-q:v", "4"]);
-  encode("app/lobby/pictures/gazebo.webp", [still], CARD);
+  await writeCard("gazebo", still);
 } finally {
   await studio.close();
 }

@@ -27,7 +27,7 @@ export function documentLike(source: Document): Document {
   return document;
 }
 
-export async function writeGlb(document: Document): Promise<Uint8Array> {
+async function writeGlb(document: Document): Promise<Uint8Array> {
   const root = document.getRoot();
   // What its files were called makes no difference to it.
   for (const each of [...root.listTextures(), ...root.listBuffers()]) each.setURI("").setName("");

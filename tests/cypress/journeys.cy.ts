@@ -11,7 +11,7 @@ const toolHolders = ({ view }: Seen) =>
 
 function seeEachOther(): void {
   inArchway();
-  cy.get("#people li").should("have.length", 2).and("contain", "Ada (you)");
+  cy.get("#people li").should("have.length", 2).and("contain", "Ada (you");
   cy.contains("#people li", "Bo").should("contain", "direct");
   friendSees(({ view, digest }, page) => {
     expect(view.avatars.map(({ id, name }) => [id, name])).to.deep.equal([[seenBy(page).me, "Ada"]]);

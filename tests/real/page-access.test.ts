@@ -25,7 +25,7 @@ test.for([
   await page.getByRole("button", { name: "Start", exact: true }).click();
   await tab.inRoom();
   await page.getByRole("button", { name: "Add a helper" }).click();
-  await expect.poll(() => tab.people()).toEqual(["Ada (you)", "Helper direct"]);
+  await expect.poll(() => tab.people()).toEqual(["Ada (you, host)", "Helper direct"]);
   await page.getByRole("button", { name: "Chat" }).click();
   await page.keyboard.type("Hello\n");
   await page.getByRole("button", { name: "Chat" }).click();

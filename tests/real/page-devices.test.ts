@@ -45,7 +45,7 @@ test("the page works without what Chromium 105 and Safari 16.4 lack, and its sty
   await tab.page.getByRole("button", { name: "Show me how" }).click();
   await tab.inRoom();
   await new DesktopDriver(tab).take("left", gripOf("foot-stack"));
-  await expect.poll(() => tab.people()).toEqual([`${suggested} (you)`, "Helper direct"]);
+  await expect.poll(() => tab.people()).toEqual([`${suggested} (you, host)`, "Helper direct"]);
 
   const assets = join(CHECKOUT, "dist/page/assets");
   const styles = readdirSync(assets).filter((name) => name.endsWith(".css"));

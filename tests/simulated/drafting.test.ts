@@ -49,7 +49,7 @@ test("an assembly becomes kinds, an order and fasteners, with every vertex where
   const { scene, warnings, said } = await drafted(trestle());
   expect(warnings).toEqual([]);
   expect(said).toMatch(
-    /6 parts of 4 kinds, of which 2 are taken for fasteners[\s\S]*in mm[\s\S]*50 by 23.5 by 20 cm[\s\S]*a bench/,
+    /Parts: 6. Kinds: 4. Taken for fasteners: 2[\s\S]*in mm[\s\S]*50 by 23.5 by 20 cm[\s\S]*a bench/,
   );
   expect(
     [...scene.places.values()].map(({ id, needs, points }) => [
@@ -93,10 +93,7 @@ test("one bot finishes what is drafted from a STEP file whose copies share nothi
   const { file, said, warnings } = await draftedFrom(
     "node_modules/occt-import-js/test/testfiles/cax-if/as1-tu-203.stp",
   );
-  expect([said, warnings]).toEqual([
-    expect.stringContaining("18 parts of 5 kinds, of which 14 are taken for fasteners"),
-    [],
-  ]);
+  expect([said, warnings]).toEqual([expect.stringContaining("Parts: 18. Kinds: 5. Taken for fasteners: 14"), []]);
   expect(await attempt(file, 1)).toMatchObject({ isFinished: true });
 });
 

@@ -43,7 +43,8 @@ export class DesktopDriver<Tab extends WatchedPage = WatchedPage> implements Dri
 
   take(hand: Hand, grip: (sight: Sight) => Vec3): Promise<void> {
     return insistOnTaking(this, hand, grip, (kind) =>
-      this.#clicking(grip, new RegExp(`^Take (this end of )?the ${kind}$`)),
+      // A kind's label may say more than its name.
+      this.#clicking(grip, new RegExp(`^Take (this end of )?the (.+ )?${kind}( .+)?$`)),
     );
   }
 
