@@ -104,6 +104,11 @@ function sourceOf(situation: Situation, kind: string): { target: Vec3 | undefine
   return { target: nearest(situation, stacked.length > 0 ? stacked : strays()), isStray: stacked.length === 0 };
 }
 
+const noneLeft = (name: string): Step => ({
+  text: `No ${name} is left to take. Someone is holding it, or it is fastened in the wrong place: see Mend.`,
+  action: "menu",
+});
+
 /** Where this hand's grip should go. Of a part that two carry: in the place that a helper would choose, and at its own end. */
 function seatFor(
   situation: Situation,
@@ -190,6 +195,7 @@ function fasten(situation: Situation, held: Holding[], { place, point, work }: P
     if (held.some(({ kind }) => kind.name === point.fastener))
       return { text: `Put the ${fastener} in at the ring on the ${part}.`, action: "place", target };
     const source = sourceOf(situation, point.fastener);
+    if (!source.target) return noneLeft(fastener);
     const text = source.isStray ? `Pick up a loose ${fastener}` : `Take one ${fastener} from its box`;
     return { text: `${text}, for the ${part}.`, action: "take", target: source.target };
   }
@@ -232,6 +238,7 @@ function fetchPart(situation: Situation): Step {
     const ways = situation.isTest ? "Send" : "Add a helper, or send";
     return { text: `The ${name} comes next, and takes two people. ${ways} someone the invitation.`, action: "menu" };
   }
+  if (!target) return noneLeft(name);
   const text = isHeavy
     ? `Take one end of ${isStray ? `a loose ${name}` : `the top ${name} on its stack`}. Someone else takes the other.`
     : `${isStray ? `Pick up a loose ${name}` : `Take one ${name} from its stack`}, and bring it to a bright outline.`;

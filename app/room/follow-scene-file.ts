@@ -16,11 +16,14 @@ export function followSceneFile(
   const name = visit.scene ?? (visit.isServed ? visit.describedScene?.name : undefined);
   if (!offered.some((scene) => scene.name === name && !scene.isBuiltIn)) return news;
   const button = byId("take-change");
+  let begunWith: string | undefined;
   const poll = async (): Promise<void> => {
     // The room's panel already says when the server cannot be reached.
     const { hash, mistakes = [] } = (await servedScenes().catch(() => [])).find((scene) => scene.name === name) ?? {};
     if (signal.aborted || !hash || !peer.scene) return;
-    button.hidden = mistakes.length > 0 || hash === peer.scene.hash;
+    // Another timing policy makes another scene of the same file.
+    begunWith ??= visit.timing ? hash : peer.scene.hash;
+    button.hidden = mistakes.length > 0 || hash === begunWith;
     const texts = button.hidden ? mistakes.slice(0, MISTAKES_SHOWN) : [CHANGED];
     news.warnings = texts.map((text) => ({ text, urgent: false, inHeadset: true }));
   };

@@ -2,7 +2,7 @@ import { limits } from "../../peer/limits.ts";
 import type { PartKind } from "./parts.ts";
 
 const SAYS_NOTHING =
-  /^(node|mesh|solid|object|body|part|shape|shell|compound|geometry|open cascade step translator)?[\s\d]*$/;
+  /^(node|mesh|solid|object|body|part|shape|shell|compound|geometry|prototype|constructor|open cascade step translator)?[\s\d]*$/;
 /** Leaves room for a number that tells it from another, and for "-stack". */
 const LONGEST = limits.idLength - 20;
 

@@ -1,6 +1,6 @@
 import { type Document, type GLTF, ImageUtils, Logger, Primitive, type Scene, WebIO } from "@gltf-transform/core";
 import { ALL_EXTENSIONS } from "@gltf-transform/extensions";
-import { sum } from "d3-array";
+import { max, sum } from "d3-array";
 import { limits } from "../../peer/limits.ts";
 import { damaged, ModelError } from "../assets/model-file.ts";
 import { decodeText } from "../assets/text-file.ts";
@@ -14,6 +14,10 @@ export const isKnownExtension = (name: string): boolean => ALL_EXTENSIONS.some((
 
 export function tooLarge(): never {
   throw new ModelError(`is too large: the limit is ${limits.modelFileBytes / 2 ** 20} MB, once it is decoded too`);
+}
+
+function tooManyObjects(): never {
+  throw new ModelError(`describes too much: the limit is ${limits.modelObjects} nodes, meshes and other objects`);
 }
 
 /** A .glb starts with these letters, its version and its length, and then the length and type of its JSON. */
@@ -34,7 +38,7 @@ export function parseGltf(file: Uint8Array): { json: GLTF.IGLTF; data?: Uint8Arr
     return count;
   };
   if (countOf("{") > limits.modelObjects || countOf(",") + countOf("[") > VALUES_PER_OBJECT * limits.modelObjects)
-    throw new ModelError(`describes too much: the limit is ${limits.modelObjects} nodes, meshes and other objects`);
+    tooManyObjects();
   let json: GLTF.IGLTF;
   try {
     json = JSON.parse(decodeText(text));
@@ -48,6 +52,11 @@ export function parseGltf(file: Uint8Array): { json: GLTF.IGLTF; data?: Uint8Arr
   const views = (json.bufferViews ?? []).map(({ byteLength }) => Math.abs(byteLength));
   if (Math.max(sum(decoded), sum(views)) > limits.modelFileBytes) tooLarge();
   const nodes = json.nodes ?? [];
+  const copiesOf = ({ extensions }: GLTF.INode): number => {
+    const { attributes = {} } = (extensions?.EXT_mesh_gpu_instancing ?? {}) as { attributes?: Record<string, number> };
+    return max(Object.values(attributes), (accessor) => json.accessors?.[accessor]?.count) ?? 1;
+  };
+  if (sum(nodes, copiesOf) > limits.modelObjects) tooManyObjects();
   const children = [...nodes.flatMap((node) => node.children ?? []), ...(json.scenes?.[json.scene ?? 0]?.nodes ?? [])];
   if (new Set(children).size < children.length) damaged("a node has two parents");
   return { json, data: isBinary ? file.slice(jsonEnd + GLB.chunkHeading, word(GLB.lengthAt)) : undefined };

@@ -49,7 +49,7 @@ export async function readModelFile(name: string, readBeside: ReadBeside): Promi
     const notes = unshownIn(json);
     return { document: await decode({ json, resources } as JSONDocument), notes };
   });
-  if (trianglesIn(model.document) === 0)
+  if ((await orDamaged(async () => trianglesIn(model.document))) === 0)
     throw new ModelError("has no triangles in its scene: export it with its meshes");
   return model;
 }

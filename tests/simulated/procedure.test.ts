@@ -84,6 +84,7 @@ test("a stack runs out for everyone, also in a saved room, and two who take its 
   expectAgreement(room, peers);
   put(a, "right", grip);
   expect(a.grab("right")).toEqual(refusal("that stack has no big box left"));
+  expect(nextStep(situationOf(room.join({ saved: a.save() }))).text).toContain("No big box is left to take");
   expect([b, room.join({ saved: a.save() })].map((peer) => entityOf(peer, "box-stack").left)).toEqual([0, 0]);
   expect(a.view().entities.filter(({ kind }) => kind === "box")).toHaveLength(2);
 });

@@ -150,6 +150,14 @@ describe("models", () => {
   test.each([
     ["a strange extension", (json) => Object.assign(json, { extensionsRequired: ["X_y"] }), "needs the extension X_y"],
     ["a flood of objects", (json) => Object.assign(json, { extras: Array(limits.modelObjects).fill({}) }), "too much"],
+    [
+      "a flood of instances",
+      (json) => {
+        const TRANSLATION = json.accessors.push({ type: "VEC3", count: 10 ** 6 }) - 1;
+        json.nodes[0].extensions = { EXT_mesh_gpu_instancing: { attributes: { TRANSLATION } } };
+      },
+      "too much",
+    ],
     ["a huge accessor", (json) => json.accessors.push({ type: "VEC4", count: 2 ** 30 }), "is too large"],
     ["an address", (json) => Object.assign(json.images[0], { uri: "https://a.invalid/a.png" }), "nothing is fetched"],
     ["lost data", (json) => Object.assign(json.buffers[0], { uri: "lost.bin" }), 'needs "lost.bin", which is missing'],
