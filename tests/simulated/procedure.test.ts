@@ -89,7 +89,9 @@ test("a stack runs out for everyone, also in a saved room, and two who take its 
   expect(a.view().entities.filter(({ kind }) => kind === "box")).toHaveLength(2);
 });
 
-test("practice shows the author's words and a ghost, a test only warnings, and each step is scored", async () => {
+test("practice shows the author's words and a ghost, a test only warnings, and each step is scored", {
+  tags: ["long"],
+}, async () => {
   const { room, a } = await lessonRoom(1);
   const messages = new Messages();
   a.on("notice", (notice) => messages.notice(notice));

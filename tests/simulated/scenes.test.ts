@@ -24,7 +24,7 @@ test.each([
   ["a cycle", (scene) => Object.assign(scene.plan[0], { needs: ["plank"] }), "cycle"],
   ["a name used twice", (scene) => Object.assign(scene.plan[0], { id: "foot" }), 'two places are called "foot"'],
   ["a heavy part with one grip", (scene) => scene.kinds.beam.grips.pop(), "a grip for each of two people"],
-  ["a newer format", (scene) => Object.assign(scene, { format: 2, novelty: true }), "update to open it"],
+  ["a newer format", (scene) => Object.assign(scene, { format: 3, novelty: true }), "update to open it"],
 ])("%s is refused by name", (_mistake, spoil, message) => {
   const scene = archway();
   spoil(scene);
