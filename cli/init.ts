@@ -11,7 +11,10 @@ import { limits } from "../peer/limits.ts";
 /** A copy beside the scene goes wherever their folder goes. A path into the package would hold on one machine only. */
 const SCHEMA_FILE = "scene.schema.json";
 
-export async function init(file: string, { from, ...given }: { from?: string } & Partial<Assumptions>): Promise<void> {
+export async function init(
+  file: string,
+  { from, ...given }: { from?: string } & Partial<Assumptions> = {},
+): Promise<void> {
   const [flag] = Object.keys(given);
   if (flag && from === undefined) throw new Error(`--${flag} describes an assembly: give one with --from.`);
   if (MODEL_FILE.test(file) || STEP_FILE.test(file))
