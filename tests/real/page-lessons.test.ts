@@ -58,6 +58,10 @@ test("the page decodes each kind of model by itself, and draws it as three.js's 
 
   // The loader itself breaks the page's policy, so it is tried in a second page.
   const page = await (await browser.newContext({ bypassCSP: true, viewport: { width: 200, height: 200 } })).newPage();
+  // Drawing every frame in software would starve the download.
+  await page.addInitScript(() =>
+    setInterval(() => window.joinery && Object.assign(window.joinery.stage.element.object3D, { visible: false }), 10),
+  );
   await page.goto(tab.page.url().replace("#", "?name=Bo#"));
   await expect.poll(() => page.evaluate(modelsDrawn)).toBe(3 * 6 + 1);
   await page.evaluate(() => window.joinery.stage.element.renderer.setAnimationLoop(null));
