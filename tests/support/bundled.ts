@@ -22,7 +22,8 @@ async function bundleAndImport(path: string) {
   mkdirSync(cache, { recursive: true });
   const outDir = mkdtempSync(join(cache, "bundle-"));
   try {
-    const output = { entryFileNames: "bundle.mjs" };
+    // What it loads on demand is inside it too, since its folder is gone by then.
+    const output = { entryFileNames: "bundle.mjs", codeSplitting: false };
     await build({
       configFile: false,
       root: CHECKOUT,
