@@ -1,5 +1,5 @@
-import { createNanoEvents } from "nanoevents";
 import { Chat, handChannel } from "../modules/chat.ts";
+import { Listeners } from "../peer/events.ts";
 import { FRAME_MS } from "../peer/host.ts";
 import { newPose, type Vec3 } from "../peer/math.ts";
 import type { ModuleContext } from "../peer/module.ts";
@@ -42,7 +42,17 @@ class AssemblyPeer implements Peer {
   readonly id: string;
   readonly access: Access;
   isReversed = false;
-  readonly #events = createNanoEvents<PeerEvents>();
+  readonly #events = new Listeners<PeerEvents>([
+    "frame",
+    "notice",
+    "access",
+    "gather",
+    "scene",
+    "change",
+    "ungated",
+    "leave",
+    "chat",
+  ]);
   readonly #room: Room;
   #context!: ModuleContext;
   #assembly!: AssemblyModule;
@@ -219,7 +229,6 @@ class AssemblyPeer implements Peer {
   }
 
   on<Name extends keyof PeerEvents>(name: Name, listener: PeerEvents[Name]): () => void {
-    if (typeof listener !== "function") throw new TypeError("on: the listener must be a function");
     return this.#events.on(name, listener);
   }
 

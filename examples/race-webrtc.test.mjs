@@ -2,16 +2,13 @@ import assert from "node:assert/strict";
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { connect, newRoomCode } from "joinery-xr";
+import { moves } from "joinery-xr/testing";
 
 const JOINERY = new URL("dist/node/joinery.js", import.meta.resolve("joinery-xr/package.json"));
 const toolOf = (peer) => peer.view().entities.find(({ kind }) => kind === "tool");
 
 test("one of two grabs wins the tool, over WebRTC", { timeout: 120_000 }, async (t) => {
-  const until = async (condition) => {
-    while (!condition()) await sleep(20, null, { signal: t.signal });
-  };
   const server = fork(JOINERY, ["serve", "--port", "0"], { silent: true });
   t.after(() => server.kill());
   const [address] = /http\S+/.exec(await once(server.stdout, "data"));
@@ -23,6 +20,7 @@ test("one of two grabs wins the tool, over WebRTC", { timeout: 120_000 }, async 
     t.after(() => peer.leave());
     peers.push(peer);
   }
+  const { until } = moves(peers);
   await until(() => peers.every((peer) => peer.view().avatars.length === 1));
 
   for (const peer of peers) {

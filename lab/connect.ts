@@ -8,6 +8,7 @@ import { download } from "../peer/node/download.ts";
 import { keyAt } from "../peer/node/key-file.ts";
 import { reachSignalling } from "../peer/node/signalling-socket.ts";
 import { loadWrtc } from "../peer/node/wrtc.ts";
+import { requireKnownOptions } from "../peer/suggestion.ts";
 import { parseLink, requireRoomCode, servedScenePath } from "../peer/transport/link.ts";
 import { realHost } from "../peer/transport/real-host.ts";
 import type { TransportStatus } from "../peer/transport/status.ts";
@@ -39,11 +40,26 @@ export interface ConnectOptions {
   onNetwork?(status: TransportStatus): void;
 }
 
+const OPTIONS = [
+  "name",
+  "certificate",
+  "saved",
+  "invisible",
+  "waitForScene",
+  "host",
+  "key",
+  "keyFile",
+  "siteKey",
+  "onKnock",
+  "onNetwork",
+] satisfies (keyof ConnectOptions)[];
+
 /**
  * Joins a real room over WebRTC, by the link that a person would open. Resolves once it is let in and has the scene.
  * At a locked room it knocks, and waits for as long as that takes.
  */
 export async function connect(link: string, options: ConnectOptions = {}): Promise<Peer> {
+  requireKnownOptions("connect", options, OPTIONS);
   const room = parseLink(link);
   const code = requireRoomCode(link);
   const { url, openSocket, ca } = await reachSignalling(link, options.certificate);

@@ -3,7 +3,6 @@ import { WebSocket } from "ws";
 import type { Peer } from "../assembly/api.ts";
 import type { PeerOptions } from "../assembly/peer.ts";
 import { type Scene, withTiming } from "../assembly/scene/scene.ts";
-import type { Budget } from "../modules/emulation/inbox.ts";
 import { impair } from "../modules/emulation/link-conditioner.ts";
 import { seededRandom } from "../modules/emulation/random.ts";
 import { loadPhysics } from "../modules/physics/rapier.ts";
@@ -12,12 +11,10 @@ import { newRoomCode } from "../peer/transport/link.ts";
 import { realHost } from "../peer/transport/real-host.ts";
 import type { TransportStatus } from "../peer/transport/status.ts";
 import { createWebRtcTransport, type WebRtcTransport } from "../peer/transport/webrtc.ts";
-import { deliveries } from "./deliveries.ts";
 import { loadScene } from "./scene-file.ts";
 import { openSimulation } from "./simulate.ts";
-import { type Conditions, networkBetween } from "./study/conditions.ts";
+import { type Conditions, networkBetween, peerSettingsFor } from "./study/conditions.ts";
 
-const USUAL_QUEUE = 32;
 const LINKING_MS = 60_000;
 
 /** Where a trial runs: on a simulated network and clock, or on real ones. */
@@ -29,13 +26,10 @@ export interface TrialRoom {
   advance(ms: number): Promise<void> | void;
 }
 
-function settingsOf({ delivery = "default", rates, budget, queue = USUAL_QUEUE }: Conditions, index: number) {
-  return {
-    name: `Bot ${index + 1}`,
-    tuning: { traffic: deliveries[delivery], byDistance: rates !== "uniform" },
-    budget: budget ? ({ messagesPerSecond: budget, queue } satisfies Budget) : undefined,
-  };
-}
+const settingsOf = (conditions: Conditions, index: number) => ({
+  name: `Bot ${index + 1}`,
+  ...peerSettingsFor(conditions),
+});
 
 /** A trial measures the links that it was given, and not the server's route, on which every peer starts. */
 const isLinked = ({ links }: TransportStatus, { peers }: Conditions): boolean =>

@@ -1,4 +1,5 @@
 import { createNanoEvents, type EventsMap } from "nanoevents";
+import { suggestion } from "./suggestion.ts";
 
 /** Listeners for a fixed set of events. */
 export class Listeners<Events extends EventsMap> {
@@ -8,7 +9,9 @@ export class Listeners<Events extends EventsMap> {
 
   on<Name extends keyof Events>(name: Name, listener: Events[Name]): () => void {
     if (!this.names.includes(name))
-      throw new RangeError(`on: there is no event ${JSON.stringify(name)}: choose ${this.names.join(", ")}`);
+      throw new RangeError(
+        `on: there is no event ${JSON.stringify(name)}. ${suggestion(String(name), this.names.map(String))}`,
+      );
     if (typeof listener !== "function") throw new TypeError("on: the listener must be a function");
     return this.#emitter.on(name, listener);
   }

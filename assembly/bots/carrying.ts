@@ -15,7 +15,7 @@ import {
   type Vec3,
 } from "../../peer/math.ts";
 import type { PlaceView } from "../api.ts";
-import { gripOf } from "../world/carry.ts";
+import { gripOf, handTurning } from "../world/carry.ts";
 import type { InHand } from "./sight.ts";
 import type { Worker } from "./worker.ts";
 
@@ -26,6 +26,7 @@ export const CARRYING_HEIGHT = 1;
 /** Nearer to its place than this, a part is raised and turned to fit. */
 const APPROACH = 1.5;
 const AT_SEAT = 0.3;
+const WAITING_HEIGHT = 0.8;
 
 /** The nearest, with a nudge by order so that two carriers between two places pick the same one. */
 export function placeFor({ sight }: Worker, { entity, kind }: InHand): PlaceView | undefined {
@@ -38,6 +39,18 @@ export function placeFor({ sight }: Worker, { entity, kind }: InHand): PlaceView
   const open = sight.openPlaces(entity.kind);
   const costs = open.map(cost);
   return open[costs.indexOf(Math.min(...costs))];
+}
+
+/** Takes a part that one can carry to a place, turned to fit if it must be. */
+export function bringToPlace(worker: Worker, { entity, kind, hand, grip }: InHand, place: PlaceView): void {
+  const palm = worker.peer.body[hand];
+  const orientation = kind.isOneWay && palm ? handTurning(palm, entity.pose, place.pose) : undefined;
+  worker.figure.goal = { hand, position: toWorld(place.pose, gripOf(kind, grip)), orientation };
+}
+
+export function waitForPartner(worker: Worker, { hand }: InHand): void {
+  const [x, , z] = worker.figure.handAt(hand);
+  worker.moveHand(hand, [x, WAITING_HEIGHT, z]);
 }
 
 /** Moves one end of a heavy part: toward its place if it has one, but never away from the partner. */

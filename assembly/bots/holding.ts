@@ -1,12 +1,10 @@
-import { distance, toWorld, type Vec3 } from "../../peer/math.ts";
+import { distance, type Vec3 } from "../../peer/math.ts";
 import type { EntityView } from "../api.ts";
-import { gripOf, handTurning } from "../world/carry.ts";
 import { carriersOf } from "../world/entity-views.ts";
-import { carryTogether, placeFor } from "./carrying.ts";
+import { bringToPlace, carryTogether, placeFor, waitForPartner } from "./carrying.ts";
 import type { InHand } from "./sight.ts";
 import type { Worker } from "./worker.ts";
 
-const WAITING_HEIGHT = 0.8;
 /** Of two who hold a seated part, the one whose turn it is lets go after the first; the other after the second. */
 const TURN_TO_LET_GO_MS = 1_500;
 const PARTNER_WILL_NOT_MS = 8_000;
@@ -45,13 +43,10 @@ export class Holding {
     }
     if (!place) return false;
     if (!kind.heavy) {
-      const palm = worker.peer.body[hand];
-      const orientation = kind.isOneWay && palm ? handTurning(palm, entity.pose, place.pose) : undefined;
-      worker.figure.goal = { hand, position: toWorld(place.pose, gripOf(kind, grip)), orientation };
+      bringToPlace(worker, held, place);
       return true;
     }
-    const [x, , z] = worker.figure.handAt(hand);
-    worker.moveHand(hand, [x, WAITING_HEIGHT, z]);
+    waitForPartner(worker, held);
     return !this.shouldGiveWay(entity);
   }
 

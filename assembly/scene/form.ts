@@ -1,5 +1,6 @@
 import * as v from "valibot";
-import { type KeyPath, likeliest, type Note, suggestion } from "./mistakes.ts";
+import { likeliest, suggestion } from "../../peer/suggestion.ts";
+import type { KeyPath, Note } from "./mistakes.ts";
 import { SCENE_FORMAT, type SceneFile, sceneSchemas } from "./schema.ts";
 
 /** The members by which valibot's schemas hold others. */

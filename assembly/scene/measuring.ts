@@ -1,8 +1,9 @@
 import * as v from "valibot";
 import { MODEL_FILE, type ReadBeside, STEP_FILE } from "../../modules/assets/model-file.ts";
 import { scale, subtract, type Vec3 } from "../../peer/math.ts";
+import { suggestion } from "../../peer/suggestion.ts";
 import { isObject, modelledIn } from "./form.ts";
-import { type Mistake, suggestion } from "./mistakes.ts";
+import type { Mistake } from "./mistakes.ts";
 import type { Gathered, Use } from "./models.ts";
 import { legible, outlineOf } from "./outline.ts";
 import { ENVIRONMENTS, UNITS_PER_METRE } from "./schema.ts";

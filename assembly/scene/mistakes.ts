@@ -1,5 +1,3 @@
-import { closest, distance } from "fastest-levenshtein";
-
 /** Keys and list positions, from the top of a scene. */
 export type KeyPath = (string | number)[];
 
@@ -35,21 +33,4 @@ export function collect(look: (note: Note) => void): Mistake[] {
     if (!(error instanceof EnoughFound)) throw error;
   }
   return [...found.values()];
-}
-
-const CHOICES_SHOWN = 14;
-
-export function likeliest(given: string, known: readonly string[]): string | undefined {
-  if (known.length === 0) return undefined;
-  const typed = given.toLowerCase();
-  const nearest = closest(typed, known);
-  return distance(typed, nearest.toLowerCase()) <= Math.max(2, given.length / 3) ? nearest : undefined;
-}
-
-/** A sentence that offers the nearest of the known names, or else lists them. */
-export function suggestion(given: string, known: readonly string[]): string {
-  const likely = likeliest(given, known);
-  if (likely) return `Did you mean "${likely}"?`;
-  if (known.length === 0) return "There are none yet.";
-  return `Choose from ${known.slice(0, CHOICES_SHOWN).join(", ")}${known.length > CHOICES_SHOWN ? "…" : "."}`;
 }

@@ -7,7 +7,8 @@ import { type Allowance, lighten } from "../../modules/gltf/lighten.ts";
 import { nodesIn, type PackedModel, packModel } from "../../modules/gltf/pack.ts";
 import { type ModelFile, reader, readModelFile } from "../../modules/gltf/read.ts";
 import { limits } from "../../peer/limits.ts";
-import { type KeyPath, type Mistake, suggestion } from "./mistakes.ts";
+import { suggestion } from "../../peer/suggestion.ts";
+import type { KeyPath, Mistake } from "./mistakes.ts";
 import { modelKey } from "./stored.ts";
 
 /** Where a scene names a model or a picture. */

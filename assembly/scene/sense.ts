@@ -1,7 +1,8 @@
 import { limits } from "../../peer/limits.ts";
 import { distance, length } from "../../peer/math.ts";
+import { suggestion } from "../../peer/suggestion.ts";
 import { isHeavy, massOf } from "./kind.ts";
-import { type KeyPath, type Note, suggestion } from "./mistakes.ts";
+import type { KeyPath, Note } from "./mistakes.ts";
 import { kindIn, legible, type SceneOutline } from "./outline.ts";
 import { copiesIn, numbered } from "./repeat.ts";
 import { BY_HAND, UNITS_PER_METRE } from "./schema.ts";

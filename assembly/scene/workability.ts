@@ -1,4 +1,5 @@
-import { type KeyPath, likeliest, type Note } from "./mistakes.ts";
+import { likeliest } from "../../peer/suggestion.ts";
+import type { KeyPath, Note } from "./mistakes.ts";
 import { kindIn, legible, type SceneOutline } from "./outline.ts";
 import { copiesIn } from "./repeat.ts";
 import { BY_HAND, UNITS_PER_METRE } from "./schema.ts";

@@ -1,8 +1,12 @@
 import * as v from "valibot";
+import type { Budget } from "../../modules/emulation/inbox.ts";
 import {
+  impairmentsIn,
   type Network,
   type NetworkName,
+  type NetworkOptions,
   networkFields,
+  networkFrom,
   networks,
   resolveNetwork,
 } from "../../modules/emulation/networks.ts";
@@ -62,16 +66,28 @@ export const conditionsSchema = v.strictObject({
 /** All that decides one trial. */
 export type Conditions = v.InferOutput<typeof conditionsSchema>;
 
-const impairmentsIn = (source: Partial<Network>): Partial<Network> =>
-  Object.fromEntries(Object.entries(source).filter(([name, value]) => name in networkFields && value !== undefined));
-
 /** One direction, between peers that are numbered from 1. A later entry in `links` overrides an earlier one. */
-export function networkBetween(conditions: Conditions, from: number, to: number): Required<Network> {
+export function networkBetween(
+  conditions: Pick<Conditions, "links"> & NetworkOptions,
+  from: number,
+  to: number,
+): Required<Network> {
   const applies = (link: Conditions["links"][number]): boolean =>
     (link.from === from && link.to === to) || (!link.oneWay && link.from === to && link.to === from);
-  let network: Network = networks.lan;
-  for (const layer of [conditions, ...conditions.links.filter(applies)]) {
+  let network: Network = networkFrom(conditions);
+  for (const layer of conditions.links.filter(applies)) {
     network = { ...(layer.network ? networks[layer.network] : network), ...impairmentsIn(layer) };
   }
   return resolveNetwork(network);
 }
+
+const USUAL_QUEUE = 32;
+
+/** The conditions that set up a room. The rest say who is in it, and for how long. */
+export const roomConditionsSchema = v.pick(conditionsSchema, ["budget", "queue", "delivery", "rates", "links"]);
+export type RoomConditions = v.InferOutput<typeof roomConditionsSchema>;
+
+export const peerSettingsFor = ({ delivery = "default", rates, budget, queue = USUAL_QUEUE }: RoomConditions) => ({
+  tuning: { traffic: deliveries[delivery], byDistance: rates !== "uniform" },
+  budget: budget ? ({ messagesPerSecond: budget, queue } satisfies Budget) : undefined,
+});

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { requireKnownOptions } from "../../peer/suggestion.ts";
 
 /** One direction of one link. Jitter is uniform within ±jitterMs. Loss is a probability. */
 export interface Network {
@@ -52,8 +53,23 @@ export function resolveNetwork(network: Network | NetworkName): Required<Network
   if (typeof network === "string" && !Object.hasOwn(networks, network)) {
     throw new RangeError(`unknown network "${network}": choose ${Object.keys(networks).join(", ")}`);
   }
+  if (typeof network === "object") requireKnownOptions("the network", network, Object.keys(networkFields));
   const parsed = v.safeParse(networkSchema, typeof network === "string" ? networks[network] : network);
   if (parsed.success) return parsed.output;
   const [issue] = parsed.issues;
   throw new RangeError(`the network's ${v.getDotPath(issue) ?? "description"} is not valid: ${issue.message}`);
 }
+
+/** A network, and figures that replace its own. */
+export interface NetworkOptions extends Partial<Network> {
+  /** By default, `lan`. */
+  network?: Network | NetworkName;
+}
+
+export const NETWORK_OPTIONS = ["network", ...Object.keys(networkFields)];
+
+export const impairmentsIn = (source: Partial<Network>): Partial<Network> =>
+  Object.fromEntries(Object.entries(source).filter(([name, value]) => name in networkFields && value !== undefined));
+
+export const networkFrom = (options: NetworkOptions): Required<Network> =>
+  resolveNetwork({ ...resolveNetwork(options.network ?? "lan"), ...impairmentsIn(options) });

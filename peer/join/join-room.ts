@@ -4,6 +4,7 @@ import { openDocument } from "../access/stored-state.ts";
 import { RoomFileError, readRoomFile, roomFileOf, splitAttachments, writeRoomFile } from "../log/room-file.ts";
 import type { RoomModule } from "../module.ts";
 import { createRoom, hasWork } from "../room.ts";
+import { requireKnownOptions } from "../suggestion.ts";
 import { hostKeyIn, normaliseRoomCode } from "../transport/link.ts";
 import { realHost } from "../transport/real-host.ts";
 import type { VoiceLine, VoiceListener } from "../transport/voice-line.ts";
@@ -40,6 +41,22 @@ export interface JoinOptions {
   certificate?: string;
 }
 
+const OPTIONS = [
+  "code",
+  "server",
+  "name",
+  "saved",
+  "modules",
+  "storage",
+  "host",
+  "hostKey",
+  "key",
+  "keyFile",
+  "siteKey",
+  "voice",
+  "certificate",
+] satisfies (keyof JoinOptions)[];
+
 /**
  * Enters a room, from a browser or from Node. Resolves once the room can be used, alone or not. Rejects, with the cause,
  * if the code, the server or the file is bad, or the room is full. At a locked room it resolves with `access.role`
@@ -48,6 +65,7 @@ export interface JoinOptions {
 export async function joinRoom(options: JoinOptions): Promise<Room> {
   const code = typeof options?.code === "string" ? normaliseRoomCode(options.code) : "";
   if (!code) throw new Error("joinRoom needs the room's code, as text: joinRoom({ code: newRoomCode() }).");
+  requireKnownOptions("joinRoom", options, OPTIONS);
   const { name = "Guest", saved, modules, storage = true, voice, certificate, keyFile, siteKey } = options;
   const hostKey = options.hostKey ?? hostKeyIn(options.code);
   const server = serverAddress(options.server);

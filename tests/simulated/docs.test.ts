@@ -52,10 +52,13 @@ test("every guarantee is cited by a test", () => {
   expect(guarantees.filter((id) => !new RegExp(`["\`][^"\`\\n]*\\b${id}\\b`).test(tests))).toEqual([]);
 });
 
-test("the guide's race for the tool is the example, and takes under twenty lines", () => {
-  const example = read("examples/race.test.mjs");
+test.each([
+  ["race", 20],
+  ["carry", 15],
+])("the guide's %s is the example, and takes under %i lines", (name, most) => {
+  const example = read(`examples/${name}.test.mjs`);
   expect(read("docs/scripting.md")).toContain(`\`\`\`js\n${example}\`\`\``);
-  expect(example.trimEnd().split("\n").length).toBeLessThan(20);
+  expect(example.trimEnd().split("\n").length).toBeLessThan(most);
 });
 
 test("docs/limits.md gives every limit, and no other, with its value", () => {
