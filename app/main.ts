@@ -77,6 +77,12 @@ async function visitAddress(signal: AbortSignal, arrival: Arrival): Promise<void
   const { chosen } = arrival;
   const link = parseLink(location.href);
   shownCode = link.code ?? "";
+  if (link.code && new URLSearchParams(location.search).has("participant")) {
+    showLoading();
+    const { takePart } = await import("./experiment/take-part.ts").catch(adviseReload);
+    if (!signal.aborted) takePart(link.code, signallingAddress(), signal, showFailure);
+    return;
+  }
   const visit = chosen ?? (await chooseVisit(link, signal, arrival));
   if (signal.aborted) return;
   onDrop((dropped) => goToLobby({ dropped }), signal);
@@ -117,12 +123,14 @@ function followAddress(arrival: Arrival = {}): void {
   showing.abort(arrival.chosen && MOVING_ROOM);
   showing = new AbortController();
   room.hidden = true;
-  visitAddress(showing.signal, arrival).catch((error: unknown) => {
-    room.hidden = false;
-    waiting.hidden = false;
-    waiting.textContent = `Joinery could not start: ${error instanceof Error ? error.message : error}`;
-    console.error(error);
-  });
+  visitAddress(showing.signal, arrival).catch(showFailure);
+}
+
+function showFailure(error: unknown): void {
+  room.hidden = false;
+  waiting.hidden = false;
+  waiting.textContent = `Joinery could not start: ${error instanceof Error ? error.message : error}`;
+  console.error(error);
 }
 
 function goToLobby(arrival?: Arrival): void {

@@ -170,9 +170,21 @@ const study = program
 for (const option of outputOptions()) study.addOption(option);
 
 program
+  .command("experiment")
+  .description("take people through an experiment or a class, and keep what they do and answer")
+  .argument("<experiment>", "paper, or the path of an experiment file")
+  .option("--dir <folder>", "where the results are kept; the same folder resumes")
+  .option("--check", "only look for mistakes, and print the orders")
+  .option("--port <number>", "of its own server", wholeNumber(1, 65_535), 8080)
+  .option("--lan", "serve HTTPS to the local network, for headsets")
+  .addOption(new Option("--server <url>", "use this `joinery serve`, in place of its own").conflicts(["lan", "port"]))
+  .option("--certificate <file>", "trust this certificate, copied from the machine that runs `serve --lan`")
+  .action(async (file, flags) => (await import("./experiment.ts")).experiment(file, flags));
+
+program
   .command("report")
-  .description("make a page of plots, and tidy CSV and JSON, from trials or a recording")
-  .argument("<files...>", "what `trial --json` or `study --json` printed, or one recording")
+  .description("make a page of plots, and tidy CSV and JSON, from trials, recordings or an experiment")
+  .argument("<files...>", "what `trial --json` or `study --json` printed, or recordings, or experiments' folders")
   .option("--out <folder>", "where to write it", "report")
   .action(async (files, flags) => (await import("./report.ts")).report(files, flags));
 

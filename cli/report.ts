@@ -1,11 +1,13 @@
-import { readFile } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
 import { isRecordingFile } from "../assembly/recording/chunks.ts";
-import { readRecording } from "../assembly/recording/recording.ts";
+import { type Recording, readRecording } from "../assembly/recording/recording.ts";
 import { causeOf } from "../lab/report/file-fault.ts";
+import { peopleReport } from "../lab/report/people-report.ts";
 import { combine, readResults } from "../lab/report/read-results.ts";
 import { recordingReport } from "../lab/report/recording-report.ts";
 import type { Report } from "../lab/report/report.ts";
 import { studyReport } from "../lab/report/study-report.ts";
+import { type Run, runsInFolder, runsInRecordings } from "../lab/report/views.ts";
 import { writeReport } from "../lab/report/write.ts";
 import type { StudyResult } from "../lab/trial-result.ts";
 
@@ -14,16 +16,26 @@ export async function report(files: string[], { out }: { out: string }): Promise
 }
 
 async function reportOn(files: string[]): Promise<Report> {
-  const studies: StudyResult[] = [];
-  for (const file of files) {
+  const [studies, recordings, runs, notes]: [StudyResult[], Recording[], Run[], string[]] = [[], [], [], []];
+  let folders = 0;
+  for (const file of new Set(files)) {
     try {
-      const bytes = await readFile(file);
-      if (!isRecordingFile(bytes)) studies.push(readResults(bytes));
-      else if (files.length === 1) return recordingReport(readRecording(bytes));
-      else throw new Error("it is a recording, which gets a report of its own. Give it alone");
+      const bytes = (await stat(file)).isDirectory() ? undefined : await readFile(file);
+      const isResults = bytes && !isRecordingFile(bytes);
+      if (isResults ? recordings.length + folders > 0 : studies.length > 0)
+        throw new Error("trials of bots get a report of their own, apart from recordings and experiments");
+      if (isResults) studies.push(readResults(bytes));
+      else if (bytes) recordings.push(readRecording(bytes));
+      else {
+        runs.push(...runsInFolder(file, notes));
+        folders++;
+      }
     } catch (error) {
       throw new Error(`cannot report on ${file}: ${causeOf(error)}`, { cause: error });
     }
   }
-  return studyReport(combine(studies));
+  const [only, ...others] = recordings;
+  if (studies.length > 0) return studyReport(combine(studies));
+  if (only && others.length + folders === 0) return recordingReport(only);
+  return peopleReport([...runs, ...runsInRecordings(recordings)], notes);
 }

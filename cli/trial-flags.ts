@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from "commander";
-import { deliveries } from "../lab/deliveries.ts";
+import { deliveries } from "../modules/emulation/deliveries.ts";
 import { networks } from "../modules/emulation/networks.ts";
 import { TIMING_NAMES } from "../modules/simulation/timing/names.ts";
 

@@ -1,5 +1,5 @@
 import type { Peer } from "../assembly/api.ts";
-import { createPeer } from "../assembly/peer.ts";
+import { createPeer, type PeerOptions } from "../assembly/peer.ts";
 import { type Scene, SceneError, withTiming } from "../assembly/scene/scene.ts";
 import { readServedScene } from "../assembly/scene/served.ts";
 import { loadPhysics } from "../modules/physics/rapier.ts";
@@ -12,7 +12,7 @@ import { requireKnownOptions } from "../peer/suggestion.ts";
 import { parseLink, requireRoomCode, servedScenePath } from "../peer/transport/link.ts";
 import { realHost } from "../peer/transport/real-host.ts";
 import type { TransportStatus } from "../peer/transport/status.ts";
-import { createWebRtcTransport } from "../peer/transport/webrtc.ts";
+import { createWebRtcTransport, type WebRtcOptions } from "../peer/transport/webrtc.ts";
 import { arrival } from "./arrival.ts";
 import { builtInNames, builtInScene, isBuiltIn } from "./scene-file.ts";
 
@@ -60,6 +60,14 @@ const OPTIONS = [
  */
 export async function connect(link: string, options: ConnectOptions = {}): Promise<Peer> {
   requireKnownOptions("connect", options, OPTIONS);
+  return connectWith(link, options);
+}
+
+/** As `connect`, with what only the lab uses. */
+export async function connectWith(
+  link: string,
+  options: ConnectOptions & Pick<PeerOptions, "modules" | "tuning"> & Pick<WebRtcOptions, "conditionersFor">,
+): Promise<Peer> {
   const room = parseLink(link);
   const code = requireRoomCode(link);
   const { url, openSocket, ca } = await reachSignalling(link, options.certificate);
@@ -73,12 +81,15 @@ export async function connect(link: string, options: ConnectOptions = {}): Promi
     wrtc,
     openSocket,
     siteKey: () => options.siteKey,
+    conditionersFor: options.conditionersFor,
   });
   if (options.onNetwork) transport.onStatus(options.onNetwork);
   const { name = room.name ?? "Guest", saved, invisible, waitForScene = true } = options;
   const peer = createPeer({
     ...{ transport, physics, scene, code, name, key, saved, invisible },
     host: realHost(),
+    modules: options.modules,
+    tuning: options.tuning,
     hostKey: room.hostKey,
     startsAsHost: options.host,
   });

@@ -2,6 +2,7 @@ import * as v from "valibot";
 import type { Peer } from "../assembly/api.ts";
 import { createPeer, type PeerOptions } from "../assembly/peer.ts";
 import { readScene, type Scene, withTiming } from "../assembly/scene/scene.ts";
+import type { DeliveryName } from "../modules/emulation/deliveries.ts";
 import {
   NETWORK_OPTIONS,
   type Network,
@@ -13,7 +14,6 @@ import type { Physics } from "../modules/physics/engine.ts";
 import { loadPhysics } from "../modules/physics/rapier.ts";
 import type { TimingName } from "../modules/simulation/timing/names.ts";
 import { requireKnownOptions } from "../peer/suggestion.ts";
-import type { DeliveryName } from "./deliveries.ts";
 import { sightOf } from "./moves/waits.ts";
 import { loadScene } from "./scene-file.ts";
 import type { NetworkControls } from "./simulation/controls.ts";

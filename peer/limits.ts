@@ -122,6 +122,14 @@ export const limits = {
   load: 5,
   /** Lists and objects inside each other, in a file that people write. A scene needs six. */
   nesting: 32,
+  /** In one experiment. Each has a room of their own with the experimenter. */
+  participants: 120,
+  /** An experiment's runs, its questions, and a question's choices. */
+  experimentItems: 40,
+  /** Characters in an experiment's consent text, and in an answer. */
+  consentLength: 8_000,
+  /** All that one participant sends to an experimenter's folder. */
+  participantBytes: 1024 * 1024 * 1024,
   /** Trials in one study. Their results are all held in memory. */
   trials: 5_000,
   /** Characters in the name of a kind, a place or a declared entity. */

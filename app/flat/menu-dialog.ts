@@ -1,6 +1,6 @@
 import { byId, element, make, setText } from "../dom.ts";
 import type { Stage } from "../drawing/stage.ts";
-import { type Item, type Menu, PAGE_TITLES, type PageTitle, type Section } from "../menu/menu.ts";
+import type { Item, Menu, PageTitle, Section } from "../menu/menu.ts";
 import type { SessionEvents } from "../session-events.ts";
 import { type Row, rowFor, rowList } from "./menu-rows.ts";
 
@@ -37,7 +37,7 @@ export function startMenuDialog({ menu, stage, events, signal }: MenuDialogConte
   const [opener, tabList, page] = [byId("open-menu"), byId("menu-tabs"), byId("menu-page")];
   const until = { signal };
   const tabs = new Map(
-    PAGE_TITLES.map((title) => {
+    menu.titles.map((title) => {
       const tab = make("button", { type: "button", role: "tab", id: `tab-${title}`, textContent: title });
       tab.setAttribute("aria-controls", page.id);
       tab.addEventListener("click", () => turnTo(title), until);
@@ -59,7 +59,7 @@ export function startMenuDialog({ menu, stage, events, signal }: MenuDialogConte
         tab.tabIndex = name === title ? 0 : -1;
         tab.autofocus = name === title;
       }
-      page.setAttribute("aria-labelledby", `tab-${title ?? PAGE_TITLES[0]}`);
+      page.setAttribute("aria-labelledby", `tab-${title ?? menu.titles[0]}`);
       page.scrollTop = 0;
       dialog.dataset.page = title ?? "";
       opener.ariaExpanded = String(title !== undefined);
@@ -77,9 +77,9 @@ export function startMenuDialog({ menu, stage, events, signal }: MenuDialogConte
   }
 
   function moveAlongTabs(event: KeyboardEvent): void {
-    const at = menu.titles.indexOf(shown ?? PAGE_TITLES[0]);
+    const at = shown ? menu.titles.indexOf(shown) : 0;
     const to = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: -1 }[event.key];
-    const title = to === undefined ? undefined : PAGE_TITLES.at(to % PAGE_TITLES.length);
+    const title = to === undefined ? undefined : menu.titles.at(to % menu.titles.length);
     if (!title) return;
     event.preventDefault();
     turnTo(title);

@@ -23,6 +23,7 @@ export class Lesson {
   readonly log: StepLog;
   /** A helper has been asked, and the step is not yet done. */
   isHelpWanted = false;
+  onHint: () => void = () => {};
   #shown = { step: "", forMs: 0 };
   #situation: Situation | undefined;
   readonly #key: string;
@@ -60,6 +61,7 @@ export class Lesson {
   showAgain(): void {
     this.#shown.forMs = 0;
     this.log.noteHint();
+    this.onHint();
     this.#keep();
   }
 
@@ -69,18 +71,20 @@ export class Lesson {
     this.#keep();
   }
 
-  /** `bringHelper` sees that there is one. */
-  sections(bringHelper: () => void): Section[] {
+  /** `bringHelper` sees that there is one. Without it, none is offered. */
+  sections(bringHelper?: () => void): Section[] {
     const situation = this.#situation;
     if (!situation || situation.view.places.length === 0) return [];
     const { steps } = this.log;
     const ask = (): void => {
-      bringHelper();
+      bringHelper?.();
       this.askForHelp();
     };
     const hints: Item[] = [
       { type: "button", label: "Show me again", press: () => this.showAgain(), closes: true },
-      { type: "button", label: "Ask a helper to do this step", press: ask, closes: true },
+      ...(bringHelper
+        ? [{ type: "button", label: "Ask a helper to do this step", press: ask, closes: true } as const]
+        : []),
     ];
     const save: Item = { type: "button", label: "Save the results", press: () => void this.#save(situation) };
     const rows = steps.map((step, index): Item => {

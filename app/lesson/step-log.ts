@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { isMistake } from "../../assembly/mistakes.ts";
 import type { Situation } from "../guide/situation.ts";
 
 const entrySchema = v.object({
@@ -12,9 +13,6 @@ const storedSchema = v.object({ format: v.literal(1), steps: v.array(entrySchema
 
 /** `others` is the most other people, or helpers, who were in the room. */
 export type StepEntry = v.InferOutput<typeof entrySchema>;
-
-/** The refusals that show a fault in the procedure. The rest, such as a hand that is full, are slips of the controls. */
-const MISTAKE = /wrong way round|^(fix|drill|put) .* first$|^this takes|^change to|needs no hole/;
 
 const blank = (): StepEntry => ({ place: "", ms: 0, mistakes: [], hints: 0, others: 0 });
 
@@ -34,7 +32,7 @@ export class StepLog {
 
   noteRefusal(reason: string): void {
     // Hovering at a place repeats its refusal.
-    if (MISTAKE.test(reason) && this.#current.mistakes.at(-1) !== reason) this.#current.mistakes.push(reason);
+    if (isMistake(reason) && this.#current.mistakes.at(-1) !== reason) this.#current.mistakes.push(reason);
   }
 
   noteHint(): void {

@@ -1,4 +1,6 @@
+import type { PeerOptions } from "../../assembly/peer.ts";
 import type { Scene } from "../../assembly/scene/scene.ts";
+import type { ImposedNetwork } from "../../modules/emulation/imposed-network.ts";
 import { limits } from "../../peer/limits.ts";
 import { ownKeys, useKey } from "../../peer/storage/keyring.ts";
 
@@ -28,6 +30,8 @@ export interface Visit {
   /** Set by whoever brings an assembly: the files that were drafted from it, by name, and what was assumed. */
   draft?: { files: Record<string, Uint8Array>; said: string[] };
   mode?: Mode;
+  /** In an experiment. `say` gives words to show in place of the next step. */
+  study?: Pick<PeerOptions, "modules" | "tuning"> & { say(): string | undefined; network?: ImposedNetwork };
   /** A first visit, with a helper who lets the person lead. */
   guided?: boolean;
   /** How many helpers come along from the last room. */

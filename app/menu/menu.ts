@@ -23,8 +23,10 @@ export interface Section {
   items: Item[];
 }
 
-export const PAGE_TITLES = ["Room", "Mend", "People", "Chat", "Comfort", "Network"] as const;
-export type PageTitle = (typeof PAGE_TITLES)[number] | "Replay";
+const PAGE_TITLES = ["Room", "Mend", "People", "Chat", "Comfort", "Network"] as const;
+/** A participant is not shown the conditions, and cannot change them or start again. */
+export const STUDY_TITLES = ["Study", "Mend", "People", "Chat", "Comfort"] as const;
+export type PageTitle = (typeof PAGE_TITLES | typeof STUDY_TITLES)[number] | "Replay";
 
 /** What the menu offers, whichever way it is shown. Each feature adds its own sections to a page. */
 export class Menu {

@@ -7,6 +7,7 @@ import { situationOf } from "../guide/situation.ts";
 import { statusOf } from "../guide/status.ts";
 import type { Device, FrameTime } from "../input/device.ts";
 import type { Lesson } from "../lesson/lesson.ts";
+import type { Visit } from "../lobby/visit.ts";
 import type { Settings } from "../menu/settings.ts";
 import type { FrameState } from "../session-events.ts";
 
@@ -18,7 +19,7 @@ export class Guide {
     private readonly peer: Peer,
     private readonly messages: Messages,
     private readonly settings: Settings,
-    private readonly visit: { code: string; guided?: boolean },
+    private readonly visit: Pick<Visit, "code" | "guided" | "study">,
     private readonly lesson?: Lesson,
   ) {}
 
@@ -30,7 +31,9 @@ export class Guide {
     const cues = before && device.update(before, time, this.#step);
     const situation = situationOf(peer, isTest);
     if (!cues || !situation) return undefined;
-    const step = visit.guided ? guided(nextStep(situation), situation) : nextStep(situation);
+    const said = visit.study?.say();
+    const next = said === undefined ? nextStep(situation) : { text: said };
+    const step = visit.guided ? guided(next, situation) : next;
     if (step.text !== this.#step?.text) messages.noteNewStep();
     this.#step = step;
     if (!cues.isUnseen) messages.age(time.elapsedMs);
@@ -39,7 +42,7 @@ export class Guide {
     const instructions = instructionsFor(situation, step.toward);
     const status = statusOf(situation, { code: visit.code, step: step.text, hint: hint?.text, instructions, message });
     const ghost = lesson?.follow(situation, step, time.elapsedMs);
-    if (lesson && status.isFinished && !situation.scene.challenge) status.score = lesson.score;
+    if (lesson && !visit.study && status.isFinished && !situation.scene.challenge) status.score = lesson.score;
     const way = wayToward(cues.eyes, cues.field, step.target);
     return {
       situation,

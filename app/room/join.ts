@@ -61,7 +61,7 @@ export async function join(visit: Visit, signalling: string, signal: AbortSignal
     code: visit.code,
     signalling: [signalling],
     siteKey,
-    conditionersFor: impair(() => added),
+    conditionersFor: visit.study?.network?.conditionersFor ?? impair(() => added),
   });
   const timeline = new RealTimeline();
   const neighbours = new Neighbours(timeline, Math.random);
@@ -74,14 +74,16 @@ export async function join(visit: Visit, signalling: string, signal: AbortSignal
   );
   const team = new Team(visit.code);
   const options = {
-    modules: [team.module],
+    modules: [team.module, ...(visit.study?.modules ?? [])],
+    tuning: visit.study?.tuning,
     host: realHost(),
     transport: neighbours.beside(transport),
     physics,
     name: visit.name,
     person: personId(),
     code: visit.code,
-    key: ownKeys().map(({ key }) => key),
+    // A key that this browser keeps would tie a participant's data to their other rooms.
+    key: visit.study ? undefined : ownKeys().map(({ key }) => key),
     hostKey: visit.hostKey,
     startsAsHost: visit.isHost,
     snapshots,

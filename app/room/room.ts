@@ -13,7 +13,7 @@ import { Stance } from "../input/stance.ts";
 import { Lesson } from "../lesson/lesson.ts";
 import { offeredScenes } from "../lobby/offered-scenes.ts";
 import type { Visit } from "../lobby/visit.ts";
-import { Menu } from "../menu/menu.ts";
+import { Menu, STUDY_TITLES } from "../menu/menu.ts";
 import { Settings } from "../menu/settings.ts";
 import { startSound } from "../sound/sound.ts";
 import { Voices } from "../sound/voices.ts";
@@ -37,12 +37,13 @@ interface Site {
   signalling: string;
   moveTo(visit: Visit): void;
   leave(): void;
+  onEntered?(session: RoomSession): void;
 }
 
 /** Stays in the room until `signal`. Resolves once in, or to why the visit's file is refused. */
 export async function enterRoom(
   visit: Visit,
-  { invitation, signalling, moveTo, leave }: Site,
+  { invitation, signalling, moveTo, leave, onEntered }: Site,
   signal: AbortSignal,
 ): Promise<RoomFileError | undefined> {
   const [graphics, offered] = await Promise.all([openGraphics(), offeredScenes]);
@@ -58,7 +59,7 @@ export async function enterRoom(
   const { stage, picture } = graphics;
   const messages = new Messages();
   const settings = new Settings();
-  const voices = new Voices({ ...connection, stage }, settings, signal);
+  const voices = new Voices({ ...connection, stage, network: visit.study?.network }, settings, signal);
   const lesson = visit.mode && new Lesson(visit.mode, visit, messages);
   helpers.lesson = lesson;
   const session: RoomSession = {
@@ -70,7 +71,7 @@ export async function enterRoom(
     stance: new Stance(),
     messages,
     settings,
-    menu: new Menu(),
+    menu: new Menu(visit.study && STUDY_TITLES),
     chat: new Chat(peer, messages, (id) => voices.hidden.has(id)),
     voices,
     recordings: new RecordingController(peer, messages, visit.code),
@@ -108,15 +109,16 @@ export async function enterRoom(
   });
   stage.run(signal);
 
-  const sceneFile = followSceneFile(session, offered);
+  const sceneFile = followSceneFile(session, visit.study ? [] : offered);
   const network = addPages(session, offered);
   if (visit.guided) helpers.add({ follows: true });
   for (let count = helpers.count; count < (visit.helpers ?? 0); count++) helpers.add();
   const devices = { flat: startFlat(session), headset: startHeadset(session) };
-  const hosting = new HostingPage(session);
-  session.menu.add("People", () => hosting.door());
-  startSound(session, (person) => hosting.itemsFor(person));
-  session.menu.add("People", () => hosting.rest());
+  const hosting = visit.study ? undefined : new HostingPage(session);
+  session.menu.add("People", () => hosting?.door() ?? []);
+  startSound(session, (person) => hosting?.itemsFor(person) ?? []);
+  session.menu.add("People", () => hosting?.rest() ?? []);
+  onEntered?.(session);
   watchCompany(session, network, sceneFile);
   keepStorageOnceUsed(session);
   keepPreview(session);

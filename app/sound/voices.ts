@@ -19,6 +19,7 @@ interface VoiceContext {
   peer: Peer;
   transport: WebRtcTransport;
   stage: { readonly inHeadset: boolean };
+  network?: { addedMs(peer: string): number };
 }
 
 /** This participant's microphone, and how they hear each of the others. */
@@ -136,7 +137,7 @@ export class Voices {
     line.send(this.#sent);
     // Someone who never speaks costs no panner.
     const play = (): void => {
-      entry.voice = new HeardVoice(this.ears, line);
+      entry.voice = new HeardVoice(this.ears, line, this.context.network !== undefined);
     };
     if (line.heard.muted) line.heard.addEventListener("unmute", play, { once: true, signal: line.closed });
     else play();
@@ -168,7 +169,11 @@ export class Voices {
       const avatar = avatars.get(id);
       // Here too, so that it does not rest on their own program.
       const isMuted = peer.access.isMuted(id);
-      voice?.update(avatar?.head.position, avatar && !isMuted ? gainOf(this.hearing.of(avatar)) : 0);
+      voice?.update(
+        avatar?.head.position,
+        avatar && !isMuted ? gainOf(this.hearing.of(avatar)) : 0,
+        this.context.network?.addedMs(id),
+      );
       if (!isMuted && !this.hidden.has(id) && voice?.meter.isSpeaking(nowMs)) this.speaking.add(id);
     }
     this.ears.update();

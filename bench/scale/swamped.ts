@@ -1,6 +1,6 @@
 import { mean } from "simple-statistics";
-import type { DeliveryName } from "../../lab/deliveries.ts";
 import { runTrial } from "../../lab/trial.ts";
+import type { DeliveryName } from "../../modules/emulation/deliveries.ts";
 import { printTable, type Section, type Target } from "../section.ts";
 
 const BUDGETS = [30, 50, 80, 120];

@@ -21,12 +21,12 @@ export const sayConditions = (conditions: TrialResult["conditions"], separator =
     })
     .join(separator);
 
-export const sayOnly = (factors: string[], { conditions }: Group): string =>
+export const sayOnly = (factors: string[], { conditions }: Group<unknown>): string =>
   sayConditions(Object.fromEntries(Object.entries(conditions).filter(([name]) => factors.includes(name))));
 
 /** Those that agree in these factors, under the name of what they share. */
-export function splitBy(factors: string[], groups: Group[]): Map<string, Group[]> {
-  const parts = new Map<string, Group[]>();
+export function splitBy<Trial>(factors: string[], groups: Group<Trial>[]): Map<string, Group<Trial>[]> {
+  const parts = new Map<string, Group<Trial>[]>();
   for (const group of groups) {
     const name = sayOnly(factors, group);
     parts.set(name, [...(parts.get(name) ?? []), group]);
@@ -34,10 +34,11 @@ export function splitBy(factors: string[], groups: Group[]): Map<string, Group[]
   return parts;
 }
 
-export const factorsOf = (groups: Group[]): string[] => Object.keys(groups[0]?.conditions ?? {});
+export const factorsOf = (groups: Group<unknown>[]): string[] => Object.keys(groups[0]?.conditions ?? {});
 
 /** Groups that differ only in the last factor. */
-export const blocksOf = (groups: Group[]): Map<string, Group[]> => splitBy(factorsOf(groups).slice(0, -1), groups);
+export const blocksOf = <Trial>(groups: Group<Trial>[]): Map<string, Group<Trial>[]> =>
+  splitBy(factorsOf(groups).slice(0, -1), groups);
 
 /** Lots of up to `size` groups, which split a block only when it is larger than that. */
 export function inLots(groups: Group[], size: number): Group[][] {

@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import { max, min } from "simple-statistics";
-import type { Measure } from "../study/measures.ts";
-import { type Estimate, type Group, sayEstimate } from "../study/summary.ts";
+import type { Measure as MeasureOf } from "../study/measures.ts";
+import { type Estimate, type Group as GroupOf, sayEstimate } from "../study/summary.ts";
 import { withUnit } from "../wording.ts";
 import { blocksOf, factorsOf, sayOnly, splitBy } from "./conditions.ts";
 import { axisBelow, EDGE, figureOf, MOST_SERIES, sayTick, scaleFor, styleOf, WIDTH, widthOf, wrap } from "./figure.ts";
@@ -11,6 +11,9 @@ import type { Figure } from "./report.ts";
 const MOST_ROWS = 12;
 const AXIS_WIDTH = 300;
 
+type Group = GroupOf<unknown>;
+type Measure = Omit<MeasureOf, "of">;
+
 const isShare = ({ unit }: Measure): boolean => unit === "%";
 
 type Point = Estimate & { group: Group; values: number[]; low: number; high: number };
@@ -18,7 +21,7 @@ type Point = Estimate & { group: Group; values: number[]; low: number; high: num
 const unique = <Item>(items: Item[]): Item[] => [...new Set(items)];
 
 /** Nothing when every condition gives the same, which the table says as well. */
-export function plotMeasure(measure: Measure, groups: Group[]): Figure[] {
+export function plotMeasure<Trial>(measure: MeasureOf<Trial>, groups: GroupOf<Trial>[]): Figure[] {
   const points = groups.flatMap((group): Point[] => {
     const estimate = group.estimates[measure.name];
     if (!estimate) return [];
@@ -30,7 +33,7 @@ export function plotMeasure(measure: Measure, groups: Group[]): Figure[] {
   if (unique(points.map(sayEstimate)).length < 2) return [];
   const layout = layoutOf(groups);
   if (!layout) return [inRows(measure, groups, points)];
-  return [...splitBy(layout.facets, groups).values()]
+  return [...splitBy<unknown>(layout.facets, groups).values()]
     .filter((members) => points.some(({ group }) => members.includes(group)))
     .map((members, index) => {
       const figure = alongAxis(measure, groups, points, layout, members);

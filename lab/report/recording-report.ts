@@ -3,12 +3,14 @@ import { counted, withUnit } from "../wording.ts";
 import { planViews } from "./plan-view.ts";
 import { recordedLinks } from "./recorded-links.ts";
 import { type DataTable, inChunks, MOST_COLUMNS, type Report, type Section, sayNumber } from "./report.ts";
+import { STEP_COLUMNS, stepRows } from "./step-rows.ts";
 import { type Participant, Survey } from "./survey.ts";
 import { plotOverTime } from "./time-plot.ts";
+import { runsInRecordings } from "./views.ts";
 
 type Column<Subject> = [name: string, label: string, unit: string, of: (subject: Subject) => number | undefined];
 
-const PARTICIPANT: Column<Participant>[] = [
+export const PARTICIPANT: Column<Participant>[] = [
   ["present_s", "Present", "s", (person) => person.presentMs / 1000],
   ["away_s", "Away", "s", (person) => person.awayMs / 1000],
   ["walked_m", "Walked", "m", (person) => person.walkedMetres],
@@ -33,7 +35,7 @@ function sharingColumns(way: "carry" | "fix" | "pass", plural: string, label: st
   ];
 }
 
-const TASK: Column<Survey>[] = [
+export const TASK: Column<Survey>[] = [
   ["places_done", "Places built", "", ({ last }) => (last.places.length > 0 ? last.progress.done : undefined)],
   ["places", "Places in the plan", "", ({ last }) => last.places.length || undefined],
   [
@@ -52,12 +54,20 @@ const TASK: Column<Survey>[] = [
 
 const NEEDS_A_TRIAL =
   "A recording holds one participant's view. Event delay and loss, causality violations, pose age, hand error, drift, " +
-  "inconsistency, divergence, rollbacks and traffic by kind need every peer's, so only joinery trial measures them.";
+  "inconsistency, divergence, rollbacks and traffic by kind need every peer's, so only joinery trial measures them all. Two recordings of one run give the drift.";
 
 export function recordingReport(recording: Recording): Report {
   const { durationMs, recorder, isCutShort } = recording;
   const scene = recording.sceneAt(durationMs);
-  const survey = new Survey(recording);
+  const [run] = runsInRecordings([recording]);
+  const [view] = run?.views ?? [];
+  const survey = view?.parts[0]?.survey ?? new Survey(recording);
+  const steps = {
+    name: "steps",
+    row: "step and person",
+    columns: STEP_COLUMNS,
+    rows: run && view ? stepRows(view, run) : [],
+  };
   const people = [...survey.people.values()];
   const [links, linkData] = recordedLinks(recording, survey.people);
   const cut = isCutShort ? " The recording was cut short, and this covers it up to the cut." : "";
@@ -88,7 +98,7 @@ export function recordingReport(recording: Recording): Report {
       links,
       { heading: "What needs a trial", paragraphs: [NEEDS_A_TRIAL] },
     ],
-    data: [...surveyData(survey, people), linkData],
+    data: [...surveyData(survey, people), steps, linkData],
   };
 }
 

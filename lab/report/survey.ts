@@ -2,6 +2,7 @@ import type { View } from "../../assembly/api.ts";
 import type { Recording } from "../../assembly/recording/recording.ts";
 import { distance, flat, type Vec3 } from "../../peer/math.ts";
 import { SharingMeter } from "../measures/sharing.ts";
+import { StepSurvey } from "./step-survey.ts";
 
 const LOOK_MS = 50;
 const LOOKS_PER_WAYPOINT = 10;
@@ -41,6 +42,7 @@ export class Survey {
   readonly progress: { atMs: number; done: number }[] = [];
   readonly sharing = new SharingMeter();
   last: View;
+  readonly steps: StepSurvey;
   private held = new Set<string>();
   private readonly work = new Set<string>();
   /** By the tool's id. */
@@ -49,6 +51,7 @@ export class Survey {
   constructor(private readonly recording: Recording) {
     for (const { id, name } of recording.people) this.people.set(id, this.newcomer(name));
     this.last = recording.viewAt(0);
+    this.steps = new StepSurvey(recording);
     for (let look = 0; (look - 1) * LOOK_MS < recording.durationMs; look++) {
       const atMs = Math.min(look * LOOK_MS, recording.durationMs);
       const view = recording.viewAt(atMs);
@@ -57,6 +60,7 @@ export class Survey {
       this.followHands(view, atMs, sinceMs);
       this.sharing.look(view, sinceMs);
       this.creditWork(view, look === 0);
+      this.steps.look(view, atMs);
       const { done } = view.progress;
       if (done !== this.progress.at(-1)?.done || atMs === recording.durationMs) this.progress.push({ atMs, done });
       this.last = view;

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { type DeliveryName, deliveries, tuningFor } from "../../modules/emulation/deliveries.ts";
 import type { Budget } from "../../modules/emulation/inbox.ts";
 import {
   impairmentsIn,
@@ -12,7 +13,6 @@ import {
 } from "../../modules/emulation/networks.ts";
 import { TIMING_NAMES } from "../../modules/simulation/timing/names.ts";
 import { limits } from "../../peer/limits.ts";
-import { type DeliveryName, deliveries } from "../deliveries.ts";
 
 export function integerFrom(least: number, most: number) {
   const message = `give a whole number from ${least} to ${most}`;
@@ -87,7 +87,13 @@ const USUAL_QUEUE = 32;
 export const roomConditionsSchema = v.pick(conditionsSchema, ["budget", "queue", "delivery", "rates", "links"]);
 export type RoomConditions = v.InferOutput<typeof roomConditionsSchema>;
 
-export const peerSettingsFor = ({ delivery = "default", rates, budget, queue = USUAL_QUEUE }: RoomConditions) => ({
-  tuning: { traffic: deliveries[delivery], byDistance: rates !== "uniform" },
-  budget: budget ? ({ messagesPerSecond: budget, queue } satisfies Budget) : undefined,
+export const budgetFor = ({
+  budget,
+  queue = USUAL_QUEUE,
+}: Pick<RoomConditions, "budget" | "queue">): Budget | undefined =>
+  budget ? { messagesPerSecond: budget, queue } : undefined;
+
+export const peerSettingsFor = (conditions: RoomConditions) => ({
+  tuning: tuningFor(conditions),
+  budget: budgetFor(conditions),
 });

@@ -1,13 +1,13 @@
 import { sum } from "simple-statistics";
 import type { TrialResult } from "../trial-result.ts";
 
-export interface Measure {
+export interface Measure<Trial = TrialResult> {
   /** A column's name in CSV. */
   name: string;
   label: string;
   unit: string;
   /** Nothing where it does not apply. */
-  of(trial: TrialResult): number | null | undefined;
+  of(trial: Trial): number | null | undefined;
   /** Shown in the short table too. */
   isHeadline?: boolean;
 }

@@ -18,10 +18,10 @@ export function estimateOf(values: number[]): Estimate {
 }
 
 /** Trials that differ only in their seed. */
-export interface Group {
+export interface Group<Trial = TrialResult> {
   /** Only those that differ from group to group. */
   conditions: TrialResult["conditions"];
-  trials: TrialResult[];
+  trials: Trial[];
   /** By a measure's name. */
   estimates: Record<string, Estimate>;
 }

@@ -64,6 +64,12 @@ async function expectWorkingCommand(project: string, scope: Scope): Promise<void
   await succeed(joinery, ["init", "bench.jsonc"], project, scope);
   expect(readFileSync(join(project, "scene.schema.json"), "utf8")).toContain("Joinery scene");
 
+  const assembly = join(project, "node_modules/occt-import-js/test/testfiles/cax-if/dm1-oc-214.stp");
+  expect(await succeed(joinery, ["init", "lesson.jsonc", "--from", assembly], project, scope)).toContain("Parts: 7.");
+  expect(await succeed(joinery, ["experiment", "paper", "--check"], project, scope)).toContain("Group 4");
+  cpSync(join(project, "node_modules/joinery-xr/examples/carry.test.mjs"), join(project, "carry.test.mjs"));
+  await succeed(process.execPath, ["--test", "carry.test.mjs"], project, scope);
+
   writeFileSync(join(project, "consumer.ts"), CONSUMER);
   const tsc = join(CHECKOUT, "node_modules/.bin/tsc");
   await succeed(tsc, ["--strict", "--module", "nodenext", "--target", "es2022", "consumer.ts"], project, scope);

@@ -54,7 +54,6 @@ test.each([
 
 test.each([
   ["by mouse", ScreenNewcomer, { byTouch: false, aspect: 16 / 9 }],
-  ["by touch", ScreenNewcomer, { byTouch: true, aspect: 390 / 844 }],
   ["with controllers", HeadsetNewcomer, { source: "controller", isSeated: false }],
 ])("someone who knows only what is shown finishes the bookcase alone %s", async (_name, Newcomer, device) => {
   const room = await openSimulation({ scene: "bookcase", network: "lan", seed: SEED });

@@ -116,7 +116,7 @@ describe("the files given", () => {
     ["it is neither", "a,b\n1,2\n"],
     ["it is neither", { name: "a package" }],
     ["it is from a newer Joinery", { format: 99, trials: "of a new shape" }],
-    ["it is a recording, which gets a report of its own", "JOINREC\u0001"],
+    ["trials of bots get a report of their own", "JOINREC\u0001"],
   ])("are refused by name, with nothing written, when %s", async (cause, content) => {
     const { files, out } = saved(TWO_NETWORKS, content);
     await expect(report(files, { out })).rejects.toThrow(`${files[1]}: ${cause}`);

@@ -1,4 +1,4 @@
-import { type Hint, POSE_TRAFFIC, type PoseHint, type TrafficTable, traffic } from "../peer/pose/traffic.ts";
+import { type Hint, POSE_TRAFFIC, type PoseHint, type TrafficTable, traffic } from "../../peer/pose/traffic.ts";
 
 // The three set-ups of the gazebo study, as changes to the traffic table. They are for comparison, and not for use.
 
@@ -32,3 +32,8 @@ export const deliveries = {
 } satisfies Record<string, TrafficTable>;
 
 export type DeliveryName = keyof typeof deliveries;
+
+export const tuningFor = ({ delivery = "default", rates }: { delivery?: DeliveryName; rates?: string }) => ({
+  traffic: deliveries[delivery],
+  byDistance: rates !== "uniform",
+});
