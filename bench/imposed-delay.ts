@@ -10,14 +10,21 @@ import type {} from "../app/handle.ts";
 import { findChromium } from "../scripts/chromium.js";
 
 const DELAYS_MS = [0, 100, 200];
-const [PORT, SECONDS, SETTLING_MS, TRIES] = [18_093, 45, 12_000, 15];
-const FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream", "--use-file-for-fake-audio-capture=tests/fixtures/speech.wav"];
+const [PORT, SECONDS, SETTLING_MS, TRIES] = [18_093, 36, 14_000, 15];
+const FLAGS = [
+  "--use-angle=swiftshader",
+  "--enable-unsafe-swiftshader",
+  "--disable-gpu-compositing",
+  "--use-fake-device-for-media-stream",
+  "--use-fake-ui-for-media-stream",
+  "--use-file-for-fake-audio-capture=tests/fixtures/speech.wav",
+];
 
 /** Draws nothing, and listens to a voice as it arrives and as it is played. */
 const TAP = `
   window.__name = (each) => each;
   WebGL2RenderingContext.prototype.clear = () => {};
-  setInterval(() => { if (window.joinery) window.joinery.stage.element.object3D.visible = false; }, 100);
+  setInterval(() => { window.joinery?.stage.element.renderer.setAnimationLoop(null); }, 100);
   const connect = AudioNode.prototype.connect;
   AudioNode.prototype.connect = function (to, ...more) {
     const tap = (name) => connect.call(this, (window[name] = new AnalyserNode(this.context, { fftSize: 32768 })));
@@ -49,14 +56,16 @@ function voiceLagMs(): number | undefined {
 /** From a jump of the head, or a grab or a release, to when the other's view has it. Both pages read one machine's clock. */
 async function timeOne(from: Page, to: Page, what: "pose" | "record"): Promise<number> {
   const watching = await to.evaluateHandle((kind) => {
-    const read = (): unknown => {
+    const read = (): number => {
       const { avatars = [], entities = [] } = window.joinery?.peer.view() ?? {};
-      return kind === "pose" ? (avatars[0]?.head.position[0] ?? 0) > 5 : entities.some(({ holders }) => holders.length > 0);
+      return kind === "pose"
+        ? (avatars[0]?.head.position[0] ?? 0)
+        : entities.filter(({ holders }) => holders.length > 0).length;
     };
     const before = read();
     const seen = new Promise<number>((resolve) => {
       const timer = setInterval(() => {
-        if (read() === before) return;
+        if (Math.abs(read() - before) < 0.01) return;
         clearInterval(timer);
         resolve(Date.now());
       }, 0);
@@ -65,13 +74,11 @@ async function timeOne(from: Page, to: Page, what: "pose" | "record"): Promise<n
   }, what);
   const sentMs = await from.evaluate((kind) => {
     if (!window.joinery) throw new Error("the page has left its room");
-    const { peer, stance } = window.joinery;
+    const { peer } = window.joinery;
     const { head } = peer.body;
     const x = head.position[0] > 5 ? 0 : 10;
-    if (kind === "pose") {
-      stance.spot = [x, 0, 0];
-      peer.track({ ...peer.body, head: { ...head, position: [x, 1.6, 0] } });
-    } else if (!peer.release("right").ok) peer.recallTool("right");
+    if (kind === "pose") peer.track({ ...peer.body, head: { ...head, position: [x, 1.6, 0] } });
+    else if (!peer.release("right").ok) peer.recallTool("right");
     return Date.now();
   }, what);
   return (await watching.evaluate(({ seen }) => seen)) - sentMs;
@@ -79,8 +86,19 @@ async function timeOne(from: Page, to: Page, what: "pose" | "record"): Promise<n
 
 const folder = mkdtempSync(join(tmpdir(), "joinery-"));
 const conditions = DELAYS_MS.map((delayMs) => ({ name: `${delayMs}`, delayMs, seconds: SECONDS }));
-writeFileSync(join(folder, "a.json"), JSON.stringify({ format: 1, title: "Delays", consent: "Bots.", participants: 2, scenes: ["archway"], conditions }));
-const experimenter = spawn(process.execPath, ["dist/node/joinery.js", "experiment", join(folder, "a.json"), "--dir", join(folder, "results"), "--port", `${PORT}`]);
+writeFileSync(
+  join(folder, "a.json"),
+  JSON.stringify({ format: 1, title: "Delays", consent: "Bots.", participants: 2, scenes: ["archway"], conditions }),
+);
+const experimenter = spawn(process.execPath, [
+  "dist/node/joinery.js",
+  "experiment",
+  join(folder, "a.json"),
+  "--dir",
+  join(folder, "results"),
+  "--port",
+  `${PORT}`,
+]);
 let said = "";
 experimenter.stdout.on("data", (text) => {
   said += text;
@@ -107,11 +125,15 @@ try {
     const times = { pose: [] as number[], record: [] as number[], voice: [] as (number | undefined)[] };
     for (let tried = 0; tried < TRIES; tried++) {
       for (const what of ["pose", "record"] as const) times[what].push(await timeOne(speaker, listener, what));
-      times.voice.push(await listener.evaluate(voiceLagMs));
-      await sleep(200);
+      await sleep(150);
     }
+    // Last, since working it out holds up the page.
+    for (let tried = 0; tried < 5; tried++)
+      times.voice.push(await sleep(300).then(() => listener.evaluate(voiceLagMs)));
     const [pose, record, voice] = Object.values(times).map((each) => median(each)?.toFixed(0));
-    console.log(`Imposed ${imposed} ms: poses take ${pose} ms, records ${record} ms, and voice waits ${voice} ms more.`);
+    console.log(
+      `Imposed ${imposed} ms: poses take ${pose} ms, records ${record} ms, and voice waits ${voice} ms more.`,
+    );
   }
 } finally {
   await browser.close();

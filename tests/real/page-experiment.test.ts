@@ -21,7 +21,10 @@ async function begin(more) {
   const folder = temporaryFolder();
   const [file, dir, out] = ["experiment.jsonc", "results", "report"].map((name) => join(folder, name));
   writeFileSync(join(folder, "pegs.json"), JSON.stringify(SCENE));
-  writeFileSync(file, JSON.stringify({ format: 1, title: "Pegs", consent: "<i>Two</i> short runs.", scenes: ["pegs.json"], ...more }));
+  writeFileSync(
+    file,
+    JSON.stringify({ format: 1, title: "Pegs", consent: "<i>Two</i> short runs.", scenes: ["pegs.json"], ...more }),
+  );
   const port = String(await freePort());
   const start = () => joinery("experiment", file, "--dir", dir, "--port", port);
   const [experimenter, browser] = [start(), await launchBrowser()];
@@ -56,11 +59,16 @@ async function answer({ page }, run, point, text) {
   await page.keyboard.press("Enter");
 }
 
-test("two people go through two conditions, past a reload and a killed experimenter, and the report has every row", { timeout: 400_000 }, async () => {
+test("two people go through two conditions, past a reload and a killed experimenter, and the report has every row", {
+  timeout: 400_000,
+}, async () => {
   const { experimenter, start, open, report, out } = await begin({
     participants: 2,
     conditions: [{ name: "near" }, { name: "far", delayMs: 200 }],
-    questions: [{ id: "ease", text: "Easy?", scale: [1, 7] }, { id: "remarks", text: "Anything else?" }],
+    questions: [
+      { id: "ease", text: "Easy?", scale: [1, 7] },
+      { id: "remarks", text: "Anything else?" },
+    ],
   });
   const ada = await open("P01");
   await experimenter.prints(/P01 is waiting for run 1/);
@@ -85,24 +93,40 @@ test("two people go through two conditions, past a reload and a killed experimen
 
   const table = await report();
   const rows = (name, ...columns) => table(name).map((row) => columns.map((column) => row[column]).join(" "));
-  expect(rows("runs", "condition", "view", "places_done")).toEqual(["near P01 2", "near P02 2", "far P01 2", "far P02 2"]);
+  expect(rows("runs", "condition", "view", "places_done")).toEqual([
+    "near P01 2",
+    "near P02 2",
+    "far P01 2",
+    "far P02 2",
+  ]);
   expect(rows("answers", "answer")).toEqual(["6", "'=1+1", "5", "<b>fine</b>", "2", "slow", "3", "late"]);
   const steps = rows("steps", "run", "view", "place", "participant", "placed");
-  for (const seen of ["1 P01", "2 P01", "2 P02"]) expect(steps).toEqual(expect.arrayContaining([`${seen} peg-1 P01 1`, `${seen} peg-2 P02 1`]));
+  for (const seen of ["1 P01", "2 P01", "2 P02"])
+    expect(steps).toEqual(expect.arrayContaining([`${seen} peg-1 P01 1`, `${seen} peg-2 P02 1`]));
   expect(steps).toContain("1 P02 peg-2 P02 1");
   expect(rows("drift", "condition", "view", "other_view")).toEqual(["near P01 P02", "far P01 P02"]);
-  expect(new Set(rows("delays", "condition", "view", "from"))).toEqual(new Set(["near P01 P02", "near P02 P01", "far P01 P02", "far P02 P01"]));
+  expect(new Set(rows("delays", "condition", "view", "from"))).toEqual(
+    new Set(["near P01 P02", "near P02 P01", "far P01 P02", "far P02 P01"]),
+  );
   expect(readFileSync(join(out, "report.html"), "utf8")).toContain("joinery-plot");
   expect([...ada.faults, ...ben.faults].filter((fault) => !/WebSocket|Failed to load/.test(fault))).toEqual([]);
 });
 
 test("a confederate does its share and is marked as a bot, and withdrawing deletes a participant's data", async () => {
-  const { experimenter, open, report, dir } = await begin({ participants: 1, groupSize: 1, confederates: 1, conditions: [{ name: "class", mode: "test" }] });
+  const { experimenter, open, report, dir } = await begin({
+    participants: 1,
+    groupSize: 1,
+    confederates: 1,
+    conditions: [{ name: "class", mode: "test" }],
+  });
   const { page } = await open("P01");
   await experimenter.prints(/P01 has finished/);
   await page.getByText("your data has arrived").first().waitFor();
   const table = await report();
-  expect(table("steps").map(({ participant, is_bot }) => [participant, is_bot])).toEqual([["C01", "1"], ["C01", "1"]]);
+  expect(table("steps").map(({ participant, is_bot }) => [participant, is_bot])).toEqual([
+    ["C01", "1"],
+    ["C01", "1"],
+  ]);
   await page.getByRole("button", { name: "Withdraw" }).click();
   await page.getByRole("button", { name: "Yes, withdraw" }).click();
   await page.getByText("your data is deleted.").first().waitFor();

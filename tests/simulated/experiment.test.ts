@@ -12,18 +12,26 @@ import { temporaryFolder } from "../support/programs.ts";
 
 const tableIn = (out, name) => parse(readFileSync(join(out, `${name}.csv`)), { columns: true });
 
-test.each([1, 2, 3, 4, 5, 6])("of %i conditions, each comes in each position and after each other equally often", (count) => {
-  const orders = balancedOrders(count);
-  const tallies = (keys) => [new Set(keys).size, new Set(keys.map((key) => keys.filter((other) => other === key).length)).size];
-  expect(tallies(orders.flatMap((order) => order.map((item, at) => `${item} ${at}`)))).toEqual([count ** 2, 1]);
-  const pairs = orders.flatMap((order) => order.slice(1).map((item, at) => `${order[at]} ${item}`));
-  expect(tallies(pairs)).toEqual([count * (count - 1), Math.min(1, count - 1)]);
-});
+test.each([1, 2, 3, 4, 5, 6])(
+  "of %i conditions, each comes in each position and after each other equally often",
+  (count) => {
+    const orders = balancedOrders(count);
+    const tallies = (keys) => [
+      new Set(keys).size,
+      new Set(keys.map((key) => keys.filter((other) => other === key).length)).size,
+    ];
+    expect(tallies(orders.flatMap((order) => order.map((item, at) => `${item} ${at}`)))).toEqual([count ** 2, 1]);
+    const pairs = orders.flatMap((order) => order.slice(1).map((item, at) => `${order[at]} ${item}`));
+    expect(tallies(pairs)).toEqual([count * (count - 1), Math.min(1, count - 1)]);
+  },
+);
 
 test("the shipped experiment has the paper study's conditions, in balanced orders", async () => {
   const { experiment } = await loadExperiment("paper");
   const { delivery, delayMs, jitterMs, links, budget, queue } = JSON.parse(readFileSync("studies/paper.json", "utf8"));
-  expect(experiment.conditions).toMatchObject(delivery.map((name) => ({ delivery: name, delayMs, jitterMs, links, budget, queue })));
+  expect(experiment.conditions).toMatchObject(
+    delivery.map((name) => ({ delivery: name, delayMs, jitterMs, links, budget, queue })),
+  );
   const design = drawDesign(experiment, ["gazebo"]);
   expect(new Set(design.groups.map(({ runs }) => runs[0].condition)).size).toBe(4);
   const [{ ways }] = ordersFor(design, design.groups[1], "P005");
@@ -39,7 +47,10 @@ test.each([
   [{ format: 2 }, "newer than this Joinery"],
 ])("an experiment with %j is refused", async (change, words) => {
   const file = join(temporaryFolder(), "a.json");
-  writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync("studies/gazebo-with-people.json", "utf8")), ...change }));
+  writeFileSync(
+    file,
+    JSON.stringify({ ...JSON.parse(readFileSync("studies/gazebo-with-people.json", "utf8")), ...change }),
+  );
   await expect(loadExperiment(file)).rejects.toThrow(words);
 });
 
@@ -47,7 +58,11 @@ test("a piece that comes twice is stored once, and one with a gap before it is n
   const folder = new ExperimentFolder(temporaryFolder());
   const append = (offset, text) => folder.append("P01", { file: "events.a.jsonl", offset, bytes: btoa(text) });
   expect([append(0, '{"type":"agr'), folder.eventsOf("P01")]).toEqual([true, []]);
-  expect([append(0, '{"type":"agreed"}\n'), append(0, '{"type":"agreed"}\n'), append(99, "x")]).toEqual([true, true, false]);
+  expect([append(0, '{"type":"agreed"}\n'), append(0, '{"type":"agreed"}\n'), append(99, "x")]).toEqual([
+    true,
+    true,
+    false,
+  ]);
   expect(folder.eventsOf("P01")).toEqual([{ type: "agreed" }]);
 });
 
@@ -55,7 +70,12 @@ test("a folder of format 1 gives its report, and withdrawing takes a partner's r
   const [dir, out] = [temporaryFolder(), temporaryFolder()];
   cpSync("tests/fixtures/experiment-format-1", dir, { recursive: true });
   await report([dir], { out });
-  expect([tableIn(out, "runs").map(({ places_done }) => places_done).join(""), tableIn(out, "answers").length]).toEqual(["2222", 8]);
+  expect([
+    tableIn(out, "runs")
+      .map(({ places_done }) => places_done)
+      .join(""),
+    tableIn(out, "answers").length,
+  ]).toEqual(["2222", 8]);
   new ExperimentFolder(dir).withdraw("P01", ["P02"]);
   await report([dir], { out });
   expect([tableIn(out, "people"), tableIn(out, "answers").map(({ view }) => view)]).toEqual([[], Array(4).fill("P02")]);
@@ -71,7 +91,10 @@ test("two recordings of a run say who did each step, who dropped what, and the d
     room.advance(1_500);
     return { pieces, recorder: peer.record((bytes) => pieces.push(bytes)) };
   });
-  for (const where of [[-1, 1, 2.5], "foot-1"]) await pickUp(ada, "foot").then(() => putDown(ada, where)).then(() => room.advance(2_000));
+  for (const where of [[-1, 1, 2.5], "foot-1"])
+    await pickUp(ada, "foot")
+      .then(() => putDown(ada, where))
+      .then(() => room.advance(2_000));
   await carryTogether(ada, bot, "post-1");
   await fasten(bot, "post-1");
   room.advance(1_000);
@@ -82,7 +105,9 @@ test("two recordings of a run say who did each step, who dropped what, and the d
     return join(out, `${at}.joinrec`);
   });
   await report(files, { out });
-  const steps = tableIn(out, "steps").map((row) => ["view", "place", "participant", "is_bot", "placed", "fastened", "drops"].map((name) => row[name]).join());
+  const steps = tableIn(out, "steps").map((row) =>
+    ["view", "place", "participant", "is_bot", "placed", "fastened", "drops"].map((name) => row[name]).join(),
+  );
   const seenBy = (view) => [`${view},foot-1,Ada,0,1,0,1`, `${view},post-1,Ada,0,1,0,0`, `${view},post-1,Bot 1,1,1,1,0`];
   expect(steps.toSorted()).toEqual([...seenBy("Ada"), ...seenBy("Bot 1")]);
   // The two began 1.5 s apart, in which a carried part goes metres.
