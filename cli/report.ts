@@ -1,7 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
 import { isRecordingFile } from "../assembly/recording/chunks.ts";
 import { type Recording, readRecording } from "../assembly/recording/recording.ts";
-import { causeOf } from "../lab/report/file-fault.ts";
+import { causeOf } from "../lab/file-fault.ts";
 import { peopleReport } from "../lab/report/people-report.ts";
 import { combine, readResults } from "../lab/report/read-results.ts";
 import { recordingReport } from "../lab/report/recording-report.ts";

@@ -89,14 +89,8 @@ export class StudyPage {
       this.#chosen = { number, value: chosen };
     };
     const options = [{ value: "", label: "–" }, ...values.map((each) => ({ value: each, label: each }))];
-    const next: Item = { type: "button", label: "Next", press: () => answer(points ? Number(value) : value) };
+    const next: Item = { type: "button", label: "Next", press: () => value && answer(points ? Number(value) : value) };
     const meaning = scale && ends ? [note(`${scale[0]} is ${ends[0]}, and ${scale[1]} is ${ends[1]}.`)] : [];
-    // Skipping is never where Next just was.
-    return [
-      ...meaning,
-      { type: "choice", label: "Your answer", options, value, set },
-      value ? next : { ...next, press: () => {} },
-      skip,
-    ];
+    return [...meaning, { type: "choice", label: "Your answer", options, value, set }, next, skip];
   }
 }

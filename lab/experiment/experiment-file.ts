@@ -5,7 +5,7 @@ import { decodeText, parseLooseJson, TextFileError } from "../../modules/assets/
 import { limits } from "../../peer/limits.ts";
 import { suggestion } from "../../peer/suggestion.ts";
 import gazebo from "../../studies/gazebo-with-people.json" with { type: "json" };
-import { causeOf } from "../report/file-fault.ts";
+import { causeOf } from "../file-fault.ts";
 import { isBuiltIn } from "../scene-file.ts";
 import { conditionsSchema, integerFrom } from "../study/conditions.ts";
 

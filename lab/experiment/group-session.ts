@@ -21,6 +21,8 @@ export type BringBot = (name: string, orders: RunOrders) => () => void;
 /** Takes one group through its runs. All that it knows is in the folder, so it can begin again at any moment. */
 export class GroupSession {
   readonly #progress = new Map<string, Progress>();
+  /** Files with a piece that could not be written. Those that follow it must wait for it. */
+  readonly #unwritten = new Set<string>();
   #bots = { run: 0, dismissals: [] as (() => void)[] };
 
   constructor(
@@ -118,15 +120,16 @@ export class GroupSession {
   #take(id: string, piece: Piece): boolean {
     const isEvents = EVENTS_FILE.test(piece.file);
     if (this.#progress.get(id)?.hasWithdrawn || (this.#standing.isAbandoned && !isEvents)) return true;
+    const path = `${id}/${piece.file}`;
     try {
-      if (!this.folder.append(id, piece))
-        this.log(`${id}: some of ${piece.file} is left out: its start is missing, or the folder is at its limit.`);
+      if (this.folder.append(id, piece)) this.#unwritten.delete(path);
+      else if (this.#unwritten.has(path)) return false;
+      else this.log(`Some of ${path} is left out: its start is missing, or the folder is at its limit.`);
       if (isEvents) this.#read(id);
       return true;
     } catch (error) {
-      this.log(
-        `${id}: ${piece.file} cannot be written (${error instanceof Error ? error.message : error}). Their page keeps it.`,
-      );
+      this.#unwritten.add(path);
+      this.log(`${path} cannot be written (${error instanceof Error ? error.message : error}). Their page keeps it.`);
       return false;
     }
   }

@@ -3,7 +3,7 @@ import { groups } from "d3-array";
 import type { Question, StudyEvent } from "../../assembly/experiment/protocol.ts";
 import { type Recording, readRecording } from "../../assembly/recording/recording.ts";
 import { ExperimentFolder } from "../experiment/folder.ts";
-import { causeOf } from "./file-fault.ts";
+import { causeOf } from "../file-fault.ts";
 import { Survey } from "./survey.ts";
 
 /** One recording. A reload splits a view into several. */

@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, readdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { stringify } from "csv-stringify/sync";
-import { causeOf } from "./file-fault.ts";
+import { causeOf } from "../file-fault.ts";
 import { pageOf } from "./page.ts";
 import type { Cell, DataTable, Report } from "./report.ts";
 

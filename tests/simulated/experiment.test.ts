@@ -1,11 +1,12 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { report } from "../../cli/report.ts";
 import { balancedOrders, drawDesign, ordersFor } from "../../lab/experiment/design.ts";
 import { loadExperiment } from "../../lab/experiment/experiment-file.ts";
 import { ExperimentFolder } from "../../lab/experiment/folder.ts";
+import { GroupSession } from "../../lab/experiment/group-session.ts";
 import { simulate } from "../../lab/simulate.ts";
 import { moves } from "../../testing.ts";
 import { temporaryFolder } from "../support/programs.ts";
@@ -64,6 +65,32 @@ test("a piece that comes twice is stored once, and one with a gap before it is n
     false,
   ]);
   expect(folder.eventsOf("P01")).toEqual([{ type: "agreed" }]);
+});
+
+test("while the disk is full a page is left with its pieces, and none is lost", async () => {
+  const design = drawDesign((await loadExperiment("paper")).experiment, ["gazebo"]);
+  const folder = new ExperimentFolder(temporaryFolder());
+  const [stored, listeners] = [[], []];
+  const line = {
+    on: (_event, listener) => listeners.push(listener),
+    send: (type, data) => type === "stored" && stored.push(data.offset),
+    participants: () => [],
+  };
+  new GroupSession(design, design.groups[0], folder, new Map([["P001", line]]), undefined, () => {});
+  const sendBoth = () => {
+    for (const [offset, text] of [
+      [0, '{"type":'],
+      [8, '"agreed"}\n'],
+    ])
+      listeners[0]({ type: "piece", data: { file: "events.a.jsonl", offset, bytes: btoa(text) } });
+  };
+  vi.spyOn(folder, "append").mockImplementationOnce(() => {
+    throw new Error("ENOSPC");
+  });
+  sendBoth();
+  expect(stored).toEqual([]);
+  sendBoth();
+  expect([stored, folder.progressOf("P001").hasAgreed]).toEqual([[0, 8], true]);
 });
 
 test("a folder of format 1 gives its report, and withdrawing takes a partner's recordings but not their answers", async () => {
