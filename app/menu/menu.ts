@@ -23,7 +23,7 @@ export interface Section {
   items: Item[];
 }
 
-const PAGE_TITLES = ["Room", "Mend", "People", "Chat", "Comfort", "Network"] as const;
+export const PAGE_TITLES = ["Room", "Mend", "People", "Chat", "Comfort", "Network"] as const;
 /** A participant is not shown the conditions, and cannot change them or start again. */
 export const STUDY_TITLES = ["Study", "Mend", "People", "Chat", "Comfort"] as const;
 export type PageTitle = (typeof PAGE_TITLES | typeof STUDY_TITLES)[number] | "Replay";
