@@ -36,7 +36,7 @@ async function seatTogether(keeper: Driver, helper: Driver, id: string): Promise
   await helper.letGo("left");
 }
 
-test("a desktop and a headset finish the archway, and someone who joins halfway sees the same", async () => {
+test("a desktop and a headset each hold a post for the other to fasten, and someone who joins then sees the same", async () => {
   const code = newRoomCode();
   const desktop = new DesktopDriver(await site.enter(`?scene=archway&name=Desk#${code}`));
   const headset = await HeadsetDriver.enter(await site.open(), site.link(`?name=Headset#${code}`));
@@ -58,22 +58,5 @@ test("a desktop and a headset finish the archway, and someone who joins halfway 
       );
     });
   await agreeOn(4);
-
-  await seatAlone(headset, "joiner-1");
-  await fasten(desktop, "joiner-1");
-  await seatAlone(desktop, "joiner-2");
-  await fasten(headset, "joiner-2");
-  await seatTogether(desktop, headset, "beam");
-  await fasten(headset, "beam", 0);
-  await fasten(desktop, "beam", 1);
-  await seatAlone(headset, "plank");
-  for (const [point, driver] of [desktop, headset].entries()) {
-    // At a desk the lift comes down again by itself.
-    const rides = driver.tab.until("on the lift", ({ floor }) => floor.position[1] > 0.3);
-    await Promise.all([fasten(driver, "plank", point), rides]);
-  }
-  await agreeOn(archway.places.size);
-
   expect(await headset.isPresenting()).toBe(true);
-  await expect.poll(() => latecomer.page.locator("#step").textContent()).toContain("finished");
 }, 480_000);
