@@ -10,9 +10,10 @@ import { reachSignalling } from "../peer/node/signalling-socket.ts";
 import { loadWrtc } from "../peer/node/wrtc.ts";
 import { requireKnownOptions } from "../peer/suggestion.ts";
 import { parseLink, requireRoomCode, servedScenePath } from "../peer/transport/link.ts";
+import type { LinkConditioners } from "../peer/transport/port.ts";
 import { realHost } from "../peer/transport/real-host.ts";
 import type { TransportStatus } from "../peer/transport/status.ts";
-import { createWebRtcTransport, type WebRtcOptions } from "../peer/transport/webrtc.ts";
+import { createWebRtcTransport } from "../peer/transport/webrtc.ts";
 import { arrival } from "./arrival.ts";
 import { builtInNames, builtInScene, isBuiltIn } from "./scene-file.ts";
 
@@ -66,7 +67,8 @@ export async function connect(link: string, options: ConnectOptions = {}): Promi
 /** As `connect`, with what only the lab uses. */
 export async function connectWith(
   link: string,
-  options: ConnectOptions & Pick<PeerOptions, "modules" | "tuning"> & Pick<WebRtcOptions, "conditionersFor">,
+  options: ConnectOptions &
+    Pick<PeerOptions, "modules" | "tuning"> & { conditionersFor?(peer: string): LinkConditioners },
 ): Promise<Peer> {
   const room = parseLink(link);
   const code = requireRoomCode(link);
