@@ -1,8 +1,8 @@
 import { minutesAndSeconds } from "../assembly/duration.ts";
 import { type Scene, SceneError } from "../assembly/scene/scene.ts";
+import { counted } from "../assembly/wording.ts";
 import { attempt } from "../lab/check/attempt.ts";
 import { openScene } from "../lab/scene-file.ts";
-import { counted } from "../lab/wording.ts";
 
 const MOST_BOTS = 3;
 const PLACES_NAMED = 6;

@@ -1,9 +1,9 @@
 import { mkdir } from "node:fs/promises";
 import { markdownTable } from "markdown-table";
+import { withUnit } from "../assembly/wording.ts";
 import { MEASURES } from "../lab/study/measures.ts";
 import { groupsOf, sayEstimate } from "../lab/study/summary.ts";
 import type { StudyResult, TrialResult } from "../lab/trial-result.ts";
-import { withUnit } from "../lab/wording.ts";
 
 export interface OutputFlags {
   json?: boolean;

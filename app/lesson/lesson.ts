@@ -1,4 +1,5 @@
 import { minutesAndSeconds } from "../../assembly/duration.ts";
+import { counted } from "../../assembly/wording.ts";
 import type { Messages } from "../guide/messages.ts";
 import type { Step } from "../guide/next-step.ts";
 import { isFinished, type Situation } from "../guide/situation.ts";
@@ -11,7 +12,6 @@ import { type StepEntry, StepLog } from "./step-log.ts";
 /** A ghost does a step in this long, so many times over. */
 const SHOWING = { ms: 2_500, times: 2 };
 
-const counted = (count: number, thing: string): string => `${count} ${thing}${count === 1 ? "" : "s"}`;
 const tally = (steps: StepEntry[]): string =>
   `${counted(steps.flatMap(({ mistakes }) => mistakes).length, "mistake")}, ${counted(
     steps.reduce((sum, { hints }) => sum + hints, 0),

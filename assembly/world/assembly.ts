@@ -48,7 +48,7 @@ export interface Assembly extends FreeStructure {
   lost: string[];
 }
 
-const HALF_TURN: Pose = { position: ORIGIN, orientation: yaw(Math.PI) };
+export const HALF_TURN: Pose = { position: ORIGIN, orientation: yaw(Math.PI) };
 /** In metres. No fastener spans this much, so a record that needs it to is passed over. */
 const LONGEST_SPAN = 0.5;
 

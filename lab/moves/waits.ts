@@ -1,5 +1,6 @@
 import type { Peer } from "../../assembly/api.ts";
 import { FRAME_MS } from "../../peer/host.ts";
+import { linksOf } from "../simulation/network.ts";
 
 /** As much of a simulated room as moves need. */
 export interface Clock {
@@ -87,7 +88,6 @@ export class Waits {
 
   #describe(peer: Peer): string {
     const name = this.peers.flatMap((other) => other.status().links).find((link) => link.peer === peer.id)?.name;
-    const links = peer.status().links.map((link) => `${link.name ?? link.peer} (${link.route})`);
-    return `  ${name ?? peer.id} has links to ${links.join(", ") || "nobody"}; ${sightOf(peer)}`;
+    return `  ${name ?? peer.id} ${linksOf(peer)}; ${sightOf(peer)}`;
   }
 }

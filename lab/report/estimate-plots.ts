@@ -1,8 +1,8 @@
 import * as Plot from "@observablehq/plot";
 import { max, min } from "simple-statistics";
+import { withUnit } from "../../assembly/wording.ts";
 import type { Measure as MeasureOf } from "../study/measures.ts";
 import { type Estimate, type Group as GroupOf, sayEstimate } from "../study/summary.ts";
-import { withUnit } from "../wording.ts";
 import { blocksOf, factorsOf, sayOnly, splitBy } from "./conditions.ts";
 import { axisBelow, EDGE, figureOf, MOST_SERIES, sayTick, scaleFor, styleOf, WIDTH, widthOf, wrap } from "./figure.ts";
 import type { Figure } from "./report.ts";

@@ -1,7 +1,7 @@
 import { groups, mean, median, sum } from "d3-array";
+import { counted, withUnit } from "../../assembly/wording.ts";
 import type { Measure } from "../study/measures.ts";
 import { estimateOf, type Group, sayEstimate } from "../study/summary.ts";
-import { counted, withUnit } from "../wording.ts";
 import { sayConditions } from "./conditions.ts";
 import { plotMeasure } from "./estimate-plots.ts";
 import { driftBetween } from "./recorded-drift.ts";

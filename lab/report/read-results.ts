@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { counted } from "../../assembly/wording.ts";
 import { decodeText } from "../../modules/assets/text-file.ts";
 import {
   RESULTS_FORMAT,
@@ -7,7 +8,6 @@ import {
   type TrialResult,
   trialResultSchema,
 } from "../trial-result.ts";
-import { counted } from "../wording.ts";
 
 const FOREIGN = "it is neither the output of `joinery trial --json` nor a recording";
 

@@ -1,7 +1,7 @@
 import { mean } from "simple-statistics";
 import type { Recording } from "../../assembly/recording/recording.ts";
+import { withUnit } from "../../assembly/wording.ts";
 import type { LinkView } from "../../peer/types.ts";
-import { withUnit } from "../wording.ts";
 import { MOST_SERIES } from "./figure.ts";
 import { type DataTable, inChunks, type Section, sayNumber } from "./report.ts";
 import type { Participant } from "./survey.ts";

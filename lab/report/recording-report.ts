@@ -1,5 +1,5 @@
 import type { Recording } from "../../assembly/recording/recording.ts";
-import { counted, withUnit } from "../wording.ts";
+import { counted, withUnit } from "../../assembly/wording.ts";
 import { planViews } from "./plan-view.ts";
 import { recordedLinks } from "./recorded-links.ts";
 import { type DataTable, inChunks, MOST_COLUMNS, type Report, type Section, sayNumber } from "./report.ts";

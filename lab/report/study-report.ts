@@ -1,7 +1,7 @@
+import { counted, withUnit } from "../../assembly/wording.ts";
 import { MEASURES, type Measure } from "../study/measures.ts";
 import { conditionNames, type Group, groupsOf, sayEstimate } from "../study/summary.ts";
 import type { StudyResult, TrialResult } from "../trial-result.ts";
-import { counted, withUnit } from "../wording.ts";
 import { inLots, sayConditions, sayLevel } from "./conditions.ts";
 import { plotMeasure } from "./estimate-plots.ts";
 import { MOST_COLUMNS, type Report, type Section, type Table } from "./report.ts";

@@ -41,6 +41,12 @@ export interface DeviceJoinOptions extends HostingOptions {
   budget?: Budget;
 }
 
+/** For the error when a wait fails. */
+export function linksOf(peer: Pick<Room, "status">): string {
+  const links = peer.status().links.map((link) => `${link.name ?? link.peer} (${link.route})`);
+  return `has links to ${links.join(", ") || "nobody"}`;
+}
+
 const KEYS = roomKeysFrom("0".repeat(32), new Uint8Array(32), new Uint8Array(32));
 
 const conditionsOf = (link: Link): Conditions => (link === "down" ? link : resolveNetwork(link));
@@ -122,10 +128,7 @@ export abstract class SimulatedNetwork<Peer extends Pick<Room, "status" | "acces
     requireDuration("until", timeoutMs);
     for (const endMs = this.now + timeoutMs; !condition(); this.advance(Math.min(FRAME_MS, endMs - this.now))) {
       if (this.now < endMs - 1e-6) continue;
-      const sights = Array.from(this.running, ([peer, name]) => {
-        const links = peer.status().links.map((link) => `${link.name ?? link.peer} (${link.route})`);
-        return `  ${name} has links to ${links.join(", ") || "nobody"}; ${this.sightOf(peer)}`;
-      });
+      const sights = Array.from(this.running, ([peer, name]) => `  ${name} ${linksOf(peer)}; ${this.sightOf(peer)}`);
       throw new Error([`still false after ${timeoutMs} ms: ${condition}`, ...sights].join("\n"));
     }
   }

@@ -1,4 +1,4 @@
-import { mustBeTurned } from "../../../assembly/world/assembly.ts";
+import { HALF_TURN, mustBeTurned } from "../../../assembly/world/assembly.ts";
 import { handTurning } from "../../../assembly/world/carry.ts";
 import { needsTwo } from "../../../assembly/world/entity-views.ts";
 import type { Solid } from "../../../modules/physics/body-shape.ts";
@@ -9,14 +9,12 @@ import {
   dot,
   FORWARD,
   flat,
-  ORIGIN,
   type Pose,
   type Quat,
   rotate,
   scale,
   subtract,
   type Vec3,
-  yaw,
 } from "../../../peer/math.ts";
 import type { Hand } from "../../../peer/types.ts";
 import { attemptIn, faceToward, pressesIn } from "../../guide/challenge.ts";
@@ -72,7 +70,6 @@ export function targetsIn(situation: Situation, held: Holding[], mainHand: Hand 
   ];
 }
 
-const HALF_TURN: Pose = { position: ORIGIN, orientation: yaw(Math.PI) };
 const FROM_FACE = 0.75;
 
 /** The side opposite whoever is pressing, or else the nearest. */
