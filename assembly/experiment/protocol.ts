@@ -93,7 +93,7 @@ export const progressAfter = (before: Progress, event: StudyEvent): Progress => 
 export const EVENTS_FILE = /^events\.[0-9a-z]{1,16}\.jsonl$/;
 export const RECORDING_FILE = /^run-(\d{1,3})\.([0-9a-z]{1,16})\.joinrec$/;
 
-/** Bytes to append, in base64. The experimenter answers with the file's length once they are on disk. */
+/** Bytes to append, in base64. The experimenter answers with the file and the offset once they are on disk. */
 export const pieceSchema = v.object({
   file: v.union([v.pipe(v.string(), v.regex(EVENTS_FILE)), v.pipe(v.string(), v.regex(RECORDING_FILE))]),
   offset: count,
