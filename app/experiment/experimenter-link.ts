@@ -31,7 +31,8 @@ export class ExperimenterLink {
   readonly outbox: Outbox;
   readonly room: Room;
   #eventsFile = `events.${newStamp()}.jsonl`;
-  #sent = new WeakMap<Piece, number>();
+  /** Whoever last sent the state, and so is listening, and when each piece is due to go to them again. */
+  #experimenter = { id: "", dueMs: new WeakMap<Piece, number>() };
   #isLoaded = false;
 
   constructor(code: string, signalling: string, signal: AbortSignal) {
@@ -41,10 +42,7 @@ export class ExperimenterLink {
     void this.outbox.load().then(() => {
       this.#isLoaded = true;
     });
-    this.room.on("join", () => {
-      this.#sent = new WeakMap();
-    });
-    this.room.on("message", ({ type, data }) => this.#hear(type, data));
+    this.room.on("message", ({ from, type, data }) => this.#hear(from, type, data));
     this.room.on("frame", () => this.#send());
     signal.addEventListener("abort", () => this.room.leave());
   }
@@ -60,10 +58,11 @@ export class ExperimenterLink {
   }
 
   /** Only the experimenter has this room's code, so what it says is taken as it comes. */
-  #hear(type: string, data: unknown): void {
+  #hear(from: string, type: string, data: unknown): void {
     if (type === "plan") this.plan = data as Plan;
     if (type === "stored") this.outbox.remove(data as Piece);
     if (type !== "state") return;
+    if (from !== this.#experimenter.id) this.#experimenter = { id: from, dueMs: new WeakMap() };
     if (!this.plan) this.room.send("hello", null);
     if (!this.state && (!this.#isLoaded || this.outbox.pieces.length > 0)) return;
     if (!this.state) this.progress = (data as State).progress;
@@ -71,14 +70,15 @@ export class ExperimenterLink {
   }
 
   #send(): void {
-    const experimenter = [...this.room.participants()].findLast(({ name }) => name === "Experimenter");
-    if (!experimenter) return;
-    const nowMs = performance.now();
-    for (const piece of this.outbox.pieces.slice(0, WINDOW)) {
-      if (nowMs < (this.#sent.get(piece) ?? 0)) continue;
+    const { id, dueMs } = this.#experimenter;
+    if (!id) return;
+    const [nowMs, pieces] = [performance.now(), this.outbox.pieces.slice(0, WINDOW)];
+    for (const piece of pieces) {
+      if (nowMs < (dueMs.get(piece) ?? 0)) continue;
+      const keptFrom = (pieces.find(({ file }) => file === piece.file) ?? piece).offset;
       // Pieces go in order, or not at all.
-      if (!this.room.send("piece", piece, { to: experimenter.id }).ok) return;
-      this.#sent.set(piece, nowMs + RESEND_MS);
+      if (!this.room.send("piece", { ...piece, keptFrom }, { to: id }).ok) return;
+      dueMs.set(piece, nowMs + RESEND_MS);
     }
   }
 }

@@ -33,7 +33,9 @@ export function watchRun(
   if (lesson) lesson.onHint = () => link.note({ type: "hint", ...now() });
   let [loggedMs, finishedForMs] = [0, 0];
   const stop = peer.on("frame", (elapsedMs) => {
-    finishedForMs = hasEnded(peer) ? finishedForMs + elapsedMs : 0;
+    // Someone who is silent may lack the last record, and drops off the list if they do not come back.
+    const isFinished = hasEnded(peer) && peer.status().links.every(({ route }) => route !== "silent");
+    finishedForMs = isFinished ? finishedForMs + elapsedMs : 0;
     if (finishedForMs > LINGER_MS || isOutOfTime() || (link.state?.over ?? 0) >= run) {
       stop();
       recorder.stop();

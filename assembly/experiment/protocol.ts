@@ -98,6 +98,9 @@ export const pieceSchema = v.object({
   file: v.union([v.pipe(v.string(), v.regex(EVENTS_FILE)), v.pipe(v.string(), v.regex(RECORDING_FILE))]),
   offset: count,
   bytes: v.pipe(v.string(), v.base64()),
+  /** The offset of the first piece of that file that the page still has, and can send again. */
+  keptFrom: count,
 });
 
-export type Piece = v.InferOutput<typeof pieceSchema>;
+export type SentPiece = v.InferOutput<typeof pieceSchema>;
+export type Piece = Omit<SentPiece, "keptFrom">;

@@ -15,10 +15,10 @@ import {
   EVENTS_FILE,
   eventSchema,
   NO_PROGRESS,
-  type Piece,
   type Progress,
   progressAfter,
   RECORDING_FILE,
+  type SentPiece,
   type StudyEvent,
 } from "../../assembly/experiment/protocol.ts";
 import { limits } from "../../peer/limits.ts";
@@ -71,15 +71,16 @@ export class ExperimentFolder {
     });
   }
 
-  /** Appends what the file lacks of a piece. Returns whether it is all there now. One may come twice, after a crash. */
-  append(id: string, { file, offset, bytes }: Piece): boolean {
+  /** Appends what the file lacks of a piece. After a crash, one may come twice, or before those that it follows. */
+  append(id: string, { file, offset, bytes, keptFrom }: SentPiece): "stored" | "too soon" | "left out" {
     const sizeOf = (name: string): number => statSync(join(this.path, id, name), { throwIfNoEntry: false })?.size ?? 0;
     const used = this.#filesOf(id, /./).reduce((sum, name) => sum + sizeOf(name), 0);
     const [size, content] = [sizeOf(file), Buffer.from(bytes, "base64")];
-    if (offset > size || used + content.length > limits.participantBytes) return false;
+    if (keptFrom > size || used + content.length > limits.participantBytes) return "left out";
+    if (offset > size) return "too soon";
     mkdirSync(join(this.path, id), { recursive: true });
     appendFileSync(join(this.path, id, file), content.subarray(size - offset), { flush: true });
-    return true;
+    return "stored";
   }
 
   /** Their partners' recordings show them too, so those go as well. It may be done again, after a crash. */

@@ -1,11 +1,11 @@
 import * as v from "valibot";
 import {
   EVENTS_FILE,
-  type Piece,
   type Plan,
   type Progress,
   pieceSchema,
   type RunOrders,
+  type SentPiece,
   type State,
 } from "../../assembly/experiment/protocol.ts";
 import type { Json, Room } from "../../peer/types.ts";
@@ -21,8 +21,6 @@ export type BringBot = (name: string, orders: RunOrders) => () => void;
 /** Takes one group through its runs. All that it knows is in the folder, so it can begin again at any moment. */
 export class GroupSession {
   readonly #progress = new Map<string, Progress>();
-  /** Files with a piece that could not be written. Those that follow it must wait for it. */
-  readonly #unwritten = new Set<string>();
   #bots = { run: 0, dismissals: [] as (() => void)[] };
 
   constructor(
@@ -117,18 +115,18 @@ export class GroupSession {
   }
 
   /** Returns whether the page may forget the piece. What cannot be written now is left with it, and comes again. */
-  #take(id: string, piece: Piece): boolean {
+  #take(id: string, piece: SentPiece): boolean {
     const isEvents = EVENTS_FILE.test(piece.file);
     if (this.#progress.get(id)?.hasWithdrawn || (this.#standing.isAbandoned && !isEvents)) return true;
     const path = `${id}/${piece.file}`;
     try {
-      if (this.folder.append(id, piece)) this.#unwritten.delete(path);
-      else if (this.#unwritten.has(path)) return false;
-      else this.log(`Some of ${path} is left out: its start is missing, or the folder is at its limit.`);
+      const outcome = this.folder.append(id, piece);
+      if (outcome === "too soon") return false;
+      if (outcome === "left out")
+        this.log(`Some of ${path} is left out: its start is missing, or the folder is at its limit.`);
       if (isEvents) this.#read(id);
       return true;
     } catch (error) {
-      this.#unwritten.add(path);
       this.log(`${path} cannot be written (${error instanceof Error ? error.message : error}). Their page keeps it.`);
       return false;
     }

@@ -83,6 +83,8 @@ test("two people go through two conditions, past a reload and a killed experimen
   await experimenter.prints(/P01 is in run 2 of 2: pegs, far/);
   await ben.page.getByText("Take one peg").waitFor();
   await standPeg(ada, 0);
+  // Until then they need the experimenter's server.
+  await ben.page.waitForFunction(() => window.joinery.peer.status().links.some(({ route }) => route === "direct"));
   experimenter.child.kill("SIGKILL");
   await experimenter.ended;
   await standPeg(ben, 1);

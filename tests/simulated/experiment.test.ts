@@ -55,41 +55,57 @@ test.each([
   await expect(loadExperiment(file)).rejects.toThrow(words);
 });
 
-test("a piece that comes twice is stored once, and one with a gap before it is not stored", () => {
-  const folder = new ExperimentFolder(temporaryFolder());
-  const append = (offset, text) => folder.append("P01", { file: "events.a.jsonl", offset, bytes: btoa(text) });
-  expect([append(0, '{"type":"agr'), folder.eventsOf("P01")]).toEqual([true, []]);
-  expect([append(0, '{"type":"agreed"}\n'), append(0, '{"type":"agreed"}\n'), append(99, "x")]).toEqual([
-    true,
-    true,
-    false,
-  ]);
-  expect(folder.eventsOf("P01")).toEqual([{ type: "agreed" }]);
-});
+const HALVES = [
+  { offset: 0, bytes: btoa('{"type":') },
+  { offset: 8, bytes: btoa('"agreed"}\n') },
+];
 
-test("while the disk is full a page is left with its pieces, and none is lost", async () => {
+async function listening() {
   const design = drawDesign((await loadExperiment("paper")).experiment, ["gazebo"]);
   const folder = new ExperimentFolder(temporaryFolder());
-  const [stored, listeners] = [[], []];
+  const [stored, listeners, logged] = [[], [], []];
   const line = {
     on: (_event, listener) => listeners.push(listener),
     send: (type, data) => type === "stored" && stored.push(data.offset),
     participants: () => [],
   };
-  new GroupSession(design, design.groups[0], folder, new Map([["P001", line]]), undefined, () => {});
-  const sendBoth = () => {
-    for (const [offset, text] of [
-      [0, '{"type":'],
-      [8, '"agreed"}\n'],
-    ])
-      listeners[0]({ type: "piece", data: { file: "events.a.jsonl", offset, bytes: btoa(text) } });
+  new GroupSession(design, design.groups[0], folder, new Map([["P001", line]]), undefined, (text) => logged.push(text));
+  const send = (pieces, keptFrom = 0) => {
+    for (const piece of pieces) listeners[0]({ type: "piece", data: { file: "events.a.jsonl", keptFrom, ...piece } });
   };
+  return { folder, stored, logged, send };
+}
+
+test("a piece that comes twice is stored once, and half a line is not read", async () => {
+  const { folder, stored, send } = await listening();
+  send([HALVES[0]]);
+  expect(folder.eventsOf("P001")).toEqual([]);
+  send([...HALVES, ...HALVES]);
+  expect([stored, folder.eventsOf("P001")]).toEqual([[0, 0, 8, 0, 8], [{ type: "agreed" }]]);
+});
+
+test("a piece that follows one which a restart lost is left with its page, and none is lost", async () => {
+  const { folder, stored, send } = await listening();
+  send([HALVES[1]]);
+  expect(stored).toEqual([]);
+  send(HALVES);
+  expect([stored, folder.progressOf("P001").hasAgreed]).toEqual([[0, 8], true]);
+});
+
+test("a piece whose start nobody has is left out, and the command says so", async () => {
+  const { folder, stored, logged, send } = await listening();
+  send([HALVES[1]], 8);
+  expect([stored, folder.eventsOf("P001"), logged]).toEqual([[8], [], [expect.stringContaining("start is missing")]]);
+});
+
+test("while the disk is full a page is left with its pieces, and none is lost", async () => {
+  const { folder, stored, send } = await listening();
   vi.spyOn(folder, "append").mockImplementationOnce(() => {
     throw new Error("ENOSPC");
   });
-  sendBoth();
+  send(HALVES);
   expect(stored).toEqual([]);
-  sendBoth();
+  send(HALVES);
   expect([stored, folder.progressOf("P001").hasAgreed]).toEqual([[0, 8], true]);
 });
 
