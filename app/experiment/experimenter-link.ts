@@ -7,6 +7,7 @@ import {
   type State,
   type StudyEvent,
 } from "../../assembly/experiment/protocol.ts";
+import { digestOf } from "../../peer/digest.ts";
 import { createRoom } from "../../peer/room.ts";
 import { realHost } from "../../peer/transport/real-host.ts";
 import { createWebRtcTransport } from "../../peer/transport/webrtc.ts";
@@ -30,6 +31,8 @@ export class ExperimenterLink {
   progress: Progress = NO_PROGRESS;
   readonly outbox: Outbox;
   readonly room: Room;
+  /** Who they are in every run. The key that this browser keeps would tie their data to their other rooms. */
+  readonly key: string;
   #eventsFile = `events.${newStamp()}.jsonl`;
   /** Whoever last sent the state, and so is listening, and when each piece is due to go to them again. */
   #experimenter = { id: "", dueMs: new WeakMap<Piece, number>() };
@@ -37,6 +40,7 @@ export class ExperimenterLink {
 
   constructor(code: string, signalling: string, signal: AbortSignal) {
     this.outbox = new Outbox(code);
+    this.key = digestOf(`joinery participant ${code}`);
     const transport = createWebRtcTransport({ code, signalling: [signalling] });
     this.room = createRoom({ host: realHost(), transport, code, name: "Participant" });
     void this.outbox.load().then(() => {

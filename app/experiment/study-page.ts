@@ -36,6 +36,8 @@ export function wordsFor(stage: Stage, { plan, state, outbox }: ExperimenterLink
 /** The menu's page for a participant, on every device: the consent text, one question at a time, and the way out. */
 export class StudyPage {
   #chosen = { number: 0, value: "" };
+  /** Why the last try at that question was not taken. */
+  #refusal = { number: 0, text: "" };
 
   constructor(private readonly link: ExperimenterLink) {}
 
@@ -65,7 +67,8 @@ export class StudyPage {
     if (stage.type !== "question" || !question)
       return [{ heading: plan.title, items: [note(wordsFor(stage, link))] }, wayOut];
     const heading = `After run ${stage.run}: question ${index + 1} of ${plan.questions.length}`;
-    return [{ heading, items: [note(question.text), ...this.#answering(question, stage.number)] }, wayOut];
+    const refusal = this.#refusal.number === stage.number ? [note(this.#refusal.text)] : [];
+    return [{ heading, items: [note(question.text), ...this.#answering(question, stage.number), ...refusal] }, wayOut];
   }
 
   #answering({ scale, ends, choices }: Question, number: number): Item[] {
@@ -73,14 +76,20 @@ export class StudyPage {
       // A second press may come before the next question is drawn.
       if (this.link.progress.answered < number) this.link.note({ type: "answer", number, answer: given });
     };
+    const refuse = (text: string): false => {
+      this.#refusal = { number, text };
+      return false;
+    };
     const skip: Item = { type: "button", label: "Skip it", press: () => answer(null) };
     const points = scale && Array.from({ length: scale[1] - scale[0] + 1 }, (_, at) => String(scale[0] + at));
     const values = points ?? choices;
     if (!values) {
       const send = (text: string): boolean => {
-        const fits = text.trim() !== "" && text.length <= limits.consentLength;
-        if (fits) answer(text);
-        return fits;
+        if (text.trim() === "") return refuse("Write an answer first, or skip this question.");
+        if (text.length > limits.consentLength)
+          return refuse(`That is ${text.length} characters, and the limit is ${limits.consentLength}.`);
+        answer(text);
+        return true;
       };
       return [{ type: "text", label: "Your answer", send }, skip];
     }
@@ -89,7 +98,9 @@ export class StudyPage {
       this.#chosen = { number, value: chosen };
     };
     const options = [{ value: "", label: "–" }, ...values.map((each) => ({ value: each, label: each }))];
-    const next: Item = { type: "button", label: "Next", press: () => value && answer(points ? Number(value) : value) };
+    const press = () =>
+      value ? answer(points ? Number(value) : value) : refuse("Choose an answer first, or skip this question.");
+    const next: Item = { type: "button", label: "Next", press };
     const meaning = scale && ends ? [note(`${scale[0]} is ${ends[0]}, and ${scale[1]} is ${ends[1]}.`)] : [];
     return [...meaning, { type: "choice", label: "Your answer", options, value, set }, next, skip];
   }

@@ -36,7 +36,7 @@ export function takePart(code: string, signalling: string, signal: AbortSignal, 
   const between = (): Omit<Visit, "name"> => ({
     code: `${code}-waiting`,
     describedScene: readScene(WAITING_ROOM),
-    study: { say: () => wordsFor(stage(), link) },
+    study: { key: link.key, say: () => wordsFor(stage(), link) },
   });
 
   async function enter(run: number): Promise<void> {
@@ -94,6 +94,7 @@ function runVisit(link: ExperimenterLink, run: number, orders: RunOrders) {
     isAlone = () => [...room.participants()].length < Object.keys(ways).length;
   };
   const study: Visit["study"] = {
+    key: link.key,
     say: () => (isAlone() ? ALONE : undefined),
     network,
     modules: [network.module, clock],

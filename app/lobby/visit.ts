@@ -31,7 +31,11 @@ export interface Visit {
   draft?: { files: Record<string, Uint8Array>; said: string[] };
   mode?: Mode;
   /** In an experiment. `say` gives words to show in place of the next step. */
-  study?: Pick<PeerOptions, "modules" | "tuning"> & { say(): string | undefined; network?: ImposedNetwork };
+  study?: Pick<PeerOptions, "modules" | "tuning"> & {
+    key: string;
+    say(): string | undefined;
+    network?: ImposedNetwork;
+  };
   /** A first visit, with a helper who lets the person lead. */
   guided?: boolean;
   /** How many helpers come along from the last room. */

@@ -82,8 +82,7 @@ export async function join(visit: Visit, signalling: string, signal: AbortSignal
     name: visit.name,
     person: personId(),
     code: visit.code,
-    // A key that this browser keeps would tie a participant's data to their other rooms.
-    key: visit.study ? undefined : ownKeys().map(({ key }) => key),
+    key: visit.study?.key ?? ownKeys().map(({ key }) => key),
     hostKey: visit.hostKey,
     startsAsHost: visit.isHost,
     snapshots,

@@ -51,6 +51,8 @@ async function standPeg(tab, at) {
   await hands.bring(SCENE.plan[at].position, ({ view }) => view.places[at]?.state !== "open");
 }
 
+const keyOf = ({ page }) => page.evaluate(() => window.joinery.peer.access.keyOf(window.joinery.peer.id));
+
 async function answer({ page }, run, point, text) {
   await page.getByText(`After run ${run}: question 1 of 2`).waitFor();
   await page.getByLabel("Your answer").selectOption(point);
@@ -74,15 +76,19 @@ test("two people go through two conditions, past a reload and a killed experimen
   await experimenter.prints(/P01 is waiting for run 1/);
   const ben = await open("P02");
   await standPeg(ada, 0);
+  const adasKey = await keyOf(ada);
   await ada.page.getByRole("button", { name: "Menu" }).click();
   expect(await ada.page.getByRole("tab").allTextContents()).toEqual(["Study", "Mend", "People", "Chat", "Comfort"]);
   await ben.page.reload();
   await standPeg(ben, 1);
+  await ada.page.getByRole("button", { name: "Next" }).click();
+  await ada.page.getByText("Choose an answer first").waitFor();
   await Promise.all([answer(ada, 1, "6", "=1+1"), answer(ben, 1, "5", "<b>fine</b>")]);
 
   await experimenter.prints(/P01 is in run 2 of 2: pegs, far/);
   await ben.page.getByText("Take one peg").waitFor();
   await standPeg(ada, 0);
+  expect([await keyOf(ada), await keyOf(ben)].map((key) => key === adasKey)).toEqual([true, false]);
   // Until then they need the experimenter's server.
   await ben.page.waitForFunction(() => window.joinery.peer.status().links.some(({ route }) => route === "direct"));
   experimenter.child.kill("SIGKILL");
