@@ -126,6 +126,12 @@ export const limits = {
   participants: 120,
   /** An experiment's runs, its questions, and a question's choices. */
   experimentItems: 40,
+  /** One group of an experiment. Each has a direct link, and a voice, with every other. */
+  groupMembers: 12,
+  /** Points on a question's scale. */
+  scalePoints: 11,
+  /** Files in a dropped folder, which by mistake may be a whole disk. */
+  droppedFiles: 1_000,
   /** Characters in an experiment's consent text, and in an answer. */
   consentLength: 8_000,
   /** All that one participant sends to an experimenter's folder. */

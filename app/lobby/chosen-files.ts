@@ -1,11 +1,10 @@
 import { MODEL_FILE, STEP_FILE } from "../../modules/assets/model-file.ts";
+import { limits } from "../../peer/limits.ts";
 import { adviseReload } from "../retry.ts";
 import { readChosenFile } from "../storage/files.ts";
 import type { Chosen } from "./chosen-scene.ts";
 import type { Visit } from "./visit.ts";
 
-/** A folder that is dropped by mistake may hold a whole disk. */
-const MOST_FILES = 1_000;
 const SCENE_FILE = /(?<!\.schema)\.jsonc?$/i;
 
 export const asChosen = (files: Iterable<File>): Chosen[] => Array.from(files, (file) => ({ file, path: file.name }));
@@ -16,7 +15,8 @@ export async function droppedFiles({ items, files }: DataTransfer): Promise<Chos
   if (!entries.some(({ isDirectory }) => isDirectory)) return asChosen(files);
   const found: Chosen[] = [];
   for (const entry of entries) {
-    if (entries.length > MOST_FILES) throw new Error(`that folder holds more than ${MOST_FILES} files`);
+    if (entries.length > limits.droppedFiles)
+      throw new Error(`that folder holds more than ${limits.droppedFiles} files`);
     if (entry.name.startsWith(".")) continue;
     if (entry.isFile) {
       const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));

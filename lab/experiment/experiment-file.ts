@@ -11,9 +11,6 @@ import { conditionsSchema, integerFrom } from "../study/conditions.ts";
 
 const EXPERIMENT_FORMAT = 1;
 const BUILT_IN = new Map<string, unknown>([["paper", gazebo]]);
-/** Everyone in a room this large has a direct link, and a voice, with everyone else. */
-const LARGEST_GROUP = 12;
-const MOST_SCALE_POINTS = 11;
 
 const textUpTo = (most: number) =>
   v.pipe(
@@ -40,8 +37,8 @@ const questionSchema = v.pipe(
       v.pipe(
         v.strictTuple([integerFrom(-100, 100), integerFrom(-100, 100)], "give the least and the most, as [1, 7]"),
         v.check(
-          ([least, most]) => most > least && most - least < MOST_SCALE_POINTS,
-          `give from 2 to ${MOST_SCALE_POINTS} points, as [1, 7]`,
+          ([least, most]) => most > least && most - least < limits.scalePoints,
+          `give from 2 to ${limits.scalePoints} points, as [1, 7]`,
         ),
       ),
     ),
@@ -63,8 +60,8 @@ export const experimentSchema = v.strictObject({
   title: textUpTo(limits.instructionLength),
   consent: textUpTo(limits.consentLength),
   participants: integerFrom(1, limits.participants),
-  groupSize: v.optional(integerFrom(1, LARGEST_GROUP), 2),
-  confederates: v.optional(integerFrom(0, LARGEST_GROUP - 1), 0),
+  groupSize: v.optional(integerFrom(1, limits.groupMembers), 2),
+  confederates: v.optional(integerFrom(0, limits.groupMembers - 1), 0),
   scenes: v.pipe(
     listOf(v.pipe(v.string("give a scene's name or path"), v.nonEmpty("give a scene's name or path")), 1),
     v.check(areDistinct, "two are the same"),
@@ -105,7 +102,8 @@ function faultsIn({ participants, groupSize, confederates, scenes, conditions }:
   const members = groupSize + confederates;
   return [
     participants % groupSize !== 0 && `${participants} participants do not make whole groups of ${groupSize}`,
-    members > LARGEST_GROUP && `a group has ${members} with its confederates, and the limit is ${LARGEST_GROUP}`,
+    members > limits.groupMembers &&
+      `a group has ${members} with its confederates, and the limit is ${limits.groupMembers}`,
     scenes.length * conditions.length > limits.experimentItems &&
       `each scene under each condition makes over ${limits.experimentItems} runs`,
     ...conditions.flatMap(({ name: its, links, queue, budget }) => [
