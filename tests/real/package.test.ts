@@ -1,6 +1,7 @@
 /** @module-tag long */
-import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { CHECKOUT, start, succeed, temporaryFolder } from "../support/programs.ts";
 import { expectWorkingLibrary } from "../support/vite-project.ts";
@@ -84,13 +85,28 @@ test("no install of Joinery brings Cypress, and no lock file names a registry", 
   for (const lock of [own, cypress]) expect(lock).not.toContain('"resolved"');
 });
 
-test("the package works when installed from `npm pack`", { timeout: INSTALL_MS }, async (scope) => {
+test.concurrent("the package works when installed from `npm pack`", { timeout: INSTALL_MS }, async (scope) => {
   const source = await copyOfSource(scope);
-  // The checkout has just built it.
+  // The other test has it build itself.
   cpSync(join(CHECKOUT, "dist"), join(source, "dist"), { recursive: true });
   await succeed("npm", ["pkg", "delete", "scripts.prepare"], source, scope);
   const tarball = (await succeed("npm", ["pack", "--silent"], source, scope)).trim();
   const project = await install([join(source, tarball), ...THREE], scope);
   await expectWorkingCommand(project, scope);
   await expectWorkingLibrary(project, scope);
+});
+
+test.concurrent("the package works when installed from a git URL", {
+  timeout: INSTALL_MS,
+}, async (scope) => {
+  const source = await copyOfSource(scope);
+  const author = ["-c", "user.name=Test", "-c", "user.email=test@example.test", "-c", "commit.gpgsign=false"];
+  await succeed("git", ["init", "--quiet"], source, scope);
+  await succeed("git", ["add", "."], source, scope);
+  await succeed("git", [...author, "commit", "--quiet", "--message", "Source"], source, scope);
+  const project = await install([`git+${pathToFileURL(source)}`], scope);
+  await succeed(join(project, "node_modules/.bin/joinery"), ["init", "bench.jsonc"], project, scope);
+  // The tarball's test tries the library in browsers, so here it is enough that the same files were built.
+  const builtIn = (root: string) => readdirSync(join(root, "dist"), { recursive: true }).sort();
+  expect(builtIn(join(project, "node_modules/joinery-xr"))).toEqual(builtIn(CHECKOUT));
 });

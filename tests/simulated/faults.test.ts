@@ -7,11 +7,17 @@ const { runGraphFaults } = await importBundled("lab/faults/graph-run.ts");
 const SEEDS = Array.from({ length: 12 }, (_, index) => index + 1);
 
 const RARE_CASES = {
+  17: "a nail that lies exactly where its stack offers the next",
   45: "a new address on a slow line",
+  53: "a burst that was held up",
+  97: "two who have both slept",
+  131: "a socket that opens during a sleep",
   152: "a new address while two sockets are opening on a slow line",
   200: "a tool that lies 10 km off",
   491: "a sleep that follows a slow line",
   1164: "clocks that drift through an outage",
+  1734: "a crash behind a line that takes seconds",
+  1992: "a glide that is interrupted again and again",
 };
 
 async function passes(seed) {

@@ -40,7 +40,8 @@ function expectToFinish(room, person) {
 test.each([
   ["by mouse", ScreenNewcomer, { byTouch: false, aspect: 16 / 9 }],
   ["by touch, on an upright phone", ScreenNewcomer, { byTouch: true, aspect: 390 / 844 }],
-  ["seated, with controllers", HeadsetNewcomer, { source: "controller", isSeated: true }],
+  ["with controllers", HeadsetNewcomer, { source: "controller", isSeated: false }],
+  ["seated", HeadsetNewcomer, { source: "controller", isSeated: true }],
   ["with tracked hands", HeadsetNewcomer, { source: "hand", isSeated: false }],
 ])("someone who knows only what is shown finishes the guided archway %s", async (_name, Newcomer, device) => {
   const room = await openSimulation({ scene: "archway", network: "lan", seed: SEED });
