@@ -23,12 +23,14 @@ const ALONE = ["resilience", "namespaces", "page-forces"].map((name) => `tests/r
 
 const tags = [{ name: "long", description: "Run by `npm run test:long`, to keep `npm test` under five minutes." }];
 
+const IS_QUICK = process.argv.includes("!long");
+
 /** Files that the tag filter would leave nothing of. Importing one only to skip it takes seconds. */
 const FILTERED_OUT = readdirSync("tests/real")
   .map((name) => `tests/real/${name}`)
   .filter((path) => {
     const text = readFileSync(path, "utf8");
-    if (process.argv.includes("!long")) return text.startsWith("/** @module-tag long");
+    if (IS_QUICK) return text.startsWith("/** @module-tag long");
     return process.argv.includes("long") && !/@module-tag long|"long"/.test(text);
   });
 
@@ -72,6 +74,7 @@ export default defineConfig({
           name: "real",
           include: ["tests/real/**/*.test.ts"],
           exclude: [...ALONE, ...FILTERED_OUT],
+          globalSetup: IS_QUICK ? [] : ["tests/support/install-rival.ts"],
           maxWorkers: 3,
           sequence: { groupOrder: 1 },
         },

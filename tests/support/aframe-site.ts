@@ -4,14 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Browser, BrowserContext, Frame, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
-import {
-  CHECKOUT,
-  drawOnlyWhenAsked,
-  EXAMPLES,
-  installRival,
-  VENDORED,
-  withScripts,
-} from "../../bench/rival/examples.ts";
+import { CHECKOUT, drawOnlyWhenAsked, EXAMPLES, VENDORED, withScripts } from "../../bench/rival/examples.ts";
 import { type RunningServer, startServer } from "../../cli/server.ts";
 import { launchBrowser } from "./browser.ts";
 
@@ -42,7 +35,6 @@ export function aframeSite(pages: Record<string, string> = {}) {
   let server: RunningServer;
   let root: string;
   beforeAll(async () => {
-    installRival();
     root = mkdtempSync(join(tmpdir(), "joinery-"));
     cpSync(EXAMPLES, root, { recursive: true });
     cpSync(join(CHECKOUT, "examples/sofa/aframe.html"), join(root, "sofa.html"));
