@@ -128,6 +128,7 @@ test("a host in a headset lets someone in, and removes them", async (scope) => {
 
   const { access, id } = await enter(scope, site.link(`?name=Ben${room}`), { waitForScene: false });
   await hands.press(`Let Ben #${access.keyOf(id).slice(0, 4)} in`);
+  await tab.until("Ben is here", ({ view }) => view.avatars.length === 1);
   // What is said of Ben changes until his link is direct, and moves the buttons below it.
   await tab.page.waitForFunction(() =>
     window.joinery?.display.panel?.cells.some(({ text }) => text?.startsWith("No voice: a bot")),

@@ -80,8 +80,8 @@ test("a piece that comes twice is stored once, and half a line is not read", asy
   const { folder, stored, send } = await listening();
   send([HALVES[0]]);
   expect(folder.eventsOf("P001")).toEqual([]);
-  send([...HALVES, ...HALVES]);
-  expect([stored, folder.eventsOf("P001")]).toEqual([[0, 0, 8, 0, 8], [{ type: "agreed" }]]);
+  send([{ offset: 0, bytes: btoa('{"type":"agreed"}\n') }, ...HALVES]);
+  expect([stored, folder.eventsOf("P001")]).toEqual([[0, 0, 0, 8], [{ type: "agreed" }]]);
 });
 
 test("a piece that follows one which a restart lost is left with its page, and none is lost", async () => {
